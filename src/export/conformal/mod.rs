@@ -1,0 +1,5 @@
+//! Exports for conformal.
+
+use super::Export;
+
+pub(super) const EXPORTS: &[Export] = &[];

@@ -1,0 +1,5 @@
+//! Exports for monitoring.
+
+use super::Export;
+
+pub(super) const EXPORTS: &[Export] = &[];

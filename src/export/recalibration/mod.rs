@@ -1,0 +1,5 @@
+//! Exports for recalibration.
+
+use super::Export;
+
+pub(super) const EXPORTS: &[Export] = &[];

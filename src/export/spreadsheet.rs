@@ -1,0 +1,115 @@
+//! CSV that is safe to open in a spreadsheet.
+
+use std::borrow::Cow;
+
+use super::Export;
+use crate::predictions::Predictions;
+use crate::report::{self, Figure};
+use crate::view::{Table, Value};
+
+pub(super) const EXPORTS: &[Export] = &[Export {
+    name: "figures",
+    file_name: "figures.csv",
+    help: "Every scalar of the report",
+    make: |cx| Ok(figures(&report::figures(cx))),
+}];
+
+/// Writes records as CSV. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
+pub fn csv<R: IntoIterator<Item: AsRef<str>>>(records: impl IntoIterator<Item = R>) -> String {
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    for record in records {
+        for cell in record {
+            writer.write_field(inert(cell.as_ref()).as_bytes()).expect("writing to memory cannot fail");
+        }
+        writer.write_record(None::<&[u8]>).expect("writing to memory cannot fail");
+    }
+    String::from_utf8(writer.into_inner().expect("writing to memory cannot fail")).expect("cells are text")
+}
+
+fn inert(cell: &str) -> Cow<'_, str> {
+    let starts_formula =
+        cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    if starts_formula && cell.parse::<f64>().is_err() { format!("'{cell}").into() } else { cell.into() }
+}
+
+/// The shortest text that reads back as the same number.
+pub fn number(value: f64) -> String {
+    if value == 0.0 || (1e-5..1e16).contains(&value.abs()) {
+        (value + 0.0).to_string()
+    } else {
+        format!("{value:e}")
+    }
+}
+
+pub fn figures(figures: &[Figure]) -> String {
+    let header = ["figure", "slice", "value", "low", "high", "note"].map(String::from);
+    let lines = figures.iter().map(|figure| {
+        let (low, high) = figure.interval.unzip();
+        let [value, low, high] = [figure.value, low, high].map(|value| value.map(number).unwrap_or_default());
+        [figure.name.clone(), figure.slice.clone(), value, low, high, figure.note.clone()]
+    });
+    csv([header].into_iter().chain(lines))
+}
+
+/// A table at full precision. A column with intervals becomes three.
+pub fn table(table: &Table) -> String {
+    let has_intervals: Vec<bool> = (0..table.headings.len())
+        .map(|at| table.rows.iter().any(|row| matches!(row.cells.get(at), Some(Value::Estimate(..)))))
+        .collect();
+    let record = |cells: Vec<[String; 3]>| -> Vec<String> {
+        let cells = cells.into_iter().zip(&has_intervals);
+        cells.flat_map(|(cell, &wide)| cell.into_iter().take(if wide { 3 } else { 1 })).collect()
+    };
+    let header =
+        table.headings.iter().map(|heading| ["", " low", " high"].map(|end| heading.label.clone() + end));
+    let rows = table.rows.iter().map(|row| {
+        let cells =
+            row.cells.iter().zip(&table.headings).map(|(cell, heading)| match (cell, heading.format) {
+                (Value::Estimate(value, low, high), _) => [*value, *low, *high].map(number),
+                (Value::Undefined(_), _) => Default::default(),
+                (_, Some(crate::chart::Format::Date)) => {
+                    [cell.show(crate::chart::Format::Date), String::new(), String::new()]
+                }
+                _ => [
+                    cell.number().map_or_else(|| cell.show(Default::default()), number),
+                    String::new(),
+                    String::new(),
+                ],
+            });
+        record(cells.collect())
+    });
+    csv([record(header.collect())].into_iter().chain(rows))
+}
+
+/// The user's own columns for these cases, in this order, with more columns added on the right.
+pub fn cases(
+    predictions: &Predictions,
+    cases: impl IntoIterator<Item = usize>,
+    added_names: &[String],
+    mut added: impl FnMut(usize) -> Vec<String>,
+) -> String {
+    let columns = predictions.table.columns();
+    let mut header: Vec<Cow<str>> = columns.iter().map(|column| column.name().into()).collect();
+    for name in added_names {
+        // A downloaded file may be dropped again, and then has these columns already.
+        let candidates = (1..).map(|copy| if copy == 1 { name.clone() } else { format!("{name}_{copy}") });
+        let free = candidates.into_iter().find(|name| !header.contains(&name.into()));
+        header.extend(free.map(Cow::from));
+    }
+    let lines = cases.into_iter().map(|case| {
+        let row = predictions.table_rows[case] as usize;
+        columns.iter().map(|column| column.text(row)).chain(added(case).into_iter().map(Cow::from)).collect()
+    });
+    csv([header].into_iter().chain(lines))
+}
+
+/// Every case, with or without an outcome, in the order of the file.
+pub fn in_file_order(predictions: &Predictions) -> impl Iterator<Item = usize> {
+    let row = |case: &usize| predictions.table_rows[*case];
+    itertools::merge_join_by(
+        0..predictions.known,
+        predictions.known..predictions.table_rows.len(),
+        move |a, b| row(a) <= row(b),
+    )
+    .map(itertools::Either::into_inner)
+}

@@ -1,0 +1,5 @@
+//! Exports for uncertainty.
+
+use super::Export;
+
+pub(super) const EXPORTS: &[Export] = &[];

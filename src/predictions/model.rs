@@ -1,0 +1,165 @@
+//! The kinds of prediction.
+
+use std::rc::Rc;
+
+use crate::stats::{Level, softmax};
+use crate::table::Values;
+
+pub enum Model {
+    /// The probability of one event. Two class columns also come out as this.
+    Binary(Binary),
+    /// A score for each of three or more classes.
+    Classes(Classes),
+    /// Only the predicted class and its confidence.
+    TopLabel(TopLabel),
+    /// A prediction of a number.
+    Numeric(Numeric),
+}
+
+impl Model {
+    /// What calibration is about: the positive class, or the top label being right.
+    pub fn event(&self) -> Option<&Event> {
+        match self {
+            Self::Binary(binary) => Some(&binary.event),
+            Self::Classes(classes) => Some(&classes.top),
+            Self::TopLabel(label) => Some(&label.top),
+            Self::Numeric(_) => None,
+        }
+    }
+}
+
+/// A probability and whether the thing happened.
+pub struct Event {
+    /// In [0, 1].
+    pub p: Values,
+    /// In [0, 1]: mostly 0 or 1, but a binary outcome may be a draw, such as 0.5.
+    pub y: Values,
+    /// Finite logits, when a binary model came as logits.
+    pub logit: Option<Values>,
+}
+
+impl Event {
+    /// What to rank by. Logits come first, since 40 and 50 both round to p = 1.
+    pub fn ranking(&self) -> &[f64] {
+        self.logit.as_ref().unwrap_or(&self.p)
+    }
+}
+
+pub struct Binary {
+    pub event: Event,
+    /// The names of the negative and the positive class.
+    pub names: [String; 2],
+}
+
+pub struct Classes {
+    pub top: Event,
+    pub names: Vec<String>,
+    pub scores: ClassScores,
+    /// The true class, as an index into `names`.
+    pub y: Vec<u32>,
+    /// The class with the highest score; the first of a tie.
+    pub predicted: Vec<u32>,
+}
+
+pub struct TopLabel {
+    pub top: Event,
+    /// Absent when the file only says whether each prediction was right.
+    pub labels: Option<TopLabels>,
+}
+
+pub struct TopLabels {
+    pub names: Vec<String>,
+    pub y: Vec<u32>,
+    pub predicted: Vec<u32>,
+}
+
+/// One score for each class, read from the table's own columns a case at a time.
+#[derive(Clone)]
+pub struct ClassScores {
+    pub(super) columns: Vec<Values>,
+    /// Each case's position in the columns.
+    pub(super) rows: Rc<Vec<u32>>,
+    pub are_logits: bool,
+}
+
+impl ClassScores {
+    pub fn classes(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// Fills `out` with the scores as the file gives them. A logit may be −∞, but not all of a case's.
+    pub fn as_given(&self, case: usize, out: &mut [f64]) {
+        let row = self.rows[case] as usize;
+        for (score, column) in out.iter_mut().zip(&self.columns) {
+            *score = column[row];
+        }
+    }
+
+    /// Fills `out` with the class probabilities. Given ones are never renormalised.
+    pub fn probabilities(&self, case: usize, out: &mut [f64]) {
+        self.as_given(case, out);
+        if self.are_logits {
+            softmax(out);
+        }
+    }
+
+    /// Fills `out` with finite logits: as given, or ln p with p clipped at f64 epsilon.
+    pub fn logits(&self, case: usize, out: &mut [f64]) {
+        self.as_given(case, out);
+        if !self.are_logits {
+            out.iter_mut().for_each(|score| *score = score.max(f64::EPSILON).ln());
+        } else if out.contains(&f64::NEG_INFINITY) {
+            let finite = out.iter().copied().filter(|score| score.is_finite());
+            let floor = finite.fold(f64::INFINITY, f64::min) + f64::EPSILON.ln();
+            out.iter_mut().for_each(|score| *score = score.max(floor));
+        }
+    }
+}
+
+/// Holds at least one of `mean`, `quantiles` and `interval`. Every value is finite.
+pub struct Numeric {
+    pub y: Values,
+    /// The point prediction: as given, or else the median among the quantiles.
+    pub mean: Option<Values>,
+    /// Above 0, and only with a mean.
+    pub sd: Option<Values>,
+    /// By rising level. They may cross.
+    pub quantiles: Vec<Quantile>,
+    /// Lower and upper as given, or else the outermost symmetric pair of quantiles. They may cross.
+    pub interval: Option<Interval>,
+}
+
+pub struct Quantile {
+    pub level: Level,
+    pub values: Values,
+}
+
+pub struct Interval {
+    pub lower: Values,
+    pub upper: Values,
+    /// The nominal coverage, when it is known.
+    pub level: Option<Level>,
+}
+
+/// The members behind a model that is their mean. There may be only one.
+pub struct Ensemble {
+    pub names: Vec<String>,
+    pub members: Members,
+}
+
+pub enum Members {
+    /// Each member's probability of the positive class.
+    Binary(Vec<Values>),
+    Classes(Vec<ClassScores>),
+    Numeric {
+        means: Vec<Values>,
+        variances: Option<Vec<Values>>,
+    },
+}
+
+/// Per-case uncertainty from the file, finite. For a numeric model these are variances.
+pub struct GivenUncertainty {
+    pub total: Option<Values>,
+    pub aleatoric: Option<Values>,
+    pub epistemic: Option<Values>,
+}

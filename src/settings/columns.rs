@@ -1,0 +1,102 @@
+//! Settings that give columns their roles. Changing one validates the predictions anew.
+
+use strum::{AsRefStr, EnumString, VariantNames};
+
+use super::key::{Optional, Repeated, Spec};
+use super::parse;
+use crate::stats::Level;
+
+#[rustfmt::skip]
+pub const KEYS: &[&dyn Spec] = &[
+    &OUTCOME, &POSITIVE, &PROBABILITY, &LOGIT, &RATING, &SCALE, &CONFIDENCE, &PREDICTED,
+    &MEAN, &SD, &VARIANCE, &LOWER, &UPPER, &LEVEL, &QUANTILE, &QUANTILE_LEVEL,
+    &MEMBER, &MEMBER_VARIANCE, &ID, &MEMBER_ID, &ALEATORIC, &EPISTEMIC, &UNCERTAINTY, &UNCERTAINTY_AS,
+    &RIVAL, &MODEL, &PRIMARY, &TIME, &SPLIT, &WEIGHT, &COUNT, &CLUSTER, &WHERE,
+];
+
+const fn one(name: &'static str, help: &'static str) -> Optional<String> {
+    Optional { name, parse: parse::text, help }
+}
+
+const fn many(name: &'static str, help: &'static str) -> Repeated<String> {
+    Repeated { name, parse: parse::text, help }
+}
+
+pub const OUTCOME: Optional<String> = one("outcome", "The column that says what happened");
+pub const POSITIVE: Optional<String> = one("positive", "The outcome value that counts as the event");
+pub const PROBABILITY: Repeated<String> =
+    many("probability", "The probability column, or one for each class");
+pub const LOGIT: Repeated<String> = many("logit", "The logit column, or one for each class");
+pub const RATING: Optional<String> =
+    one("rating", "A score that is not a probability; one is fitted to it, out of fold");
+pub const CONFIDENCE: Optional<String> = one("confidence", "The probability of the predicted class");
+pub const PREDICTED: Optional<String> = one("predicted", "The predicted class");
+pub const MEAN: Optional<String> = one("mean", "The point prediction of a number");
+pub const SD: Optional<String> = one("sd", "The prediction's standard deviation");
+pub const VARIANCE: Optional<String> = one("variance", "The prediction's variance");
+pub const LOWER: Optional<String> = one("lower", "The lower end of a prediction interval");
+pub const UPPER: Optional<String> = one("upper", "The upper end of a prediction interval");
+pub const QUANTILE: Repeated<String> = many("quantile", "A quantile column, as COLUMN or COLUMN@0.1");
+pub const QUANTILE_LEVEL: Optional<String> = one("quantile-level", "In a long file, the column of levels");
+pub const MEMBER: Repeated<String> = many("member", "A column for each ensemble member or dropout pass");
+pub const MEMBER_VARIANCE: Repeated<String> = many("member-variance", "A variance column for each member");
+pub const ID: Repeated<String> = many("id", "In a long file, a column that names the case");
+pub const MEMBER_ID: Optional<String> = one("member-id", "In a long file, the column that names the member");
+pub const ALEATORIC: Optional<String> = one("aleatoric", "Ready-made aleatoric uncertainty");
+pub const EPISTEMIC: Optional<String> = one("epistemic", "Ready-made epistemic uncertainty");
+pub const UNCERTAINTY: Optional<String> = one("uncertainty", "Ready-made total uncertainty");
+pub const RIVAL: Repeated<String> = many("rival", "Another model's prediction column, to compare");
+pub const MODEL: Optional<String> = one("model", "The column that names stacked models");
+pub const PRIMARY: Optional<String> = one("primary", "Which stacked model feeds the report; else the first");
+pub const TIME: Optional<String> = one("time", "The date or time column, or (row order)");
+pub const SPLIT: Optional<String> = one("split", "The column that holds calibration or test");
+pub const WEIGHT: Optional<String> = one("weight", "Each row's importance weight");
+pub const COUNT: Optional<String> = one("count", "How many identical rows each row stands for");
+pub const CLUSTER: Optional<String> = one("cluster", "The column shared by rows that are not independent");
+
+/// The value of `time` that says that the rows are in time order.
+pub const ROW_ORDER: &str = "(row order)";
+
+pub const LEVEL: Optional<Level> = Optional {
+    name: "level",
+    parse: |text| {
+        let percent = text.trim_end_matches('%').parse().ok().filter(|&value: &f64| value > 1.0);
+        percent.and_then(|value| Level::new(value / 100.0)).map_or_else(|| parse::level(text), Ok)
+    },
+    help: "The nominal coverage of lower and upper, such as 0.9",
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, AsRefStr, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Scale {
+    Fraction,
+    Percent,
+}
+
+pub const SCALE: Optional<Scale> = Optional {
+    name: "scale",
+    parse: parse::choice,
+    help: "Whether probabilities run from 0 to 1 (fraction) or to 100 (percent)",
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, AsRefStr, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Spread {
+    Variance,
+    Sd,
+}
+
+pub const UNCERTAINTY_AS: Optional<Spread> = Optional {
+    name: "uncertainty-as",
+    parse: parse::choice,
+    help: "Whether ready-made uncertainty about a number is a variance or an sd",
+};
+
+pub const WHERE: Repeated<(String, String)> = Repeated {
+    name: "where",
+    parse: |text| match text.split_once('=') {
+        Some((column, value)) if !column.is_empty() => Ok((column.trim().into(), value.trim().into())),
+        _ => Err("COLUMN=VALUE".into()),
+    },
+    help: "Keep only rows with COLUMN=VALUE; values of one column are alternatives",
+};

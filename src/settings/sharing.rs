@@ -1,0 +1,5 @@
+//! Settings for links and report files.
+
+use super::key::Spec;
+
+pub(super) const KEYS: &[&dyn Spec] = &[];

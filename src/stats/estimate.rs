@@ -1,0 +1,38 @@
+//! Results that may be undefined, and results with an interval.
+
+use std::borrow::Cow;
+
+/// Why a statistic has no value on these rows, as a short lower-case phrase: "no positive outcomes".
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct Undefined(pub Cow<'static, str>);
+
+impl Undefined {
+    pub const NO_ROWS: Self = Self(Cow::Borrowed("no rows"));
+
+    pub fn new(reason: impl Into<Cow<'static, str>>) -> Self {
+        Self(reason.into())
+    }
+}
+
+/// A statistic, or the reason it has no value. Never NaN.
+pub type Maybe<T> = Result<T, Undefined>;
+
+/// A value, with its 95% interval where the method gives one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    pub value: f64,
+    pub interval: Option<(f64, f64)>,
+}
+
+impl Estimate {
+    pub fn between(value: f64, low: f64, high: f64) -> Self {
+        Self { value, interval: Some((low, high)) }
+    }
+}
+
+impl From<f64> for Estimate {
+    fn from(value: f64) -> Self {
+        Self { value, interval: None }
+    }
+}

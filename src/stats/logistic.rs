@@ -1,0 +1,25 @@
+//! Between probabilities and logits.
+
+pub fn sigmoid(z: f64) -> f64 {
+    1.0 / (1.0 + (-z).exp())
+}
+
+/// ln(p / (1 − p)), with p clipped at f64 epsilon so that 0 and 1 stay finite (about ±36).
+pub fn logit(p: f64) -> f64 {
+    let p = p.clamp(f64::EPSILON, 1.0 - f64::EPSILON);
+    (p / (1.0 - p)).ln()
+}
+
+/// Turns logits into probabilities in place, and returns ln Σ exp(logit).
+pub fn softmax(scores: &mut [f64]) -> f64 {
+    let largest = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let mut total = 0.0;
+    for score in scores.iter_mut() {
+        *score = (*score - largest).exp();
+        total += *score;
+    }
+    for score in scores {
+        *score /= total;
+    }
+    largest + total.ln()
+}

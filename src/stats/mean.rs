@@ -1,0 +1,62 @@
+//! Weighted means and rates, with intervals that respect weights and clusters.
+
+use rustc_hash::FxHashMap;
+
+use super::{Estimate, Maybe, Rows, Undefined, tails};
+
+/// The weighted mean of `value(position)`.
+pub fn mean(rows: Rows, value: impl Fn(usize) -> f64) -> Maybe<f64> {
+    let (sum, mass) = rows
+        .iter()
+        .fold((0.0, 0.0), |(sum, mass), row| (sum + row.mass() * value(row.at), mass + row.mass()));
+    if mass > 0.0 { Ok(sum / mass) } else { Err(Undefined::NO_ROWS) }
+}
+
+/// Estimates the variance of Σ weight × residual, for residuals of mean zero, with the number of
+/// independent units behind it. Residuals are summed within each cluster before squaring.
+pub fn variance_of_sum(rows: Rows, residual: impl Fn(usize) -> f64) -> (f64, f64) {
+    let Some(cluster) = rows.cluster else {
+        let squares = rows.iter().map(|row| row.noise_mass() * residual(row.at).powi(2)).sum();
+        return (squares, rows.effective_size());
+    };
+    let mut sums = FxHashMap::<u32, f64>::default();
+    // Squares are accumulated as the sums grow, so that the result never depends on the map's order.
+    let mut squares = 0.0;
+    for row in rows.iter() {
+        let sum = sums.entry(cluster[row.at]).or_default();
+        let step = row.mass() * residual(row.at);
+        squares += step * (2.0 * *sum + step);
+        *sum += step;
+    }
+    (squares.max(0.0), sums.len() as f64)
+}
+
+/// The weighted mean with its 95% t interval. A single row or cluster gives no interval.
+pub fn mean_with_interval(rows: Rows, value: impl Fn(usize) -> f64) -> Maybe<Estimate> {
+    let centre = mean(rows, &value)?;
+    let (variance, units) = variance_of_sum(rows, |at| value(at) - centre);
+    if units < 2.0 || !variance.is_finite() {
+        return Ok(centre.into());
+    }
+    let error = (variance * units / (units - 1.0)).sqrt() / rows.mass();
+    let reach = tails::t_critical(units - 1.0) * error;
+    Ok(Estimate::between(centre, centre - reach, centre + reach))
+}
+
+/// The weighted mean of a value in [0, 1], with Wilson's 95% interval at the effective sample size.
+/// Clusters shrink that size by their design effect.
+pub fn rate(rows: Rows, value: impl Fn(usize) -> f64) -> Maybe<Estimate> {
+    let share = mean(rows, &value)?;
+    let mut size = rows.effective_size();
+    if rows.cluster.is_some() {
+        let (variance, clusters) = variance_of_sum(rows, |at| value(at) - share);
+        let clustered = if variance > 0.0 {
+            let widening = (tails::t_critical((clusters - 1.0).max(1.0)) / tails::Z_95).powi(2);
+            share * (1.0 - share) * rows.mass().powi(2) / variance * (clusters - 1.0) / clusters / widening
+        } else {
+            clusters
+        };
+        size = size.min(clustered.max(1.0));
+    }
+    Ok(tails::wilson(share, size))
+}

@@ -1,0 +1,50 @@
+//! Tail probabilities and critical values that several analyses share.
+
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+use statrs::function::{beta::beta_reg, erf::erfc};
+
+use super::Estimate;
+
+/// The normal quantile that leaves 2.5% above it.
+pub const Z_95: f64 = 1.959_963_984_540_054;
+
+/// P(Z > z) for a standard normal Z.
+pub fn normal_above(z: f64) -> f64 {
+    0.5 * erfc(z / std::f64::consts::SQRT_2)
+}
+
+/// The z with P(Z ≤ z) = `level`, for a level in [0, 1].
+pub fn normal_quantile(level: f64) -> f64 {
+    Normal::standard().inverse_cdf(level)
+}
+
+/// The t quantile that leaves 2.5% above it.
+pub fn t_critical(freedom: f64) -> f64 {
+    // Far out, statrs's inversion loses digits, while the first term of Fisher's expansion is exact to 1e-9.
+    if freedom > 1e5 {
+        return Z_95 + (Z_95.powi(3) + Z_95) / (4.0 * freedom);
+    }
+    StudentsT::new(0.0, 1.0, freedom).map_or(f64::INFINITY, |t| t.inverse_cdf(0.975))
+}
+
+/// P(X ≥ `events`) for X ~ Binomial(`trials`, `p`).
+pub fn binomial_at_least(events: u64, trials: u64, p: f64) -> f64 {
+    match events {
+        0 => 1.0,
+        _ if events > trials => 0.0,
+        _ => beta_reg(events as f64, (trials - events + 1) as f64, p.clamp(0.0, 1.0)),
+    }
+}
+
+/// P(X ≤ `events`) for X ~ Binomial(`trials`, `p`).
+pub fn binomial_at_most(events: u64, trials: u64, p: f64) -> f64 {
+    binomial_at_least(trials.saturating_sub(events), trials, 1.0 - p)
+}
+
+/// A share with Wilson's 95% interval, from a positive sample size.
+pub fn wilson(share: f64, size: f64) -> Estimate {
+    let pull = Z_95 * Z_95 / size;
+    let centre = (share + pull / 2.0) / (1.0 + pull);
+    let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).max(0.0).sqrt() / (1.0 + pull);
+    Estimate::between(share, (centre - reach).max(0.0).min(share), (centre + reach).min(1.0).max(share))
+}

@@ -1,0 +1,30 @@
+//! A report as sentences, tiles, tables and charts. All wording on results is here.
+
+pub mod calibration;
+pub mod conformal;
+pub mod monitoring;
+pub mod recalibration;
+pub mod regression;
+pub mod subgroups;
+pub mod uncertainty;
+
+mod columns;
+mod control;
+mod glossary;
+mod overview;
+mod panel;
+pub mod samples;
+mod summary;
+mod table;
+mod tabs;
+pub mod words;
+
+pub use crate::chart::Tone;
+pub use columns::columns;
+pub use control::{Action, Control, Download, Input};
+pub use glossary::{Term, term, terms};
+pub use overview::{Depth, Headline};
+pub use panel::{Block, Finding, Panel, Piece, RowPanel, Tile};
+pub use summary::{Summary, summary};
+pub use table::{Heading, Table, TableRow, Value};
+pub use tabs::{Locked, Step, Tab, steps};

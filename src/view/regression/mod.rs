@@ -1,0 +1,19 @@
+//! What the report says about regression.
+
+use super::{Depth, Headline, Locked, Step, Term};
+use crate::report::Context;
+
+pub(super) const TERMS: &[Term] = &[];
+
+pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
+    Ok(Vec::new())
+}
+
+pub(super) fn headline(_cx: &Context, _depth: Depth) -> Headline {
+    Headline::default()
+}
+
+/// The Recalibrate tab for numeric outcomes; `steps` is their Calibration tab.
+pub(super) fn recalibration_steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
+    Ok(Vec::new())
+}

@@ -1,0 +1,40 @@
+//! The one-click samples. `scripts/samples` makes their files.
+
+pub struct Sample {
+    /// Links name it (`#sample=credit`), and its file is `public/samples/KEY.csv`.
+    pub key: &'static str,
+    /// What it teaches.
+    pub title: &'static str,
+    /// Where the numbers come from.
+    pub origin: &'static str,
+}
+
+pub const SAMPLES: &[Sample] = &[
+    Sample { key: "credit", title: "A good average hides a group", origin: "Simulated credit scoring" },
+    Sample {
+        key: "rare-defaults",
+        title: "A small error, a doubled risk",
+        origin: "Simulated loan portfolio",
+    },
+    Sample {
+        key: "digits",
+        title: "An overconfident classifier",
+        origin: "A network trained on handwritten digits",
+    },
+    Sample { key: "delivery", title: "Intervals that adapt", origin: "Simulated delivery times" },
+    Sample {
+        key: "ensemble",
+        title: "A group the model barely saw",
+        origin: "Five networks trained on simulated data",
+    },
+    Sample {
+        key: "ensemble-regression",
+        title: "Noise or ignorance?",
+        origin: "Five regression networks trained on simulated data",
+    },
+    Sample { key: "clicks", title: "Calibration decays over time", origin: "Simulated click predictions" },
+];
+
+pub fn sample(key: &str) -> Option<&'static Sample> {
+    SAMPLES.iter().find(|sample| sample.key == key)
+}

@@ -1,0 +1,150 @@
+//! Tables, and the values in cells and tiles.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Tone};
+use crate::chart::Format;
+use crate::report::Scalar;
+
+/// The page adds sorting, search, paging and a download to every table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Table {
+    /// Stable and unique in the report; it names the download.
+    pub id: String,
+    pub caption: String,
+    pub headings: Vec<Heading>,
+    /// In their first order. The first cell names the row.
+    pub rows: Vec<TableRow>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Heading {
+    pub label: String,
+    /// Absent for a column of text.
+    pub format: Option<Format>,
+    /// The key of the term that explains it.
+    pub term: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TableRow {
+    pub cells: Vec<Value>,
+    /// How many of the user's rows it sums up. Links withhold it under their minimum size, so every
+    /// group, bin and window must give it.
+    pub rows: Option<u64>,
+    /// What choosing the row does.
+    pub action: Option<Action>,
+    /// The row that is open, chosen or recommended.
+    pub marked: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Value {
+    #[default]
+    Blank,
+    Text(String),
+    /// A verdict.
+    Badge(Tone, String),
+    Number(f64),
+    /// A value, then the ends of its 95% interval.
+    Estimate(f64, f64, f64),
+    /// JSON cannot hold an infinite number, so it has its own case.
+    Infinite {
+        negative: bool,
+    },
+    /// With the reason.
+    Undefined(String),
+}
+
+impl Value {
+    pub fn of(scalar: impl Scalar) -> Self {
+        match scalar.estimate() {
+            Err(reason) => Self::Undefined(reason.to_string()),
+            Ok(estimate) if estimate.value.is_infinite() => Self::Infinite { negative: estimate.value < 0.0 },
+            Ok(estimate) => match estimate.interval {
+                Some((low, high)) if low.is_finite() && high.is_finite() => {
+                    Self::Estimate(estimate.value, low, high)
+                }
+                _ => Self::Number(estimate.value),
+            },
+        }
+    }
+
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Number(value) | Self::Estimate(value, ..) => Some(value),
+            Self::Infinite { negative } => Some(if negative { f64::NEG_INFINITY } else { f64::INFINITY }),
+            _ => None,
+        }
+    }
+
+    /// The value without its interval or reason.
+    pub fn show(&self, format: Format) -> String {
+        match self {
+            Self::Text(text) | Self::Badge(_, text) => text.clone(),
+            Self::Undefined(_) => "–".into(),
+            _ => self.number().map(|value| format.show(value)).unwrap_or_default(),
+        }
+    }
+
+    /// The small print: the interval, or why there is no value.
+    pub fn remark(&self, format: Format) -> Option<String> {
+        match self {
+            Self::Estimate(_, low, high) => Some(format!("{} to {}", format.show(*low), format.show(*high))),
+            Self::Undefined(reason) => Some(reason.clone()),
+            _ => None,
+        }
+    }
+}
+
+impl Table {
+    pub fn new(
+        id: impl Into<String>,
+        caption: impl Into<String>,
+        headings: impl IntoIterator<Item = Heading>,
+        rows: impl IntoIterator<Item = TableRow>,
+    ) -> Self {
+        let (headings, rows) = (headings.into_iter().collect(), rows.into_iter().collect());
+        Self { id: id.into(), caption: caption.into(), headings, rows }
+    }
+}
+
+impl Heading {
+    pub fn text(label: impl Into<String>) -> Self {
+        Self { label: label.into(), ..Self::default() }
+    }
+
+    pub fn number(label: impl Into<String>, format: Format) -> Self {
+        Self { format: Some(format), ..Self::text(label) }
+    }
+
+    pub fn term(self, key: &str) -> Self {
+        Self { term: Some(key.into()), ..self }
+    }
+}
+
+impl TableRow {
+    pub fn new(cells: impl IntoIterator<Item = Value>) -> Self {
+        Self { cells: cells.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn rows(self, rows: u64) -> Self {
+        Self { rows: Some(rows), ..self }
+    }
+
+    pub fn action(self, action: Action) -> Self {
+        Self { action: Some(action), ..self }
+    }
+
+    pub fn marked(self, marked: bool) -> Self {
+        Self { marked, ..self }
+    }
+}

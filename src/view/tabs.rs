@@ -1,0 +1,105 @@
+//! The tabs, and the steps in which each is computed.
+
+use serde::{Deserialize, Serialize};
+use strum::{AsRefStr, EnumString, VariantArray};
+
+use super::{Action, Piece};
+use super::{
+    calibration, conformal, monitoring, overview, recalibration, regression, subgroups, uncertainty,
+};
+use crate::predictions::Model;
+use crate::report::Context;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    AsRefStr,
+    EnumString,
+    VariantArray,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Tab {
+    #[default]
+    Overview,
+    Calibration,
+    Subgroups,
+    Recalibrate,
+    Conformal,
+    Uncertainty,
+    Monitor,
+}
+
+impl Tab {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Overview => "Overview",
+            Self::Calibration => "Calibration",
+            Self::Subgroups => "Subgroups",
+            Self::Recalibrate => "Recalibrate",
+            Self::Conformal => "Conformal",
+            Self::Uncertainty => "Uncertainty",
+            Self::Monitor => "Monitor",
+        }
+    }
+}
+
+/// A part of a tab's work. The worker sends each step's pieces as they come, and hears Cancel between steps.
+#[derive(Clone, Copy)]
+pub struct Step {
+    /// Shown while it runs: "Searching for weak slices".
+    pub label: &'static str,
+    pub run: fn(&Context) -> Vec<Piece>,
+    /// A search or cross-validation. The page is `ready` once only such steps remain.
+    pub is_slow: bool,
+}
+
+impl Step {
+    pub fn quick(label: &'static str, run: fn(&Context) -> Vec<Piece>) -> Self {
+        Self { label, run, is_slow: false }
+    }
+
+    pub fn slow(label: &'static str, run: fn(&Context) -> Vec<Piece>) -> Self {
+        Self { label, run, is_slow: true }
+    }
+}
+
+/// A tab that does not apply to these predictions.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Locked {
+    /// Says which column would unlock it.
+    pub text: String,
+    /// The key of a sample that shows the tab at work.
+    pub sample: Option<String>,
+    pub actions: Vec<Action>,
+}
+
+pub fn steps(cx: &Context, tab: Tab) -> Result<Vec<Step>, Locked> {
+    let is_numeric = matches!(cx.predictions.model, Model::Numeric(_));
+    match tab {
+        Tab::Overview => Ok(overview::steps()),
+        Tab::Uncertainty => uncertainty::steps(cx),
+        _ if cx.predictions.known == 0 => Err(Locked {
+            text: "This needs an outcome column, which says what really happened in each row.".into(),
+            sample: Some("credit".into()),
+            actions: Vec::new(),
+        }),
+        Tab::Calibration if is_numeric => regression::steps(cx),
+        Tab::Calibration => calibration::steps(cx),
+        Tab::Subgroups => subgroups::steps(cx),
+        Tab::Recalibrate if is_numeric => regression::recalibration_steps(cx),
+        Tab::Recalibrate => recalibration::steps(cx),
+        Tab::Conformal => conformal::steps(cx),
+        Tab::Monitor => monitoring::steps(cx),
+    }
+}
