@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 ROWS_A_DAY = 5_000
-SEED = 2
+SEED = 6
 CALM_DAYS, DRIFTING_DAYS, LAST_DAYS = 7, 14, 4
 FINAL_SHARPENING = 1.55
 
@@ -18,7 +18,7 @@ def make() -> pd.DataFrame:
     days = CALM_DAYS + DRIFTING_DAYS + LAST_DAYS
     day = np.repeat(np.arange(days), ROWS_A_DAY)
     sharpening = np.interp(day, [CALM_DAYS - 1, CALM_DAYS + DRIFTING_DAYS], [1, FINAL_SHARPENING])
-    logit = rng.normal(-0.6, 0.85, day.size)
+    logit = rng.normal(-0.55, 0.8, day.size)
     return pd.DataFrame(
         {
             "date": np.datetime64("2026-03-01") + day,

@@ -19,7 +19,7 @@ def make() -> pd.DataFrame:
     seen, unseen, seen_digits, unseen_digits = train_test_split(
         images / 16, digits, train_size=TRAINING_IMAGES, stratify=digits, random_state=SEED
     )
-    network = MLPClassifier((64,), alpha=0, solver="lbfgs", tol=1e-6, max_iter=1_000, random_state=SEED)
+    network = MLPClassifier((64,), alpha=0, learning_rate_init=0.05, max_iter=1_000, random_state=SEED)
     network.fit(seen, seen_digits)
     hidden = np.maximum(unseen @ network.coefs_[0] + network.intercepts_[0], 0)
     logits = hidden @ network.coefs_[1] + network.intercepts_[1]
