@@ -1,0 +1,107 @@
+// What every browser test needs: the built site on a loopback port, and Chromium.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import path from "node:path";
+import { after, before } from "node:test";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const site = process.env.PLUMBLINE_SITE ?? fileURLToPath(new URL("../../dist", import.meta.url));
+
+const TYPES = {
+  ".css": "text/css",
+  ".csv": "text/csv",
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
+
+/**
+ * Serves a folder under `base`, as a static host would. `files` adds or replaces files by relative path,
+ * and `requests` collects the paths asked for.
+ */
+export async function serve({ folder = site, base = "/", files = {}, headers = {} } = {}) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const { pathname } = new URL(request.url, "http://127.0.0.1");
+    requests.push(pathname);
+    const name = pathname.replace(/\/$/, "/index.html").slice(base.length);
+    const body = files[name] ?? (await readFile(path.join(folder, name)).catch(() => null));
+    if (body === null || !pathname.startsWith(base)) return response.writeHead(404).end();
+    const type = TYPES[path.extname(name)] ?? "application/octet-stream";
+    response.writeHead(200, { "content-type": type, "access-control-allow-origin": "*", ...headers }).end(body);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const close = () => {
+    server.closeAllConnections();
+    server.close();
+  };
+  return { url: `http://127.0.0.1:${server.address().port}${base}`, requests, close };
+}
+
+export function launch() {
+  const lookUp = "command -v chromium || command -v chromium-browser || command -v google-chrome";
+  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", lookUp], { encoding: "utf8" }).trim();
+  return chromium.launch({ executablePath });
+}
+
+/**
+ * Gives a test file one server and one browser. `open(t, fragment, options)` opens the site in a fresh
+ * profile, and fails the test on any uncaught error in the page.
+ */
+export function useSite(serverOptions) {
+  const rig = {
+    async open(t, fragment = "", options = {}) {
+      const context = await rig.browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
+      context.setDefaultTimeout(60_000);
+      const errors = [];
+      context.on("weberror", (error) => errors.push(error.error().message));
+      t.after(async () => {
+        await context.close();
+        assert.deepEqual(errors, []);
+      });
+      const page = await context.newPage();
+      await page.goto(rig.server.url + fragment);
+      return page;
+    },
+  };
+  before(async () => {
+    [rig.server, rig.browser] = await Promise.all([serve(serverOptions), launch()]);
+  });
+  after(async () => {
+    await rig.browser.close();
+    rig.server.close();
+  });
+  return rig;
+}
+
+/** Waits for `<html data-state>` in a page or a frame. */
+export function state(page, name) {
+  return page.waitForSelector(`html[data-state="${name}"]`, { state: "attached" });
+}
+
+/** Waits until the open tab has nothing pending. */
+export function complete(page) {
+  return page.waitForSelector('html[data-state="ready"][data-complete]', { state: "attached" });
+}
+
+/** Chooses a file with this name and content through the page's file input. */
+export function pick(page, name, content) {
+  return page.setInputFiles("input[type=file]", { name, mimeType: "text/csv", buffer: Buffer.from(content) });
+}
+
+export async function openTab(page, name) {
+  await page.getByRole("tab", { name }).click();
+  await complete(page);
+}
+
+/** Runs `click`, and returns the name and bytes of the download that it starts. */
+export async function download(page, click) {
+  const [file] = await Promise.all([page.waitForEvent("download"), click()]);
+  return { name: file.suggestedFilename(), bytes: await readFile(await file.path()) };
+}
