@@ -1,5 +1,60 @@
-//! Settings for conformal.
+//! Settings for conformal prediction.
 
-use super::key::Spec;
+use strum::{AsRefStr, EnumString, VariantNames};
 
-pub(super) const KEYS: &[&dyn Spec] = &[];
+use super::key::{Defaulted, Optional, Spec};
+use super::parse;
+use crate::stats::Level;
+
+pub(super) const KEYS: &[&dyn Spec] = &[&ALPHA, &SCORE, &MONDRIAN, &RAPS_PENALTY, &RAPS_RANK];
+
+pub const ALPHA: Defaulted<Level> = Defaulted {
+    name: "alpha",
+    default: "0.1",
+    parse: parse::level,
+    help: "The share of outcomes that sets or intervals may miss",
+};
+
+/// How far an outcome is from a prediction.
+#[derive(Clone, Copy, Debug, PartialEq, AsRefStr, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Score {
+    Lac,
+    Aps,
+    Raps,
+    Residual,
+    Normalized,
+    Cqr,
+    /// For files with only the top label: keep that label, or defer.
+    Defer,
+}
+
+pub const SCORE: Optional<Score> = Optional {
+    name: "score",
+    parse: |text| parse::choice(&text.to_lowercase().replace("normalised", "normalized")),
+    help: "The conformal score: lac (default), aps or raps for classes; cqr, normalized or residual for \
+           numbers, by default the first that the columns allow; defer for top-label files",
+};
+
+pub const MONDRIAN: Optional<String> = Optional {
+    name: "mondrian",
+    parse: parse::text,
+    help: "Fit one threshold for each class (class) or for each value of a column",
+};
+
+/// The value of `mondrian` that asks for one threshold for each true class.
+pub const BY_CLASS: &str = "class";
+
+pub const RAPS_PENALTY: Defaulted<f64> = Defaulted {
+    name: "raps-penalty",
+    default: "0.01",
+    parse: parse::share,
+    help: "What RAPS adds to the score for each rank past raps-rank",
+};
+
+pub const RAPS_RANK: Defaulted<u32> = Defaulted {
+    name: "raps-rank",
+    default: "5",
+    parse: parse::whole::<0, 100_000>,
+    help: "How many ranks RAPS leaves without a penalty",
+};

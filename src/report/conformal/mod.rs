@@ -1,11 +1,49 @@
 //! The conformal sections of a report.
 
+mod fitted;
+mod scores;
+mod source;
+
+pub use fitted::{Design, Fitted, Strata, design, fitted};
+pub use scores::{Measure, Region, Scores, available, chosen_score, class_names, scores, true_class};
+
+use itertools::Itertools;
+
 use super::{Context, Figures};
-use crate::Error;
+use crate::predictions::Model;
+use crate::settings::conformal::{BY_CLASS, MONDRIAN, SCORE, Score};
+use crate::{Choice, Error};
 
 /// Refuses settings that do not fit these predictions.
-pub(super) fn check(_cx: &Context) -> Result<(), Error> {
-    Ok(())
+pub(super) fn check(cx: &Context) -> Result<(), Error> {
+    check_score(cx)?;
+    let Err(error) = Strata::chosen(cx) else { return Ok(()) };
+    let error = match cx.get(&MONDRIAN).as_deref() {
+        Some(BY_CLASS) => Error::new(
+            "A threshold for each class needs a probability for each class. Give “mondrian” a group column.",
+        ),
+        _ => error,
+    };
+    Err(error.with_choices([Choice::new("Use one threshold for all rows", [(MONDRIAN.name, "")])]))
+}
+
+fn check_score(cx: &Context) -> Result<(), Error> {
+    let (score, allowed) = (chosen_score(cx), available(&cx.predictions.model));
+    if allowed.contains(&score) {
+        return Ok(());
+    }
+    let needs = match (score, &cx.predictions.model) {
+        (Score::Lac | Score::Aps | Score::Raps, _) => "a probability for each class",
+        (Score::Defer, _) => "a file with only the top label and its confidence",
+        (Score::Normalized, Model::Numeric(_)) => "an “sd” or “variance” column",
+        (Score::Cqr, Model::Numeric(_)) => "“lower” and “upper” columns, or two quantiles",
+        _ => "a prediction of a number",
+    };
+    let names = || allowed.iter().map(AsRef::<str>::as_ref);
+    let message =
+        format!("The score “{}” needs {needs}. These columns allow {}.", score.as_ref(), names().join(", "));
+    let choices = names().map(|name| Choice::new(format!("Use {name}"), [(SCORE.name, name)]));
+    Err(Error::new(message).with_choices(choices))
 }
 
 pub(super) fn figures(_cx: &Context, _out: &mut Figures) {}

@@ -1,5 +1,9 @@
 //! The regression sections of a report.
 
+mod bounds;
+
+pub use bounds::{Band, Bounds, centre, given_interval, numeric};
+
 use super::{Context, Figures};
 use crate::Error;
 

@@ -1,7 +1,9 @@
-//! What the report says about conformal.
+//! What the report says about conformal prediction.
 
-use super::{Depth, Headline, Locked, Step, Term};
+use super::{Control, Depth, Headline, Input, Locked, Step, Term};
 use crate::report::Context;
+use crate::report::conformal::Measure;
+use crate::settings::conformal::ALPHA;
 
 pub(super) const TERMS: &[Term] = &[];
 
@@ -11,4 +13,17 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
 
 pub(super) fn headline(_cx: &Context, _depth: Depth) -> Headline {
     Headline::default()
+}
+
+pub fn alpha_control(cx: &Context) -> Control {
+    let slider = Input::Slider { min: 0.01, max: 0.5, step: 0.01 };
+    Control::new(&ALPHA, "Miss rate allowed (α)", slider, cx.get(&ALPHA))
+}
+
+pub fn size_label(measure: Measure) -> &'static str {
+    match measure {
+        Measure::SetSize => "Mean set size",
+        Measure::Width => "Mean width",
+        Measure::Deferred => "Share deferred",
+    }
 }

@@ -1,0 +1,130 @@
+//! Thresholds fitted on the calibration rows: one for all, or one for each class or group.
+
+use std::rc::Rc;
+
+use super::scores::{Region, Scores, class_names, scores, true_class};
+use crate::predictions::{Grouping, Model, Predictions, Split};
+use crate::report::Context;
+use crate::settings::conformal::{ALPHA, BY_CLASS, MONDRIAN};
+use crate::stats::conformal::Threshold;
+use crate::stats::{Level, Rows};
+
+/// Who shares a threshold.
+#[derive(Clone)]
+pub enum Strata {
+    Pooled,
+    Classes,
+    Groups(Rc<Grouping>),
+}
+
+/// All that conformal prediction needs before α is known.
+pub struct Design {
+    pub scores: Rc<Scores>,
+    pub strata: Strata,
+    predictions: Rc<Predictions>,
+    split: Rc<Split>,
+    /// The calibration cases of each stratum, without draws.
+    calibration: Vec<Vec<u32>>,
+    test: Vec<u32>,
+}
+
+pub struct Fitted {
+    pub design: Rc<Design>,
+    pub alpha: Level,
+    /// By stratum.
+    pub thresholds: Vec<Threshold>,
+    limits: Vec<f64>,
+}
+
+pub fn design(cx: &Context) -> Rc<Design> {
+    cx.cached("", || Design::new(cx, scores(cx), cx.split()))
+}
+
+pub fn fitted(cx: &Context) -> Rc<Fitted> {
+    cx.cached("", || Fitted::new(design(cx), cx.get(&ALPHA)))
+}
+
+impl Strata {
+    pub(super) fn chosen(cx: &Context) -> Result<Self, crate::Error> {
+        let has_sets = matches!(cx.predictions.model, Model::Binary(_) | Model::Classes(_));
+        match cx.get(&MONDRIAN).as_deref() {
+            None | Some("") => Ok(Self::Pooled),
+            Some(BY_CLASS) if has_sets => Ok(Self::Classes),
+            Some(column) => cx.grouping(column).map(Self::Groups),
+        }
+    }
+}
+
+impl Design {
+    pub(super) fn new(cx: &Context, scores: Rc<Scores>, split: Rc<Split>) -> Self {
+        let predictions = Rc::clone(&cx.predictions);
+        let strata = Strata::chosen(cx).unwrap_or(Strata::Pooled);
+        let rows = cx.predictions.rows();
+        let (calibration, test) = (scores.usable(split.calibration.of(rows)), scores.usable(split.test.of(rows)));
+        let mut design = Self { scores, strata, predictions, split, calibration: Vec::new(), test };
+        design.calibration = match design.named_strata() {
+            Some((_, names)) => rows.pick(&calibration).partition(names.len(), |case| design.stratum(case) as u32),
+            None => vec![calibration],
+        };
+        design
+    }
+
+    /// What the strata are of (a column, or "class") and their names, unless all rows share a threshold.
+    pub fn named_strata(&self) -> Option<(&str, &[String])> {
+        match &self.strata {
+            Strata::Pooled => None,
+            Strata::Classes => Some((BY_CLASS, class_names(&self.predictions.model))),
+            Strata::Groups(grouping) => Some((&grouping.column, &grouping.names)),
+        }
+    }
+
+    /// The stratum of a case that has a score.
+    pub fn stratum(&self, case: usize) -> usize {
+        match &self.strata {
+            Strata::Pooled => 0,
+            Strata::Classes => true_class(&self.predictions.model, case).unwrap_or(0),
+            Strata::Groups(grouping) => grouping.codes[case] as usize,
+        }
+    }
+
+    /// The calibration rows of each stratum.
+    pub fn calibration(&self) -> impl Iterator<Item = Rows<'_>> {
+        let rows = self.split.calibration.of(self.predictions.rows());
+        self.calibration.iter().map(move |cases| rows.pick(cases))
+    }
+
+    /// The test rows, without draws.
+    pub fn test(&self) -> Rows<'_> {
+        self.split.test.of(self.predictions.rows()).pick(&self.test)
+    }
+}
+
+impl Fitted {
+    pub(super) fn new(design: Rc<Design>, alpha: Level) -> Self {
+        let thresholds: Vec<Threshold> =
+            design.calibration().map(|rows| Threshold::fit(&design.scores.values, rows, alpha)).collect();
+        let limits = thresholds.iter().map(|threshold| threshold.value).collect();
+        Self { design, alpha, thresholds, limits }
+    }
+
+    /// Whether a case's outcome is in its set or interval. `None` for a draw, or with no outcome.
+    pub fn covered(&self, case: usize) -> Option<bool> {
+        let score = self.design.scores.values.get(case).filter(|score| !score.is_nan())?;
+        Some(self.thresholds[self.design.stratum(case)].covers(*score))
+    }
+
+    pub fn size(&self, case: usize) -> f64 {
+        self.design.scores.size_within(case, self.limits_of(case))
+    }
+
+    pub fn region(&self, case: usize) -> Region {
+        self.design.scores.region_within(case, self.limits_of(case))
+    }
+
+    fn limits_of(&self, case: usize) -> &[f64] {
+        match &self.design.strata {
+            Strata::Groups(grouping) => std::slice::from_ref(&self.limits[grouping.codes[case] as usize]),
+            _ => &self.limits,
+        }
+    }
+}

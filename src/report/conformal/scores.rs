@@ -1,0 +1,208 @@
+//! Each case's nonconformity score, and its set or interval at any threshold.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rand::RngExt;
+
+use super::source::{Probabilities, Source};
+use crate::predictions::Model;
+use crate::report::Context;
+use crate::report::regression::{Band, centre};
+use crate::settings::conformal::{RAPS_PENALTY, RAPS_RANK, SCORE, Score};
+use crate::stats::Rows;
+use crate::stats::conformal::{SetRule, uniform};
+use crate::table::Values;
+
+/// What the size of a prediction means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Measure {
+    SetSize,
+    Width,
+    /// 1 where a top label is withheld, and 0 where it is kept.
+    Deferred,
+}
+
+/// What a case gets at its threshold.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Region {
+    /// Classes, likeliest first.
+    Set(Vec<usize>),
+    Interval(f64, f64),
+    /// The ends of the interval crossed.
+    NoInterval,
+    TopLabel { is_kept: bool },
+}
+
+pub struct Scores {
+    pub score: Score,
+    pub measure: Measure,
+    /// By case with an outcome; NaN for a draw, which is in neither class.
+    pub values: Vec<f64>,
+    maker: Maker,
+}
+
+enum Maker {
+    Sets(Sets),
+    /// The top label's confidence. A right label scores 0 and a wrong one its confidence, so a label
+    /// is kept when its confidence is above the threshold.
+    TopLabel(Values),
+    Intervals(Band),
+}
+
+struct Sets {
+    probabilities: Probabilities,
+    rule: SetRule,
+    stream: u64,
+    scratch: RefCell<(Vec<f64>, Vec<u32>)>,
+}
+
+/// The scores that the columns allow, the default first.
+pub fn available(model: &Model) -> Vec<Score> {
+    match model {
+        Model::Binary(_) | Model::Classes(_) => vec![Score::Lac, Score::Aps, Score::Raps],
+        Model::TopLabel(_) => vec![Score::Defer],
+        Model::Numeric(model) => {
+            let allowed = [
+                (Score::Cqr, model.interval.is_some() || model.quantiles.len() > 1),
+                (Score::Normalized, model.sd.is_some()),
+                (Score::Residual, true),
+            ];
+            allowed.into_iter().filter(|(_, allowed)| *allowed).map(|(score, _)| score).collect()
+        }
+    }
+}
+
+pub fn chosen_score(cx: &Context) -> Score {
+    cx.get(&SCORE).unwrap_or_else(|| available(&cx.predictions.model)[0])
+}
+
+/// The chosen score of the predictions as given.
+pub fn scores(cx: &Context) -> Rc<Scores> {
+    cx.cached("as given", || Scores::new(cx, &Source::as_given(cx), chosen_score(cx)))
+}
+
+/// The true class of a case with an outcome, where there are classes and it is no draw.
+pub fn true_class(model: &Model, case: usize) -> Option<usize> {
+    match model {
+        Model::Binary(binary) => Some(binary.event.y[case]).filter(|&y| y == 0.0 || y == 1.0).map(|y| y as usize),
+        Model::Classes(classes) => Some(classes.y[case] as usize),
+        Model::TopLabel(top) => top.labels.as_ref().map(|labels| labels.y[case] as usize),
+        Model::Numeric(_) => None,
+    }
+}
+
+pub fn class_names(model: &Model) -> &[String] {
+    match model {
+        Model::Binary(binary) => &binary.names,
+        Model::Classes(classes) => &classes.names,
+        Model::TopLabel(top) => top.labels.as_ref().map_or(&[], |labels| &labels.names),
+        Model::Numeric(_) => &[],
+    }
+}
+
+impl Scores {
+    pub(super) fn new(cx: &Context, source: &Source, score: Score) -> Self {
+        let (model, cases) = (&cx.predictions.model, 0..cx.predictions.known);
+        let (measure, values, maker) = match source {
+            Source::Classes(probabilities) => {
+                let sets = Sets::new(cx, probabilities, score);
+                let of_truth = |case| true_class(model, case).map_or(f64::NAN, |class| sets.score(case, class));
+                (Measure::SetSize, cases.map(of_truth).collect(), Maker::Sets(sets))
+            }
+            Source::TopLabel { confidence, is_right } => {
+                let of_label = |case: usize| match is_right[case] {
+                    1.0 => 0.0,
+                    0.0 => confidence[case],
+                    _ => f64::NAN,
+                };
+                (Measure::Deferred, cases.map(of_label).collect(), Maker::TopLabel(Rc::clone(confidence)))
+            }
+            Source::Numeric(model) => {
+                let band = match (score, &model.interval, &model.quantiles[..]) {
+                    (Score::Cqr, Some(given), _) => Band::between(&given.lower, &given.upper),
+                    (Score::Cqr, None, [low, .., high]) => Band::between(&low.values, &high.values),
+                    (Score::Normalized, ..) => Band::around(&centre(model), model.sd.as_ref()),
+                    _ => Band::around(&centre(model), None),
+                };
+                let values = cases.map(|case| band.reach_for(case, model.y[case])).collect();
+                (Measure::Width, values, Maker::Intervals(band))
+            }
+        };
+        Self { score, measure, values, maker }
+    }
+
+    /// The positions of these rows that have a score.
+    pub fn usable(&self, rows: Rows) -> Vec<u32> {
+        rows.filter(|case| !self.values[case].is_nan())
+    }
+
+    /// The size of any case's prediction, at a threshold that may be infinite.
+    pub fn size(&self, case: usize, threshold: f64) -> f64 {
+        self.size_within(case, &[threshold])
+    }
+
+    /// `limits` holds one threshold, or one for each class.
+    pub(super) fn size_within(&self, case: usize, limits: &[f64]) -> f64 {
+        match &self.maker {
+            Maker::Sets(sets) => {
+                let mut size = 0.0;
+                sets.members(case, limits, |_, _| size += 1.0);
+                size
+            }
+            Maker::TopLabel(confidence) => f64::from(confidence[case] <= limits[0]),
+            Maker::Intervals(band) => band.span(case, limits[0]).max(0.0),
+        }
+    }
+
+    pub(super) fn region_within(&self, case: usize, limits: &[f64]) -> Region {
+        match &self.maker {
+            Maker::Sets(sets) => {
+                let mut members = Vec::new();
+                sets.members(case, limits, |class, p| members.push((class, p)));
+                members.sort_by(|a, b| b.1.total_cmp(&a.1));
+                Region::Set(members.into_iter().map(|(class, _)| class).collect())
+            }
+            Maker::TopLabel(confidence) => Region::TopLabel { is_kept: confidence[case] > limits[0] },
+            Maker::Intervals(band) if band.span(case, limits[0]) < 0.0 => Region::NoInterval,
+            Maker::Intervals(band) => {
+                let (low, high) = band.at(case, limits[0]);
+                Region::Interval(low, high)
+            }
+        }
+    }
+}
+
+impl Sets {
+    fn new(cx: &Context, probabilities: &Probabilities, score: Score) -> Self {
+        let rule = match score {
+            Score::Aps => SetRule::Adaptive { penalty: 0.0, free_ranks: 0 },
+            Score::Raps => SetRule::Adaptive { penalty: cx.get(&RAPS_PENALTY), free_ranks: cx.get(&RAPS_RANK) },
+            _ => SetRule::Lac,
+        };
+        let classes = class_names(&cx.predictions.model).len();
+        Self {
+            probabilities: Rc::clone(probabilities),
+            rule,
+            stream: cx.random("conformal sets").random(),
+            scratch: RefCell::new((vec![0.0; classes], Vec::new())),
+        }
+    }
+
+    fn uniform(&self, case: usize) -> f64 {
+        if self.rule == SetRule::Lac { 0.0 } else { uniform(self.stream, case) }
+    }
+
+    fn score(&self, case: usize, class: usize) -> f64 {
+        let (p, ranked) = &mut *self.scratch.borrow_mut();
+        (self.probabilities)(case, p);
+        self.rule.score(p, self.uniform(case), class, ranked)
+    }
+
+    /// Visits each class in the set, with its probability.
+    fn members(&self, case: usize, limits: &[f64], mut visit: impl FnMut(usize, f64)) {
+        let (p, ranked) = &mut *self.scratch.borrow_mut();
+        (self.probabilities)(case, p);
+        self.rule.members(p, self.uniform(case), limits, ranked, |class| visit(class, p[class]));
+    }
+}

@@ -1,0 +1,105 @@
+//! A numeric prediction as an interval that can be stretched.
+
+use std::rc::Rc;
+
+use crate::predictions::{Model, Numeric};
+use crate::report::Context;
+use crate::settings::conformal::ALPHA;
+use crate::stats::{Level, tails::normal_quantile};
+use crate::table::Values;
+
+/// The family of intervals from lower − t·scale to upper + t·scale. A point has equal ends.
+#[derive(Clone)]
+pub struct Band {
+    lower: Values,
+    upper: Values,
+    scale: Option<Values>,
+}
+
+impl Band {
+    pub fn between(lower: &Values, upper: &Values) -> Self {
+        Self { lower: Rc::clone(lower), upper: Rc::clone(upper), scale: None }
+    }
+
+    pub fn around(centre: &Values, scale: Option<&Values>) -> Self {
+        Self { scale: scale.cloned(), ..Self::between(centre, centre) }
+    }
+
+    /// The least t whose interval holds y.
+    pub fn reach_for(&self, case: usize, y: f64) -> f64 {
+        (self.lower[case] - y).max(y - self.upper[case]) / self.scale(case)
+    }
+
+    /// The ends, which cross when the interval is empty.
+    pub fn at(&self, case: usize, reach: f64) -> (f64, f64) {
+        let margin = reach * self.scale(case);
+        (self.lower[case] - margin, self.upper[case] + margin)
+    }
+
+    /// Negative when the ends cross. Rounding at the size of the prediction does not enter it.
+    pub fn span(&self, case: usize, reach: f64) -> f64 {
+        self.upper[case] - self.lower[case] + 2.0 * reach * self.scale(case)
+    }
+
+    fn scale(&self, case: usize) -> f64 {
+        self.scale.as_ref().map_or(1.0, |scale| scale[case])
+    }
+}
+
+/// The interval that a model states for each case.
+pub struct Bounds {
+    band: Band,
+    reach: f64,
+    /// The nominal coverage, when it is known.
+    pub level: Option<Level>,
+}
+
+impl Bounds {
+    /// The interval in the file, or else the central 1 − α of the Gaussian.
+    pub fn of(cx: &Context, model: &Numeric) -> Option<Self> {
+        if let Some(given) = &model.interval {
+            return Some(Self { band: Band::between(&given.lower, &given.upper), reach: 0.0, level: given.level });
+        }
+        let band = Band::around(model.mean.as_ref()?, Some(model.sd.as_ref()?));
+        let alpha = cx.get(&ALPHA);
+        Some(Self { band, reach: -normal_quantile(alpha.value() / 2.0), level: Some(alpha.complement()) })
+    }
+
+    pub fn at(&self, case: usize) -> (f64, f64) {
+        self.band.at(case, self.reach)
+    }
+
+    pub fn covers(&self, case: usize, y: f64) -> bool {
+        self.band.reach_for(case, y) <= self.reach
+    }
+
+    /// 0 when the ends cross.
+    pub fn width(&self, case: usize) -> f64 {
+        self.band.span(case, self.reach).max(0.0)
+    }
+}
+
+pub fn numeric(cx: &Context) -> Option<&Numeric> {
+    match &cx.predictions.model {
+        Model::Numeric(model) => Some(model),
+        _ => None,
+    }
+}
+
+pub fn given_interval(cx: &Context) -> Option<Rc<Bounds>> {
+    Bounds::of(cx, numeric(cx)?).map(Rc::new)
+}
+
+/// One number for each case: the point prediction, else the interval's middle, else the middlemost quantile.
+pub fn centre(model: &Numeric) -> Values {
+    match (&model.mean, &model.interval) {
+        (Some(mean), _) => Rc::clone(mean),
+        (None, Some(given)) => {
+            Rc::new(given.lower.iter().zip(given.upper.iter()).map(|(low, high)| low.midpoint(*high)).collect())
+        }
+        (None, None) => {
+            let middlemost = model.quantiles.iter().min_by_key(|q| q.level.max(q.level.complement()));
+            Rc::clone(&middlemost.expect("a numeric model holds some prediction").values)
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Scores for sets of classes: LAC (Sadinle, Lei, Wasserman 2019), APS (Romano, Sesia, Candès 2020) and
+//! RAPS (Angelopoulos, Bates, Malik, Jordan 2021).
+
+use rand::{RngExt, SeedableRng};
+
+use crate::stats::random::Generator;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SetRule {
+    /// 1 − p of the class.
+    Lac,
+    /// The mass ranked above the class, plus u·p, plus `penalty` for each place past `free_ranks`.
+    /// With no penalty this is APS. Tied classes are ranked in their given order.
+    Adaptive { penalty: f64, free_ranks: u32 },
+}
+
+/// The row's own uniform number, the same whenever it is asked for.
+pub fn uniform(stream: u64, row: usize) -> f64 {
+    Generator::seed_from_u64(stream.wrapping_add(row as u64)).random()
+}
+
+impl SetRule {
+    /// The score of one class. `ranked` is scratch space.
+    pub fn score(self, p: &[f64], u: f64, class: usize, ranked: &mut Vec<u32>) -> f64 {
+        if self == Self::Lac {
+            return 1.0 - p[class];
+        }
+        // The same walk as for a set, so that calibrating and predicting round alike.
+        let mut found = 0.0;
+        self.walk(p, u, p[class], ranked, |other, score| {
+            if other == class {
+                found = score;
+            }
+        });
+        found
+    }
+
+    /// Visits each class whose score is at most its threshold. `limits` holds one, or one for each class.
+    pub fn members(
+        self,
+        p: &[f64],
+        u: f64,
+        limits: &[f64],
+        ranked: &mut Vec<u32>,
+        mut visit: impl FnMut(usize),
+    ) {
+        let threshold = |class: usize| limits[class.min(limits.len() - 1)];
+        if self == Self::Lac {
+            return (0..p.len()).filter(|&class| 1.0 - p[class] <= threshold(class)).for_each(visit);
+        }
+        // A class and those below it hold at most K·p, so one with less than this has more than the
+        // threshold above it. Leaving those out spares sorting a thousand classes for a set of three.
+        let highest = limits.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let floor = (p.iter().sum::<f64>() - highest - 1e-9) / p.len() as f64;
+        self.walk(p, u, floor, ranked, |class, score| {
+            if score <= threshold(class) {
+                visit(class);
+            }
+        });
+    }
+
+    /// Scores the classes whose probability reaches `floor`, likeliest first.
+    fn walk(self, p: &[f64], u: f64, floor: f64, ranked: &mut Vec<u32>, mut visit: impl FnMut(usize, f64)) {
+        let Self::Adaptive { penalty, free_ranks } = self else { return };
+        ranked.clear();
+        ranked.extend((0..p.len() as u32).filter(|&class| p[class as usize] >= floor));
+        ranked.sort_by(|&a, &b| (p[b as usize] + 0.0).total_cmp(&(p[a as usize] + 0.0)));
+        let mut above = 0.0;
+        for (rank, &class) in (1u32..).zip(ranked.iter()) {
+            let own = p[class as usize];
+            visit(class as usize, above + u * own + penalty * f64::from(rank.saturating_sub(free_ranks)));
+            above += own;
+        }
+    }
+}
