@@ -1,5 +1,11 @@
 //! What the report says about calibration.
 
+mod diagram;
+mod phrases;
+
+pub use diagram::{Frame, bin_controls, reliability};
+pub use phrases::{autocorrelation_finding, direction_words};
+
 use super::{Depth, Headline, Locked, Step, Term};
 use crate::report::Context;
 

@@ -1,0 +1,94 @@
+//! The area under the ROC curve, with the variance of DeLong, DeLong and Clarke-Pearson (1988).
+
+use super::{Forecasts, Tie, ties};
+use crate::stats::tails::Z_95;
+use crate::stats::{Estimate, Maybe, Rows, Undefined, variance_of_sum};
+
+/// Sums over one class of each row's placement: the mass of the other class ranked below it, ties as half.
+#[derive(Clone, Copy, Default)]
+struct Placements {
+    mass: f64,
+    sum: f64,
+    /// Σ w², Σ w²·placement and Σ w²·placement².
+    moments: [f64; 3],
+}
+
+impl Placements {
+    /// This class's part of the variance, with the sample variance's n − 1.
+    fn variance(&self, other_mass: f64) -> Option<f64> {
+        let centre = self.sum / self.mass;
+        let [noise_mass, first, second] = self.moments;
+        let size = self.mass * self.mass / noise_mass;
+        let squares = (second - 2.0 * centre * first + centre * centre * noise_mass).max(0.0);
+        (size > 1.0 + 1e-9).then(|| squares / (self.mass * other_mass).powi(2) * size / (size - 1.0))
+    }
+}
+
+/// Takes ties in rising order.
+#[derive(Clone, Copy, Default)]
+pub(super) struct AucSums([Placements; 2]);
+
+impl AucSums {
+    /// Returns the placements of the tie's negative and positive rows.
+    #[inline]
+    pub fn add(&mut self, tie: &Tie) -> [f64; 2] {
+        let placements = [1, 0].map(|other| self.0[other].mass + tie.classes[other].0 / 2.0);
+        for ((class, (mass, noise_mass)), placement) in self.0.iter_mut().zip(tie.classes).zip(placements) {
+            class.mass += mass;
+            class.sum += mass * placement;
+            class.moments[0] += noise_mass;
+            class.moments[1] += noise_mass * placement;
+            class.moments[2] += noise_mass * placement * placement;
+        }
+        placements
+    }
+
+    pub fn finish(&self, forecasts: Forecasts, sorted: Rows) -> Maybe<Estimate> {
+        let [negative, positive] = self.0;
+        if positive.mass == 0.0 || negative.mass == 0.0 {
+            let missing = if positive.mass == 0.0 { "positive" } else { "negative" };
+            return Err(Undefined::new(format!("no {missing} outcomes")));
+        }
+        let area = (positive.sum / (positive.mass * negative.mass)).min(1.0);
+        let parts = positive.variance(negative.mass).zip(negative.variance(positive.mass));
+        let Some(mut variance) = parts.map(|(a, b)| a + b).filter(|&variance| variance > 1e-18) else {
+            return Ok(area.into());
+        };
+        if sorted.cluster.is_some() {
+            let influence = self.influence(forecasts, sorted);
+            variance = variance.max(variance_of_sum(sorted, |at| f64::from(influence[at])).0);
+        }
+        let reach = Z_95 * variance.sqrt();
+        Ok(Estimate::between(area, (area - reach).max(0.0), (area + reach).min(1.0)))
+    }
+
+    /// By position, how much a unit of weight there moves the area. Both classes must have rows.
+    pub fn influence(&self, forecasts: Forecasts, sorted: Rows) -> Vec<f32> {
+        let pairs = self.0[0].mass * self.0[1].mass;
+        let mut influence = vec![0.0; forecasts.y.len()];
+        let (mut running, mut rows) = (Self::default(), sorted.iter());
+        for tie in ties(forecasts, sorted) {
+            let placements = running.add(&tie);
+            for row in rows.by_ref().take(tie.places).filter(|row| !forecasts.is_draw(row.at)) {
+                let class = forecasts.y[row.at] as usize;
+                let centred = placements[class] - self.0[class].sum / self.0[class].mass;
+                influence[row.at] = (if class == 1 { centred } else { -centred } / pairs) as f32;
+            }
+        }
+        influence
+    }
+
+    pub fn of(forecasts: Forecasts, sorted: Rows) -> Self {
+        let mut sums = Self::default();
+        for tie in ties(forecasts, sorted) {
+            sums.add(&tie);
+        }
+        sums
+    }
+}
+
+/// The chance that an event is ranked above a non-event, ties as half, from rows by rising ranking.
+/// Draws are left out.
+pub fn auc(forecasts: Forecasts, sorted: Rows) -> Maybe<Estimate> {
+    AucSums::of(forecasts, sorted).finish(forecasts, sorted)
+}

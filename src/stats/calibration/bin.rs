@@ -1,0 +1,150 @@
+//! The sums over one bin, or over any set of rows, and what follows from them.
+
+use super::chance::Chance;
+use crate::stats::tails::{Z_95, wilson};
+use crate::stats::{Estimate, Maybe, Row, Undefined};
+
+/// Sums over rows, where w is a row's weight and each row enters as often as its count says.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Bin {
+    pub low: f64,
+    pub high: f64,
+    pub rows: u64,
+    /// Σ w.
+    pub mass: f64,
+    /// Σ w·p.
+    pub expected: f64,
+    /// Σ w·y.
+    pub events: f64,
+    /// Σ w·(y − p)².
+    pub squared_error: f64,
+    /// Σ w².
+    pub(super) noise_mass: f64,
+    /// Σ w²·p·(1 − p): the variance of the excess if the model is calibrated and the rows independent.
+    pub(super) independent_variance: f64,
+    /// Σ w³·p·(1 − p), which tells how large a step one outcome makes.
+    pub(super) step_sum: f64,
+    /// Σ w²·(y − p)².
+    pub(super) seen_variance: f64,
+    /// With clusters: Σ (a cluster's excess)², and the same around the bin's own mean gap.
+    pub(super) clustered: Option<(f64, f64)>,
+}
+
+impl Bin {
+    #[inline]
+    pub fn add(&mut self, row: Row, p: f64, y: f64) {
+        let (mass, noise_mass) = (row.mass(), row.noise_mass());
+        let (variance, error) = (noise_mass * p * (1.0 - p), (y - p) * (y - p));
+        self.rows += row.count as u64;
+        self.mass += mass;
+        self.expected += mass * p;
+        self.events += mass * y;
+        self.squared_error += mass * error;
+        self.noise_mass += noise_mass;
+        self.independent_variance += variance;
+        self.step_sum += variance * row.weight;
+        self.seen_variance += noise_mass * error;
+    }
+
+    /// Both bins' rows together, taken as independent.
+    pub fn join(self, other: &Self) -> Self {
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+            rows: self.rows + other.rows,
+            mass: self.mass + other.mass,
+            expected: self.expected + other.expected,
+            events: self.events + other.events,
+            squared_error: self.squared_error + other.squared_error,
+            noise_mass: self.noise_mass + other.noise_mass,
+            independent_variance: self.independent_variance + other.independent_variance,
+            step_sum: self.step_sum + other.step_sum,
+            seen_variance: self.seen_variance + other.seen_variance,
+            clustered: None,
+        }
+    }
+
+    pub fn predicted(&self) -> f64 {
+        (self.expected / self.mass).min(1.0)
+    }
+
+    pub fn observed(&self) -> f64 {
+        (self.events / self.mass).min(1.0)
+    }
+
+    /// Σ w·(y − p).
+    pub fn excess(&self) -> f64 {
+        self.events - self.expected
+    }
+
+    /// Observed less predicted.
+    pub fn gap(&self) -> f64 {
+        self.excess() / self.mass
+    }
+
+    /// The variance of the excess under a calibrated model. Clusters can only raise it.
+    pub fn variance(&self) -> f64 {
+        self.independent_variance.max(self.clustered.map_or(0.0, |(squares, _)| squares))
+    }
+
+    /// How many independent, equally weighted rows would say as much.
+    pub fn effective_size(&self) -> f64 {
+        let size = self.mass * self.mass / self.noise_mass;
+        let independent =
+            (self.seen_variance - self.gap().powi(2) * self.noise_mass).max(self.independent_variance);
+        match self.clustered {
+            Some((_, centred)) if centred > independent => (size * independent / centred).max(1.0),
+            _ => size,
+        }
+    }
+
+    /// The observed rate with Wilson's interval.
+    pub fn observed_estimate(&self) -> Estimate {
+        wilson(self.observed(), self.effective_size())
+    }
+
+    /// The gap, with Wilson's interval narrowed by how much of the outcomes' variance the predictions explain.
+    pub fn gap_estimate(&self) -> Estimate {
+        let (observed, predicted) = (self.observed(), self.predicted());
+        let unexplained = self.seen_variance.max(self.independent_variance) / self.noise_mass;
+        let total = (observed * (1.0 - observed)).max(predicted * (1.0 - predicted));
+        let gain = if unexplained > 0.0 { (total / unexplained).max(1.0) } else { 1.0 };
+        let (low, high) = wilson(observed, self.effective_size() * gain).interval.unwrap_or((0.0, 1.0));
+        Estimate::between(observed - predicted, low - predicted, high - predicted)
+    }
+
+    pub fn observed_expected(&self) -> Maybe<Estimate> {
+        if self.expected <= 0.0 {
+            return Err(Undefined::new("every prediction is 0"));
+        }
+        let (low, high) = self.gap_estimate().interval.unwrap_or_default();
+        let ratio = |gap: f64| (1.0 + gap / self.predicted()).max(0.0);
+        Ok(Estimate::between(self.events / self.expected, ratio(low), ratio(high)))
+    }
+
+    /// Where a calibrated model's observed rate would fall 95 times in 100.
+    pub fn chance_band(&self) -> (f64, f64) {
+        let (low, high) = match Chance::of(self) {
+            Chance::Normal { sd } => (-Z_95 * sd, Z_95 * sd),
+            Chance::Binomial(binomial) => binomial.central_range(),
+        };
+        let rate = |excess: f64| (self.predicted() + excess / self.mass).clamp(0.0, 1.0);
+        (rate(low), rate(high))
+    }
+
+    /// The excess in standard deviations of a calibrated model's. Infinite when a certain prediction failed.
+    pub fn gap_z(&self) -> f64 {
+        if self.excess() == 0.0 { 0.0 } else { self.excess() / self.variance().sqrt() }
+    }
+
+    /// The chance that a calibrated model shows an excess at most, and at least, this one.
+    pub fn gap_tails(&self) -> (f64, f64) {
+        Chance::of(self).tails(self.excess())
+    }
+
+    /// The two-sided p-value of the gap.
+    pub fn gap_p(&self) -> f64 {
+        let (below, above) = self.gap_tails();
+        (2.0 * below.min(above)).min(1.0)
+    }
+}

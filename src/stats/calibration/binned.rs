@@ -1,0 +1,119 @@
+//! Binned calibration error, beside the error that a calibrated model would show by chance.
+
+use super::chance::Chance;
+use super::dependence::widen_for_clusters;
+use super::saddlepoint::AbsoluteSum;
+use super::{Bin, Edges, Forecasts};
+use crate::stats::tails::Z_95;
+use crate::stats::{Estimate, Maybe, Rows, Undefined};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Binned {
+    /// The bins that hold rows, by rising probability. There is at least one.
+    pub bins: Vec<Bin>,
+    pub total: Bin,
+    /// How much clusters raise the variance of Σ |excess| by moving bins together; 1 without them.
+    pub(super) togetherness: f64,
+}
+
+/// The ECE of a calibrated model with these predictions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Noise {
+    pub mean: f64,
+    /// The 95th percentile.
+    pub high: f64,
+}
+
+impl Binned {
+    pub fn new(forecasts: Forecasts, rows: Rows, edges: &Edges) -> Maybe<Self> {
+        let mut bins = Self::empty_bins(edges);
+        for row in rows.iter() {
+            let p = forecasts.p[row.at];
+            bins[edges.find(p)].add(row, p, forecasts.y[row.at]);
+        }
+        let mut binned = Self::from_bins(bins.clone())?;
+        if let Some(cluster) = rows.cluster {
+            binned.togetherness =
+                widen_for_clusters(&mut bins, &mut binned.total, forecasts, rows, cluster, edges);
+            binned.bins = bins.into_iter().filter(|bin| bin.mass > 0.0).collect();
+        }
+        Ok(binned)
+    }
+
+    /// Bins for the caller to fill, and to hand to [`Binned::from_bins`].
+    pub fn empty_bins(edges: &Edges) -> Vec<Bin> {
+        edges.spans().map(|(low, high)| Bin { low, high, ..Bin::default() }).collect()
+    }
+
+    /// From bins of independent rows.
+    pub fn from_bins(mut bins: Vec<Bin>) -> Maybe<Self> {
+        bins.retain(|bin| bin.mass > 0.0);
+        let (first, rest) = bins.split_first().ok_or(Undefined::NO_ROWS)?;
+        Ok(Self { total: rest.iter().fold(*first, Bin::join), bins, togetherness: 1.0 })
+    }
+
+    /// Σ (the bin's share of the rows) × |observed − predicted|.
+    pub fn ece(&self) -> f64 {
+        self.bins.iter().map(|bin| bin.excess().abs()).sum::<f64>() / self.total.mass
+    }
+
+    /// The bin with the largest gap.
+    pub fn worst(&self) -> &Bin {
+        self.bins.iter().max_by(|a, b| a.gap().abs().total_cmp(&b.gap().abs())).unwrap_or(&self.total)
+    }
+
+    pub fn mce(&self) -> f64 {
+        self.worst().gap().abs()
+    }
+
+    pub fn brier(&self) -> f64 {
+        self.total.squared_error / self.total.mass
+    }
+
+    /// The ECE with a 95% interval for its value on unlimited rows. Noise can only add Σ |noise| to the
+    /// sum, which gives the lower end, and can only hide the part along the true signs, which gives the upper.
+    pub fn ece_estimate(&self) -> Estimate {
+        let variances: Vec<f64> = self.bins.iter().map(|bin| bin.variance().max(bin.seen_variance)).collect();
+        let added = self.normal_sum(&variances).upper_quantile(0.025);
+        let sds: f64 = variances.iter().map(|variance| variance.sqrt()).sum();
+        let independent: f64 = variances.iter().sum();
+        // Correlations enter `togetherness` squared, so this bounds the variance along any signs.
+        let shared = (sds * sds * independent * (self.togetherness - 1.0)).sqrt();
+        let one_row = self.total.noise_mass / self.total.mass;
+        let hidden = Z_95 * (independent + shared + one_row * one_row).sqrt() + 2.0 * one_row;
+        let (ece, mass) = (self.ece(), self.total.mass);
+        Estimate::between(ece, (ece - added / mass).max(0.0), (ece + hidden / mass).min(1.0))
+    }
+
+    pub fn noise_mean(&self) -> f64 {
+        self.by_chance().mean() / self.total.mass
+    }
+
+    pub fn noise(&self) -> Noise {
+        let (sum, mass) = (self.by_chance(), self.total.mass);
+        Noise { mean: sum.mean() / mass, high: (sum.upper_quantile(0.05) / mass).min(1.0) }
+    }
+
+    /// The chance that a calibrated model shows an ECE this large; 1 at or under the noise floor's mean.
+    pub fn ece_p(&self) -> f64 {
+        self.by_chance().tail(self.ece() * self.total.mass)
+    }
+
+    fn by_chance(&self) -> AbsoluteSum {
+        if self.togetherness > 1.25 {
+            return self.normal_sum(&self.bins.iter().map(Bin::variance).collect::<Vec<_>>());
+        }
+        let mut sum = AbsoluteSum::default();
+        self.bins.iter().for_each(|bin| sum.add(&Chance::of(bin)));
+        sum
+    }
+
+    /// Bins that move together act like fewer, larger ones: the mean stays and the variance grows.
+    fn normal_sum(&self, variances: &[f64]) -> AbsoluteSum {
+        let mut sum = AbsoluteSum::default();
+        for variance in variances {
+            sum.add_normal(variance.sqrt() * self.togetherness, 1.0 / self.togetherness);
+        }
+        sum
+    }
+}

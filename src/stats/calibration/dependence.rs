@@ -1,0 +1,108 @@
+//! Rows that are not independent: clusters, and errors that persist over time.
+
+use statrs::function::gamma::gamma_ur;
+
+use super::{Bin, Edges, Forecasts};
+use crate::stats::{Rows, mean};
+
+/// One cluster's rows in one bin.
+#[derive(Clone, Copy)]
+struct Share {
+    cluster: u32,
+    bin: u32,
+    excess: f64,
+    mass: f64,
+}
+
+/// Sums residuals by cluster to give each bin, and the total, its variance. Returns the factor by which
+/// correlation between bins raises the variance of Σ |excess|.
+pub(super) fn widen_for_clusters(
+    bins: &mut [Bin],
+    total: &mut Bin,
+    forecasts: Forecasts,
+    rows: Rows,
+    cluster: &[u32],
+    edges: &Edges,
+) -> f64 {
+    let mut places: Vec<u32> = (0..rows.len() as u32).collect();
+    radsort::sort_by_cached_key(&mut places, |&place| cluster[rows.nth(place as usize).at]);
+    let shares = places.iter().map(|&place| {
+        let row = rows.nth(place as usize);
+        let (bin, mass) = (edges.find(forecasts.p[row.at]) as u32, row.mass());
+        Share { cluster: cluster[row.at], bin, excess: mass * forecasts.residual(row.at), mass }
+    });
+    let size = bins.len();
+    let mut covariances = vec![0.0; size * size];
+    let mut members: Vec<Share> = Vec::new();
+    let mut shares = shares.peekable();
+    while let Some(share) = shares.next() {
+        match members.iter_mut().find(|member| member.bin == share.bin) {
+            Some(member) => {
+                (member.excess, member.mass) = (member.excess + share.excess, member.mass + share.mass)
+            }
+            None => members.push(share),
+        }
+        if shares.peek().is_some_and(|next| next.cluster == share.cluster) {
+            continue;
+        }
+        for a in &members {
+            add_cluster(&mut bins[a.bin as usize], a.excess, a.mass);
+            for b in members.iter().filter(|b| b.bin > a.bin) {
+                covariances[a.bin as usize * size + b.bin as usize] += a.excess * b.excess;
+            }
+        }
+        let (excess, mass) = members.drain(..).fold((0.0, 0.0), |sum, a| (sum.0 + a.excess, sum.1 + a.mass));
+        add_cluster(total, excess, mass);
+    }
+    togetherness(bins, &covariances)
+}
+
+fn add_cluster(bin: &mut Bin, excess: f64, mass: f64) {
+    let centred = excess - mass * bin.gap();
+    let sums = bin.clustered.get_or_insert_default();
+    *sums = (sums.0 + excess * excess, sums.1 + centred * centred);
+}
+
+/// For normals with correlation ρ, the correlation of their absolute values is at most ρ².
+fn togetherness(bins: &[Bin], covariances: &[f64]) -> f64 {
+    let own: f64 = bins.iter().map(Bin::variance).sum();
+    let pairs = covariances.iter().enumerate().filter(|(_, covariance)| **covariance != 0.0);
+    let shared = pairs.map(|(at, covariance)| {
+        let scale = (bins[at / bins.len()].variance() * bins[at % bins.len()].variance()).sqrt();
+        2.0 * covariance * covariance / scale
+    });
+    if own > 0.0 { 1.0 + shared.sum::<f64>() / own } else { 1.0 }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Autocorrelation {
+    /// How many times wider an interval for the mean residual should be.
+    pub widening: f64,
+}
+
+/// Finds residuals that persist over time, by the method of batch means: √n equal spans of time, so that
+/// the order of rows with the same time never matters. `None` unless it is beyond chance and large enough to matter.
+pub fn autocorrelation(rows: Rows, time: &[f64], residual: impl Fn(usize) -> f64) -> Option<Autocorrelation> {
+    let timed = rows.filter(|at| !time[at].is_nan());
+    let rows = rows.pick(&timed);
+    let centre = mean(rows, &residual).ok()?;
+    let times = rows.iter().map(|row| time[row.at]);
+    let (first, last) = (times.clone().reduce(f64::min)?, times.reduce(f64::max)?);
+    let mut spans = vec![(0.0, 0.0); rows.len().isqrt()];
+    let (count, per_time) = (spans.len(), spans.len() as f64 / (last - first));
+    for row in rows.iter() {
+        let span = &mut spans[(((time[row.at] - first) * per_time) as usize).min(count - 1)];
+        let centred = residual(row.at) - centre;
+        *span = (span.0 + row.mass() * centred, span.1 + row.noise_mass() * centred * centred);
+    }
+    let independent: f64 = spans.iter().map(|span| span.1).sum();
+    let batches = independent * independent / spans.iter().map(|span| span.1 * span.1).sum::<f64>();
+    let ratio =
+        spans.iter().map(|span| span.0 * span.0).sum::<f64>() / independent * batches / (batches - 1.0);
+    let freedom = batches - 1.0;
+    let is_found = freedom >= 2.0
+        && ratio > 1.5
+        && ratio.is_finite()
+        && gamma_ur(freedom / 2.0, ratio * freedom / 2.0) < 0.01;
+    is_found.then(|| Autocorrelation { widening: ratio.sqrt() })
+}

@@ -1,0 +1,104 @@
+//! Where bins begin and end. Every bin is closed on the right, and the first also holds 0.
+
+use strum::{AsRefStr, EnumString, VariantNames};
+
+use super::{Binned, Forecasts};
+use crate::stats::{Maybe, Rows, sorted_by};
+
+#[derive(Clone, Copy, Debug, PartialEq, AsRefStr, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Binning {
+    Width,
+    Mass,
+}
+
+/// A rule for binning any rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bins {
+    pub count: usize,
+    pub binning: Binning,
+}
+
+impl Bins {
+    /// Equal-mass bins sort the rows, unless they come sorted.
+    pub fn edges(self, p: &[f64], rows: Rows) -> Edges {
+        match self.binning {
+            Binning::Width => Edges::equal_width(self.count),
+            Binning::Mass if rows.iter().is_sorted_by_key(|row| p[row.at]) => {
+                Edges::equal_mass(self.count, p, rows)
+            }
+            Binning::Mass => Edges::equal_mass(self.count, p, rows.pick(&sorted_by(p, rows))),
+        }
+    }
+
+    pub fn sum(self, forecasts: Forecasts, rows: Rows) -> Maybe<Binned> {
+        Binned::new(forecasts, rows, &self.edges(forecasts.p, rows))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edges {
+    /// Rising; the last is 1.
+    uppers: Vec<f64>,
+    is_even: bool,
+}
+
+impl Edges {
+    pub fn equal_width(count: usize) -> Self {
+        Self { uppers: (1..=count).map(|k| k as f64 / count as f64).collect(), is_even: true }
+    }
+
+    /// Bins that end at these rising cut points. Those outside [0, 1) are ignored.
+    pub fn at(cuts: impl IntoIterator<Item = f64>) -> Self {
+        let mut uppers: Vec<f64> =
+            cuts.into_iter().filter(|cut| (0.0..1.0).contains(cut)).chain([1.0]).collect();
+        uppers.dedup();
+        Self { uppers, is_even: false }
+    }
+
+    /// Bin k ends at the value of rank ⌊(n − 1)·k/B⌋, counted from 0, which bins rows as NumPy's quantiles do.
+    fn equal_mass(count: usize, p: &[f64], sorted: Rows) -> Self {
+        let total = sorted.total() as f64;
+        let rank = |k: usize| ((total - 1.0) * k as f64 / count as f64).floor();
+        let rows_per_mass = total / sorted.mass();
+        let mut cuts = Vec::new();
+        let (mut passed, mut wanted) = (0.0, rank(1));
+        for row in sorted.iter() {
+            passed += row.mass() * rows_per_mass;
+            while cuts.len() + 1 < count && passed > wanted + 1e-6 {
+                cuts.push(p[row.at]);
+                wanted = rank(cuts.len() + 1);
+            }
+        }
+        Self::at(cuts)
+    }
+
+    pub fn count(&self) -> usize {
+        self.uppers.len()
+    }
+
+    pub fn uppers(&self) -> &[f64] {
+        &self.uppers
+    }
+
+    /// Each bin's lower and upper edge.
+    pub fn spans(&self) -> impl Iterator<Item = (f64, f64)> {
+        [0.0].into_iter().chain(self.uppers.iter().copied()).zip(self.uppers.iter().copied())
+    }
+
+    /// The bin that holds a probability.
+    #[inline]
+    pub fn find(&self, p: f64) -> usize {
+        let last = self.uppers.len() - 1;
+        if !self.is_even {
+            return self.uppers[..last].partition_point(|&upper| upper < p);
+        }
+        // The product can round across an edge, so the edges themselves have the last word.
+        let guess = ((p * self.uppers.len() as f64) as usize).min(last);
+        if guess > 0 && p <= self.uppers[guess - 1] {
+            guess - 1
+        } else {
+            guess + usize::from(guess < last && p > self.uppers[guess])
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Scores that need neither bins nor a sort.
+
+use super::Forecasts;
+use crate::stats::{Maybe, Rows, Undefined, variance_of_sum};
+
+/// ln(1 + eᶻ), without overflow.
+pub fn softplus(z: f64) -> f64 {
+    z.max(0.0) + (-z.abs()).exp().ln_1p()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LogLoss {
+    pub value: f64,
+    /// Rows where what happened had a probability under f64 epsilon, and was given that instead.
+    pub clipped: u64,
+}
+
+impl Forecasts<'_> {
+    /// One row's log loss. Logits are never clipped.
+    pub fn loss(self, at: usize) -> f64 {
+        let y = self.y[at];
+        if let Some(logit) = self.logit {
+            return softplus(logit[at]) - y * logit[at];
+        }
+        let p = self.p[at].clamp(f64::EPSILON, 1.0 - f64::EPSILON);
+        -(y * p.ln() + (1.0 - y) * (1.0 - p).ln())
+    }
+}
+
+pub fn log_loss(forecasts: Forecasts, rows: Rows) -> Maybe<LogLoss> {
+    let (mut sum, mut mass, mut clipped) = (0.0, 0.0, 0);
+    // Plain rows are multiplied up and share one logarithm, which is most of the cost.
+    let mut product = 1.0;
+    for row in rows.iter() {
+        let (p, y) = (forecasts.p[row.at], forecasts.y[row.at]);
+        let given = y * p + (1.0 - y) * (1.0 - p);
+        mass += row.mass();
+        if given > 1e-4 && row.mass() == 1.0 && y * (1.0 - y) == 0.0 {
+            product *= given;
+            if product < 1e-250 {
+                sum -= std::mem::replace(&mut product, 1.0).ln();
+            }
+            continue;
+        }
+        sum += row.mass() * forecasts.loss(row.at);
+        let is_clipped = (y > 0.0 && p < f64::EPSILON) || (y < 1.0 && p > 1.0 - f64::EPSILON);
+        if is_clipped && forecasts.logit.is_none() {
+            clipped += row.count as u64;
+        }
+    }
+    if mass > 0.0 {
+        Ok(LogLoss { value: (sum - product.ln()) / mass, clipped })
+    } else {
+        Err(Undefined::NO_ROWS)
+    }
+}
+
+/// The share of rows where p ≥ ½ matches the outcome. Draws are left out.
+pub fn accuracy(forecasts: Forecasts, rows: Rows) -> Maybe<f64> {
+    let (mut right, mut decided) = (0.0, 0.0);
+    for row in rows.iter() {
+        let y = forecasts.y[row.at];
+        right += row.mass() * f64::from(y == f64::from(forecasts.p[row.at] >= 0.5));
+        decided += row.mass() * f64::from(y * (1.0 - y) == 0.0);
+    }
+    if decided > 0.0 { Ok(right / decided) } else { Err(Undefined::new("no outcome is 0 or 1")) }
+}
+
+/// Spiegelhalter (1986): how far the Brier score is above a calibrated model's, in standard deviations.
+pub fn spiegelhalter_z(forecasts: Forecasts, rows: Rows) -> Maybe<f64> {
+    let term = |at: usize| forecasts.residual(at) * (1.0 - 2.0 * forecasts.p[at]);
+    let (mut sum, mut variance) = (0.0, 0.0);
+    for row in rows.iter() {
+        let p = forecasts.p[row.at];
+        sum += row.mass() * term(row.at);
+        variance += row.noise_mass() * (1.0 - 2.0 * p).powi(2) * p * (1.0 - p);
+    }
+    if rows.cluster.is_some() {
+        variance = variance.max(variance_of_sum(rows, term).0);
+    }
+    if variance > 0.0 {
+        Ok(sum / variance.sqrt())
+    } else {
+        Err(Undefined::new("every prediction is 0, 0.5 or 1"))
+    }
+}

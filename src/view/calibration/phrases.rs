@@ -1,0 +1,29 @@
+//! Wording on calibration that other tabs use too.
+
+use crate::predictions::Model;
+use crate::report::Context;
+use crate::stats::calibration::{Autocorrelation, Direction};
+use crate::view::{Finding, Tone};
+
+/// A lower-case phrase: "risk understated", "overconfident".
+pub fn direction_words(cx: &Context, direction: Direction) -> &'static str {
+    let is_binary = matches!(cx.predictions.model, Model::Binary(_));
+    match (direction, is_binary) {
+        (Direction::Understated, true) => "risk understated",
+        (Direction::Overstated, true) => "risk overstated",
+        (Direction::Overconfident, true) | (Direction::Overstated, false) => "overconfident",
+        (Direction::Underconfident, true) | (Direction::Understated, false) => "underconfident",
+        _ => "too high in places and too low in others",
+    }
+}
+
+pub fn autocorrelation_finding(found: Autocorrelation) -> Finding {
+    let text = format!(
+        "Errors that are close in time are alike, so intervals should be about {:.1} times as wide as shown.",
+        found.widening
+    );
+    Finding::new(Tone::Warning, text).advice(
+        "Intervals and tests take the rows as independent. Name a cluster column, such as the week or the \
+         month, to allow for this, and look for drift in the Monitor tab.",
+    )
+}
