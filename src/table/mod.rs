@@ -1,127 +1,114 @@
 //! Bytes to typed columns, plus a list of problems.
-#![allow(unused_variables)]
 
-use std::{borrow::Cow, io::Read, rc::Rc};
+mod cell;
+mod column;
+mod combine;
+mod grid;
+mod header;
+pub mod limits;
+mod remarks;
+mod source;
+mod text;
 
-use crate::{Error, settings::Settings};
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Error;
+pub use column::{Column, Kind, Labels, Numbers};
+use remarks::Lines;
+pub use remarks::Problem;
+#[cfg(feature = "formats")]
+pub use source::read_any;
+pub use source::{Failure, read};
 
 /// A column of numbers, shared and never copied.
 pub type Values = Rc<Vec<f64>>;
 
-pub enum Failure {
-    Refused(Error),
-    /// A format that only `read_any` reads.
-    NeedsHeavyReader,
-}
-
-/// Streams the light formats.
-pub fn read(source: impl Read) -> Result<Table, Failure> {
-    todo!()
-}
-
-/// Reads every format.
-#[cfg(feature = "formats")]
-pub fn read_any(source: impl Read) -> Result<Table, Error> {
-    todo!()
-}
-
 /// At least one row and one column. Names are trimmed, NFC, not empty and unique.
-pub struct Table {}
-
-/// Lines that could not become rows (too many fields, say), for one reason.
-pub struct Problem {
-    /// Completes "3 rows skipped: …".
-    pub reason: String,
-    pub count: u64,
-    /// The first few.
-    pub lines: Vec<u64>,
+pub struct Table {
+    columns: Vec<Column>,
+    lines: Lines,
+    problems: Vec<Problem>,
+    notes: Vec<String>,
 }
 
 impl Table {
+    fn new(
+        mut columns: Vec<Column>,
+        lines: Lines,
+        problems: Vec<Problem>,
+        mut notes: Vec<String>,
+    ) -> Result<Self, Error> {
+        columns.retain(|column| !column.name.is_empty() || column.kind() != Kind::Empty);
+        if columns.first().is_none_or(|column| column.rows() == 0) {
+            return Err(Error::new(match problems.first() {
+                Some(Problem { reason, lines, .. }) => {
+                    format!("No line of the file could be read as a row. On line {}: {reason}.", lines[0])
+                }
+                None => "The file is empty: it has no rows of data.".to_owned(),
+            }));
+        }
+        notes.extend(make_names_unique(&mut columns));
+        notes.extend(lost_characters(&columns));
+        column::share_decimal_mark(&mut columns);
+        Ok(Self { columns, lines, problems, notes })
+    }
+
     pub fn rows(&self) -> usize {
-        todo!()
+        self.lines.rows()
     }
+
     pub fn columns(&self) -> &[Column] {
-        todo!()
+        &self.columns
     }
-    /// The line of its file on which a row starts, from 1.
+
+    /// The line of its file on which a row starts, from 1. In a format without lines, the row's number.
     pub fn line(&self, row: usize) -> u64 {
-        todo!()
+        self.lines.get(row)
     }
+
     pub fn problems(&self) -> &[Problem] {
-        todo!()
+        &self.problems
     }
+
     /// Sentences on what was done to read the file, such as title lines passed over.
     pub fn notes(&self) -> &[String] {
-        todo!()
-    }
-    /// The rows of tables with the same column names (in any order), one table after another, with a
-    /// new last text column `source` that holds each table's name. Cells mean what they meant in their own file.
-    pub fn stack(tables: Vec<(String, Table)>, source: &str) -> Result<Table, Error> {
-        todo!()
-    }
-    /// The columns of tables with the same number of rows, side by side (logits.npy and labels.npy).
-    pub fn beside(tables: Vec<(String, Table)>) -> Result<Table, Error> {
-        todo!()
+        &self.notes
     }
 }
 
-/// What most of a column's filled cells are. A few stray cells do not change it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    Number,
-    Date,
-    Text,
-    Empty,
+/// Names a nameless column by its place and numbers repeated names, with a note on the first repeat.
+fn make_names_unique(columns: &mut [Column]) -> Option<String> {
+    for (index, column) in columns.iter_mut().enumerate() {
+        let name = cell::normalise(cell::trim(&column.name));
+        column.name = if name.is_empty() { format!("column {}", index + 1) } else { name };
+    }
+    let mut taken: FxHashSet<String> = columns.iter().map(|column| column.name.clone()).collect();
+    let mut uses = FxHashMap::<String, usize>::default();
+    let mut note = None;
+    for Column { name, .. } in columns {
+        let count = uses.entry(name.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            while !taken.insert(format!("{name} ({count})")) {
+                *count += 1;
+            }
+            note.get_or_insert(format!(
+                "Columns share the name “{name}”, so the second is “{name} ({count})”."
+            ));
+            *name = format!("{name} ({count})");
+        }
+    }
+    note
 }
 
-pub struct Column {}
-
-pub struct Numbers {
-    /// NaN where the cell is missing or not a number; `inf` and `-inf` are kept. `35%` is 0.35.
-    pub values: Values,
-    /// The cells had percent signs, so they are already fractions.
-    pub had_percent_sign: bool,
-}
-
-pub struct Labels {
-    /// Trimmed, NFC, case kept, in order of first appearance. Numbers in shortest form: 1.0 is "1".
-    pub names: Vec<String>,
-    /// An index into `names`, or `Labels::MISSING`.
-    pub codes: Rc<Vec<u32>>,
-}
-
-impl Labels {
-    pub const MISSING: u32 = u32::MAX;
-}
-
-impl Column {
-    pub fn name(&self) -> &str {
-        todo!()
-    }
-    pub fn kind(&self) -> Kind {
-        todo!()
-    }
-    /// Works on any kind; cheap (shares the column) for `Kind::Number`. Fails, with choices, only
-    /// when the cells are ambiguous (1,234) and no setting settles it.
-    pub fn numbers(&self, settings: &Settings) -> Result<Numbers, Error> {
-        todo!()
-    }
-    /// Any kind as categories; `None`, quickly, when there are more than `most` different values.
-    pub fn labels(&self, most: usize) -> Option<Labels> {
-        todo!()
-    }
-    /// Seconds since 1970 UTC, NaN where missing or not a date. Number columns are read as epochs,
-    /// yyyymmdd or years; `Ok(None)` for plain numbers that are none of these (step 1, 2, 3).
-    /// Fails, with choices, when day-first and month-first both fit and no setting settles it.
-    pub fn times(&self, settings: &Settings) -> Result<Option<Values>, Error> {
-        todo!()
-    }
-    pub fn is_missing(&self, row: usize) -> bool {
-        todo!()
-    }
-    /// The cell for previews, messages and downloads; empty when missing.
-    pub fn text(&self, row: usize) -> Cow<'_, str> {
-        todo!()
-    }
+fn lost_characters(columns: &[Column]) -> Option<String> {
+    let lost =
+        |column: &&Column| column.has_lost_characters() || column.name.contains(char::REPLACEMENT_CHARACTER);
+    let name = columns.iter().find(lost)?.name();
+    Some(format!(
+        "Column “{name}” has bytes that are not UTF-8, shown as �, so values that differ only there count as \
+         one. Save the file as UTF-8 to keep them apart."
+    ))
 }

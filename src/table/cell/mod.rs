@@ -1,0 +1,37 @@
+//! What the text of one cell could mean. Its column decides which meaning holds.
+
+pub(super) mod date;
+pub(super) mod number;
+pub(super) mod vector;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// Text that stands for no value in any column.
+pub(super) fn is_missing(text: &str) -> bool {
+    const WORDS: [&str; 9] = ["", "NA", "N/A", "NaN", "-NaN", "null", "#N/A", "<NA>", "\\N"];
+    text == "NaT" || (text.len() <= 4 && WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)))
+}
+
+/// Text that stands for no value among numbers or dates, but could be a label elsewhere.
+pub(super) fn is_placeholder(text: &str) -> bool {
+    ["none", "missing", "-", "–", "—", ".", "?"].iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// A number or a date, in any notation.
+pub(super) fn is_value(text: &str) -> bool {
+    number::Written::parse(text).is_some() || date::Written::parse(text).is_some()
+}
+
+#[inline]
+pub(super) fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
+        [only] if only.is_ascii_graphic() => text,
+        _ => text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')),
+    }
+}
+
+/// The form in which names and labels are compared.
+pub(super) fn normalise(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.replace('\u{a0}', " ").nfc().collect() }
+}

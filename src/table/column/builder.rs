@@ -1,0 +1,117 @@
+//! Collects a column cell by cell, moving to the storage that suits what has come so far.
+
+use super::cells::{Cells, Numeric};
+use super::dictionary::Dictionary;
+use super::storage::{Chunks, Texts};
+use crate::settings::reading::Decimal;
+use crate::table::cell::{self, number};
+
+pub struct Builder(State);
+
+enum State {
+    Coded(Dictionary),
+    Numeric(NumericBuilder),
+    Texts(Texts),
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self(State::Coded(Dictionary::default()))
+    }
+}
+
+impl Builder {
+    /// Takes a trimmed cell.
+    #[inline]
+    pub fn push(&mut self, text: &str) {
+        let outgrown = match &mut self.0 {
+            State::Coded(dictionary) => dictionary.push(text) && dictionary.is_outgrown(),
+            State::Numeric(numeric) => !numeric.push(text) && numeric.is_outgrown(),
+            State::Texts(texts) => return texts.push(text),
+        };
+        if outgrown {
+            self.move_on();
+        }
+    }
+
+    #[cold]
+    fn move_on(&mut self) {
+        let to_numbers = matches!(&self.0, State::Coded(dictionary) if !dictionary.is_full());
+        let cells = std::mem::take(self).finish();
+        let rows = (0..cells.len()).map(|row| cells.text(row));
+        self.0 = if to_numbers {
+            let mut numeric = NumericBuilder::default();
+            rows.for_each(|text| _ = numeric.push(&text));
+            State::Numeric(numeric)
+        } else {
+            let mut texts = Texts::default();
+            rows.for_each(|text| texts.push(&text));
+            State::Texts(texts)
+        };
+    }
+
+    pub(super) fn finish(self) -> Cells {
+        match self.0 {
+            State::Coded(dictionary) => dictionary.finish(),
+            State::Texts(texts) => Cells::Texts(texts),
+            State::Numeric(NumericBuilder { values, mark, odd_rows, odd_texts, .. }) => {
+                Cells::Numeric(Numeric { values: values.into_vec().into(), mark, odd_rows, odd_texts })
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+struct NumericBuilder {
+    values: Chunks<f64>,
+    mark: Option<Decimal>,
+    odd_rows: Vec<u32>,
+    odd_texts: Texts,
+    /// Holds a cell while its decimal comma becomes a point.
+    scratch: Vec<u8>,
+}
+
+impl NumericBuilder {
+    /// False if the cell had to be kept as written.
+    #[inline]
+    fn push(&mut self, text: &str) -> bool {
+        let value = self.plain(text).or_else(|| cell::is_missing(text).then_some(f64::NAN));
+        if value.is_none() {
+            self.odd_rows.push(self.values.len() as u32);
+            self.odd_texts.push(text);
+        }
+        self.values.push(value.unwrap_or(f64::NAN));
+        value.is_some()
+    }
+
+    /// The value of a cell that can mean nothing else, and whose text the value can give back.
+    #[inline]
+    fn plain(&mut self, text: &str) -> Option<f64> {
+        let digits = text.strip_prefix('-').unwrap_or(text);
+        if digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            let exact = (1..=number::EXACT_DIGITS).contains(&digits.len()) && !number::is_code(digits);
+            let size =
+                exact.then(|| digits.bytes().fold(0, |sum, byte| sum * 10 + i64::from(byte - b'0')))?;
+            return Some(if digits.len() < text.len() { -size } else { size } as f64);
+        }
+        if self.mark.is_none() {
+            self.mark = number::Written::parse(text)?.proves();
+        }
+        match self.mark? {
+            Decimal::Point => fast_float2::parse(text).ok(),
+            Decimal::Comma => {
+                self.scratch.clear();
+                self.scratch.extend(text.bytes().map(|byte| match byte {
+                    b',' => b'.',
+                    b'.' => b',',
+                    _ => byte,
+                }));
+                fast_float2::parse(&self.scratch).ok()
+            }
+        }
+    }
+
+    fn is_outgrown(&self) -> bool {
+        self.odd_rows.len() * 3 > self.values.len()
+    }
+}

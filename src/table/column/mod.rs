@@ -1,0 +1,127 @@
+//! One column, read as numbers, labels or times on demand.
+
+mod builder;
+mod cells;
+mod dictionary;
+mod labels;
+mod notation;
+mod part;
+mod storage;
+mod times;
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+
+use super::Values;
+use crate::{Error, settings::Settings};
+pub(super) use builder::Builder;
+pub use labels::Labels;
+use part::Part;
+
+/// What most of a column's filled cells are. A few stray cells do not change it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Number,
+    Date,
+    Text,
+    Empty,
+}
+
+pub struct Column {
+    pub(super) name: String,
+    /// One for each file that the table was stacked from.
+    parts: Vec<Part>,
+}
+
+pub struct Numbers {
+    /// NaN where the cell is missing or not a number; `inf` and `-inf` are kept. `35%` is 0.35.
+    pub values: Values,
+    /// The cells had percent signs, so they are already fractions.
+    pub had_percent_sign: bool,
+}
+
+impl Column {
+    pub(super) fn new(name: String, cells: Builder) -> Self {
+        Self { name, parts: vec![Part::new(cells.finish())] }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn kind(&self) -> Kind {
+        let mut kinds = self.parts.iter().map(|part| part.kind).filter(|&kind| kind != Kind::Empty);
+        let first = kinds.next().unwrap_or(Kind::Empty);
+        if kinds.all(|kind| kind == first) { first } else { Kind::Text }
+    }
+
+    /// Works on any kind. A column of many different numbers is shared; any other is made when asked
+    /// for, and shared while it is held. Fails, with choices, only when the cells are ambiguous (1,234)
+    /// and no setting settles it.
+    pub fn numbers(&self, settings: &Settings) -> Result<Numbers, Error> {
+        let parts: Vec<_> = self.parts.iter().map(|part| part.numbers(&self.name, settings)).try_collect()?;
+        let had_percent_sign = parts.iter().all(|part| part.had_percent_sign);
+        Ok(Numbers { values: join(parts.into_iter().map(|part| part.values).collect()), had_percent_sign })
+    }
+
+    /// Any kind as categories; `None`, quickly, when there are more than `most` different values.
+    pub fn labels(&self, most: usize) -> Option<Labels> {
+        Labels::of(&self.parts, most)
+    }
+
+    /// Seconds since 1970 UTC, NaN where missing or not a date. Number columns are read as epochs,
+    /// yyyymmdd or years; `Ok(None)` for plain numbers that are none of these (step 1, 2, 3), and for text.
+    /// Fails, with choices, when day-first and month-first both fit and no setting settles it.
+    pub fn times(&self, settings: &Settings) -> Result<Option<Values>, Error> {
+        let parts: Vec<_> = self.parts.iter().map(|part| part.times(&self.name, settings)).try_collect()?;
+        Ok(parts.into_iter().collect::<Option<_>>().filter(|_| self.kind() != Kind::Empty).map(join))
+    }
+
+    pub fn is_missing(&self, row: usize) -> bool {
+        let (part, row) = self.locate(row);
+        part.is_missing(row)
+    }
+
+    /// The cell for previews, messages and downloads; empty when missing.
+    pub fn text(&self, row: usize) -> Cow<'_, str> {
+        let (part, row) = self.locate(row);
+        Some(part.cells.text(row)).filter(|text| !part.means_missing(text)).unwrap_or_default()
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.parts.iter().map(|part| part.cells.len()).sum()
+    }
+
+    pub(super) fn append(&mut self, below: Self) {
+        self.parts.extend(below.parts);
+    }
+
+    /// Whether decoding had to replace some of its bytes.
+    pub(super) fn has_lost_characters(&self) -> bool {
+        self.parts.iter().any(|part| part.cells.texts().contains(char::REPLACEMENT_CHARACTER))
+    }
+
+    fn locate(&self, mut row: usize) -> (&Part, usize) {
+        let mut index = 0;
+        while row >= self.parts[index].cells.len() {
+            row -= self.parts[index].cells.len();
+            index += 1;
+        }
+        (&self.parts[index], row)
+    }
+}
+
+/// Lets a column of cells such as 1,234 follow the decimal mark of the others, where they all agree.
+pub(super) fn share_decimal_mark(columns: &mut [Column]) {
+    let numeric = columns.iter().flat_map(|column| &column.parts).filter(|part| part.kind == Kind::Number);
+    let mark = numeric.filter_map(|part| part.notation().proven).all_equal_value().ok();
+    columns.iter_mut().flat_map(|column| &mut column.parts).for_each(|part| part.mark_elsewhere = mark);
+}
+
+fn join(parts: Vec<Values>) -> Values {
+    match parts.as_slice() {
+        [only] => only.clone(),
+        _ => parts.iter().map(|part| part.as_slice()).collect_vec().concat().into(),
+    }
+}
