@@ -73,7 +73,7 @@ fn figures(size: f64, figures: i32, decimals: i32) -> String {
     grouped(size, (figures - 1 - size.log10().floor() as i32).max(decimals) as usize)
 }
 
-fn grouped(size: f64, decimals: usize) -> String {
+pub(super) fn grouped(size: f64, decimals: usize) -> String {
     let mut text = format!("{size:.decimals$}");
     let whole = text.find('.').unwrap_or(text.len());
     for at in (1..whole).rev().filter(|at| (whole - at).is_multiple_of(3)) {

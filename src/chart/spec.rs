@@ -3,6 +3,7 @@
 //! Links and report files store these types: add optional fields, never rename or remove one.
 
 use serde::{Deserialize, Serialize};
+use strum::AsRefStr;
 
 use super::Format;
 
@@ -23,8 +24,9 @@ pub struct Chart {
     pub strip: Option<(Axis, Vec<Mark>)>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, AsRefStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Shape {
     /// About 4:3; two fit side by side.
     #[default]
@@ -66,6 +68,8 @@ pub struct Mark {
     pub name: String,
     pub ink: Ink,
     pub points: Vec<Point>,
+    /// How the `value` of cells is written.
+    pub format: Format,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -112,8 +116,9 @@ pub enum Ink {
 }
 
 /// How much a result should worry the reader. Amber and red mean a finding and nothing else.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, AsRefStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Tone {
     Good,
     #[default]
@@ -164,6 +169,12 @@ impl Chart {
     pub fn strip(self, y: Axis, marks: Vec<Mark>) -> Self {
         Self { strip: Some((y, marks)), ..self }
     }
+
+    /// The main marks and then the strip's, each with its y axis.
+    pub fn layers(&self) -> impl Iterator<Item = (&Axis, &[Mark])> {
+        let strip = self.strip.iter().map(|(y, marks)| (y, marks.as_slice()));
+        [(&self.y, self.marks.as_slice())].into_iter().chain(strip)
+    }
 }
 
 impl Axis {
@@ -182,6 +193,22 @@ impl Axis {
     pub fn log(self) -> Self {
         Self { scale: Scale::Log, ..self }
     }
+
+    /// The categories, if it has them.
+    pub fn names(&self) -> Option<&[String]> {
+        match &self.scale {
+            Scale::Categories(names) => Some(names),
+            _ => None,
+        }
+    }
+
+    /// A coordinate in words: its category, or its number.
+    pub fn show(&self, value: f64) -> String {
+        match self.names() {
+            Some(names) => names.get(value.round() as usize).cloned().unwrap_or_default(),
+            None => self.format.show(value),
+        }
+    }
 }
 
 impl Mark {
@@ -192,7 +219,12 @@ impl Mark {
         ink: Ink,
         points: impl IntoIterator<Item = Point>,
     ) -> Self {
-        Self { kind, name: name.into(), ink, points: points.into_iter().filter(Point::is_finite).collect() }
+        let points = points.into_iter().filter(Point::is_finite).collect();
+        Self { kind, name: name.into(), ink, points, format: Format::default() }
+    }
+
+    pub fn format(self, format: Format) -> Self {
+        Self { format, ..self }
     }
 }
 

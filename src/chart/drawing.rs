@@ -1,0 +1,137 @@
+//! Lays a chart out at a width.
+
+use super::axes::Labels;
+use super::geometry::Frame;
+use super::marks::Plot;
+use super::paint::TITLE_SIZE;
+use super::readout::{self, Stop};
+use super::ruler::{Direction, Ruler};
+use super::sketch::{Setting, Sketch};
+use super::text::{self, LINE};
+use super::{Axis, Chart, Shape, Theme, legend};
+
+/// Room above a plot for its y axis's name, which lies flat so that it reads easily and costs no width.
+const HEADING: f64 = 26.0;
+const STRIP_HEIGHT: f64 = 46.0;
+const RIGHT_MARGIN: f64 = 10.0;
+/// Browsers refuse much taller canvases at a high pixel ratio.
+const TALLEST_PLOT: f64 = 1400.0;
+/// How near the pointer must come to a point.
+const REACH: f64 = 60.0;
+
+/// A chart laid out in CSS pixels, ready to paint.
+#[derive(Clone, Debug)]
+pub struct Drawing {
+    pub width: f64,
+    pub height: f64,
+    /// In the order in which the keyboard visits them.
+    pub stops: Vec<Stop>,
+    pub(super) sketch: Sketch,
+}
+
+impl Drawing {
+    pub(super) fn blank(width: f64, height: f64, theme: Theme) -> Self {
+        Self { width, height, stops: Vec::new(), sketch: Sketch::new(theme) }
+    }
+
+    /// The axes and marks, on a clear ground.
+    pub fn new(chart: &Chart, width: f64, theme: Theme) -> Self {
+        let width = if width.is_nan() { 0.0 } else { width }.clamp(120.0, 4000.0).floor();
+        let (plots, sides) = plots(chart, width);
+        let (x, base) = plots.last().map(|plot| (plot.x, plot.frame)).expect("a chart has a main plot");
+        let under = Labels::under(&chart.x, &x);
+        let mut sketch = Sketch::new(theme);
+        for (plot, side) in plots.iter().zip(&sides) {
+            let name = text::cut(&plot.axes.1.label, width);
+            sketch.text((0.0, plot.frame.top - HEADING + 9.0), &name, theme.text(), Setting::Start);
+            side.draw_beside(&mut sketch, &plot.y, plot.frame);
+            under.draw_grid(&mut sketch, &x, plot.frame);
+            plot.draw(&mut sketch);
+        }
+        under.draw_under(&mut sketch, &x, base.bottom, width);
+        let mut height = base.bottom + under.height() + 2.0;
+        for line in text::wrap(&chart.x.label, width, 2).iter().filter(|line| !line.is_empty()) {
+            let middle = base.centre().0.min(width - text::width(line) / 2.0);
+            sketch.text((middle, height + LINE / 2.0 + 1.0), line, theme.text(), Setting::Middle);
+            height += LINE + 3.0;
+        }
+        Self { width, height: height.ceil(), stops: readout::stops(&plots), sketch }
+    }
+
+    /// The chart under its title and legend, on paper: a picture that stands alone.
+    pub fn titled(chart: &Chart, width: f64, theme: Theme) -> Self {
+        const MARGIN: f64 = 18.0;
+        let plot = Self::new(chart, width - 2.0 * MARGIN, theme);
+        let mut content = Sketch::new(theme);
+        let mut y = 0.0;
+        // Bold letters are about a tenth wider.
+        for line in text::wrap(&chart.title, plot.width * text::SIZE / (1.1 * TITLE_SIZE), 3) {
+            content.text((0.0, y + 8.0), &line, theme.text(), Setting::Title);
+            y += 22.0;
+        }
+        let mut x = f64::INFINITY;
+        for entry in legend(chart, theme) {
+            let indent = entry.swatch.width + 6.0;
+            let name = text::cut(&entry.name, plot.width - indent);
+            if x + indent + text::width(&name) > plot.width {
+                (x, y) = (0.0, y + 20.0);
+            }
+            content.place(entry.swatch.sketch, (x, y - 17.0));
+            content.text((x + indent, y - 10.0), &name, theme.quiet_text(), Setting::Start);
+            x += indent + text::width(&name) + 16.0;
+        }
+        content.place(plot.sketch, (0.0, y + 8.0));
+        let mut page = Self::blank(plot.width + 2.0 * MARGIN, y + 8.0 + plot.height + 2.0 * MARGIN, theme);
+        page.sketch.rectangle(Frame::spanning((0.0, 0.0), (page.width, page.height)), theme.paper());
+        page.sketch.place(content, (MARGIN, MARGIN));
+        page
+    }
+
+    /// The index of the stop nearest to a pointer, if one is within reach.
+    pub fn nearest(&self, x: f64, y: f64) -> Option<usize> {
+        let distances = self.stops.iter().map(|stop| stop.distance((x, y))).enumerate();
+        distances
+            .filter(|(_, distance)| *distance <= REACH)
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(at, _)| at)
+    }
+}
+
+/// The main plot and the strip, if any, with the labels beside each.
+fn plots(chart: &Chart, width: f64) -> (Vec<Plot<'_>>, Vec<Labels>) {
+    let layers: Vec<_> = chart.layers().collect();
+    let x = Ruler::new(&chart.x, Direction::X, &layers);
+    let room = (0.4 * width).min(240.0);
+    let (mut plots, mut sides, mut bottom) = (Vec::new(), Vec::new(), 0.0);
+    for (&(axis, marks), height) in layers.iter().zip([plot_height(chart, width, room), STRIP_HEIGHT]) {
+        let top =
+            bottom + if bottom > 0.0 { 8.0 } else { 0.0 } + if axis.label.is_empty() { 8.0 } else { HEADING };
+        bottom = top + height;
+        let y = Ruler::new(axis, Direction::Y, &[(axis, marks)]);
+        let y = if axis.names().is_some() { y.over(top, bottom) } else { y.over(bottom, top) };
+        sides.push(Labels::beside(axis, &y, room));
+        let frame = Frame { left: 0.0, top, right: width - RIGHT_MARGIN, bottom };
+        plots.push(Plot { frame, axes: (&chart.x, axis), x, y, marks });
+    }
+    let left = sides.iter().map(Labels::width).fold(0.0, f64::max).ceil() + 1.0;
+    for plot in &mut plots {
+        plot.frame.left = left;
+        plot.x = x.over(left, plot.frame.right);
+    }
+    (plots, sides)
+}
+
+fn plot_height(chart: &Chart, width: f64, label_room: f64) -> f64 {
+    let height = match (Axis::names(&chart.y), chart.shape) {
+        (Some(names), _) => {
+            let wraps = names.iter().any(|name| text::width(name) > label_room);
+            let row = if wraps || names.len() <= 8 { 30.0 } else { 22.0 };
+            (row * names.len() as f64).clamp(60.0, TALLEST_PLOT)
+        }
+        (None, Shape::Plain) => (0.56 * width).clamp(180.0, 320.0),
+        (None, Shape::Square) => (0.8 * (width - 50.0)).clamp(150.0, 400.0),
+        (None, Shape::Wide) => (0.22 * width).clamp(160.0, 230.0),
+        (None, Shape::Small) => (0.8 * (width - 50.0)).clamp(100.0, 200.0),
+    };
+    height.round()
+}
