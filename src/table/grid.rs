@@ -24,7 +24,7 @@ pub struct Grid {
 }
 
 /// Collects one field of each row: as one column, or as one for each element of its vectors.
-pub enum Field {
+enum Field {
     Single(Builder),
     Vector(Vec<Builder>),
 }

@@ -11,25 +11,39 @@ pub const CELL_LENGTH: usize = 1_000_000;
 pub const LINE_LENGTH: usize = 16_000_000;
 /// Bytes of a file once it is unpacked.
 pub const UNPACKED: u64 = 4_000_000_000;
+/// Bytes of a Parquet, xlsx, npz or zip file, which has to be held whole.
+pub const HELD: usize = 1_000_000_000;
+/// Bytes of a JSON document, which takes many times that to parse. JSON Lines are streamed.
+pub const JSON_DOCUMENT: usize = 250_000_000;
 
-const AGGREGATE: &str =
-    "Keep only the columns you need, take a sample, or group equal rows and add a count column.";
-
+#[inline]
 pub(super) fn check_shape(rows: usize, columns: usize) -> Result<(), Error> {
-    let (most, what) = match () {
-        _ if columns > COLUMNS => (COLUMNS, "columns"),
-        _ if rows > ROWS => (ROWS, "rows"),
-        _ if rows.saturating_mul(columns) > CELLS => (CELLS, "cells"),
-        _ => return Ok(()),
-    };
-    Err(Error::new(format!("The file is over the limit of {} {what}. {AGGREGATE}", spell(most as u64))))
+    check(columns as u64, COLUMNS as u64, "columns")?;
+    check(rows as u64, ROWS as u64, "rows")?;
+    check_cells(rows as u64 * columns as u64)
+}
+
+#[inline]
+pub(super) fn check_cells(cells: u64) -> Result<(), Error> {
+    check(cells, CELLS as u64, "cells")
 }
 
 pub(super) fn check_unpacked(bytes: u64) -> Result<(), Error> {
-    if bytes <= UNPACKED {
-        return Ok(());
-    }
-    Err(Error::new(format!("Unpacked, the file is over the limit of {} bytes. {AGGREGATE}", spell(UNPACKED))))
+    check(bytes, UNPACKED, "unpacked bytes")
+}
+
+#[inline]
+fn check(count: u64, most: u64, what: &str) -> Result<(), Error> {
+    if count <= most { Ok(()) } else { Err(too_many(most, what)) }
+}
+
+#[cold]
+fn too_many(most: u64, what: &str) -> Error {
+    Error::new(format!(
+        "The file is over the limit of {} {what}. Keep only the columns you need, take a sample, or group \
+         equal rows and add a count column.",
+        spell(most)
+    ))
 }
 
 pub(super) fn long_cell(line: u64) -> Error {
@@ -42,7 +56,7 @@ pub(super) fn long_line(line: u64) -> Error {
     Error::new(format!("Line {line} is over the limit of {most} bytes. Put each row on a line of its own."))
 }
 
-fn spell(count: u64) -> String {
+pub(super) fn spell(count: u64) -> String {
     match count {
         1_000_000_000.. => format!("{} billion", count / 1_000_000_000),
         1_000_000.. => format!("{} million", count / 1_000_000),

@@ -3,6 +3,8 @@
 mod cell;
 mod column;
 mod combine;
+#[cfg(feature = "formats")]
+mod formats;
 mod grid;
 mod header;
 pub mod limits;
@@ -16,10 +18,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
 pub use column::{Column, Kind, Labels, Numbers};
+#[cfg(feature = "formats")]
+pub use formats::read_any;
 use remarks::Lines;
 pub use remarks::Problem;
-#[cfg(feature = "formats")]
-pub use source::read_any;
 pub use source::{Failure, read};
 
 /// A column of numbers, shared and never copied.

@@ -20,22 +20,18 @@ impl From<Error> for Failure {
     }
 }
 
-/// Streams the light formats.
+/// Streams the light formats: delimited text, plain or gzipped.
 pub fn read(mut source: impl Read) -> Result<Table, Failure> {
-    match open(&mut source)? {
-        (Format::Text, mut bytes) => Ok(text::read(&mut bytes)?),
-        _ => Err(Failure::NeedsHeavyReader),
+    let (Format::Text, mut bytes) = open(&mut source)? else { return Err(Failure::NeedsHeavyReader) };
+    let window = text::open(&mut bytes)?;
+    if text::is_json(&window.text) {
+        return Err(Failure::NeedsHeavyReader);
     }
-}
-
-/// Reads every format.
-#[cfg(feature = "formats")]
-pub fn read_any(mut source: impl Read) -> Result<Table, Error> {
-    text::read(&mut open(&mut source)?.1)
+    Ok(text::delimited::read(window)?)
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Format {
+pub(super) enum Format {
     Text,
     Gzip,
     Parquet,
@@ -46,12 +42,12 @@ enum Format {
 type Bytes<'a> = Box<dyn Read + 'a>;
 
 /// The format under any gzip, and the bytes in that format.
-fn open(source: &mut dyn Read) -> Result<(Format, Bytes<'_>), Error> {
+pub(super) fn open(source: &mut dyn Read) -> Result<(Format, Bytes<'_>), Error> {
     let (format, bytes) = recognise(Box::new(source))?;
     if format != Format::Gzip {
         return Ok((format, bytes));
     }
-    match recognise(Box::new(Limited { inner: MultiGzDecoder::new(bytes), read: 0 }))? {
+    match recognise(Box::new(Limited::new(MultiGzDecoder::new(bytes))))? {
         (Format::Gzip, _) => Err(Error::new("The file is compressed twice. Unpack it once and try again.")),
         inner => Ok(inner),
     }
@@ -102,9 +98,15 @@ pub(super) fn unreadable(error: io::Error) -> Error {
 }
 
 /// Stops a decompressor at the limit on unpacked size.
-struct Limited<R> {
+pub(super) struct Limited<R> {
     inner: R,
     read: u64,
+}
+
+impl<R> Limited<R> {
+    pub fn new(inner: R) -> Self {
+        Self { inner, read: 0 }
+    }
 }
 
 impl<R: Read> Read for Limited<R> {

@@ -48,3 +48,64 @@ fn a_file_without_rows_is_called_empty() {
         assert!(refusal(text).contains("empty"), "{text:?}");
     }
 }
+
+#[test]
+fn names_may_be_numbers_or_repeated() {
+    assert_eq!(names(&table("0.1,0.9,y\n1.5,2.5,2\n")), ["0.1", "0.9", "y"]);
+    assert_eq!(names(&table(",0,1\n0,0.2,0.8\n1,0.6,0.4\n")), ["column 1", "0", "1"]);
+    assert_eq!(names(&table("0,1,label\n0.2,0.8,cat\n0.6,0.4,dog\n")), ["0", "1", "label"]);
+    assert_eq!(names(&table("p,p,p (2)\n1,2,3\n")), ["p", "p (3)", "p (2)"]);
+}
+
+#[test]
+fn vectors_become_columns() {
+    for cell in [
+        "\"[0.2,0.8]\"",
+        "[0.2,0.8]",
+        "[ 0.2  0.8]",
+        "\"[np.float64(0.2), np.float64(0.8)]\"",
+        "\"[0.2\n 0.8]\"",
+    ] {
+        let read = table(format!("p,y\n{cell},1\n,0\n{cell},0\n"));
+        assert_eq!(summary(&read), "p_0=0.2||0.2 p_1=0.8||0.8 y=1|0|0", "{cell}");
+    }
+    assert_eq!(names(&table("set,y\n[1],1\n[1 2],0\n")), ["set", "y"]);
+}
+
+#[test]
+fn quotes_may_hold_anything() {
+    let read = table(
+        "note,p\n\"a, \"\"b\"\"\nc\",0.1\n5\" disk,0.2\n\"Big\" Apple,0.3\n\"a \\\"b\\\" c\",0.4\n\"C:\\\",0.5\n",
+    );
+    assert_eq!(
+        summary(&read),
+        "note=a, \"b\"\nc|5\" disk|\"Big\" Apple|a \"b\" c|C:\\ p=0.1|0.2|0.3|0.4|0.5"
+    );
+    assert_eq!(read.line(1), 4);
+}
+
+#[test]
+fn lines_that_are_not_rows_are_counted_with_their_numbers() {
+    let read =
+        table("p,y,g\n0.1,0,a\n0.2,1,b,extra\n0.3,1,\"c\n0.4,0,\"d\"\n0.5,1\n0.6,1,f\n0.7,0,\"g\n0.8,1,h\n");
+    assert_eq!(summary(&read), "p=0.1|0.4|0.5|0.6|0.8 y=0|0|1|1|1 g=a|d||f|h");
+    let problems: Vec<_> =
+        read.problems().iter().map(|problem| (problem.reason.as_str(), &problem.lines[..])).collect();
+    assert_eq!(problems, [("more fields than the header", &[3][..]), ("a quote is never closed", &[4, 8])]);
+    assert_eq!(read.notes(), ["Read the last cells of a short row as missing (line 6)."]);
+}
+
+#[test]
+fn a_bad_first_row_and_a_group_called_total_are_data() {
+    assert_eq!(summary(&table("p,y\noops,0\n0.2,1\n0.7,1\n")), "p=oops|0.2|0.7 y=0|1|1");
+    assert_eq!(summary(&table("g,p\nTotal,0.1\nmen,0.2\nTotal,0.3\n")), "g=Total|men|Total p=0.1|0.2|0.3");
+}
+
+#[test]
+fn records_survive_the_seams_between_blocks() {
+    for shift in 0..16 {
+        let read = table(format!("{}g,p\r\n{}", " ".repeat(shift), "\"é\"\"\r\n€\",1\r\n".repeat(20_000)));
+        assert_eq!((read.rows(), read.line(19_999), read.problems().len()), (20_000, 40_000, 0));
+        assert_eq!(read.columns()[0].labels(9).unwrap().names, ["é\"\r\n€"]);
+    }
+}

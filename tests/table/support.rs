@@ -1,4 +1,4 @@
-use plumbline::table::{Table, read_any};
+use plumbline::table::{Column, Table, read_any};
 
 pub fn table(bytes: impl AsRef<[u8]>) -> Table {
     read_any(bytes.as_ref()).unwrap_or_else(|error| panic!("refused: {error}"))
@@ -22,3 +22,25 @@ pub fn summary(table: &Table) -> String {
     });
     columns.collect::<Vec<_>>().join(" ")
 }
+
+pub fn column<'a>(table: &'a Table, name: &str) -> &'a Column {
+    table.columns().iter().find(|column| column.name() == name).expect("the column exists")
+}
+
+pub fn texts(column: &Column, rows: usize) -> Vec<String> {
+    (0..rows).map(|row| column.text(row).into_owned()).collect()
+}
+
+/// A file written by scripts/fixtures.py.
+pub fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{FIXTURES}/{name}")).unwrap()
+}
+
+pub fn fixture_names() -> Vec<String> {
+    let entries = std::fs::read_dir(FIXTURES).unwrap();
+    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/table/fixtures");

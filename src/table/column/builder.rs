@@ -34,6 +34,34 @@ impl Builder {
         }
     }
 
+    /// Takes a number from a format that stores numbers as such.
+    #[cfg(feature = "formats")]
+    #[inline]
+    pub fn push_number(&mut self, value: f64) {
+        let outgrown = match &mut self.0 {
+            State::Coded(dictionary) => dictionary.push_number(value) && dictionary.is_outgrown(),
+            State::Numeric(numeric) => {
+                numeric.mark.get_or_insert(Decimal::Point);
+                return numeric.values.push(value);
+            }
+            State::Texts(texts) => return texts.push(&number::shortest(value)),
+        };
+        if outgrown {
+            self.move_on();
+        }
+    }
+
+    /// Takes a whole number, keeping every digit of one too long for an `f64`.
+    #[cfg(feature = "formats")]
+    pub fn push_whole(&mut self, value: i128) {
+        match i64::try_from(value) {
+            Ok(small) if small.unsigned_abs() < 10_u64.pow(number::EXACT_DIGITS as u32) => {
+                self.push_number(small as f64)
+            }
+            _ => self.push(&value.to_string()),
+        }
+    }
+
     #[cold]
     fn move_on(&mut self) {
         let to_numbers = matches!(&self.0, State::Coded(dictionary) if !dictionary.is_full());

@@ -12,6 +12,9 @@ const WIDE: usize = 1 << u16::BITS;
 #[derive(Default)]
 pub struct Dictionary {
     levels: IndexSet<Box<str>, FxBuildHasher>,
+    /// Saves writing a typed number out as text each time.
+    #[cfg(feature = "formats")]
+    by_bits: rustc_hash::FxHashMap<u64, usize>,
     counts: Vec<usize>,
     /// The rows up to the first level that a byte cannot number, and those from there on.
     narrow: Chunks<u8>,
@@ -24,13 +27,31 @@ impl Dictionary {
     pub fn push(&mut self, text: &str) -> bool {
         let known = self.levels.get_index_of(text);
         let code = known.unwrap_or_else(|| self.add(text));
+        self.push_code(code);
+        known.is_none()
+    }
+
+    /// True if the value is new.
+    #[cfg(feature = "formats")]
+    pub fn push_number(&mut self, value: f64) -> bool {
+        if let Some(&code) = self.by_bits.get(&value.to_bits()) {
+            self.push_code(code);
+            return false;
+        }
+        let text = crate::table::cell::number::shortest(value);
+        let is_new = self.push(&text);
+        self.by_bits.extend(self.levels.get_index_of(text.as_str()).map(|code| (value.to_bits(), code)));
+        is_new
+    }
+
+    #[inline]
+    fn push_code(&mut self, code: usize) {
         self.counts[code] += 1;
         if self.counts.len() <= NARROW {
             self.narrow.push(code as u8);
         } else {
             self.wide.push(code as u16);
         }
-        known.is_none()
     }
 
     #[cold]

@@ -1,16 +1,17 @@
 //! The formats that are text.
 
-mod delimited;
+pub mod delimited;
 mod split;
 mod window;
 
 use std::io::Read;
 
-use super::{Table, header, limits};
+use super::{header, limits};
 use crate::Error;
-use window::Window;
+pub use window::Window;
 
-pub(super) fn read(bytes: &mut dyn Read) -> Result<Table, Error> {
+/// Decodes the start of a text.
+pub fn open(bytes: &mut dyn Read) -> Result<Window<'_>, Error> {
     let mut window = Window::new(bytes);
     // The layout is judged from the first lines, however wide they are.
     let lines = |text: &str| memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).take(header::SAMPLE).count();
@@ -27,5 +28,14 @@ pub(super) fn read(bytes: &mut dyn Read) -> Result<Table, Error> {
              UTF-8, or as Parquet, xlsx, JSON or NumPy arrays.",
         ));
     }
-    delimited::read(window)
+    Ok(window)
+}
+
+/// Whether the text opens as JSON does, and not as a title such as `[Export]` or a row such as `[0.2,0.8],1`.
+pub fn is_json(text: &str) -> bool {
+    let mut start = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    matches!(
+        (start.next(), start.next()),
+        (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']' | b'"'))
+    )
 }

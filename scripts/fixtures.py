@@ -1,0 +1,124 @@
+#!/usr/bin/env python3
+"""Write the small simulated files in tests/table/fixtures, each with the library that people use.
+
+Needs numpy, pandas, polars, pyarrow and openpyxl. The files named scores.* hold the same table.
+"""
+
+import datetime as dt
+import gzip
+import uuid
+import zipfile
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+FOLDER = Path(__file__).resolve().parent.parent / "tests" / "table" / "fixtures"
+ROWS = 60
+
+
+def scores() -> pd.DataFrame:
+    rng = np.random.default_rng(1)
+    probability = rng.uniform(0.02, 0.98, ROWS).round(4)
+    return pd.DataFrame(
+        {
+            "probability": probability,
+            "outcome": (rng.random(ROWS) < probability).astype(int),
+            "region": rng.choice(["north", "süd", "east"], ROWS),
+        }
+    )
+
+
+def write_scores(table: pd.DataFrame) -> None:
+    text = table.to_csv(index=False, lineterminator="\n").encode()
+    (FOLDER / "scores.csv").write_bytes(text)
+    (FOLDER / "scores.csv.gz").write_bytes(gzip.compress(text, mtime=0))
+    with zipfile.ZipFile(FOLDER / "scores.zip", "w") as archive:
+        archive.writestr(zipfile.ZipInfo("scores.csv"), text, zipfile.ZIP_DEFLATED)
+    table.to_json(FOLDER / "scores.json", orient="records")
+    table.to_json(FOLDER / "scores.jsonl", orient="records", lines=True)
+    table.to_excel(FOLDER / "scores.xlsx", index=False)
+    records = table.to_records(index=False, column_dtypes={"region": "U5"})
+    np.save(FOLDER / "scores.npy", records)
+    np.savez_compressed(FOLDER / "scores.npz", **{name: records[name] for name in table.columns})
+
+
+def write_scores_parquet(table: pd.DataFrame) -> None:
+    arrow = pa.Table.from_pandas(table).replace_schema_metadata()
+    encodings = {"probability": "BYTE_STREAM_SPLIT", "outcome": "DELTA_BINARY_PACKED", "region": "DELTA_BYTE_ARRAY"}
+    options: dict[str, dict[str, object]] = {
+        "snappy": {"compression": "snappy", "row_group_size": 40},
+        "gzip": {"compression": "gzip"},
+        "lz4": {"compression": "lz4"},
+        "zstd-v2": {"compression": "zstd", "data_page_version": "2.0"},
+        "delta": {"compression": "none", "use_dictionary": False, "column_encoding": encodings},
+    }
+    for name, chosen in options.items():
+        pq.write_table(arrow, FOLDER / f"scores.{name}.parquet", store_schema=False, **chosen)
+    pl.from_pandas(table).write_parquet(FOLDER / "scores.polars.parquet")
+
+
+def write_parquet_types() -> None:
+    noon = dt.datetime(1969, 7, 20, 12, 30)
+    dense = {"type": 1, "size": None, "indices": None, "values": [0.25, 0.75]}
+    spark_vector = pa.struct(
+        {"type": pa.int8(), "size": pa.int32(), "indices": pa.list_(pa.int32()), "values": pa.list_(pa.float64())}
+    )
+    columns = {
+        "single": pa.array([0.1, None, 1], pa.float32()),
+        "half": pa.array(np.array([0.5, 0.25, 2], np.float16)),
+        "id": pa.array([2**53 + 1, 2**64 - 1, 7], pa.uint64()),
+        "flag": [True, False, None],
+        "price": pa.array([Decimal("0.35"), Decimal("-1.10"), None], pa.decimal128(9, 2)),
+        "day": [noon.date(), None, dt.date(2024, 2, 29)],
+        "time": pa.array([noon, None, None], pa.timestamp("ns")),
+        "key": pa.array([uuid.UUID(int=171).bytes, None, None], pa.binary(16)),
+        "p": [None, [0.2, 0.8], [0.6, None]],
+        "tags": [[1, 2], [1, 2, 3], []],
+        "model": [{"name": "a"}, None, {"name": "b"}],
+        "spark": pa.array([dense] * 3, spark_vector),
+    }
+    pq.write_table(pa.table(columns), FOLDER / "types.parquet", compression="none", store_schema=False)
+    pq.write_table(pa.table({"time": [noon]}), FOLDER / "int96.parquet", use_deprecated_int96_timestamps=True)
+
+
+def write_arrays() -> None:
+    logits = np.arange(12, dtype=np.float32).reshape(4, 3) / 10
+    labels = np.array([0, 2, 1, 2], dtype=">i2")
+    np.save(FOLDER / "logits.npy", np.asfortranarray(logits))
+    np.save(FOLDER / "labels.npy", labels)
+    np.save(FOLDER / "pickled.npy", np.array([{}, {}]))
+    members = np.arange(24).reshape(2, 4, 3)
+    np.savez(FOLDER / "members-first.npz", logits=members, labels=labels, classes=["a", "b", "c"], seed=1)
+    np.savez(FOLDER / "members-last.npz", logits=members.transpose(1, 2, 0), labels=labels)
+    np.savez(FOLDER / "ambiguous.npz", logits=np.zeros((4, 4, 3)), labels=labels)
+
+
+def write_workbook() -> None:
+    book = openpyxl.Workbook()
+    book.active.title = "About"
+    book.active.append(["Notes"])
+    book.active.append(["Simulated scores"])
+    sheet = book.create_sheet("Scores")
+    sheet.append(["Model export"])
+    sheet.append([])
+    sheet.append([None, "day", "risk", "defaulted"])
+    sheet.append([None, dt.date(2024, 2, 1), 0.35, True])
+    sheet.append([None, dt.datetime(2024, 2, 2, 9, 30), "#N/A", False])
+    sheet.append([None, "Total", 0.35])
+    sheet["C4"].number_format = "0%"
+    book.save(FOLDER / "report.xlsx")
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    write_scores(scores())
+    write_scores_parquet(scores())
+    write_parquet_types()
+    write_arrays()
+    write_workbook()

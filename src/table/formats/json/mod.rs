@@ -1,0 +1,83 @@
+//! JSON Lines, streamed, and JSON documents.
+
+mod document;
+mod records;
+mod value;
+
+use serde_json::Deserializer;
+
+use crate::Error;
+use crate::table::text::Window;
+use crate::table::{Table, limits};
+use records::Records;
+use value::{Json, quote_non_finite};
+
+pub fn read(window: Window) -> Result<Table, Error> {
+    let is_record = |line: &str| matches!(serde_json::from_str(&quote_non_finite(line)), Ok(Json::Object(_)));
+    let mut lines = window.text.lines().filter(|line| !line.trim().is_empty());
+    let is_lines = lines.next().is_some_and(is_record) && lines.next().is_some();
+    if is_lines { read_lines(window) } else { read_document(window) }
+}
+
+fn read_lines(mut window: Window) -> Result<Table, Error> {
+    let (mut records, mut line) = (Records::default(), 0);
+    loop {
+        let end =
+            if window.is_last { window.text.len() } else { window.text.rfind('\n').map_or(0, |at| at + 1) };
+        for text in window.text[..end].lines().map(str::trim) {
+            line += 1;
+            match serde_json::from_str(&quote_non_finite(text)) {
+                Ok(record) => records.push_object(line, &record)?,
+                Err(_) if text.is_empty() => {}
+                Err(_) => records.skipped.add("not valid JSON", line),
+            }
+        }
+        if window.is_last {
+            return records.finish();
+        }
+        if window.text.len() - end > limits::LINE_LENGTH {
+            return Err(limits::long_line(line + 1));
+        }
+        window.advance(end)?;
+    }
+}
+
+fn read_document(mut window: Window) -> Result<Table, Error> {
+    while !window.is_last && window.text.len() <= limits::JSON_DOCUMENT {
+        window.advance(0)?;
+    }
+    if window.text.len() > limits::JSON_DOCUMENT {
+        let most = limits::spell(limits::JSON_DOCUMENT as u64);
+        return Err(Error::new(format!(
+            "The file is over the limit of {most} bytes for one JSON document. Save it as JSON Lines, CSV or Parquet."
+        )));
+    }
+    let text = quote_non_finite(&window.text);
+    let mut records = Records::default();
+    if stream_list(&text, &mut records)? {
+        return records.finish();
+    }
+    let values: Result<Vec<Json>, _> = Deserializer::from_str(&text).into_iter().collect();
+    let mut values = values.map_err(|error| Error::new(format!("The file is not valid JSON: {error}.")))?;
+    let document = if values.len() == 1 { values.remove(0) } else { Json::List(values) };
+    let mut records = Records::default();
+    let notes = document::add_table(&mut records, &document)?;
+    let mut table = records.finish()?;
+    table.notes.extend(notes);
+    Ok(table)
+}
+
+/// Reads a list of records one at a time, which takes far less memory. False for any other text.
+fn stream_list(text: &str, records: &mut Records) -> Result<bool, Error> {
+    let Some(mut rest) = text.trim_start().strip_prefix('[') else { return Ok(false) };
+    loop {
+        let mut values = Deserializer::from_str(rest).into_iter();
+        let Some(Ok(record @ Json::Object(_))) = values.next() else { return Ok(false) };
+        records.push_object(document::next_line(records), &record)?;
+        let after = rest[values.byte_offset()..].trim_start();
+        match after.strip_prefix(',') {
+            Some(more) => rest = more,
+            None => return Ok(after.trim_end() == "]"),
+        }
+    }
+}
