@@ -23,7 +23,7 @@ fn ticks_are_round_and_share_their_digits() {
     assert!(x_labels(axis(Format::Signed), -0.25, 0.25).starts_with("−0.2|−0.1|0|+0.1|+0.2"));
     assert!(x_labels(axis(Format::Count), 0.0, 2.0).starts_with("0|1|2"));
     assert!(x_labels(axis(Format::Count), 0.0, 48_210.0).starts_with("0|10k|20k|30k|40k"));
-    assert!(x_labels(axis(Format::Percent).log(), 1e-4, 1.0).starts_with("0.01%|0.1%|1%|10%|100%"));
+    assert!(x_labels(axis(Format::Percent).log(), 1e-5, 1.0).starts_with("0.001%|0.01%|0.1%|1%|10%|100%"));
 }
 
 #[test]

@@ -1,0 +1,141 @@
+//! What a link carries: `VERSION.PAYLOAD.CHECKSUM`.
+//!
+//! The payload is deflated and in base64url. The checksum, a CRC-32 of the text before it, comes last, so
+//! a link that is cut off can be told from one that is damaged.
+
+use std::io::{Read, Write};
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use flate2::Compression;
+use flate2::{bufread::DeflateDecoder, write::DeflateEncoder};
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+
+use super::{Snapshot, Source, columnar, rounding, stored, withhold};
+use crate::Error;
+use crate::view::Tab;
+
+const VERSION: u32 = 1;
+const CHECKSUM_DIGITS: usize = 8;
+/// Browsers take about a megabyte.
+const LONGEST: usize = 900_000;
+const LARGEST_INFLATED: usize = 2_000_000;
+
+/// What the user chose to put in a link.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sharing {
+    pub tabs: Vec<Tab>,
+    /// Whether the panels that start closed go in too.
+    pub folded: bool,
+    /// Groups, bins and windows of fewer rows are withheld.
+    pub minimum: u64,
+}
+
+impl Default for Sharing {
+    fn default() -> Self {
+        Self { tabs: Tab::VARIANTS.to_vec(), folded: false, minimum: 10 }
+    }
+}
+
+impl Snapshot {
+    /// The chosen sections, without small cells, and with no more digits than are shown or drawn.
+    pub fn for_link(&self, sharing: &Sharing) -> Self {
+        let mut shared = self.clone();
+        shared.assumed.clear();
+        // What is small is judged on the whole report, since one tab may name a group that another counts.
+        withhold::withhold(&mut shared, sharing.minimum.max(self.minimum));
+        shared.tabs.retain(|view| sharing.tabs.contains(&view.tab));
+        for view in &mut shared.tabs {
+            view.panels.retain(|panel| sharing.folded || !panel.folded);
+        }
+        shared.freeze();
+        shared.blocks_mut().for_each(rounding::round);
+        shared
+    }
+}
+
+impl Source {
+    /// Packs the result of [`Snapshot::for_link`].
+    pub fn report(snapshot: &Snapshot) -> Result<Self, Error> {
+        if snapshot.tabs.is_empty() {
+            return Err(Error::new("Choose at least one section to share."));
+        }
+        let json = serde_json::to_string(snapshot).expect("views have only text keys");
+        let packed =
+            stored::admit(snapshot.clone()).ok().and_then(|_| pack(columnar::squeeze(&json).as_bytes()));
+        let advice = "This report is too large for a link. Choose fewer sections, or send the HTML report.";
+        packed.map(Self::Report).ok_or_else(|| Error::new(advice))
+    }
+
+    /// Packs a whole file, every row of it.
+    pub fn data(name: &str, bytes: &[u8]) -> Result<Self, Error> {
+        let fits = bytes.len() <= LARGEST_INFLATED;
+        let packed =
+            fits.then(|| pack(&[name.replace('\n', " ").as_bytes(), b"\n", bytes].concat())).flatten();
+        let advice = "This file is too large to go in a link. Put it on a website and link to it there.";
+        packed.map(Self::Data).ok_or_else(|| Error::new(advice))
+    }
+}
+
+pub fn open_report(packed: &str) -> Result<Snapshot, Error> {
+    let json = columnar::expand(&unpack(packed)?).ok_or_else(damaged)?;
+    // The checksum holds, so what cannot be read is a kind of block or mark that came later.
+    let snapshot = serde_json::from_str(&json).map_err(|_| failure(stored::NEWER))?;
+    stored::admit(snapshot).map_err(|problem| failure(&problem))
+}
+
+/// The name and bytes of the file in a link.
+pub fn open_data(packed: &str) -> Result<(String, Vec<u8>), Error> {
+    let bytes = unpack(packed)?;
+    let end = bytes.iter().position(|byte| *byte == b'\n').ok_or_else(damaged)?;
+    Ok((String::from_utf8_lossy(&bytes[..end]).into_owned(), bytes[end + 1..].to_vec()))
+}
+
+fn failure(problem: &str) -> Error {
+    Error::new(format!("This link {problem}"))
+}
+
+fn damaged() -> Error {
+    failure(
+        "is damaged: some of its characters have changed. Ask the sender for it again, or for the report file.",
+    )
+}
+
+fn checksum(text: &str) -> String {
+    format!("{:0CHECKSUM_DIGITS$x}", crc32fast::hash(text.as_bytes()))
+}
+
+/// `None` past the limits.
+fn pack(bytes: &[u8]) -> Option<String> {
+    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::best());
+    encoder.write_all(bytes).ok()?;
+    let body = format!("{VERSION}.{}", URL_SAFE_NO_PAD.encode(encoder.finish().ok()?));
+    let packed = format!("{body}.{}", checksum(&body));
+    (bytes.len() <= LARGEST_INFLATED && packed.len() <= LONGEST).then_some(packed)
+}
+
+fn unpack(packed: &str) -> Result<Vec<u8>, Error> {
+    let too_large = || failure("holds more than the page will open. Ask the sender for the report file.");
+    // Mail wraps long lines, and chat takes the sentence's last mark for part of the link.
+    let packed = packed.replace(char::is_whitespace, "");
+    let parts: Vec<&str> =
+        packed.trim_end_matches(['.', ',', ';', '!', '?', ')', '>']).splitn(4, '.').collect();
+    let (version, payload, check) = match parts[..] {
+        [version, _, ..] if version.parse().is_ok_and(|version: u32| version > VERSION) => {
+            return Err(failure(stored::NEWER));
+        }
+        _ if packed.len() > LONGEST => return Err(too_large()),
+        [version, payload, check] if check.len() >= CHECKSUM_DIGITS => (version, payload, check),
+        [_, _, _, _] => return Err(damaged()),
+        _ => return Err(failure("is cut off. Copy the whole of it, or ask the sender for the report file.")),
+    };
+    if check != checksum(&format!("{version}.{payload}")) {
+        return Err(damaged());
+    }
+    let deflated = URL_SAFE_NO_PAD.decode(payload).map_err(|_| damaged())?;
+    let mut bytes = Vec::new();
+    let mut inflater = DeflateDecoder::new(deflated.as_slice()).take(LARGEST_INFLATED as u64 + 1);
+    inflater.read_to_end(&mut bytes).map_err(|_| damaged())?;
+    if bytes.len() > LARGEST_INFLATED { Err(too_large()) } else { Ok(bytes) }
+}

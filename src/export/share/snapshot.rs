@@ -1,0 +1,156 @@
+//! A report as it stood: its views, and what is needed to make them again.
+//!
+//! Links and report files store these types: add optional fields, never rename or remove one.
+
+use std::io::{self, Read};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::chart::Format;
+use crate::report::Context;
+use crate::settings::general::SEED;
+use crate::view::{self, Action, Block, Locked, Panel, Piece, Summary, Tab, words};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Snapshot {
+    /// Of the program that made it.
+    pub version: String,
+    pub files: Vec<FileStamp>,
+    /// As the user gave them.
+    pub settings: Vec<(String, String)>,
+    /// The other settings that the views show, as they were guessed or defaulted.
+    pub assumed: Vec<(String, String)>,
+    /// Text, since JavaScript's numbers cannot hold every seed.
+    pub seed: String,
+    pub summary: Summary,
+    pub tabs: Vec<TabView>,
+    /// Whatever sums up fewer rows has been withheld.
+    pub minimum: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TabView {
+    pub tab: Tab,
+    pub panels: Vec<Panel>,
+    pub locked: Option<Locked>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FileStamp {
+    pub name: String,
+    /// In lower-case hexadecimal.
+    pub sha256: String,
+}
+
+impl FileStamp {
+    pub fn of(name: &str, mut bytes: impl Read) -> io::Result<Self> {
+        let mut hasher = Sha256::new();
+        io::copy(&mut bytes, &mut hasher)?;
+        Ok(Self { name: name.to_owned(), sha256: format!("{:x}", hasher.finalize()) })
+    }
+}
+
+impl TabView {
+    fn compute(cx: &Context, tab: Tab) -> Self {
+        let steps = match view::steps(cx, tab) {
+            Ok(steps) => steps,
+            Err(locked) => return Self { tab, panels: Vec::new(), locked: Some(locked) },
+        };
+        let mut panels: Vec<Panel> = Vec::new();
+        for piece in steps.iter().flat_map(|step| (step.run)(cx)) {
+            let Piece::Shared(panel) = piece else { continue };
+            match panels.iter_mut().find(|earlier| earlier.id == panel.id) {
+                Some(earlier) => *earlier = panel,
+                None => panels.push(panel),
+            }
+        }
+        Self { tab, panels, locked: None }
+    }
+}
+
+impl Snapshot {
+    /// Runs every step of these tabs.
+    pub fn take(cx: &Context, files: Vec<FileStamp>, tabs: &[Tab]) -> Self {
+        let mut snapshot = Self {
+            version: env!("CARGO_PKG_VERSION").into(),
+            files,
+            settings: cx.given_settings(),
+            seed: cx.get(&SEED).to_string(),
+            summary: view::summary(cx),
+            tabs: tabs.iter().map(|tab| TabView::compute(cx, *tab)).collect(),
+            ..Self::default()
+        };
+        snapshot.assumed = snapshot.settings_in_controls();
+        snapshot.freeze();
+        snapshot
+    }
+
+    /// Whether these are the files that it was made from, whatever they are now called.
+    pub fn is_of(&self, files: &[FileStamp]) -> bool {
+        let hashes =
+            |files: &[FileStamp]| files.iter().map(|file| file.sha256.clone()).sorted().collect_vec();
+        !files.is_empty() && hashes(files) == hashes(&self.files)
+    }
+
+    pub fn panels(&self) -> impl Iterator<Item = &Panel> {
+        self.tabs.iter().flat_map(|tab| &tab.panels)
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.panels().flat_map(|panel| &panel.blocks)
+    }
+
+    pub(super) fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        self.tabs.iter_mut().flat_map(|tab| &mut tab.panels).flat_map(|panel| &mut panel.blocks)
+    }
+
+    pub(super) fn title(&self) -> String {
+        self.files.iter().map(|file| &file.name).join(", ")
+    }
+
+    /// "48,210 rows used, 3 skipped · binary".
+    pub(super) fn extent(&self) -> String {
+        let Summary { rows, skipped, kind, .. } = &self.summary;
+        let skipped = Format::Count.show(*skipped as f64);
+        format!("{} used, {skipped} skipped · {kind}", words::counted(*rows, "row"))
+    }
+
+    fn settings_in_controls(&self) -> Vec<(String, String)> {
+        let controls = self.blocks().flat_map(|block| match block {
+            Block::Controls(controls) => controls.as_slice(),
+            _ => &[],
+        });
+        let is_given = |key: &str| key == SEED.name || self.settings.iter().any(|(given, _)| given == key);
+        let assumed = controls.filter(|control| !is_given(&control.key)).unique_by(|control| &control.key);
+        let pairs = assumed
+            .flat_map(|control| control.values.iter().map(|value| (control.key.clone(), value.clone())));
+        pairs.filter(|(_, value)| !value.is_empty()).sorted().collect()
+    }
+
+    /// Removes all that needs the rows: controls, downloads, and actions that do more than go to a panel.
+    pub(super) fn freeze(&mut self) {
+        self.summary.notices.clear();
+        for tab in &mut self.tabs {
+            tab.locked.iter_mut().for_each(|locked| locked.actions.clear());
+            for panel in &mut tab.panels {
+                panel.blocks.retain(|block| !matches!(block, Block::Controls(_) | Block::Downloads(_)));
+            }
+            tab.panels.retain(|panel| !panel.blocks.is_empty());
+        }
+        let tabs = self.tabs.iter().map(|view| view.tab).collect_vec();
+        let only_goes =
+            |action: &Action| action.settings.is_empty() && action.tab.is_some_and(|tab| tabs.contains(&tab));
+        for block in self.blocks_mut() {
+            match block {
+                Block::Finding(finding) => finding.actions.retain(only_goes),
+                Block::Table(table) => table.rows.iter_mut().for_each(|row| row.action = None),
+                _ => {}
+            }
+        }
+    }
+}
