@@ -1,1 +1,15 @@
-fn main() {}
+//! The worker again, with the readers that are too heavy for the page's first download.
+
+mod held;
+mod port;
+mod protocol;
+mod service;
+mod slices;
+mod wire;
+
+use plumbline::table::{self, Failure};
+
+fn main() {
+    let service = service::Service::new(|source| table::read_any(source).map_err(Failure::Refused));
+    port::listen(service, service::Service::answer);
+}

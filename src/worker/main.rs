@@ -1,1 +1,13 @@
-fn main() {}
+//! The worker: it owns the rows and answers the page's requests.
+
+mod held;
+mod port;
+mod protocol;
+mod service;
+mod slices;
+mod wire;
+
+fn main() {
+    let service = service::Service::new(|source| plumbline::table::read(source));
+    port::listen(service, service::Service::answer);
+}

@@ -105,3 +105,21 @@ export async function download(page, click) {
   const [file] = await Promise.all([page.waitForEvent("download"), click()]);
   return { name: file.suggestedFilename(), bytes: await readFile(await file.path()) };
 }
+
+/** Drops a file on the window. */
+export function drop(page, name, content) {
+  return page.evaluate(([name, content]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([content], name));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+  }, [name, content]);
+}
+
+/** Rows predicted at 20% and 80% whose outcomes occur at 25% and 75%, so that the ECE is 0.05. */
+export function loans(rows = 4000, branches = 5) {
+  const line = (_, row) => {
+    const [isHigh, isOdd] = [row % 8 >= 4, row % 4 === 0];
+    return [isHigh ? 0.8 : 0.2, Number(isHigh !== isOdd), row % 2, `b${Math.floor(row / 8) % branches}`].join();
+  };
+  return ["probability,outcome,late,branch", ...Array.from({ length: rows }, line)].join("\n");
+}

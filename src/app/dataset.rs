@@ -1,0 +1,161 @@
+//! Something opened, and the worker that holds it.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use futures::StreamExt;
+use futures::lock::Mutex;
+use plumbline::Error;
+use plumbline::export::share::Source;
+use plumbline::view::{Block, TableRow};
+
+use crate::protocol::{Content, Job, Loaded, Reply, Stage};
+use crate::thread::{Program, Replies, Thread};
+use crate::wire;
+
+/// How long a cancelled step may run on before its worker is ended, at the price of reading the file again.
+const PATIENCE_MILLISECONDS: u32 = 5_000;
+
+pub struct Dataset {
+    pub loaded: Loaded,
+    pub source: Source,
+    /// The page that frames this one supplied it, and so may hear its figures.
+    pub is_from_parent: bool,
+    /// Kept so that a dead worker can be replaced.
+    content: Content,
+    thread: RefCell<Thread>,
+    reviving: Mutex<()>,
+}
+
+impl Dataset {
+    /// Loads into a fresh worker, so that a failure costs nothing that is on screen.
+    pub async fn open(content: Content, source: Source, on_stage: &dyn Fn(Stage)) -> Result<Self, Error> {
+        let (thread, loaded) = load(&content, on_stage).await?;
+        Ok(Self {
+            loaded,
+            source,
+            is_from_parent: false,
+            content,
+            thread: thread.into(),
+            reviving: Mutex::new(()),
+        })
+    }
+
+    pub fn is_snapshot(&self) -> bool {
+        self.loaded.snapshot_minimum.is_some()
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.thread.borrow().is_alive()
+    }
+
+    /// Reads the content again first, if the worker has died.
+    pub async fn ask(&self, job: &Job, on_stage: &dyn Fn(Stage)) -> Result<Replies<Reply>, Error> {
+        let _one_at_a_time = self.reviving.lock().await;
+        if !self.is_alive() {
+            self.thread.replace(load(&self.content, on_stage).await?.0);
+        }
+        Ok(with_whole_tables(self.thread.borrow().ask(job)))
+    }
+
+    /// The answer to a job that has at most one. There is none if the job was cancelled.
+    pub async fn answer(&self, job: &Job, on_stage: &dyn Fn(Stage)) -> Result<Option<Reply>, Error> {
+        answer(self.ask(job, on_stage).await?, on_stage).await
+    }
+
+    /// Ends the analyses under way. The rows stay, unless a step will not end.
+    pub async fn stop(self: Rc<Self>) {
+        let heard = self.thread.borrow().ask::<Reply>(&Job::Stop).count();
+        let timeout = std::pin::pin!(wire::sleep(PATIENCE_MILLISECONDS));
+        if let futures::future::Either::Right(_) = futures::future::select(heard, timeout).await {
+            self.thread.borrow().kill();
+        }
+    }
+}
+
+fn with_whole_tables(replies: Replies<Reply>) -> Replies<Reply> {
+    let mut ahead = BTreeMap::<String, Vec<TableRow>>::new();
+    let mut assemble = move |mut reply| {
+        match &mut reply {
+            Ok(Reply::MoreRows(id, rows)) => {
+                ahead.entry(id.clone()).or_default().append(rows);
+                return None;
+            }
+            Ok(Reply::Panels(panels)) => {
+                for block in panels.iter_mut().flat_map(|panel| &mut panel.blocks) {
+                    let Block::Table(table) = block else { continue };
+                    table.rows.extend(ahead.remove(&table.id).unwrap_or_default());
+                }
+            }
+            _ => {}
+        }
+        Some(reply)
+    };
+    replies.filter_map(move |reply| std::future::ready(assemble(reply))).boxed_local()
+}
+
+async fn answer(mut replies: Replies<Reply>, on_stage: &dyn Fn(Stage)) -> Result<Option<Reply>, Error> {
+    while let Some(reply) = replies.next().await {
+        match reply? {
+            Reply::Stage(stage) => on_stage(stage),
+            Reply::Refused(error) => return Err(error),
+            reply => return Ok(Some(reply)),
+        }
+    }
+    Ok(None)
+}
+
+async fn load(content: &Content, on_stage: &dyn Fn(Stage)) -> Result<(Thread, Loaded), Error> {
+    for pool in [&LIGHT, &HEAVY] {
+        let thread = pool.with(Rc::clone).take().await?;
+        if let Some(Reply::Loaded(loaded)) = answer(thread.ask(&Job::Load(content.clone())), on_stage).await?
+        {
+            return Ok((thread, loaded));
+        }
+        on_stage(Stage::new("Fetching the reader for this format"));
+    }
+    Err(Error::new("This file is in no format that Plumbline reads."))
+}
+
+/// Fetches the everyday worker ahead of the first file. A failure is reported when a file needs it.
+pub async fn prepare() {
+    let pool = LIGHT.with(Rc::clone);
+    pool.fill(&mut *pool.ready.lock().await).await.ok();
+}
+
+/// A program, fetched on first use, and one worker started ahead of need.
+struct Pool {
+    name: &'static str,
+    ready: Mutex<Option<(Program, Thread)>>,
+}
+
+thread_local! {
+    static LIGHT: Rc<Pool> = Pool::new("worker");
+    static HEAVY: Rc<Pool> = Pool::new("worker-formats");
+}
+
+impl Pool {
+    fn new(name: &'static str) -> Rc<Self> {
+        Rc::new(Self { name, ready: Mutex::new(None) })
+    }
+
+    async fn fill<'a>(
+        &self,
+        ready: &'a mut Option<(Program, Thread)>,
+    ) -> Result<&'a mut (Program, Thread), Error> {
+        if let Some(ready) = ready {
+            return Ok(ready);
+        }
+        let program = Program::fetch(self.name).await?;
+        let spare = program.start()?;
+        Ok(ready.insert((program, spare)))
+    }
+
+    async fn take(&self) -> Result<Thread, Error> {
+        let mut ready = self.ready.lock().await;
+        let (program, spare) = self.fill(&mut ready).await?;
+        let thread = std::mem::replace(spare, program.start()?);
+        if thread.is_alive() { Ok(thread) } else { program.start() }
+    }
+}

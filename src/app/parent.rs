@@ -1,0 +1,190 @@
+//! The postMessage API. Only the window that frames this one is heard, and it hears results only for
+//! data that it supplied.
+
+use futures::StreamExt;
+use futures::channel::mpsc;
+use js_sys::{Array, Object, Reflect};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use plumbline::Error;
+use plumbline::export::share::Source;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use web_sys::{File, MessageEvent, Window};
+
+use crate::protocol::{Handle, Job, Reply};
+use crate::state::{App, Study};
+use crate::ui::browser;
+
+const ANYONE: &str = "*";
+
+fn parent() -> Option<Window> {
+    window().parent().ok().flatten().filter(|parent| !Object::is(parent, &window()))
+}
+
+pub fn is_framed() -> bool {
+    parent().is_some()
+}
+
+pub fn connect(app: App) {
+    let Some(parent) = parent() else { return };
+    let supplier = StoredValue::new(ANYONE.to_owned());
+    let (sender, mut inbox) = mpsc::unbounded();
+    window_event_listener(leptos::ev::message, move |event| {
+        if event.source().is_some_and(|source| Object::is(&source, &parent)) {
+            sender.unbounded_send(Message::from(event)).ok();
+        }
+    });
+    // One at a time, so that settings sent right after data apply to that data.
+    spawn_local(async move {
+        while let Some(message) = inbox.next().await {
+            message.obey(app, supplier).await;
+        }
+    });
+    let fragment = Memo::new(move |_| {
+        let is_supplied = app.shown.read().as_ref().is_some_and(|study| study.dataset.is_from_parent);
+        is_supplied.then(|| app.address.read().fragment())
+    });
+    Effect::new(move || {
+        if let Some(fragment) = fragment.get() {
+            post(&supplier.get_value(), &[("type", "plumbline:view".into()), ("fragment", fragment.into())]);
+        }
+    });
+    report_height();
+    post(ANYONE, &[("type", "plumbline:ready".into())]);
+}
+
+fn report_height() {
+    let Some(body) = document().body() else { return };
+    browser::watch_size(&body.clone(), move || {
+        let height = JsValue::from(body.get_bounding_client_rect().height().ceil());
+        post(ANYONE, &[("type", "plumbline:height".into()), ("height", height.clone())]);
+        // The Canvas course system listens for this.
+        post(ANYONE, &[("subject", "lti.frameResize".into()), ("height", height)]);
+    });
+}
+
+fn post(origin: &str, fields: &[(&str, JsValue)]) {
+    let message = Object::new();
+    for (name, value) in fields {
+        Reflect::set(&message, &JsValue::from_str(name), value).ok();
+    }
+    parent().map(|parent| parent.post_message(&message, origin));
+}
+
+struct Message {
+    data: JsValue,
+    /// Where answers go.
+    origin: String,
+}
+
+impl From<MessageEvent> for Message {
+    fn from(event: MessageEvent) -> Self {
+        // A sandboxed parent has no origin that could be named.
+        let origin = Some(event.origin()).filter(|origin| origin != "null" && !origin.starts_with("file:"));
+        Self { data: event.data(), origin: origin.unwrap_or_else(|| ANYONE.into()) }
+    }
+}
+
+impl Message {
+    fn field(&self, name: &str) -> JsValue {
+        Reflect::get(&self.data, &name.into()).unwrap_or_default()
+    }
+
+    fn answer(&self, kind: &str, field: (&str, JsValue)) {
+        post(&self.origin, &[("type", kind.into()), ("id", self.field("id")), field]);
+    }
+
+    fn refuse(&self, error: &Error) {
+        self.answer("plumbline:error", ("message", error.to_string().into()));
+    }
+
+    async fn obey(self, app: App, supplier: StoredValue<String>) {
+        let study = match self.field("type").as_string().as_deref() {
+            Some("plumbline:load") => {
+                supplier.set_value(self.origin.clone());
+                self.load(app).await
+            }
+            Some("plumbline:settings") => {
+                app.opened().await;
+                steerable(app)
+            }
+            _ => return,
+        };
+        match study.and_then(|study| self.apply(study)) {
+            Err(error) => self.refuse(&error),
+            Ok(study) => {
+                let run = app.begin(study.clone());
+                spawn_local(async move {
+                    self.report(app, &study, run.finish().await)
+                        .await
+                        .inspect_err(|error| self.refuse(error))
+                        .ok();
+                });
+            }
+        }
+    }
+
+    async fn load(&self, app: App) -> Result<Study, Error> {
+        let data = self.field("data");
+        if !data.is_string() && !data.is_object() {
+            return Err(Error::new("“data” must be text, a Blob or an ArrayBuffer."));
+        }
+        let name = self.field("name").as_string().or_else(|| data.dyn_ref().map(File::name));
+        let file = browser::file(name.as_deref().unwrap_or("predictions"), &data);
+        app.open_from_parent(Handle(file)).await?.ok_or_else(cancelled)
+    }
+
+    /// Lays the message's settings over the study's. `null` gives a key back to its default.
+    fn apply(&self, study: Study) -> Result<Study, Error> {
+        let (mut settings, mut tab) = (study.settings.clone(), study.tab);
+        let given = self.field("settings");
+        let entries = if given.is_object() { Object::entries(given.unchecked_ref()) } else { Array::new() };
+        for entry in entries.iter().map(JsCast::unchecked_into::<Array>) {
+            let key = entry.get(0).as_string().unwrap_or_default();
+            let values = Array::of1(&entry.get(1)).flat(1).to_vec();
+            let values: Vec<String> = values.iter().filter_map(text).collect();
+            if key == "tab" {
+                let name = values.concat();
+                tab = name.parse().map_err(|_| Error::new(format!("There is no tab called “{name}”.")))?;
+            } else {
+                settings.set(&key, values)?;
+            }
+        }
+        Ok(Study { settings, tab, ..study })
+    }
+
+    async fn report(&self, app: App, study: &Study, outcome: Result<(), Error>) -> Result<(), Error> {
+        match (study.dataset.is_from_parent, self.field("figures").is_truthy()) {
+            (false, false) => return Ok(()),
+            (false, true) => return Err(Error::new("Figures are given only for data that this page sent.")),
+            (true, false) => return outcome,
+            (true, true) => outcome?,
+        }
+        let Some(Reply::Figures(figures)) =
+            app.run_errand(study, Job::Figures(study.settings.pairs())).await?
+        else {
+            return Err(cancelled());
+        };
+        let figures = figures.serialize(&serde_wasm_bindgen::Serializer::json_compatible());
+        self.answer("plumbline:figures", ("figures", figures.expect("figures are plain data")));
+        Ok(())
+    }
+}
+
+/// The study that settings apply to. The reader's own file is out of bounds, since filtering it and
+/// watching the frame's height would give its rows away.
+fn steerable(app: App) -> Result<Study, Error> {
+    let study = app.wanted().or(app.draft.get_untracked());
+    let study = study.filter(|study| !matches!(study.dataset.source, Source::File(_)));
+    study.ok_or_else(|| Error::new("There is no data for these settings to apply to."))
+}
+
+fn cancelled() -> Error {
+    Error::new("The reader cancelled this, or opened something else.")
+}
+
+fn text(value: &JsValue) -> Option<String> {
+    let number = || value.as_f64().map(|number| number.to_string());
+    value.as_string().or_else(number).or_else(|| value.as_bool().map(|flag| flag.to_string()))
+}

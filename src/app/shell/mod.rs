@@ -1,0 +1,74 @@
+//! The page around the panels.
+
+mod columns;
+mod dialog;
+mod embed;
+mod export;
+mod link;
+mod messages;
+mod share;
+mod summary;
+mod tabs;
+
+use leptos::prelude::*;
+use plumbline::export::share::Address;
+
+use crate::state::App;
+use crate::ui::{browser, when};
+
+pub fn view(app: App) -> AnyView {
+    let has_report = move || app.shown.read().is_some();
+    let is_full_page = move || !app.address.read().embed;
+    let toolbar = browser::find("#tools").expect("index.html has a toolbar");
+    mount_to(toolbar, move || when(move || has_report() && is_full_page(), move || tools(app))).forget();
+    view! {
+        {messages::problem(app)}
+        {messages::remark(app)}
+        {when(move || has_report() && is_full_page(), move || summary::view(app))}
+        {when(move || app.shows_columns.get() && is_live(app.draft), move || columns::view(app))}
+        {when(has_report, move || tabs::view(app))}
+        {when(move || has_report() && !is_full_page(), move || credit(app))}
+        {messages::progress(app)}
+        {messages::announcer(app)}
+    }
+    .into_any()
+}
+
+/// Whether the study has rows behind it. It is reactive.
+fn is_live(study: RwSignal<Option<crate::state::Study>, LocalStorage>) -> bool {
+    study.read().as_ref().is_some_and(|study| !study.dataset.is_snapshot())
+}
+
+fn tools(app: App) -> AnyView {
+    let columns = move || {
+        view! {
+            <button
+                class="button"
+                id="columns-button"
+                aria-expanded=move || app.shows_columns.get().to_string()
+                on:click=move |_| app.shows_columns.update(|shows| *shows = !*shows)
+            >
+                "Columns"
+            </button>
+        }
+        .into_any()
+    };
+    view! {
+        <button class="button" data-picks-file>"Open file"</button>
+        {when(move || is_live(app.shown), columns)}
+        {export::menu(app)}
+        {dialog::opener(app, "Embed", "button", embed::view)}
+        {dialog::opener(app, "Share", "button primary", share::view)}
+    }
+    .into_any()
+}
+
+/// The line under an embedded report.
+fn credit(app: App) -> AnyView {
+    let href = move || {
+        let address = Address { embed: false, chart: None, controls: None, theme: None, ..app.address.get() };
+        address.url(&link::own_base())
+    };
+    view! { <p class="credit"><a href=href target="_blank" rel="noopener">"Open in Plumbline"</a></p> }
+        .into_any()
+}

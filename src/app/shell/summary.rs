@@ -1,0 +1,81 @@
+//! What was read and how, kept in view above every tab.
+
+use itertools::Itertools;
+use leptos::prelude::*;
+use plumbline::chart::Format;
+use plumbline::export::share::Source;
+use plumbline::view::{Finding, Summary, Tone, samples, words::counted};
+
+use crate::state::{App, ReportHost};
+use crate::ui::{Scope, finding, keyed, part, when};
+
+pub fn view(app: App) -> AnyView {
+    let summary = Memo::new(move |_| app.outline.read().summary.clone());
+    let sample = move || match &app.shown.read().as_ref()?.dataset.source {
+        Source::Sample(key) => samples::sample(key),
+        _ => None,
+    };
+    let name = Memo::new(move |_| {
+        let file = || app.shown.read().as_ref().map(|study| study.dataset.loaded.name.clone());
+        sample()
+            .map(|sample| sample.title.into())
+            .or_else(file)
+            .filter(|name| !name.is_empty())
+            .unwrap_or("Report".into())
+    });
+    let site_title = document().title();
+    Effect::new(move || document().set_title(&format!("{} · Plumbline", name.read())));
+    on_cleanup(move || document().set_title(&site_title));
+    let facts = move || {
+        sample().map(|sample| sample.origin.into()).into_iter().chain(summary.with(facts)).join(" · ")
+    };
+    view! {
+        <div class="summary">
+            <div class="summary-line"><h1>{name}</h1> <p>{facts}</p></div>
+            <p class="reading">{part(summary, |summary| summary.reading.clone())}</p>
+            {snapshot_note(app)}
+            {notices(part(summary, |summary| summary.notices.clone()), Scope::new(ReportHost(app)))}
+        </div>
+    }
+    .into_any()
+}
+
+fn facts(summary: &Summary) -> Vec<String> {
+    let skipped =
+        (summary.skipped > 0).then(|| format!("{} skipped", Format::Count.show(summary.skipped as f64)));
+    [counted(summary.rows, "row")].into_iter().chain(skipped).chain([summary.kind.clone()]).collect()
+}
+
+fn snapshot_note(app: App) -> AnyView {
+    let minimum = Memo::new(move |_| app.shown.read().as_ref()?.dataset.loaded.snapshot_minimum);
+    let note = move |minimum| {
+        let withheld =
+            (minimum > 1).then(|| format!("Groups and bins of fewer than {minimum} rows are left out. "));
+        view! {
+            <p class="banner">
+                <strong>"This is a read-only snapshot, made by whoever sent it. "</strong>
+                "Plumbline cannot check its numbers. "
+                {withheld}
+                "Drop the original file here to make it live again."
+            </p>
+        }
+    };
+    (move || minimum.get().map(note)).into_any()
+}
+
+/// Warnings and one-click switches stand in the open. The rest is folded.
+fn notices(all: Memo<Vec<Finding>>, scope: Scope) -> AnyView {
+    let those = move |open: bool| -> Vec<Finding> {
+        let is_open = |notice: &Finding| notice.tone >= Tone::Warning || !notice.actions.is_empty();
+        all.get().into_iter().filter(|notice| is_open(notice) == open).collect()
+    };
+    let list =
+        move |open| keyed(move || those(open), |_| String::new(), move |notice| finding(notice, scope));
+    let folded = move || {
+        let label =
+            move || format!("{} on how the file was read", counted(those(false).len() as u64, "note"));
+        view! { <details><summary>{label}</summary>{list(false)}</details> }.into_any()
+    };
+    view! { <div class="notices">{list(true)} {when(move || !those(false).is_empty(), folded)}</div> }
+        .into_any()
+}

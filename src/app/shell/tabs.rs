@@ -1,0 +1,151 @@
+//! The tab bar and the open tab.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use plumbline::view::{Block, Locked, Panel, Tab, samples};
+use web_sys::KeyboardEvent;
+
+use crate::state::{App, ReportHost};
+use crate::ui::{Scope, actions, browser, keyed, part, when};
+
+pub fn view(app: App) -> AnyView {
+    let scope = Scope::new(ReportHost(app));
+    let open = Memo::new(move |_| app.outline.read().tab);
+    let locked =
+        Memo::new(move |_| app.outline.get().tabs.into_iter().find(|(tab, _)| *tab == open.get())?.1);
+    let chart = Memo::new(move |_| app.address.read().chart.clone());
+    let panels = move || match chart.get() {
+        Some(id) => app.panels.digest_view(scope, move |panels| only_chart(panels, &id, app.is_complete())),
+        None => app.panels.view(scope),
+    };
+    let heading = || view! { <h1 class="unseen">"Plumbline report"</h1> }.into_any();
+    let stopped = move || {
+        view! {
+            <p class="banner">
+                "Stopped before this tab was finished. "
+                <button class="action" on:click=move |_| app.go(open.get_untracked())>"Carry on"</button>
+            </p>
+        }
+        .into_any()
+    };
+    view! {
+        {when(move || app.shows_tabs(), move || bar(app, open))}
+        {when(move || app.address.read().embed, heading)}
+        <div
+            id="tab"
+            role=move || if app.shows_tabs() { "tabpanel" } else { "region" }
+            aria-label=move || open.get().title()
+        >
+            {when(move || app.is_stopped.get(), stopped)}
+            {move || locked.get().map(|locked| lock(open.get_untracked(), locked, scope))}
+            {panels}
+        </div>
+    }
+    .into_any()
+}
+
+fn button_id(tab: Tab) -> String {
+    format!("tab-{}", tab.as_ref())
+}
+
+fn bar(app: App, open: Memo<Tab>) -> AnyView {
+    let button = move |entry: Memo<(Tab, Option<Locked>)>| {
+        let tab = entry.read_untracked().0;
+        view! {
+            <button
+                role="tab"
+                id=button_id(tab)
+                aria-controls="tab"
+                aria-selected=move || (open.get() == tab).to_string()
+                tabindex=move || if open.get() == tab { "0" } else { "-1" }
+                class:locked=part(entry, |entry| entry.1.is_some())
+                on:click=move |_| app.go(tab)
+            >
+                {tab.title()}
+            </button>
+        }
+        .into_any()
+    };
+    let strip = NodeRef::<leptos::html::Div>::new();
+    // On a narrow screen the open tab may lie beyond the edge of the bar.
+    Effect::new(move || {
+        let (Some(strip), Some(button)) =
+            (strip.get(), browser::find(&format!("#{}", button_id(open.get()))))
+        else {
+            return;
+        };
+        strip.set_scroll_left(button.offset_left() + (button.offset_width() - strip.client_width()) / 2);
+    });
+    view! {
+        <div
+            class="tabs"
+            role="tablist"
+            aria-label="Analyses"
+            node_ref=strip
+            on:keydown=move |event| step(app, &event)
+        >
+            {keyed(move || app.outline.get().tabs, |entry| button_id(entry.0), button)}
+        </div>
+    }
+    .into_any()
+}
+
+fn step(app: App, event: &KeyboardEvent) {
+    let outline = app.outline.get_untracked();
+    let (count, Some(index)) =
+        (outline.tabs.len(), outline.tabs.iter().position(|(tab, _)| *tab == outline.tab))
+    else {
+        return;
+    };
+    let index = match event.key().as_str() {
+        // With Alt, the arrows are the browser's Back and Forward.
+        _ if event.alt_key() || event.meta_key() => return,
+        "ArrowRight" => (index + 1) % count,
+        "ArrowLeft" => (index + count - 1) % count,
+        "Home" => 0,
+        "End" => count - 1,
+        _ => return,
+    };
+    event.prevent_default();
+    let tab = outline.tabs[index].0;
+    app.go(tab);
+    browser::find(&format!("#{}", button_id(tab))).map(|button| button.focus());
+}
+
+fn lock(tab: Tab, locked: Locked, scope: Scope) -> AnyView {
+    let sample = locked.sample.as_deref().and_then(samples::sample).map(|sample| {
+        let href = format!("#sample={}&tab={}", sample.key, tab.as_ref());
+        view! { <a class="button" href=href>"See it on a sample: " {sample.title}</a> }
+    });
+    view! {
+        <div class="lock">
+            <h2>"Nothing to show for this file"</h2>
+            <p>{locked.text}</p>
+            {actions(Memo::new(move |_| locked.actions.clone()), scope)}
+            {sample}
+        </div>
+    }
+    .into_any()
+}
+
+/// One chart, under the controls of its tab.
+fn only_chart(panels: &[Arc<Panel>], id: &str, is_complete: bool) -> Panel {
+    let (mut controls, mut charts) = (Vec::new(), Vec::new());
+    for panel in panels {
+        let found = charts.len();
+        for block in &panel.blocks {
+            if let Block::Charts(all) = block {
+                charts.extend(all.iter().filter(|chart| chart.id == id).cloned());
+            }
+        }
+        for block in panel.blocks.iter().filter(|_| !panel.folded || charts.len() > found) {
+            if let Block::Controls(all) = block {
+                controls.extend(all.iter().cloned());
+            }
+        }
+    }
+    let missing =
+        (charts.is_empty() && is_complete).then(|| format!("This report has no chart called “{id}”."));
+    Panel::new("chart", "").controls(controls).charts(charts).notes(missing)
+}

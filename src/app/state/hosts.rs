@@ -1,0 +1,74 @@
+//! What the controls and buttons in panels act on.
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use leptos::prelude::*;
+use plumbline::view::Action;
+use web_sys::File;
+
+use super::{App, Study};
+use crate::protocol::Saving;
+use crate::ui::Host;
+
+/// Acts on the report, whose settings are always valid.
+pub struct ReportHost(pub App);
+
+/// Acts on the draft, which may pass through settings that give no report.
+pub struct DraftHost(pub App);
+
+impl App {
+    fn set(self, base: Option<Study>, key: &str, values: Vec<String>) {
+        let Some(base) = base else { return };
+        let mut settings = base.settings.clone();
+        self.change(base, settings.set(key, values).map(|()| settings));
+    }
+
+    /// Whether an embed lets the reader touch this key, or the tab bar for `tabs`. It is reactive.
+    pub fn allows(self, key: &str) -> bool {
+        self.address.read().controls.as_ref().is_none_or(|keys| keys.iter().any(|allowed| allowed == key))
+    }
+
+    /// It is reactive.
+    pub fn shows_tabs(self) -> bool {
+        self.allows("tabs") && self.address.read().chart.is_none()
+    }
+}
+
+impl Host for ReportHost {
+    fn set(&self, key: &str, values: Vec<String>) {
+        self.0.set(self.0.wanted(), key, values);
+    }
+
+    fn act(&self, action: &Action) {
+        self.0.wanted().into_iter().for_each(|study| self.0.act(study, action));
+    }
+
+    fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<File>> {
+        self.0.make(Saving::Export(name.into())).boxed_local()
+    }
+
+    fn allows(&self, key: &str) -> bool {
+        self.0.allows(key)
+    }
+
+    fn allows_action(&self, action: &Action) -> bool {
+        let outline = self.0.outline.read();
+        let is_reachable =
+            |tab| tab == outline.tab || (self.0.shows_tabs() && outline.tabs.iter().any(|one| one.0 == tab));
+        action.tab.is_none_or(is_reachable) && action.settings.iter().all(|(key, _)| self.allows(key))
+    }
+}
+
+impl Host for DraftHost {
+    fn set(&self, key: &str, values: Vec<String>) {
+        self.0.set(self.0.draft.get_untracked(), key, values);
+    }
+
+    fn act(&self, action: &Action) {
+        self.0.draft.get_untracked().into_iter().for_each(|study| self.0.act(study, action));
+    }
+
+    fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<File>> {
+        ReportHost(self.0).make(name)
+    }
+}

@@ -1,0 +1,204 @@
+//! A chart on a canvas, with its legend, read-out, data table and downloads.
+
+use leptos::html::Canvas;
+use leptos::prelude::*;
+use plumbline::chart::{Chart, Drawing, Theme, legend};
+use plumbline::export::share::chart_table;
+use wasm_bindgen::prelude::*;
+use web_sys::{HtmlCanvasElement, KeyboardEvent, PointerEvent};
+
+use super::{Scope, browser, painter, part, table::table, when};
+
+const DOWNLOAD_WIDTH: f64 = 720.0;
+
+pub fn chart(chart: Memo<Chart>, scope: Scope) -> AnyView {
+    let title = part(chart, |chart| chart.title.clone());
+    let entries = move || {
+        let entries = legend(&chart.read(), painter::theme()).into_iter().map(|entry| {
+            // A swatch holds shapes only, never a user's text.
+            view! { <li><span aria-hidden="true" inner_html=entry.swatch.svg()></span> {entry.name}</li> }
+        });
+        entries.collect_view()
+    };
+    let shows_data = RwSignal::new(false);
+    let data = move || table(part(chart, chart_table), scope);
+    let label = move |what: &'static str| move || format!("{what} of {}", title.read());
+    view! {
+        <figure
+            class=move || format!("chart {}", chart.read().shape.as_ref())
+            data-chart=chart.read_untracked().id.clone()
+        >
+            <div class="chart-title">{title}</div>
+            <ul class="legend">{entries}</ul>
+            {plot(chart)}
+            <figcaption>{part(chart, |chart| chart.caption.clone())}</figcaption>
+            <div class="chart-tools">
+                <button
+                    class="quiet"
+                    aria-label=label("Data")
+                    aria-expanded=move || shows_data.get().to_string()
+                    on:click=move |_| shows_data.update(|shows| *shows = !*shows)
+                >
+                    "Data"
+                </button>
+                <button
+                    class="quiet"
+                    aria-label=label("PNG")
+                    on:click=move |_| save_png(&chart.read_untracked())
+                >
+                    "PNG"
+                </button>
+                <button
+                    class="quiet"
+                    aria-label=label("SVG")
+                    on:click=move |_| save_svg(&chart.read_untracked())
+                >
+                    "SVG"
+                </button>
+            </div>
+            {when(move || shows_data.get(), data)}
+        </figure>
+    }
+    .into_any()
+}
+
+#[derive(Clone, Copy)]
+struct Plot {
+    chart: Memo<Chart>,
+    canvas: NodeRef<Canvas>,
+    drawing: RwSignal<Option<Drawing>, LocalStorage>,
+    is_queued: StoredValue<bool>,
+    /// The index of the stop that is read out.
+    stop: RwSignal<Option<usize>>,
+}
+
+fn plot(chart: Memo<Chart>) -> AnyView {
+    let plot = Plot {
+        chart,
+        canvas: NodeRef::new(),
+        drawing: RwSignal::new_local(None),
+        is_queued: StoredValue::new(false),
+        stop: RwSignal::new(None),
+    };
+    Effect::new(move || {
+        chart.track();
+        painter::theme();
+        plot.repaint();
+    });
+    Effect::new(move || {
+        let Some(canvas) = plot.canvas.get() else { return };
+        browser::watch_size(&canvas.clone(), move || {
+            let painted =
+                plot.drawing.with_untracked(|drawing| drawing.as_ref().map(|drawing| drawing.width));
+            if painted != Some(canvas.client_width().into()) {
+                plot.repaint();
+            }
+        });
+    });
+    view! {
+        <div
+            class="plot"
+            role="group"
+            tabindex="0"
+            aria-label=move || format!("{}. Arrow keys read out the values.", chart.read().title)
+            on:pointermove=move |event| plot.point(&event)
+            on:pointerdown=move |event| plot.point(&event)
+            // A finger leaves as it lifts, and its read-out should stay.
+            on:pointerleave=move |event| if event.pointer_type() != "touch" { plot.stop.set(None) }
+            on:blur=move |_| { plot.stop.try_set(None); }
+            on:keydown=move |event| plot.step(&event)
+        >
+            <canvas node_ref=plot.canvas role="img" aria-label=move || chart.with(alternative)></canvas>
+            <div aria-live="polite">{move || plot.read_out()}</div>
+        </div>
+    }
+    .into_any()
+}
+
+fn alternative(chart: &Chart) -> String {
+    format!("Chart of {} against {}. {}", chart.y.label, chart.x.label, chart.caption)
+}
+
+impl Plot {
+    fn repaint(self) {
+        if !std::mem::replace(&mut self.is_queued.write_value(), true) {
+            painter::enqueue(move || self.paint());
+        }
+    }
+
+    fn paint(self) {
+        // The chart may have left the page while it waited.
+        let Some(canvas) = self.canvas.try_get_untracked().flatten() else { return };
+        self.is_queued.set_value(false);
+        if canvas.client_width() > 0 {
+            let drawing = Drawing::new(
+                &self.chart.read_untracked(),
+                canvas.client_width().into(),
+                untrack(painter::theme),
+            );
+            painter::paint(&drawing, &canvas);
+            self.drawing.set(Some(drawing));
+        }
+    }
+
+    fn point(self, event: &PointerEvent) {
+        let Some(frame) = self.canvas.get_untracked().map(|canvas| canvas.get_bounding_client_rect()) else {
+            return;
+        };
+        let (x, y) = (f64::from(event.client_x()) - frame.left(), f64::from(event.client_y()) - frame.top());
+        let nearest = self.drawing.with_untracked(|drawing| drawing.as_ref()?.nearest(x, y));
+        if nearest != self.stop.get_untracked() {
+            self.stop.set(nearest);
+        }
+    }
+
+    fn step(self, event: &KeyboardEvent) {
+        let last = self.drawing.with_untracked(|drawing| drawing.as_ref()?.stops.len().checked_sub(1));
+        let (Some(last), current) = (last, self.stop.get_untracked()) else { return };
+        self.stop.set(match event.key().as_str() {
+            "ArrowRight" | "ArrowDown" => Some(current.map_or(0, |index| last.min(index + 1))),
+            "ArrowLeft" | "ArrowUp" => Some(current.map_or(last, |index| index.saturating_sub(1))),
+            "Home" => Some(0),
+            "End" => Some(last),
+            "Escape" => None,
+            _ => return,
+        });
+        event.prevent_default();
+    }
+
+    fn read_out(self) -> Option<AnyView> {
+        let drawing = self.drawing.read();
+        let drawing = drawing.as_ref()?;
+        let stop = drawing.stops.get(self.stop.get()?)?;
+        let (left, top) = (format!("{}px", stop.x), format!("{}px", stop.y));
+        // Sliding the box by its share of the width keeps it within the chart at either edge.
+        let vertical = if stop.y > drawing.height / 3.0 { "calc(-100% - 14px)" } else { "14px" };
+        let shift = format!("{}% {vertical}", -100.0 * stop.x / drawing.width);
+        let lines = stop.lines.iter().map(|line| view! { <div>{line.clone()}</div> }).collect_view();
+        let read_out = view! {
+            <span class="ring" style:left=left.clone() style:top=top.clone()></span>
+            <div class="read-out" style:left=left style:top=top style:translate=shift>
+                <strong>{stop.title.clone()}</strong>
+                {lines}
+            </div>
+        };
+        Some(read_out.into_any())
+    }
+}
+
+/// Downloads are bound for papers and slides, so they are light whatever the page is.
+fn for_download(chart: &Chart) -> Drawing {
+    Drawing::titled(chart, DOWNLOAD_WIDTH, Theme::Light)
+}
+
+fn save_svg(chart: &Chart) {
+    browser::save(&browser::file(&format!("{}.svg", chart.id), &for_download(chart).svg().into()));
+}
+
+fn save_png(chart: &Chart) {
+    let canvas: HtmlCanvasElement = browser::create("canvas");
+    painter::paint(&for_download(chart), &canvas);
+    let name = format!("{}.png", chart.id);
+    let on_blob = Closure::once_into_js(move |blob: JsValue| browser::save(&browser::file(&name, &blob)));
+    canvas.to_blob(on_blob.unchecked_ref()).ok();
+}

@@ -1,0 +1,67 @@
+//! Draws the view vocabulary. It knows nothing of any analysis, nor of the page around it.
+
+pub mod browser;
+pub mod painter;
+
+mod chart;
+mod choice;
+mod control;
+mod download;
+mod finding;
+mod order;
+mod panel;
+mod panels;
+mod reactive;
+mod table;
+mod term;
+
+use std::rc::Rc;
+
+use futures::future::LocalBoxFuture;
+use leptos::prelude::*;
+use plumbline::view::Action;
+use web_sys::File;
+
+pub use control::control;
+pub use download::copy_button;
+pub use finding::{actions, finding};
+pub use panels::Panels;
+pub use reactive::{keyed, part, when};
+
+/// The page around the panels: it carries out what the reader asks for.
+pub trait Host {
+    /// Replaces a key's values. None give it back to its default.
+    fn set(&self, key: &str, values: Vec<String>);
+
+    fn act(&self, action: &Action);
+
+    /// Makes a download. On failure the host tells the reader why.
+    fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<File>>;
+
+    /// Whether the reader may change this key.
+    fn allows(&self, _key: &str) -> bool {
+        true
+    }
+
+    fn allows_action(&self, _action: &Action) -> bool {
+        true
+    }
+}
+
+/// What every block needs from its surroundings.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    host: StoredValue<Rc<dyn Host>, LocalStorage>,
+    /// The block was computed for earlier settings, and its successor is on the way.
+    is_stale: Signal<bool>,
+}
+
+impl Scope {
+    pub fn new(host: impl Host + 'static) -> Self {
+        Self { host: StoredValue::new_local(Rc::new(host)), is_stale: false.into() }
+    }
+
+    fn host(self) -> Rc<dyn Host> {
+        self.host.get_value()
+    }
+}

@@ -1,0 +1,159 @@
+//! What a worker holds: the rows of some files, or a finished report.
+
+use std::cell::{OnceCell, RefCell};
+use std::io::{self, Read};
+use std::rc::Rc;
+
+use itertools::Itertools;
+use js_sys::{Array, Uint8Array};
+use plumbline::Error;
+use plumbline::export::share::{self, FileStamp, Snapshot, Source};
+use plumbline::report::{Context, Session};
+use plumbline::settings::Settings;
+use plumbline::table::{Failure, Table};
+use web_sys::File;
+
+use super::protocol::{Content, Handle, Loaded, Pairs, Reply, Stage};
+use super::slices::{self, Slices};
+
+pub type Reader = fn(&mut dyn Read) -> Result<Table, Failure>;
+
+/// Enough of a file's start to tell a saved report from predictions.
+const HEAD_BYTES: f64 = 1024.0;
+
+/// Far more than a link can take, so that a huge file is refused without being read whole.
+const PACKED_BYTES: f64 = (32 << 20) as f64;
+
+pub enum Held {
+    Rows(Box<Rows>),
+    Snapshot(Rc<Snapshot>),
+}
+
+pub struct Rows {
+    pub session: RefCell<Session>,
+    files: Vec<Handle>,
+    /// Hashing takes as long as reading, so it waits until something is shared.
+    stamps: OnceCell<Vec<FileStamp>>,
+    /// The latest snapshot and its settings: the Share dialog packs it again at every click.
+    pub taken: RefCell<Option<(Pairs, Rc<Snapshot>)>>,
+}
+
+impl Held {
+    pub fn load(content: Content, read: Reader, send: &dyn Fn(Reply)) -> Result<Self, Failure> {
+        let files = match content {
+            Content::Report(packed) => {
+                return Ok(Self::Snapshot(Rc::new(share::open_report(&packed).map_err(Failure::Refused)?)));
+            }
+            Content::Data(packed) => {
+                let (name, bytes) = share::open_data(&packed).map_err(Failure::Refused)?;
+                vec![file(&name, &bytes)]
+            }
+            Content::Files(files) => files,
+        };
+        if let Some(snapshot) = saved_report(&files).map_err(Failure::Refused)? {
+            return Ok(Self::Snapshot(Rc::new(snapshot)));
+        }
+        let session = Session::new(tables(&files, read, send)?).map_err(Failure::Refused)?.into();
+        Ok(Self::Rows(Box::new(Rows { session, files, stamps: OnceCell::new(), taken: RefCell::default() })))
+    }
+
+    pub fn describe(&self) -> Loaded {
+        match self {
+            Self::Rows(rows) => Loaded {
+                name: rows.files.iter().map(|file| file.0.name()).join(", "),
+                snapshot_minimum: None,
+            },
+            Self::Snapshot(snapshot) => Loaded {
+                name: snapshot.files.iter().map(|file| &file.name).join(", "),
+                snapshot_minimum: Some(snapshot.minimum),
+            },
+        }
+    }
+
+    pub fn rows(&self) -> Result<&Rows, Error> {
+        match self {
+            Self::Rows(rows) => Ok(rows),
+            Self::Snapshot(_) => Err(Error::new("A snapshot holds no rows. Open the original file first.")),
+        }
+    }
+}
+
+impl Rows {
+    pub fn context(&self, settings: &Pairs) -> Result<Context, Error> {
+        self.session.borrow_mut().context(&Settings::from_pairs(settings.iter().cloned())?)
+    }
+
+    pub fn stamps(&self, send: &dyn Fn(Reply)) -> Result<Vec<FileStamp>, Error> {
+        if let Some(stamps) = self.stamps.get() {
+            return Ok(stamps.clone());
+        }
+        let stamps = stamps(&self.files, send)?;
+        Ok(self.stamps.get_or_init(|| stamps).clone())
+    }
+
+    pub fn pack(&self) -> Result<Source, Error> {
+        let [Handle(file)] = &self.files[..] else {
+            return Err(Error::new("A link can hold one file, and this report is made from several."));
+        };
+        if file.size() > PACKED_BYTES {
+            return Err(Error::new("This file is far too large for a link. Share a snapshot instead."));
+        }
+        Source::data(&file.name(), &start(file, PACKED_BYTES)?)
+    }
+}
+
+pub fn file(name: &str, bytes: &[u8]) -> Handle {
+    let parts = Array::of1(&Uint8Array::from(bytes));
+    Handle(File::new_with_u8_array_sequence(&parts, name).expect("any bytes make a file"))
+}
+
+pub fn stamps(files: &[Handle], send: &dyn Fn(Reply)) -> Result<Vec<FileStamp>, Error> {
+    stream(files, "Fingerprinting", send, &|file, bytes| {
+        FileStamp::of(&file.name(), bytes).map_err(|cause| unreadable(file, &cause))
+    })
+}
+
+fn tables(files: &[Handle], read: Reader, send: &dyn Fn(Reply)) -> Result<Vec<(String, Table)>, Failure> {
+    stream(files, "Reading", send, &|file, bytes| match read(bytes) {
+        Ok(table) => Ok((file.name(), table)),
+        Err(Failure::Refused(error)) if files.len() > 1 => {
+            Err(Failure::Refused(Error::new(format!("{}: {error}", file.name()))))
+        }
+        Err(failure) => Err(failure),
+    })
+}
+
+/// Passes each file's bytes to `consume`, and reports progress through them all.
+fn stream<T, E>(
+    files: &[Handle],
+    verb: &str,
+    send: &dyn Fn(Reply),
+    consume: &dyn Fn(&File, &mut Slices) -> Result<T, E>,
+) -> Result<Vec<T>, E> {
+    let size = |files: &[Handle]| files.iter().map(|file| file.0.size()).sum::<f64>();
+    let results = files.iter().enumerate().map(|(index, Handle(file))| {
+        let on_progress = |bytes| {
+            let done = Some((size(&files[..index]) + bytes) / size(files)).filter(|&done| done > 0.0);
+            send(Reply::Stage(Stage { done, ..Stage::new(format!("{verb} {}", file.name())) }));
+        };
+        consume(file, &mut Slices::new(file, &on_progress))
+    });
+    results.collect()
+}
+
+fn saved_report(files: &[Handle]) -> Result<Option<Snapshot>, Error> {
+    match files {
+        [Handle(file)] if share::is_report_json(&start(file, HEAD_BYTES)?) => {
+            share::from_json(&String::from_utf8_lossy(&start(file, file.size())?)).map(Some)
+        }
+        _ => Ok(None),
+    }
+}
+
+fn start(file: &File, length: f64) -> Result<Vec<u8>, Error> {
+    slices::bytes(file, 0.0, length).map(|bytes| bytes.to_vec()).map_err(|cause| unreadable(file, &cause))
+}
+
+fn unreadable(file: &File, cause: &io::Error) -> Error {
+    Error::new(format!("“{}” could not be read: {cause}.", file.name()))
+}

@@ -1,0 +1,117 @@
+//! What the page asks of the worker, and what comes back. Rows are never among it.
+
+use plumbline::Error;
+use plumbline::export::share::{Sharing, Source};
+use plumbline::view::{Locked, Panel, Summary, Tab, TableRow};
+use serde::{Deserialize, Serialize};
+use web_sys::File;
+
+/// Settings as they travel.
+pub type Pairs = Vec<(String, String)>;
+
+/// A file passed by reference: its bytes are not copied.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Handle(#[serde(with = "serde_wasm_bindgen::preserve")] pub File);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Content {
+    /// Predictions, or one saved report.
+    Files(Vec<Handle>),
+    /// A snapshot, as a link packs it.
+    Report(String),
+    /// A small file, as a link packs it.
+    Data(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    /// A worker's first job, and given only once.
+    Load(Content),
+    /// Streams a tab. A later `Show` ends it.
+    Show(Pairs, Tab),
+    /// The Columns panel. A later `Columns` ends it.
+    Columns(Pairs),
+    Save(Pairs, Saving),
+    Figures(Pairs),
+    /// Packs a snapshot for a link.
+    PackReport(Pairs, Sharing),
+    /// Packs the file itself for a link.
+    PackData,
+    /// Asks a snapshot whether it was made from these files.
+    Match(Vec<Handle>),
+    /// Ends every analysis under way, at its next step.
+    Stop,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Saving {
+    /// By its name in `export::exports`.
+    Export(String),
+    Html,
+    Json,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Stage(Stage),
+    Refused(Error),
+    NeedsHeavyReader,
+    Loaded(Loaded),
+    /// The settings give a report, and its panels follow.
+    Outline(Outline),
+    /// More rows for the table with this id in the next `Panels`. Decoding a long table in one piece
+    /// would hold up the page.
+    MoreRows(String, Vec<TableRow>),
+    Panels(Vec<Panel>),
+    File(Handle),
+    Figures(Vec<FigureLine>),
+    /// With sentences on what the link reveals.
+    Packed(Source, Vec<String>),
+    /// With the snapshot's settings.
+    Matched(Pairs),
+}
+
+/// Work that is about to start, or under way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stage {
+    pub label: String,
+    /// The share of the job that is done, where that is known.
+    pub done: Option<f64>,
+    /// Only searches and cross-validation remain.
+    pub is_extra: bool,
+}
+
+impl Stage {
+    pub fn new(label: impl Into<String>) -> Self {
+        Self { label: label.into(), done: None, is_extra: false }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Loaded {
+    /// The names of the files that the report is about.
+    pub name: String,
+    /// For a snapshot, the size under which it withholds groups; 0 when it withholds none.
+    pub snapshot_minimum: Option<u64>,
+}
+
+/// All of a tab's screen but its panels.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    pub summary: Summary,
+    /// The tabs on offer, and why each does not apply, if it does not.
+    pub tabs: Vec<(Tab, Option<Locked>)>,
+    /// The tab asked for, unless a snapshot lacks it.
+    pub tab: Tab,
+}
+
+/// A figure as a host page receives it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct FigureLine {
+    pub figure: String,
+    pub slice: String,
+    pub value: Option<f64>,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    pub note: String,
+}

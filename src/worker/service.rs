@@ -1,0 +1,201 @@
+//! Answers the page's jobs, a step at a time, so that newer requests and Cancel are heard between steps.
+
+use std::cell::{Cell, OnceCell};
+use std::path::Path;
+use std::rc::Rc;
+
+use plumbline::Error;
+use plumbline::export::{self, Artifact, share, share::Snapshot, share::Source};
+use plumbline::report::{self, Context, Figure};
+use plumbline::settings::Settings;
+use plumbline::table::Failure;
+use plumbline::view::{self, Block, Panel, Piece, Step, Tab};
+use strum::VariantArray;
+
+use super::held::{self, Held, Reader, Rows};
+use super::protocol::{FigureLine, Job, Outline, Pairs, Reply, Saving, Stage};
+use super::wire;
+
+const ROWS_PER_MESSAGE: usize = 300;
+
+pub struct Service {
+    read: Reader,
+    held: OnceCell<Held>,
+    /// Each counts the requests that end earlier jobs of its kind.
+    shows: Cell<u32>,
+    columns: Cell<u32>,
+    stops: Cell<u32>,
+}
+
+/// Why a job ends early.
+enum Halt {
+    Refused(Error),
+    Overtaken,
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+/// A job's right to go on, which lasts while its counter stands still.
+struct Turn<'a> {
+    counter: &'a Cell<u32>,
+    number: u32,
+    send: &'a dyn Fn(Reply),
+}
+
+impl Turn<'_> {
+    async fn pause(&self) -> Result<(), Halt> {
+        wire::sleep(0).await;
+        if self.counter.get() == self.number { Ok(()) } else { Err(Halt::Overtaken) }
+    }
+
+    async fn run(&self, cx: &Context, steps: &[Step], on_pieces: &dyn Fn(Vec<Piece>)) -> Result<(), Halt> {
+        for (index, step) in steps.iter().enumerate() {
+            // No pause comes before the first step, so a dragged slider gets results as it moves.
+            if index > 0 {
+                self.pause().await?;
+            }
+            (self.send)(Reply::Stage(Stage {
+                label: step.label.into(),
+                done: (index > 0).then(|| index as f64 / steps.len() as f64),
+                is_extra: steps[index..].iter().all(|step| step.is_slow),
+            }));
+            on_pieces((step.run)(cx));
+        }
+        Ok(())
+    }
+
+    /// Sends the bulk of long tables ahead, and returns the rest.
+    fn deliver(&self, pieces: &[Piece]) -> Reply {
+        let mut panels: Vec<Panel> = pieces.iter().map(Piece::on_screen).cloned().collect();
+        for block in panels.iter_mut().flat_map(|panel| &mut panel.blocks) {
+            let Block::Table(table) = block else { continue };
+            let bulk = table.rows.split_off(table.rows.len().min(ROWS_PER_MESSAGE));
+            for rows in bulk.chunks(ROWS_PER_MESSAGE) {
+                (self.send)(Reply::MoreRows(table.id.clone(), rows.to_vec()));
+            }
+        }
+        Reply::Panels(panels)
+    }
+}
+
+impl Service {
+    pub fn new(read: Reader) -> Self {
+        Self { read, held: OnceCell::new(), shows: 0.into(), columns: 0.into(), stops: 0.into() }
+    }
+
+    pub async fn answer(&self, job: Job, send: &dyn Fn(Reply)) {
+        let (counter, overtaken): (_, &[_]) = match job {
+            Job::Show(..) => (&self.shows, &[&self.shows]),
+            Job::Columns(_) => (&self.columns, &[&self.columns]),
+            Job::Stop => (&self.stops, &[&self.shows, &self.stops]),
+            _ => (&self.stops, &[]),
+        };
+        overtaken.iter().for_each(|counter| counter.update(|number| number + 1));
+        let turn = Turn { counter, number: counter.get(), send };
+        if let Err(Halt::Refused(error)) = self.work(job, &turn).await {
+            send(Reply::Refused(error));
+        }
+    }
+
+    async fn work(&self, job: Job, turn: &Turn<'_>) -> Result<(), Halt> {
+        // Of a burst of requests, only the last gets past here.
+        turn.pause().await?;
+        let held = || self.held.get().ok_or_else(|| Error::new("No file is open."));
+        let reply = match job {
+            Job::Stop => return Ok(()),
+            Job::Load(content) => match Held::load(content, self.read, turn.send) {
+                Ok(held) => Reply::Loaded(self.held.get_or_init(|| held).describe()),
+                Err(Failure::NeedsHeavyReader) => Reply::NeedsHeavyReader,
+                Err(Failure::Refused(error)) => Reply::Refused(error),
+            },
+            Job::Show(settings, tab) => match held()? {
+                Held::Rows(rows) => return show(&rows.context(&settings)?, tab, turn).await,
+                Held::Snapshot(snapshot) => replay(snapshot, tab, turn),
+            },
+            Job::Columns(settings) => turn
+                .deliver(&view::columns(&held()?.rows()?.session.borrow(), &Settings::from_pairs(settings)?)),
+            Job::Save(settings, saving) => {
+                let Artifact { file_name, text } = save(held()?, &settings, saving, turn).await?;
+                Reply::File(held::file(&file_name, text.as_bytes()))
+            }
+            Job::Figures(settings) => {
+                let figures = report::figures(&held()?.rows()?.context(&settings)?);
+                Reply::Figures(figures.into_iter().map(figure_line).collect())
+            }
+            Job::PackReport(settings, sharing) => {
+                let shared = snapshot(held()?, &settings, turn).await?.for_link(&sharing);
+                Reply::Packed(Source::report(&shared)?, share::reveals(&shared))
+            }
+            Job::PackData => Reply::Packed(held()?.rows()?.pack()?, Vec::new()),
+            Job::Match(files) => match held()? {
+                Held::Snapshot(snapshot) if snapshot.is_of(&held::stamps(&files, turn.send)?) => {
+                    Reply::Matched(snapshot.settings.clone())
+                }
+                _ => return Ok(()),
+            },
+        };
+        (turn.send)(reply);
+        Ok(())
+    }
+}
+
+async fn show(cx: &Context, tab: Tab, turn: &Turn<'_>) -> Result<(), Halt> {
+    let tabs = Tab::VARIANTS.iter().map(|&tab| (tab, view::steps(cx, tab).err())).collect();
+    (turn.send)(Reply::Outline(Outline { summary: view::summary(cx), tabs, tab }));
+    let steps = view::steps(cx, tab).unwrap_or_default();
+    turn.run(cx, &steps, &|pieces| (turn.send)(turn.deliver(&pieces))).await
+}
+
+/// Sends the outline of a snapshot's tab, and returns its panels.
+fn replay(snapshot: &Snapshot, tab: Tab, turn: &Turn) -> Reply {
+    let open = snapshot.tabs.iter().find(|view| view.tab == tab).or(snapshot.tabs.first());
+    (turn.send)(Reply::Outline(Outline {
+        summary: snapshot.summary.clone(),
+        tabs: snapshot.tabs.iter().map(|view| (view.tab, view.locked.clone())).collect(),
+        tab: open.map_or(tab, |view| view.tab),
+    }));
+    turn.deliver(&open.iter().flat_map(|view| &view.panels).cloned().map(Piece::from).collect::<Vec<_>>())
+}
+
+async fn save(held: &Held, settings: &Pairs, saving: Saving, turn: &Turn<'_>) -> Result<Artifact, Halt> {
+    let (write, extension): (fn(&Snapshot) -> String, _) = match saving {
+        Saving::Export(name) => return Ok(export::download(&held.rows()?.context(settings)?, &name)?),
+        Saving::Html => (share::html, "html"),
+        Saving::Json => (share::json, "json"),
+    };
+    let snapshot = snapshot(held, settings, turn).await?;
+    let stem = snapshot.files.first().and_then(|file| Path::new(&file.name).file_prefix()?.to_str());
+    Ok(Artifact {
+        file_name: format!("{}-report.{extension}", stem.unwrap_or("plumbline")),
+        text: write(&snapshot),
+    })
+}
+
+async fn snapshot(held: &Held, settings: &Pairs, turn: &Turn<'_>) -> Result<Rc<Snapshot>, Halt> {
+    match held {
+        Held::Snapshot(snapshot) => Ok(Rc::clone(snapshot)),
+        Held::Rows(rows) => take_snapshot(rows, settings, turn).await,
+    }
+}
+
+async fn take_snapshot(rows: &Rows, settings: &Pairs, turn: &Turn<'_>) -> Result<Rc<Snapshot>, Halt> {
+    if let Some((_, snapshot)) = rows.taken.borrow().as_ref().filter(|(then, _)| then == settings) {
+        return Ok(Rc::clone(snapshot));
+    }
+    let cx = rows.context(settings)?;
+    // Running the steps here fills the cache with progress and Cancel, which `Snapshot::take` lacks.
+    let steps: Vec<Step> = Tab::VARIANTS.iter().flat_map(|&tab| view::steps(&cx, tab)).flatten().collect();
+    turn.run(&cx, &steps, &drop).await?;
+    let snapshot = Rc::new(Snapshot::take(&cx, rows.stamps(turn.send)?, Tab::VARIANTS));
+    rows.taken.replace(Some((settings.clone(), Rc::clone(&snapshot))));
+    Ok(snapshot)
+}
+
+fn figure_line(figure: Figure) -> FigureLine {
+    let (low, high) = figure.interval.unzip();
+    FigureLine { figure: figure.name, slice: figure.slice, value: figure.value, low, high, note: figure.note }
+}

@@ -1,0 +1,103 @@
+// The worker's life: Cancel, death, and its confinement to this origin.
+
+import assert from "node:assert/strict";
+import test from "node:test";
+import { complete, loans, openTab, pick, serve, state, useSite } from "./support.mjs";
+
+const rig = useSite();
+
+/**
+ * Opens a report, with the page's workers in reach: while `holds` names a job, requests for it are
+ * held back and their workers are listed in `held`. That makes a job slow without a huge file or a race.
+ */
+async function withWorkersInReach(t) {
+  const page = await rig.open(t);
+  await page.addInitScript(() => {
+    Object.assign(window, { held: [], holds: null });
+    window.Worker = class extends Worker {
+      postMessage(message) {
+        if (message[1]?.[window.holds]) window.held.push(this);
+        else super.postMessage(message);
+      }
+      terminate() {
+        this.isEnded = true;
+        super.terminate();
+      }
+    };
+  });
+  await page.reload();
+  await pick(page, "loans.csv", loans());
+  await complete(page);
+  return page;
+}
+
+const hold = (page, job) => page.evaluate((name) => (window.holds = name), job);
+const isEnded = (page) => page.evaluate(() => window.held[0].isEnded === true);
+
+test("cancelling a load ends its worker and keeps the report", async (t) => {
+  const page = await withWorkersInReach(t);
+  await hold(page, "Load");
+  await pick(page, "next.csv", loans(40));
+  await state(page, "working");
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await complete(page);
+  assert.ok(await isEnded(page));
+  await openTab(page, "Calibration");
+  assert.match(await page.locator(".summary").innerText(), /loans\.csv\s+4,000 rows/);
+});
+
+test("cancelling an analysis keeps the rows, and it can be carried on", async (t) => {
+  const page = await withWorkersInReach(t);
+  await hold(page, "Show");
+  await page.getByRole("tab", { name: "Calibration" }).click();
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await state(page, "ready");
+  assert.equal(await page.getAttribute("html", "data-complete"), null);
+  await hold(page, "Load");
+  await page.getByRole("button", { name: "Carry on" }).click();
+  await complete(page);
+  assert.ok(!(await isEnded(page)));
+  assert.match(await page.locator("#tab").innerText(), /0\.050/);
+});
+
+test("a worker that dies is reported, and another takes over the file", async (t) => {
+  const page = await withWorkersInReach(t);
+  // A failed allocation ends in this trap.
+  await page.workers()[0].evaluate(() => {
+    self.onmessage = () => {
+      throw new WebAssembly.RuntimeError("unreachable");
+    };
+  });
+  await page.getByRole("tab", { name: "Calibration" }).click();
+  await state(page, "error");
+  assert.match(await page.locator(".problem").innerText(), /ran out of memory/);
+  await page.getByRole("button", { name: "Try again" }).click();
+  await complete(page);
+  assert.match(await page.locator("#tab").innerText(), /0\.050/);
+});
+
+test("a CSV needs only this origin, and not the heavy readers", async (t) => {
+  const page = await rig.open(t);
+  const urls = [];
+  page.context().on("request", (request) => urls.push(request.url()));
+  await page.reload();
+  await pick(page, "loans.csv", loans());
+  await complete(page);
+  for (const tab of await page.getByRole("tab").allInnerTexts()) await openTab(page, tab);
+  assert.ok(urls.some((url) => url.endsWith("/worker_bg.wasm")));
+  assert.deepEqual(urls.filter((url) => !url.replace(/^blob:/, "").startsWith(rig.server.url)), []);
+  assert.deepEqual(urls.filter((url) => url.includes("formats")), []);
+});
+
+test("neither the page nor its workers can reach another origin", async (t) => {
+  const other = await serve({ files: { "probe.txt": "reached" } });
+  t.after(other.close);
+  const page = await withWorkersInReach(t);
+  assert.ok(page.workers().length > 0);
+  const reach = (url) => fetch(url).then(() => "reached", () => "barred");
+  for (const realm of [page, ...page.workers()]) {
+    assert.equal(await realm.evaluate(reach, `${other.url}probe.txt`), "barred");
+    assert.equal(await realm.evaluate(reach, `${rig.server.url}index.html`), "reached");
+  }
+  assert.deepEqual(other.requests, []);
+});

@@ -1,0 +1,20 @@
+//! The worker's own code, run in a real browser worker.
+#![cfg(all(target_arch = "wasm32", feature = "web"))]
+
+#[path = "../../src/worker/held.rs"]
+mod held;
+#[path = "../../src/app/ui/order.rs"]
+mod order;
+#[path = "../../src/worker/protocol.rs"]
+mod protocol;
+#[path = "../../src/worker/service.rs"]
+mod service;
+#[path = "../../src/worker/slices.rs"]
+mod slices;
+#[path = "../../src/worker/wire.rs"]
+mod wire;
+
+mod jobs;
+mod page;
+
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_dedicated_worker);
