@@ -1,13 +1,28 @@
 //! The calibration sections of a report.
 
+mod classes;
+mod figures;
+mod grades;
+mod rivals;
+mod scores;
+
 use std::rc::Rc;
 
-use super::{Context, Figures};
+pub use classes::{ClassColumns, ClassResult, Classwise, RowScores};
+pub(super) use figures::figures;
+pub use grades::{GradeResult, GradeSource, Grades, grade_column};
+pub use rivals::{Contender, Differences, Rivals};
+pub use scores::{Line, Scores, consistency, corp_noise, decision, ranked, smooth};
+
+use super::Context;
 use crate::Error;
-use crate::predictions::Event;
-use crate::settings::calibration::{BINNING, BINS, EXCELLENT, POOR};
+use crate::predictions::{Event, Model};
+use crate::settings::calibration::{BINNING, BINS, CLASS, EXCELLENT, GRADE, POOR};
 use crate::stats::calibration::{self, Autocorrelation, Binned, Binning, Bins, Forecasts, Limits};
 use crate::stats::{Maybe, Undefined};
+
+/// The chance of a false alarm that all the tests behind one verdict share.
+pub const LEVEL: f64 = 0.05;
 
 impl Event {
     pub fn forecasts(&self) -> Forecasts<'_> {
@@ -28,9 +43,35 @@ impl Context {
     pub fn binned(&self) -> Rc<Maybe<Binned>> {
         self.cached("calibration", || bin_all(self, self.bins()))
     }
+
+    /// The bins for diagrams. Rare events crowd into one bin of equal width, so unless the user chose,
+    /// they are drawn in bins of equal mass.
+    pub fn diagram_bins(&self) -> Bins {
+        let is_crowded = |binned: &Binned| {
+            let first = &binned.bins[0];
+            first.low == 0.0
+                && first.high < 0.15
+                && first.mass > 0.6 * binned.total.mass
+                && first.predicted() > 1e-6
+                && binned.total.predicted() < 0.1
+        };
+        let prefers_mass =
+            self.raw(BINNING.name).is_empty() && self.binned().as_ref().as_ref().is_ok_and(is_crowded);
+        if prefers_mass { Bins { binning: Binning::Mass, ..self.bins() } } else { self.bins() }
+    }
+
+    pub fn diagram_binned(&self) -> Rc<Maybe<Binned>> {
+        let bins = self.diagram_bins();
+        if bins == self.bins() {
+            self.binned()
+        } else {
+            self.cached("diagram", || bin_all(self, self.diagram_bins()))
+        }
+    }
 }
 
-fn forecasts(cx: &Context) -> Maybe<Forecasts<'_>> {
+/// The positive class, or the top label being right.
+pub fn forecasts(cx: &Context) -> Maybe<Forecasts<'_>> {
     let event = cx.predictions.model.event();
     event.map(Event::forecasts).ok_or_else(|| Undefined::new("the predictions are not probabilities"))
 }
@@ -58,11 +99,13 @@ pub(super) fn check(cx: &Context) -> Result<(), Error> {
             "“ece-excellent” ({excellent}) must not be above “ece-poor” ({poor})."
         )));
     }
-    Ok(())
-}
-
-pub(super) fn figures(cx: &Context, out: &mut Figures) {
-    if let Ok(binned) = &*cx.binned() {
-        out.add("calibration.ece", binned.ece_estimate());
+    if let Some(column) = cx.get(&GRADE).filter(|column| !column.is_empty()) {
+        cx.grouping(&column)?;
+    }
+    match (&cx.predictions.model, cx.get(&CLASS).filter(|class| !class.is_empty())) {
+        (Model::Classes(classes), Some(class)) if !classes.names.contains(&class) => Err(Error::new(
+            format!("“class” names “{class}”, but there is no such class. One is “{}”.", classes.names[0]),
+        )),
+        _ => Ok(()),
     }
 }

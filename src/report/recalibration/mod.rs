@@ -1,11 +1,170 @@
-//! The recalibration sections of a report.
+//! The recalibration sections of a report: fits on calibration rows, judged on test rows.
+
+mod choice;
+mod fitted;
+mod judged;
+mod training;
+
+use std::rc::Rc;
+
+pub use choice::{Choice, choice};
+pub use fitted::{Fitted, Map};
+pub use judged::{Change, Judged, change, judged, test_auc};
 
 use super::{Context, Figures};
 use crate::Error;
+use crate::predictions::{Grouping, Model};
+use crate::settings::recalibration::{FIX_BY, RECALIBRATE};
+use crate::stats::recalibration::{Curve, Method, Temperature};
+use crate::stats::{Maybe, Rows, Undefined};
+use training::Training;
 
-/// Refuses settings that do not fit these predictions.
-pub(super) fn check(_cx: &Context) -> Result<(), Error> {
-    Ok(())
+/// With more classes, a method with parameters for each is fitted only on request: it is slow, and rarely has the rows.
+pub const MOST_CLASSES: usize = 100;
+const MOST_CROSSED_COLUMNS: usize = 4;
+
+/// Fits a method on any of the cases with an outcome.
+pub fn fit(cx: &Context, method: Method, rows: Rows) -> Maybe<Fitted> {
+    Training::new(cx, rows).fit(method)
 }
 
-pub(super) fn figures(_cx: &Context, _out: &mut Figures) {}
+/// A method fitted on the calibration rows.
+pub fn fitted(cx: &Context, method: Method) -> Maybe<Fitted> {
+    let fitted =
+        cx.cached(method.as_ref(), || fit(cx, method, cx.split().calibration.of(cx.predictions.rows())));
+    (*fitted).clone()
+}
+
+/// The usual fix for everyone: Platt scaling, or a temperature for three or more classes.
+pub fn global_fix(cx: &Context) -> Maybe<Fitted> {
+    fitted(
+        cx,
+        if matches!(cx.predictions.model, Model::Classes(_)) { Method::Temperature } else { Method::Platt },
+    )
+}
+
+/// The method that the user named, if any.
+pub fn requested(cx: &Context) -> Option<Method> {
+    (!cx.raw(RECALIBRATE.name).is_empty()).then(|| cx.get(&RECALIBRATE))
+}
+
+/// What the Recalibrate tab shows and exports: the method named, or else the one recommended.
+pub fn selected(cx: &Context) -> Method {
+    requested(cx)
+        .unwrap_or_else(|| choice(cx).as_ref().as_ref().map_or(Method::None, |choice| choice.recommended))
+}
+
+/// Every method that these predictions allow, simplest first.
+pub fn offered(cx: &Context) -> Vec<Method> {
+    use Method::*;
+    let methods: &[Method] = match cx.predictions.model {
+        Model::Numeric(_) => &[],
+        Model::Classes(_) => &[None, Temperature, Platt, Vector, Isotonic, GroupTemperature],
+        _ => &[
+            None,
+            Temperature,
+            Shift,
+            Platt,
+            Beta,
+            VennAbers,
+            Isotonic,
+            Histogram,
+            GroupShift,
+            GroupTemperature,
+            GroupPlatt,
+            Multicalibration,
+        ],
+    };
+    methods.iter().copied().filter(|method| !method.uses_groups() || !fix_columns(cx).is_empty()).collect()
+}
+
+/// Whether a method is fitted without being asked for.
+pub fn is_routine(cx: &Context, method: Method) -> bool {
+    let has_many_classes =
+        matches!(&cx.predictions.model, Model::Classes(classes) if classes.names.len() > MOST_CLASSES);
+    !has_many_classes || matches!(method, Method::None | Method::Temperature)
+}
+
+/// The methods that are judged on the test rows.
+pub fn compared(cx: &Context) -> Vec<Method> {
+    offered(cx)
+        .into_iter()
+        .filter(|&method| is_routine(cx, method) || requested(cx) == Some(method))
+        .collect()
+}
+
+/// The columns that `fix-by` names.
+pub fn named_columns(cx: &Context) -> Vec<String> {
+    cx.get(&FIX_BY).into_iter().filter(|column| !column.is_empty()).collect()
+}
+
+/// The columns that group fixes may use.
+fn fix_columns(cx: &Context) -> Vec<Rc<Grouping>> {
+    let named: Vec<_> = named_columns(cx).iter().filter_map(|column| cx.grouping(column).ok()).collect();
+    if named.is_empty() { cx.groups() } else { named }
+}
+
+/// Refuses settings that do not fit these predictions.
+pub(super) fn check(cx: &Context) -> Result<(), Error> {
+    if cx.predictions.model.event().is_none() {
+        return Ok(());
+    }
+    let named = named_columns(cx);
+    named.iter().try_for_each(|column| cx.grouping(column).map(drop))?;
+    if named.len() > MOST_CROSSED_COLUMNS {
+        return Err(Error::new(format!("“fix-by” takes at most {MOST_CROSSED_COLUMNS} columns.")));
+    }
+    let Some(method) = requested(cx).filter(|method| !offered(cx).contains(method)) else { return Ok(()) };
+    let offered: Vec<&str> = offered(cx).into_iter().map(Into::into).collect();
+    let hint = if method.uses_groups() && fix_columns(cx).is_empty() {
+        " Group fixes need a “group” column."
+    } else {
+        ""
+    };
+    let message = format!(
+        "“recalibrate” cannot be “{}” for these predictions: it takes one of {}.{hint}",
+        method.as_ref(),
+        offered.join(", ")
+    );
+    Err(Error::new(message)
+        .with_choices([crate::Choice::new("Use the recommended fix", [(RECALIBRATE.name, "")])]))
+}
+
+pub(super) fn figures(cx: &Context, out: &mut Figures) {
+    if cx.predictions.model.event().is_none() {
+        return;
+    }
+    parameters(cx, out);
+    let choice = choice(cx);
+    for method in compared(cx) {
+        let (slice, judged) = ([("method", method.as_ref())], judged(cx, method));
+        let judged = || judged.as_ref().as_ref().map_err(Undefined::clone);
+        out.add_for("recalibration.ece", &slice, judged().map(|judged| judged.binned.ece()));
+        out.add_for("recalibration.ece_noise", &slice, judged().map(|judged| judged.binned.noise_mean()));
+        out.add_for("recalibration.brier", &slice, judged().map(|judged| judged.brier));
+        out.add_for("recalibration.log_loss", &slice, judged().map(|judged| judged.log_loss));
+        out.add_for("recalibration.accuracy", &slice, judged().and_then(|judged| judged.accuracy.clone()));
+        out.add_for("recalibration.auc", &slice, &*test_auc(cx, method));
+        let choice = choice.as_ref().as_ref().map_err(Undefined::clone);
+        if let Some(standing) = choice.clone().ok().and_then(|choice| choice.standing(method)) {
+            out.add_for("recalibration.cv_brier", &slice, standing.loss);
+        }
+        out.add_for("recalibration.recommended", &slice, choice.map(|choice| choice.recommended == method));
+    }
+}
+
+fn parameters(cx: &Context, out: &mut Figures) {
+    let temperature = fitted(cx, Method::Temperature).map(|fitted| fitted.temperature().unwrap_or(1.0));
+    let figure = out.add("recalibration.temperature", &temperature);
+    if temperature.is_ok_and(|value| Temperature::new(value).at_bound) {
+        figure.note = "at the bound of the search".into();
+    }
+    if !matches!(cx.predictions.model, Model::Classes(_)) {
+        let line = fitted(cx, Method::Platt).map(|fitted| match *fitted.map {
+            Map::One(Curve::Platt { slope, intercept }) => (slope, intercept),
+            _ => unreachable!("Platt scaling of one probability is one Platt curve"),
+        });
+        out.add("recalibration.platt_slope", line.clone().map(|line| line.0));
+        out.add("recalibration.platt_intercept", line.map(|line| line.1));
+    }
+}

@@ -14,11 +14,15 @@ struct Placements {
 }
 
 impl Placements {
+    fn size(&self) -> f64 {
+        self.mass * self.mass / self.moments[0]
+    }
+
     /// This class's part of the variance, with the sample variance's n − 1.
     fn variance(&self, other_mass: f64) -> Option<f64> {
         let centre = self.sum / self.mass;
         let [noise_mass, first, second] = self.moments;
-        let size = self.mass * self.mass / noise_mass;
+        let size = self.size();
         let squares = (second - 2.0 * centre * first + centre * centre * noise_mass).max(0.0);
         (size > 1.0 + 1e-9).then(|| squares / (self.mass * other_mass).powi(2) * size / (size - 1.0))
     }
@@ -63,7 +67,7 @@ impl AucSums {
     }
 
     /// By position, how much a unit of weight there moves the area. Both classes must have rows.
-    pub fn influence(&self, forecasts: Forecasts, sorted: Rows) -> Vec<f32> {
+    fn influence(&self, forecasts: Forecasts, sorted: Rows) -> Vec<f32> {
         let pairs = self.0[0].mass * self.0[1].mass;
         let mut influence = vec![0.0; forecasts.y.len()];
         let (mut running, mut rows) = (Self::default(), sorted.iter());
@@ -78,7 +82,7 @@ impl AucSums {
         influence
     }
 
-    pub fn of(forecasts: Forecasts, sorted: Rows) -> Self {
+    fn of(forecasts: Forecasts, sorted: Rows) -> Self {
         let mut sums = Self::default();
         for tie in ties(forecasts, sorted) {
             sums.add(&tie);
@@ -91,4 +95,25 @@ impl AucSums {
 /// Draws are left out.
 pub fn auc(forecasts: Forecasts, sorted: Rows) -> Maybe<Estimate> {
     AucSums::of(forecasts, sorted).finish(forecasts, sorted)
+}
+
+/// The second model's AUC less the first's, with DeLong's paired interval. Each comes with the same
+/// rows, sorted by its own ranking.
+pub fn auc_difference(models: [(Forecasts, Rows); 2]) -> Maybe<Estimate> {
+    let [first, second] = models.map(|(forecasts, sorted)| -> Maybe<_> {
+        let sums = AucSums::of(forecasts, sorted);
+        Ok((sums.finish(forecasts, sorted)?.value, sums.influence(forecasts, sorted)))
+    });
+    let ((first, its_influence), (second, other_influence)) = (first?, second?);
+    let (forecasts, rows) = models[0];
+    let sizes = AucSums::of(forecasts, rows).0.map(|class| class.size());
+    let difference = second - first;
+    if sizes.iter().any(|&size| size < 1.5) {
+        return Ok(difference.into());
+    }
+    let unbiased = sizes.map(|size| (size / (size - 1.0)).sqrt());
+    let influence =
+        |at: usize| f64::from(other_influence[at] - its_influence[at]) * unbiased[forecasts.y[at] as usize];
+    let reach = Z_95 * variance_of_sum(rows, influence).0.sqrt();
+    Ok(Estimate::between(difference, difference - reach, difference + reach))
 }

@@ -63,7 +63,7 @@ impl Chance {
 }
 
 /// The binomial's upper tail, continued between whole numbers and past the number of trials.
-fn at_least(count: f64, trials: f64, chance: f64) -> f64 {
+pub(super) fn at_least(count: f64, trials: f64, chance: f64) -> f64 {
     match count {
         ..1e-9 => 1.0,
         _ if count >= trials => chance.powf(count),

@@ -1,0 +1,122 @@
+//! The scalars of calibration.
+
+use super::{Classwise, Grades, LEVEL, Line, Rivals, Scores, consistency, ranked, smooth};
+use crate::predictions::Model;
+use crate::report::{Context, Figures};
+use crate::stats::calibration::{Binned, Kuiper};
+use crate::stats::tails::normal_above;
+use crate::stats::{Maybe, Undefined};
+
+pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
+    let Ok(binned) = &*cx.binned() else { return };
+    with_bins(cx, binned, out);
+    scores(cx, out);
+    without_bins(cx, out);
+    classes(cx, out);
+    grades(cx, out);
+    rivals(cx, out);
+}
+
+fn with_bins(cx: &Context, binned: &Binned, out: &mut Figures) {
+    let (noise, verdict) = (binned.noise(), binned.judge(cx.limits(), LEVEL));
+    out.add("calibration.ece", binned.ece_estimate());
+    out.add("calibration.ece_noise", noise.mean);
+    out.add("calibration.ece_noise_high", noise.high);
+    out.add("calibration.mce", binned.mce());
+    out.add("calibration.p_value", verdict.p_value);
+    out.add("calibration.miscalibrated", verdict.is_miscalibrated());
+    out.add("calibration.predicted", binned.total.predicted());
+    out.add("calibration.observed", binned.total.observed_estimate());
+    out.add("calibration.observed_expected", binned.total.observed_expected());
+    out.add("calibration.effective_rows", binned.total.effective_size());
+}
+
+fn scores(cx: &Context, out: &mut Figures) {
+    let scores = cx.section::<Scores>();
+    out.add("calibration.brier", &scores.brier);
+    let log_loss = out.add("calibration.log_loss", scores.log_loss.clone().map(|loss| loss.value));
+    match scores.log_loss {
+        Ok(loss) if loss.clipped > 0 => log_loss.note = format!("rows clipped: {}", loss.clipped),
+        Ok(loss) if loss.value.is_infinite() => log_loss.note = "a true class has a logit of -inf".into(),
+        _ => {}
+    }
+    let auc = ranked(cx).as_ref().as_ref().map_err(Undefined::clone).and_then(|ranked| ranked.auc.clone());
+    for (name, value) in [("accuracy", scores.accuracy.clone().map(Into::into)), ("auc", auc)] {
+        let figure = out.add(&format!("calibration.{name}"), value);
+        if figure.note.is_empty() && scores.draws > 0 {
+            figure.note = format!("draws left out: {}", scores.draws);
+        } else if figure.note.is_empty() && name == "auc" && !matches!(cx.predictions.model, Model::Binary(_))
+        {
+            figure.note = "of the confidence, for the top label being right".into();
+        }
+    }
+}
+
+fn without_bins(cx: &Context, out: &mut Figures) {
+    if let Ok(ranked) = &*ranked(cx) {
+        let kuiper = |of: fn(&Kuiper) -> f64| -> Maybe<f64> {
+            ranked.kuiper.as_ref().map(of).map_err(Undefined::clone)
+        };
+        out.add("calibration.mcb", ranked.corp.mcb);
+        out.add("calibration.dsc", ranked.corp.dsc);
+        out.add("calibration.unc", ranked.corp.unc);
+        out.add("calibration.kuiper", kuiper(Kuiper::statistic));
+        out.add("calibration.kuiper_p", kuiper(Kuiper::p_value));
+    }
+    if let Ok(smooth) = &*smooth(cx) {
+        out.add("calibration.smece", smooth.ece);
+    }
+    let line = cx.section::<Line>();
+    out.add("calibration.spiegelhalter_z", &line.spiegelhalter_z);
+    out.add("calibration.spiegelhalter_p", line.spiegelhalter_z.clone().map(|z| 2.0 * normal_above(z.abs())));
+    out.add("calibration.slope", &line.slope);
+    out.add("calibration.intercept", &line.intercept);
+    if let Ok(consistency) = &*consistency(cx) {
+        out.add("consistency.mean_shift", consistency.shift);
+        out.add("consistency.brier_gain", consistency.brier_gain());
+    }
+}
+
+fn classes(cx: &Context, out: &mut Figures) {
+    let classwise = cx.section::<Classwise>();
+    if classwise.0.is_empty() {
+        return;
+    }
+    let (ece, noise) = classwise.ece_and_noise();
+    out.add("calibration.classwise_ece", ece);
+    out.add("calibration.classwise_ece_noise", noise);
+    for class in &classwise.0 {
+        let slice = [("class", class.name.as_str())];
+        out.add_for("calibration.ece", &slice, class.binned.ece());
+        out.add_for("calibration.ece_noise", &slice, class.noise);
+    }
+}
+
+fn grades(cx: &Context, out: &mut Figures) {
+    for grade in &cx.section::<Grades>().grades {
+        let slice = [("grade", grade.name.as_str())];
+        out.add_for("grades.rows", &slice, grade.sums.rows);
+        out.add_for("grades.predicted", &slice, grade.sums.predicted());
+        out.add_for("grades.events", &slice, grade.sums.events);
+        out.add_for("grades.binomial_p", &slice, grade.tests.binomial);
+        out.add_for("grades.jeffreys_p", &slice, grade.tests.jeffreys);
+    }
+}
+
+fn rivals(cx: &Context, out: &mut Figures) {
+    for model in &cx.section::<Rivals>().0 {
+        let slice = [("model", model.name.as_str())];
+        out.add_for("calibration.ece", &slice, model.binned.ece_estimate());
+        out.add_for("calibration.ece_noise", &slice, model.binned.noise_mean());
+        out.add_for("calibration.brier", &slice, model.brier);
+        out.add_for("calibration.log_loss", &slice, model.log_loss);
+        out.add_for("calibration.auc", &slice, &model.ranked.auc);
+        out.add_for("calibration.mcb", &slice, model.ranked.corp.mcb);
+        out.add_for("calibration.dsc", &slice, model.ranked.corp.dsc);
+        if let Ok(differences) = &model.differences {
+            out.add_for("calibration.brier_difference", &slice, differences.brier);
+            out.add_for("calibration.log_loss_difference", &slice, differences.log_loss);
+            out.add_for("calibration.auc_difference", &slice, &differences.auc);
+        }
+    }
+}

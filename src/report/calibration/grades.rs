@@ -1,0 +1,93 @@
+//! The table by rating grade that credit validators file.
+
+use super::{LEVEL, bin_all, forecasts};
+use crate::predictions::Model;
+use crate::report::{Context, Section};
+use crate::settings::calibration::{GRADE, GRADE_CUTS};
+use crate::stats::Maybe;
+use crate::stats::calibration::{Bin, Binned, Binning, Bins, Edges, GradeTests};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum GradeSource {
+    Column(String),
+    Cuts,
+    Tenths,
+}
+
+pub struct GradeResult {
+    /// The column's value, or else the grade's number from 1.
+    pub name: String,
+    pub sums: Bin,
+    pub tests: GradeTests,
+    /// By the binomial test, corrected for the number of grades.
+    pub is_understated: bool,
+}
+
+pub struct Grades {
+    pub source: GradeSource,
+    /// By rising predicted rate. Empty unless the model is binary.
+    pub grades: Vec<GradeResult>,
+}
+
+/// The column given or, without cut points, one whose name says that it holds grades.
+pub fn grade_column(cx: &Context) -> Option<String> {
+    if let Some(given) = cx.get(&GRADE) {
+        return Some(given).filter(|given| !given.is_empty());
+    }
+    let sounds_like_grades = |column: &String| {
+        let name = column.to_lowercase();
+        name.split(|c: char| !c.is_alphanumeric()).any(|word| word == "grade" || word == "rating")
+    };
+    let has_few_values = |column: &String| {
+        cx.grouping(column).is_ok_and(|grouping| grouping.cuts.is_none() && grouping.names.len() <= 40)
+    };
+    let spare = cx.predictions.spare_columns();
+    let mut names = spare.iter().map(|column| column.name().to_owned()).filter(sounds_like_grades);
+    names.find(has_few_values).filter(|_| cx.get(&GRADE_CUTS).is_none())
+}
+
+impl Section for Grades {
+    fn compute(cx: &Context) -> Self {
+        let source = match (grade_column(cx), cx.get(&GRADE_CUTS)) {
+            (Some(column), _) => GradeSource::Column(column),
+            (None, Some(_)) => GradeSource::Cuts,
+            (None, None) => GradeSource::Tenths,
+        };
+        let is_binary = matches!(cx.predictions.model, Model::Binary(_));
+        let named = if is_binary { sums(cx, &source).unwrap_or_default() } else { Vec::new() };
+        let level = LEVEL / named.len() as f64;
+        let grades = named.into_iter().map(|(name, sums)| {
+            let tests = GradeTests::new(&sums);
+            GradeResult { name, sums, tests, is_understated: tests.binomial < level }
+        });
+        Self { grades: grades.collect(), source }
+    }
+}
+
+fn sums(cx: &Context, source: &GradeSource) -> Maybe<Vec<(String, Bin)>> {
+    let (forecasts, rows) = (forecasts(cx)?, cx.predictions.rows());
+    let edges = Edges::at(cx.get(&GRADE_CUTS).unwrap_or_default());
+    Ok(match source {
+        GradeSource::Tenths => {
+            let bins = bin_all(cx, Bins { count: 10, binning: Binning::Mass })?.bins;
+            (1..).map(|number: u32| number.to_string()).zip(bins).collect()
+        }
+        GradeSource::Cuts => {
+            let bins = Binned::new(forecasts, rows, &edges)?.bins;
+            bins.into_iter().map(|bin| ((edges.find(bin.high) + 1).to_string(), bin)).collect()
+        }
+        GradeSource::Column(column) => {
+            let Ok(grouping) = cx.grouping(column) else { return Ok(Vec::new()) };
+            let members = rows.partition(grouping.names.len(), |at| grouping.codes[at]);
+            let total = |cases: &[u32]| Binned::new(forecasts, rows.pick(cases), &Edges::equal_width(1)).ok();
+            let named = grouping
+                .names
+                .iter()
+                .zip(members)
+                .filter_map(|(name, cases)| Some((name.clone(), total(&cases)?.total)));
+            let mut named: Vec<(String, Bin)> = named.collect();
+            named.sort_by(|a, b| a.1.predicted().total_cmp(&b.1.predicted()));
+            named
+        }
+    })
+}

@@ -1,0 +1,100 @@
+//! The recommended method, by cross-validation within the calibration rows.
+
+use std::rc::Rc;
+
+use rand::RngExt;
+
+use super::training::{Remainder, Training};
+use super::{Fitted, fitted, global_fix, is_routine, offered};
+use crate::predictions::{Model, Part, Predictions};
+use crate::report::Context;
+use crate::report::calibration::RowScores;
+use crate::stats::recalibration::{Contest, Method, Standing};
+use crate::stats::{Maybe, Rows, Undefined};
+
+const FOLDS: usize = 5;
+const LEAST_ROWS: f64 = 20.0;
+/// Cross-validation fits every method five times, so it takes a sample of very large files.
+const MOST_ROWS: usize = 100_000;
+const MOST_CLASS_SCORES: usize = 250_000;
+
+pub struct Choice {
+    /// The simplest method within noise of the best.
+    pub recommended: Method,
+    /// The one with the lowest Brier score.
+    pub best: Method,
+    standings: Vec<(Method, Standing)>,
+    /// How many rows were cross-validated, if only a sample was.
+    pub sampled: Option<u64>,
+}
+
+impl Choice {
+    pub fn standing(&self, method: Method) -> Option<Standing> {
+        self.standings.iter().find(|(entrant, _)| *entrant == method).map(|&(_, standing)| standing)
+    }
+}
+
+pub fn choice(cx: &Context) -> Rc<Maybe<Choice>> {
+    cx.cached("", || {
+        global_fix(cx)?;
+        let split = cx.split();
+        let calibration = split.calibration.of(cx.predictions.rows());
+        if calibration.effective_size() < LEAST_ROWS {
+            return Err(Undefined::new(format!("choosing a fix needs {LEAST_ROWS} calibration rows")));
+        }
+        let sample = sample(cx, calibration);
+        let rows = calibration.pick(&sample);
+        let methods: Vec<Method> = offered(cx).into_iter().filter(|&method| is_routine(cx, method)).collect();
+        let contest = cross_validate(cx, rows, &methods, &fitted(cx, Method::None)?);
+        Ok(Choice {
+            recommended: methods[contest.winner()],
+            best: methods[contest.best()],
+            standings: methods
+                .iter()
+                .enumerate()
+                .map(|(at, &method)| (method, contest.standing(at)))
+                .collect(),
+            sampled: (rows.len() < calibration.len()).then(|| rows.total()),
+        })
+    })
+}
+
+fn sample(cx: &Context, rows: Rows) -> Vec<u32> {
+    let most = match &cx.predictions.model {
+        Model::Classes(classes) => (MOST_CLASS_SCORES / classes.names.len()).max(2000),
+        _ => MOST_ROWS,
+    };
+    let (share, mut random) = (most as f64 / rows.len() as f64, cx.random("cross-validation sample"));
+    rows.filter(|_| random.random::<f64>() < share)
+}
+
+/// A method that cannot be fitted on a fold leaves that fold alone.
+fn cross_validate(cx: &Context, rows: Rows, methods: &[Method], identity: &Fitted) -> Contest {
+    let mut contest = Contest::new(methods.len());
+    for fold in Part::folds(rows, FOLDS, &mut cx.random("cross-validation")) {
+        let held_out = fold.of(rows);
+        let remainder = Remainder::new(rows, held_out, cx.predictions.known);
+        let training = Training::new(cx, remainder.of(rows));
+        let losses = |&method: &Method| {
+            briers(&cx.predictions, training.fit(method).as_ref().unwrap_or(identity), held_out)
+        };
+        contest.add_fold(held_out, &methods.iter().map(losses).collect::<Vec<_>>());
+    }
+    contest
+}
+
+/// Each row's Brier score under a map, by place in the selection.
+fn briers(predictions: &Predictions, fitted: &Fitted, rows: Rows) -> Vec<f64> {
+    let mapper = fitted.mapper();
+    let cases = rows.iter().map(|row| row.at);
+    if let Model::Classes(classes) = &predictions.model {
+        let mut scores = vec![0.0; classes.names.len()];
+        let brier = |case: usize| {
+            let are_logits = mapper.class_scores(classes, case, &mut scores);
+            RowScores::new(&mut scores, are_logits, classes.y[case] as usize).brier
+        };
+        return cases.map(brier).collect();
+    }
+    let Some(forecasts) = predictions.model.event().map(|event| event.forecasts()) else { return Vec::new() };
+    cases.map(|case| (forecasts.y[case] - mapper.score(case, forecasts.score(case)).p).powi(2)).collect()
+}

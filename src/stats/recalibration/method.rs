@@ -1,0 +1,40 @@
+//! The ways to recalibrate.
+
+use strum::{AsRefStr, EnumString, IntoStaticStr, VariantNames};
+
+/// From the simplest to the most flexible, which is the order of preference when they do equally well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, AsRefStr, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Method {
+    None,
+    Temperature,
+    Shift,
+    Platt,
+    Beta,
+    Vector,
+    VennAbers,
+    Isotonic,
+    Histogram,
+    GroupShift,
+    GroupTemperature,
+    GroupPlatt,
+    Multicalibration,
+    /// For a numeric prediction's spread.
+    Scale,
+}
+
+impl Method {
+    /// For a per-group method, the one that it fits within each group.
+    pub fn within_groups(self) -> Option<Self> {
+        match self {
+            Self::GroupShift => Some(Self::Shift),
+            Self::GroupTemperature => Some(Self::Temperature),
+            Self::GroupPlatt => Some(Self::Platt),
+            _ => None,
+        }
+    }
+
+    pub fn uses_groups(self) -> bool {
+        self == Self::Multicalibration || self.within_groups().is_some()
+    }
+}
