@@ -1,29 +1,38 @@
 //! From a table and settings to predictions that cannot be invalid.
-#![allow(unused_variables)]
+//!
+//! [`guess`] completes the settings into [`Roles`], and [`Predictions::new`] reads the rows under them.
 
+mod filter;
 mod groups;
+mod guess;
+mod labels;
 mod model;
+mod names;
+mod read;
+mod rivals;
+mod roles;
 mod split;
 
 use std::rc::Rc;
 
-pub use groups::Grouping;
+pub use groups::{Grouping, MISSING_GROUP};
+pub use guess::guess;
 pub use model::*;
-pub use split::{Part, Split, SplitSource};
+pub use read::Skipped;
+pub use rivals::Rival;
+pub use roles::{FILE_COLUMN, Notice, PREDICTION_KEYS, Roles, reread};
+pub use split::{Part, Side, Split, SplitSource};
 
-use crate::{
-    Error,
-    settings::Settings,
-    stats::Rows,
-    table::{Column, Table, Values},
-};
+use crate::stats::Rows;
+use crate::table::{Column, Kind, Values};
 
 /// Validated predictions. Every per-case slice is indexed alike: the `known` cases with an outcome come
 /// first, in file order, and those still waiting for one follow. Outcome slices stop at `known`.
 pub struct Predictions {
-    pub table: Rc<Table>,
+    pub roles: Roles,
+    pub table: Rc<crate::table::Table>,
     /// Each case's (first) row in the table.
-    pub table_rows: Vec<u32>,
+    pub table_rows: Rc<Vec<u32>>,
     /// How many cases have an outcome. 0 only for ensembles and ready-made uncertainty.
     pub known: usize,
     /// The model's name: its column, or its value in the model column.
@@ -37,6 +46,12 @@ pub struct Predictions {
     pub count: Option<Values>,
     pub cluster: Option<Vec<u32>>,
     pub time: Option<Time>,
+    /// Where the split column puts each case.
+    pub sides: Option<Vec<Side>>,
+    /// The rows that no figure uses, by reason.
+    pub skipped: Vec<Skipped>,
+    /// What was assumed while reading. Those of the guess are in `roles`.
+    pub notices: Vec<Notice>,
 }
 
 pub struct Time {
@@ -47,38 +62,42 @@ pub struct Time {
     pub is_calendar: bool,
 }
 
-/// Another model in the same file, of the same kind as the main one.
-pub struct Rival {
-    pub predictions: Predictions,
-    /// (main case, rival case) for each case with an outcome that both predict; empty if they cannot be matched.
-    pub pairs: Vec<(u32, u32)>,
-}
-
 impl Predictions {
     /// The cases with an outcome, with their counts, weights and clusters.
     pub fn rows(&self) -> Rows<'_> {
-        todo!()
+        self.first(self.known)
     }
+
     /// Every case, with or without an outcome.
     pub fn all_rows(&self) -> Rows<'_> {
-        todo!()
+        self.first(self.table_rows.len())
     }
+
+    fn first(&self, cases: usize) -> Rows<'_> {
+        let mut rows = Rows::weighted(cases, self.count.as_deref(), self.weight.as_deref());
+        rows.cluster = self.cluster.as_deref();
+        rows
+    }
+
+    /// The rows behind the figures, counts summed.
+    pub fn rows_used(&self) -> u64 {
+        if self.known > 0 { self.rows().total() } else { self.all_rows().total() }
+    }
+
+    pub fn rows_skipped(&self) -> u64 {
+        self.skipped.iter().map(|skipped| skipped.count).sum()
+    }
+
     /// The columns with no role, which may define groups and slices.
     pub fn spare_columns(&self) -> Vec<&Column> {
-        todo!()
+        let taken = self.roles.taken();
+        let is_spare = |column: &&Column| column.kind() != Kind::Empty && !taken.contains(column.name());
+        self.table.columns().iter().filter(is_spare).collect()
     }
+
     /// A numeric column by case, NaN where missing; `None` for other columns.
     pub fn numbers(&self, column: &str) -> Option<Values> {
-        todo!()
-    }
-    pub fn has_rivals(&self) -> bool {
-        todo!()
-    }
-    /// Validates the other models. Not cached.
-    pub fn rivals(&self) -> Vec<Rival> {
-        todo!()
-    }
-    pub fn new(table: Rc<Table>, settings: &Settings) -> Result<Self, Error> {
-        todo!()
+        let column = roles::find(&self.table, column).ok().filter(|column| column.kind() == Kind::Number)?;
+        Some(read::gather(&column.numbers(&self.roles.settings).ok()?.values, &self.table_rows))
     }
 }

@@ -87,6 +87,11 @@ impl ClassScores {
         self.columns.len()
     }
 
+    /// One score as the file gives it.
+    pub fn score(&self, case: usize, class: usize) -> f64 {
+        self.columns[class][self.rows[case] as usize]
+    }
+
     /// Fills `out` with the scores as the file gives them. A logit may be −∞, but not all of a case's.
     pub fn as_given(&self, case: usize, out: &mut [f64]) {
         let row = self.rows[case] as usize;
@@ -127,6 +132,15 @@ pub struct Numeric {
     pub quantiles: Vec<Quantile>,
     /// Lower and upper as given, or else the outermost symmetric pair of quantiles. They may cross.
     pub interval: Option<Interval>,
+}
+
+impl Numeric {
+    /// What to sort the cases by: the point prediction, or else the quantile or bound nearest the middle.
+    pub fn centre(&self) -> &[f64] {
+        let middle = self.quantiles.get(self.quantiles.len() / 2).map(|quantile| &quantile.values);
+        let bound = self.interval.as_ref().map(|interval| &interval.lower);
+        self.mean.as_ref().or(middle).or(bound).expect("a numeric prediction has one of the three")
+    }
 }
 
 pub struct Quantile {

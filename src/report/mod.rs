@@ -33,6 +33,8 @@ fn check(cx: &Context) -> Result<(), Error> {
 /// Every scalar of the report.
 pub fn figures(cx: &Context) -> Vec<Figure> {
     let mut out = Figures::default();
+    out.add("data.rows", cx.predictions.rows_used());
+    out.add("data.skipped", cx.predictions.rows_skipped());
     if cx.predictions.known > 0 {
         calibration::figures(cx, &mut out);
         regression::figures(cx, &mut out);

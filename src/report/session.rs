@@ -2,19 +2,41 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::context::{Cache, Context};
-use crate::predictions::Predictions;
-use crate::settings::Settings;
-use crate::{Error, table::Table};
+use crate::Error;
+use crate::predictions::{FILE_COLUMN, Predictions, Roles, guess};
+use crate::settings::{self, Settings};
+use crate::table::{Column, Table};
 
 pub struct Session {
     table: Rc<Table>,
+    loaded: Option<Loaded>,
+}
+
+/// The predictions under the latest settings that worked, and what has been computed from them.
+struct Loaded {
+    settings: Settings,
+    predictions: Rc<Predictions>,
+    cache: Rc<Cache>,
 }
 
 impl Session {
-    /// Takes each file's name and table.
+    /// Takes each file's name and table. Files that share columns are stacked; others stand side by side.
     pub fn new(mut files: Vec<(String, Table)>) -> Result<Self, Error> {
-        Ok(Self { table: Rc::new(files.remove(0).1) })
+        let first_names = |table: &Table| table.columns().first().map(Column::name).map(str::to_lowercase);
+        let shares_columns = files.iter().map(|(_, table)| first_names(table)).all_equal()
+            || files.iter().map(|(_, table)| table.columns().iter().map(Column::name).sorted().collect_vec()).all_equal();
+        let is_same_width = files.iter().map(|(_, table)| table.columns().len()).all_equal();
+        let is_same_length = files.iter().map(|(_, table)| table.rows()).all_equal();
+        let table = match files.len() {
+            0 => return Err(Error::new("There is no file to read.")),
+            1 => files.remove(0).1,
+            _ if shares_columns && is_same_width && files[0].1.columns().len() > 1 || !is_same_length => Table::stack(files, FILE_COLUMN)?,
+            _ => Table::beside(files)?,
+        };
+        Ok(Self { table: Rc::new(table), loaded: None })
     }
 
     pub fn table(&self) -> &Table {
@@ -23,9 +45,30 @@ impl Session {
 
     /// Validates the predictions, unless the roles are as they were. A failure changes nothing.
     pub fn context(&mut self, settings: &Settings) -> Result<Context, Error> {
-        let predictions = Rc::new(Predictions::new(Rc::clone(&self.table), settings)?);
-        let cx = Context::new(predictions, settings.clone(), Rc::new(Cache::default()));
+        let (predictions, cache) = match self.loaded_for(settings) {
+            Some(loaded) => (Rc::clone(&loaded.predictions), Rc::clone(&loaded.cache)),
+            None => {
+                let (roles, guessed) = guess(Rc::clone(&self.table), settings);
+                guessed?;
+                (Rc::new(Predictions::new(roles)?), Rc::default())
+            }
+        };
+        let cx = Context::new(Rc::clone(&predictions), settings.clone(), Rc::clone(&cache));
         super::check(&cx)?;
+        self.loaded = Some(Loaded { settings: settings.clone(), predictions, cache });
         Ok(cx)
+    }
+
+    /// The roles as far as they can be worked out, and the predictions if they have been validated under them.
+    pub fn roles(&self, settings: &Settings) -> (Roles, Option<&Predictions>) {
+        match self.loaded_for(settings) {
+            Some(loaded) => (loaded.predictions.roles.clone(), Some(&loaded.predictions)),
+            None => (guess(Rc::clone(&self.table), settings).0, None),
+        }
+    }
+
+    fn loaded_for(&self, settings: &Settings) -> Option<&Loaded> {
+        let mut keys = settings::columns::KEYS.iter().chain(settings::reading::KEYS);
+        self.loaded.as_ref().filter(|loaded| keys.all(|key| loaded.settings.raw(key.name()) == settings.raw(key.name())))
     }
 }

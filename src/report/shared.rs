@@ -1,38 +1,70 @@
 //! What several analyses share: one sort, one split and the groups.
-#![allow(unused_variables)]
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::Context;
 use crate::Error;
-use crate::predictions::{Grouping, Split};
-use crate::settings::general::SEED;
+use crate::predictions::{Grouping, Model, Split};
+use crate::settings::general::{CUT, GROUP, IGNORE, SEED};
 use crate::stats::random::{Generator, generator};
+use crate::stats::sorted_by;
+
+/// A wide file can have dozens of text columns. The first few are shown, and the slice search sees them all.
+const MOST_GUESSED_GROUPS: usize = 12;
 
 impl Context {
     /// The cases with an outcome by rising probability (or point prediction). Filtering it sorts any subset.
     pub fn order(&self) -> Rc<Vec<u32>> {
-        todo!()
+        self.cached("order", || {
+            let values = match &self.predictions.model {
+                Model::Numeric(numeric) => numeric.centre(),
+                model => model.event().map_or(&[][..], |event| event.ranking()),
+            };
+            sorted_by(values, self.predictions.rows())
+        })
     }
 
     /// Use as `split.test.of(cx.predictions.rows())`.
     pub fn split(&self) -> Rc<Split> {
-        todo!()
+        self.cached("", || Split::new(&self.predictions, || self.random("split")))
     }
 
     /// The group columns, given or guessed, in order.
     pub fn groups(&self) -> Vec<Rc<Grouping>> {
-        todo!()
+        self.group_columns().iter().filter_map(|column| self.grouping(column).ok()).collect()
+    }
+
+    fn group_columns(&self) -> Vec<String> {
+        let given = self.get(&GROUP);
+        if !given.is_empty() {
+            return given.iter().filter_map(|column| self.spelling(column)).unique().collect();
+        }
+        let searchable = self.searchable_columns();
+        let guessed = self.predictions.roles.groups.iter().filter(|column| searchable.contains(column));
+        guessed.take(MOST_GUESSED_GROUPS).cloned().collect()
     }
 
     /// Any column as groups, cut as the settings say. Fails for an unknown column or too many groups.
     pub fn grouping(&self, column: &str) -> Result<Rc<Grouping>, Error> {
-        todo!()
+        let column = self.predictions.column_name(column)?;
+        let grouping = self.cached(column, || {
+            let cuts = self.get(&CUT).into_iter().rfind(|(name, _)| self.spelling(name).as_deref() == Some(column));
+            self.predictions.grouping(column, cuts.map(|(_, points)| points)).map(Rc::new)
+        });
+        Result::clone(&grouping)
     }
 
     /// The spare columns that `ignore` does not name.
     pub fn searchable_columns(&self) -> Vec<String> {
-        todo!()
+        let ignored = self.get(&IGNORE).iter().filter_map(|column| self.spelling(column)).collect_vec();
+        let spare = self.predictions.spare_columns().into_iter().map(|column| column.name().to_owned());
+        spare.filter(|column| !ignored.contains(column)).collect()
+    }
+
+    fn spelling(&self, column: &str) -> Option<String> {
+        self.predictions.column_name(column).ok().map(String::from)
     }
 
     pub fn random(&self, purpose: &str) -> Generator {
@@ -40,6 +72,13 @@ impl Context {
     }
 
     pub(super) fn check_groups(&self) -> Result<(), Error> {
-        todo!()
+        let cut = self.get(&CUT).into_iter().map(|(column, _)| column);
+        for column in self.get(&GROUP).into_iter().chain(cut).filter(|column| !column.is_empty()) {
+            self.grouping(&column)?;
+        }
+        for column in self.get(&IGNORE).iter().filter(|column| !column.is_empty()) {
+            self.predictions.column_name(column)?;
+        }
+        Ok(())
     }
 }

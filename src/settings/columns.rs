@@ -71,12 +71,14 @@ pub const LEVEL: Optional<Level> = Optional {
 pub enum Scale {
     Fraction,
     Percent,
+    /// For members, which have no key of their own for logits.
+    Logit,
 }
 
 pub const SCALE: Optional<Scale> = Optional {
     name: "scale",
     parse: parse::choice,
-    help: "Whether probabilities run from 0 to 1 (fraction) or to 100 (percent)",
+    help: "Whether probabilities run from 0 to 1 (fraction) or to 100 (percent); members may be logit",
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, AsRefStr, EnumString, VariantNames)]

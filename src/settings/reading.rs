@@ -5,7 +5,7 @@ use strum::{EnumString, VariantNames};
 use super::key::{Optional, Spec};
 use super::parse;
 
-pub(super) const KEYS: &[&dyn Spec] = &[&DECIMAL, &DATE_ORDER];
+pub const KEYS: &[&dyn Spec] = &[&DECIMAL, &DATE_ORDER];
 
 #[derive(Clone, Copy, Debug, PartialEq, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]

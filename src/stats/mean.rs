@@ -47,6 +47,11 @@ pub fn mean_with_interval(rows: Rows, value: impl Fn(usize) -> f64) -> Maybe<Est
 /// Clusters shrink that size by their design effect.
 pub fn rate(rows: Rows, value: impl Fn(usize) -> f64) -> Maybe<Estimate> {
     let share = mean(rows, &value)?;
+    Ok(tails::wilson(share, rate_size(rows, share, value)))
+}
+
+/// How many independent, equally weighted rows would measure this share as precisely.
+pub fn rate_size(rows: Rows, share: f64, value: impl Fn(usize) -> f64) -> f64 {
     let mut size = rows.effective_size();
     if rows.cluster.is_some() {
         let (variance, clusters) = variance_of_sum(rows, |at| value(at) - share);
@@ -58,5 +63,5 @@ pub fn rate(rows: Rows, value: impl Fn(usize) -> f64) -> Maybe<Estimate> {
         };
         size = size.min(clustered.max(1.0));
     }
-    Ok(tails::wilson(share, size))
+    size
 }

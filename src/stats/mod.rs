@@ -8,18 +8,21 @@ pub mod regression;
 pub mod subgroups;
 pub mod uncertainty;
 
+mod association;
 mod estimate;
 mod level;
 mod logistic;
 mod mean;
 mod order;
 pub mod random;
+pub mod rating;
 mod rows;
 pub mod tails;
 
+pub use association::{correlation, spread_misfit};
 pub use estimate::{Estimate, Maybe, Undefined};
 pub use level::Level;
 pub use logistic::{logit, sigmoid, softmax};
-pub use mean::{mean, mean_with_interval, rate, variance_of_sum};
+pub use mean::{mean, mean_with_interval, rate, rate_size, variance_of_sum};
 pub use order::{kth_smallest, sorted_by};
 pub use rows::{Row, Rows};

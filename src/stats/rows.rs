@@ -41,6 +41,11 @@ impl<'a> Rows<'a> {
         Self { len, picked: None, count: None, weight: None, cluster: None }
     }
 
+    /// Positions `0..len`, with these counts and weights.
+    pub fn weighted(len: usize, count: Option<&'a Vec<f64>>, weight: Option<&'a Vec<f64>>) -> Self {
+        Self { count: count.map(Vec::as_slice), weight: weight.map(Vec::as_slice), ..Self::first(len) }
+    }
+
     /// These positions of the data slices, in this order, with the same counts, weights and clusters.
     pub fn pick(self, positions: &'a [u32]) -> Self {
         Self { len: positions.len(), picked: Some(positions), ..self }

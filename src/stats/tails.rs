@@ -32,8 +32,24 @@ pub fn binomial_at_least(events: u64, trials: u64, p: f64) -> f64 {
     match events {
         0 => 1.0,
         _ if events > trials => 0.0,
+        // The continued fraction in statrs gives up too early on counts this large.
+        _ if events.min(trials - events) > 5000 && p > 0.0 && p < 1.0 => {
+            normal_above(peizer_pratt((events - 1) as f64, trials as f64, p))
+        }
         _ => beta_reg(events as f64, (trials - events + 1) as f64, p.clamp(0.0, 1.0)),
     }
+}
+
+/// The z with P(Z ≤ z) = P(X ≤ k), by Peizer and Pratt (1968). Its error falls as n to the power −3/2.
+fn peizer_pratt(k: f64, n: f64, p: f64) -> f64 {
+    let g = |x: f64| match 1.0 - x {
+        gap if gap.abs() < 1e-3 => gap / 3.0 + gap * gap / 6.0,
+        gap => (1.0 - x * x + 2.0 * x * x.ln()) / (gap * gap),
+    };
+    let q = 1.0 - p;
+    let distance = k + 2.0 / 3.0 - (n + 1.0 / 3.0) * p + 0.02 * (q / (k + 1.0) - p / (n - k) + (q - 0.5) / (n + 1.0));
+    let shape = 1.0 + q * g((k + 0.5) / (n * p)) + p * g((n - k - 0.5) / (n * q));
+    distance * (shape / ((n + 1.0 / 6.0) * p * q)).sqrt()
 }
 
 /// P(X ≤ `events`) for X ~ Binomial(`trials`, `p`).

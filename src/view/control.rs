@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Tab;
+use crate::Choice;
 use crate::settings::key::Spec;
 
 /// An input that sets one key.
@@ -80,6 +81,12 @@ impl Action {
 
     pub fn go(self, tab: Tab, panel: &str) -> Self {
         Self { tab: Some(tab), panel: Some(panel.into()), ..self }
+    }
+}
+
+impl From<Choice> for Action {
+    fn from(choice: Choice) -> Self {
+        Self { settings: choice.settings, ..Self::new(choice.label) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The one-click samples. `scripts/samples` makes their files.
 
 pub struct Sample {
-    /// Links name it (`#sample=credit`), and its file is `public/samples/KEY.csv`.
+    /// Links name it (`#sample=credit`).
     pub key: &'static str,
     /// What it teaches.
     pub title: &'static str,
@@ -34,6 +34,13 @@ pub const SAMPLES: &[Sample] = &[
     },
     Sample { key: "clicks", title: "Calibration decays over time", origin: "Simulated click predictions" },
 ];
+
+impl Sample {
+    /// Its file in `public/samples`. The log of clicks is too long to ship unpacked.
+    pub fn file(&self) -> String {
+        format!("{}.csv{}", self.key, if self.key == "clicks" { ".gz" } else { "" })
+    }
+}
 
 pub fn sample(key: &str) -> Option<&'static Sample> {
     SAMPLES.iter().find(|sample| sample.key == key)

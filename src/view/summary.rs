@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Finding;
+use super::words::{counted, listed};
+use super::{Action, Finding, Tone};
+use crate::predictions::{Model, Notice, PREDICTION_KEYS, Predictions, Skipped};
 use crate::report::Context;
+use crate::settings::columns::{COUNT, MEMBER_ID, MODEL, OUTCOME, WEIGHT, WHERE};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -20,6 +23,74 @@ pub struct Summary {
     pub notices: Vec<Finding>,
 }
 
-pub fn summary(_cx: &Context) -> Summary {
-    Summary::default()
+pub fn summary(cx: &Context) -> Summary {
+    let predictions = &cx.predictions;
+    let skipped = predictions.skipped.iter().map(skipped_notice);
+    let assumed = predictions.roles.notices.iter().chain(&predictions.notices).map(assumption);
+    let read = predictions.table.notes().iter().map(|note| Finding::new(Tone::Neutral, note));
+    let merged = cx.groups().into_iter().filter_map(|grouping| {
+        let [kept, other] = grouping.merged.as_ref()?;
+        let text = format!("In “{}”, spellings that differ only in case are one group: “{other}” is “{kept}”.", grouping.column);
+        Some(Finding::new(Tone::Neutral, text))
+    });
+    Summary {
+        rows: predictions.rows_used(),
+        skipped: predictions.rows_skipped(),
+        kind: kind(predictions),
+        reading: reading(predictions),
+        notices: skipped.chain(assumed).chain(read).chain(merged).collect(),
+    }
+}
+
+fn kind(predictions: &Predictions) -> String {
+    let kind = match &predictions.model {
+        Model::Binary(_) => "binary".into(),
+        Model::Classes(classes) => counted(classes.names.len() as u64, "class"),
+        Model::TopLabel(_) => "top label".into(),
+        Model::Numeric(_) => "regression".into(),
+    };
+    match &predictions.ensemble {
+        Some(ensemble) => format!("{kind}, {}", counted(ensemble.names.len() as u64, "member")),
+        None => kind,
+    }
+}
+
+fn reading(predictions: &Predictions) -> String {
+    let roles = &predictions.roles;
+    let columns = PREDICTION_KEYS.iter().flat_map(|key| roles.values(*key));
+    let columns: Vec<String> = columns.map(|column| format!("“{}”", column.split('@').next().unwrap_or(column))).collect();
+    let source = match &columns[..] {
+        [first, _, _, .., last] => format!("{first} to {last}"),
+        _ => listed(&columns),
+    };
+    let mut parts = vec![match (&predictions.model, roles.value(&OUTCOME)) {
+        (_, None) => format!("Predictions in {source}, with no outcome"),
+        (Model::Binary(binary), Some(outcome)) => format!("{source} for the event “{outcome}” = {}", binary.names[1]),
+        (Model::TopLabel(_), Some(outcome)) => format!("{source} for the top label being right, by “{outcome}”"),
+        (_, Some(outcome)) => format!("{source} for the outcome “{outcome}”"),
+    }];
+    parts.extend(roles.value(&MODEL).map(|column| format!("{column} = {}", predictions.name)));
+    parts.extend(roles.value(&MEMBER_ID).map(|column| format!("averaged over “{column}”")));
+    parts.extend(roles.value(&WEIGHT).map(|column| format!("weighted by “{column}”")));
+    parts.extend(roles.value(&COUNT).map(|column| format!("counted by “{column}”")));
+    parts.extend(roles.has(&WHERE).then(|| format!("only where {}", listed(&roles.values(&WHERE)))));
+    parts.join(", ") + "."
+}
+
+fn skipped_notice(skipped: &Skipped) -> Finding {
+    let mut lines: Vec<String> = skipped.lines.iter().map(u64::to_string).collect();
+    lines.extend((skipped.count > lines.len() as u64).then(|| "more".into()));
+    let example = skipped.example.as_ref().map(|cell| format!(", such as “{cell}”")).unwrap_or_default();
+    let place = format!("{} {}", if skipped.count == 1 { "line" } else { "lines" }, listed(&lines));
+    let text = format!("{} skipped: {}{example} ({place}).", counted(skipped.count, "row"), skipped.reason);
+    if skipped.is_waiting {
+        Finding::new(Tone::Neutral, text).advice("Rows that only lack an outcome are still scored in downloads.")
+    } else {
+        Finding::new(Tone::Warning, text)
+    }
+}
+
+fn assumption(notice: &Notice) -> Finding {
+    let finding = Finding::new(if notice.is_warning { Tone::Warning } else { Tone::Neutral }, &notice.text);
+    notice.choices.iter().cloned().map(Action::from).fold(finding, Finding::action)
 }

@@ -1,0 +1,99 @@
+//! The command line: files, one flag for each setting, and what to print.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use plumbline::settings::{Settings, VOCABULARY, key::Spec};
+use plumbline::view::Tab;
+use plumbline::{Error, export};
+use strum::VariantArray;
+
+pub struct Flags {
+    pub files: Vec<PathBuf>,
+    pub settings: Settings,
+    pub output: Output,
+    pub tabs: Vec<Tab>,
+}
+
+pub enum Output {
+    Report(Layout),
+    Export(String),
+}
+
+pub enum Layout {
+    Text,
+    Json,
+    Html,
+}
+
+impl Flags {
+    /// Exits with clap's message for help, the version and malformed flags.
+    pub fn parse() -> Result<Self, Error> {
+        let matches = command().get_matches();
+        let mut settings = Settings::default();
+        for key in VOCABULARY.iter().flat_map(|(_, keys)| *keys) {
+            settings.set(key.name(), values(&matches, key.name()))?;
+        }
+        let named = matches.get_one::<String>("export").or(matches.get_one("format"));
+        let output = match named.map_or("text", String::as_str) {
+            "text" => Output::Report(Layout::Text),
+            "json" => Output::Report(Layout::Json),
+            "html" => Output::Report(Layout::Html),
+            name => Output::Export(name.into()),
+        };
+        let chosen = values(&matches, "tab");
+        let is_chosen = |tab: &Tab| chosen.is_empty() || chosen.iter().any(|name| name == tab.as_ref());
+        Ok(Self {
+            files: matches.get_many("files").into_iter().flatten().cloned().collect(),
+            settings,
+            output,
+            tabs: Tab::VARIANTS.iter().copied().filter(is_chosen).collect(),
+        })
+    }
+}
+
+fn values(matches: &ArgMatches, name: &str) -> Vec<String> {
+    matches.get_many(name).into_iter().flatten().cloned().collect()
+}
+
+fn command() -> Command {
+    let exports = export::exports().map(|export| PossibleValue::new(export.name).help(export.help));
+    let command = Command::new("plumbline")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .after_help("Anything not given is guessed or defaulted. Exit status: 0 with a report, 1 if the gate fails, 2 for unusable input.")
+        .arg_required_else_help(true)
+        .arg(
+            Arg::new("files")
+                .value_name("FILE")
+                .required(true)
+                .num_args(1..)
+                .value_parser(value_parser!(PathBuf))
+                .help("Predictions with outcomes. Several files are calibration and test rows, members, or arrays side by side"),
+        )
+        .arg(flag("format", "What to print [default: text]").value_parser(["text", "json", "figures", "html", "prometheus"]))
+        .arg(
+            flag("tab", "Print only this tab of the text, json or html report; repeats")
+                .action(ArgAction::Append)
+                .value_parser(PossibleValuesParser::new(Tab::VARIANTS.iter().map(Tab::as_ref))),
+        )
+        .arg(
+            flag("export", "Print one of the page's downloads instead of the report")
+                .conflicts_with("format")
+                .value_parser(PossibleValuesParser::new(exports)),
+        );
+    let settings = VOCABULARY.iter().flat_map(|(heading, keys)| keys.iter().map(|key| setting(*key).help_heading(*heading)));
+    command.args(settings)
+}
+
+fn flag(name: &'static str, help: impl Into<String>) -> Arg {
+    Arg::new(name).long(name).help(help.into())
+}
+
+/// Repeats are let through for every key, so that `Settings` refuses them in its own words.
+fn setting(key: &dyn Spec) -> Arg {
+    let default = key.default().map(|value| format!(" [default: {value}]")).unwrap_or_default();
+    let help = format!("{}{}{default}", key.help(), if key.repeats() { "; repeats" } else { "" });
+    flag(key.name(), help).value_name("VALUE").action(ArgAction::Append).allow_negative_numbers(true)
+}

@@ -1,0 +1,132 @@
+//! Comparing the values of outcomes, groups and filters.
+
+use std::cmp::{Ordering, Reverse};
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::table::{Column, Labels};
+
+/// What two spellings of one value have in common: letter case and Unicode form are set aside.
+pub(super) fn folded(label: &str) -> String {
+    label.trim().nfc().collect::<String>().to_lowercase()
+}
+
+/// Whether a value as the user typed it names this label: `1.0` names `1`, and `YES` names `yes`.
+pub(super) fn same(typed: &str, label: &str) -> bool {
+    folded(typed) == folded(label)
+        || !label.starts_with("00") && typed.parse::<f64>().is_ok_and(|number| number.to_string() == label)
+}
+
+/// Whether a label is one of the usual words for "it happened" or "it did not".
+pub(super) fn truth(label: &str) -> Option<bool> {
+    match folded(label).as_str() {
+        "1" | "1.0" | "+1" | "true" | "t" | "yes" | "y" | "positive" | "pos" | "wahr" | "ja" | "vrai" | "oui" => Some(true),
+        "0" | "0.0" | "-1" | "false" | "f" | "no" | "n" | "negative" | "neg" | "falsch" | "nein" | "faux" | "non" => Some(false),
+        _ => None,
+    }
+}
+
+/// Every value of a column as a category.
+pub(super) fn all_labels(column: &Column) -> Labels {
+    column.labels(usize::MAX).expect("no column has that many values")
+}
+
+/// Numbers by size, then text with the numbers inside it by size: 2 before 10, and `age 9` before `age 10`.
+pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
+    let runs = |text: &str| -> Vec<(u128, String)> {
+        let runs = text.chars().chunk_by(char::is_ascii_digit);
+        let runs = runs.into_iter().map(|(_, run)| run.collect::<String>());
+        runs.map(|run| (run.parse().unwrap_or(u128::MAX), run.to_lowercase())).collect()
+    };
+    match (a.parse::<f64>(), b.parse::<f64>()) {
+        (Ok(a), Ok(b)) => a.total_cmp(&b),
+        (Ok(_), Err(_)) => Ordering::Less,
+        (Err(_), Ok(_)) => Ordering::Greater,
+        _ => runs(a).cmp(&runs(b)),
+    }
+}
+
+/// The values that some rows of a column take, with spellings that differ only in case merged.
+pub(super) struct Levels {
+    /// The commonest spelling of each, in order of first appearance in the file.
+    pub names: Vec<String>,
+    pub counts: Vec<usize>,
+    /// Two spellings that were merged, if any were.
+    pub merged: Option<[String; 2]>,
+    labels: Labels,
+    level_of_label: Vec<u32>,
+}
+
+impl Levels {
+    pub const MISSING: u32 = Labels::MISSING;
+
+    pub fn new(labels: Labels, rows: &[u32]) -> Self {
+        Self::merging(labels, rows, folded)
+    }
+
+    /// For class names, where a single letter keeps its case: a character recogniser has both `a` and `A`.
+    pub fn of_classes(labels: Labels, rows: &[u32]) -> Self {
+        Self::merging(labels, rows, class_key)
+    }
+
+    fn merging(labels: Labels, rows: &[u32], key: fn(&str) -> String) -> Self {
+        let mut uses = vec![0_usize; labels.names.len()];
+        for &row in rows {
+            if let Some(count) = uses.get_mut(labels.codes[row as usize] as usize) {
+                *count += 1;
+            }
+        }
+        let mut spellings: Vec<Vec<usize>> = Vec::new();
+        let mut by_key = FxHashMap::default();
+        let mut level_of_label = vec![Self::MISSING; uses.len()];
+        for label in (0..uses.len()).filter(|&label| uses[label] > 0) {
+            let level = *by_key.entry(key(&labels.names[label])).or_insert(spellings.len());
+            spellings.resize_with(by_key.len(), Vec::new);
+            spellings[level].push(label);
+            level_of_label[label] = level as u32;
+        }
+        spellings.iter_mut().for_each(|same| same.sort_by_key(|&label| Reverse(uses[label])));
+        let name = |label: usize| labels.names[label].clone();
+        Self {
+            names: spellings.iter().map(|same| name(same[0])).collect(),
+            counts: spellings.iter().map(|same| same.iter().map(|&label| uses[label]).sum()).collect(),
+            merged: spellings.iter().find(|same| same.len() > 1).map(|same| [name(same[0]), name(same[1])]),
+            labels,
+            level_of_label,
+        }
+    }
+
+    /// A table row's index into `names`, or [`Levels::MISSING`].
+    pub fn at(&self, row: u32) -> u32 {
+        let label = self.labels.codes[row as usize];
+        self.level_of_label.get(label as usize).copied().unwrap_or(Self::MISSING)
+    }
+
+    pub fn position(&self, typed: &str) -> Option<usize> {
+        let exactly = self.names.iter().position(|name| name == typed);
+        exactly.or_else(|| self.names.iter().position(|name| same(typed, name)))
+    }
+
+    pub fn filled(&self) -> usize {
+        self.counts.iter().sum()
+    }
+
+    /// The two commonest levels, if all the others are slips.
+    pub fn main_pair(&self) -> Option<(usize, usize)> {
+        let by_count = (0..self.names.len()).sorted_by_key(|&level| Reverse(self.counts[level]));
+        let (a, b) = by_count.take(2).sorted().collect_tuple()?;
+        self.nearly_all(|level| level == a || level == b).then_some((a, b))
+    }
+
+    /// Whether the levels that fail a test are few enough to be slips: a twentieth of the cells at most.
+    pub fn nearly_all(&self, test: impl Fn(usize) -> bool) -> bool {
+        let strays: usize = (0..self.names.len()).filter(|&level| !test(level)).map(|level| self.counts[level]).sum();
+        strays * 20 <= self.filled()
+    }
+}
+
+pub(super) fn class_key(label: &str) -> String {
+    if label.chars().count() == 1 { label.to_owned() } else { folded(label) }
+}

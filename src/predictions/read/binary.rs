@@ -1,0 +1,118 @@
+//! Reads one probability, logit or rating for each row, or one for each member.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::GatherModel;
+use super::outcome::{BinaryOutcome, positive_choice};
+use super::scale::{Spread, to_probabilities};
+use super::screen::{Cells, Screen};
+use crate::Error;
+use crate::predictions::names::{LOGIT_WORDS, Name};
+use crate::predictions::roles::Notice;
+use crate::predictions::{Binary, Ensemble, Event, Members, Model};
+use crate::settings::columns::{COUNT, LOGIT, MEMBER, PROBABILITY, RATING, SCALE, Scale, WEIGHT};
+use crate::stats::{Rows, rating, sigmoid};
+use crate::table::Values;
+
+/// An infinite logit is a certain prediction. This one gives exactly 0 or 1 and still sums safely.
+const LARGEST_LOGIT: f64 = 1e6;
+
+pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
+    let roles = screen.roles;
+    let columns = [roles.columns(&PROBABILITY), roles.columns(&LOGIT), roles.columns(&RATING), roles.columns(&MEMBER)].concat();
+    let mut scores: Vec<Cells> = columns.iter().map(|column| screen.layered(column)).flatten_ok().try_collect()?;
+    let members = member_names(screen, &scores);
+    let outcome = BinaryOutcome::read(screen, scores.first())?;
+    let (is_rating, are_logits) = (roles.has(&RATING), roles.has(&LOGIT) || members_are_logits(screen, &scores));
+    if is_rating {
+        scores.iter().for_each(|cells| screen.require(cells, "a finite number", f64::is_finite));
+        screen.notices.push(Notice::warning(format!(
+            "“{}” is not a probability, so one was fitted to it by logistic regression, each row from the other rows' outcomes. \
+             The report judges that fit, not a model's own probabilities.",
+            columns[0].name()
+        )));
+    } else if are_logits {
+        scores.iter().for_each(|cells| screen.require(cells, "a number", |z| !z.is_nan()));
+    } else {
+        let rows = Rc::clone(&screen.layout.rows);
+        let outcomes = || rows.iter().map(|&row| outcome.at(row)).filter(|y| !y.is_nan());
+        to_probabilities(screen, &mut scores, || outcomes().sum::<f64>() / outcomes().count() as f64)?;
+    }
+    if !is_rating {
+        screen.notices.extend(reversed(&scores[0], &screen.layout.rows, &outcome));
+    }
+    let [weight, count] = [&WEIGHT, &COUNT].map(|key| roles.column(key).filter(|_| is_rating).and_then(|column| screen.cells(column).ok()));
+    Ok(Box::new(move |kept| {
+        let y = outcome.gather(kept);
+        let mut scores: Vec<Values> = scores.iter().map(|cells| kept.values(cells)).collect();
+        if is_rating {
+            let [weight, count] = [weight, count].map(|cells| cells.map(|cells| kept.values(&cells)));
+            let rows = Rows::weighted(y.len(), count.as_deref(), weight.as_deref());
+            scores = scores.iter().map(|score| Rc::new(rating::out_of_fold(score, &y, rows))).collect();
+        }
+        assemble(scores, are_logits, members, y, outcome.names)
+    }))
+}
+
+/// The names of the members, if there is an ensemble.
+pub(super) fn member_names(screen: &Screen, cells: &[Cells]) -> Option<Vec<String>> {
+    if screen.roles.has(&MEMBER) {
+        return Some(cells.iter().map(|cells| cells.column.name().to_owned()).collect());
+    }
+    Some(screen.layer_names()).filter(|names| !names.is_empty())
+}
+
+/// Members have no key for logits, so the scale setting, their names or negative values must say so.
+pub(super) fn members_are_logits(screen: &mut Screen, cells: &[Cells]) -> bool {
+    if !screen.roles.has(&MEMBER) {
+        return false;
+    }
+    screen.roles.settings.get(&SCALE).map(|scale| scale == Scale::Logit).unwrap_or_else(|| {
+        let spread = Spread::of(cells.iter().flat_map(Cells::iter));
+        let are_logits = spread.is_many(spread.negative) || Name::new(cells[0].column.name()).has(LOGIT_WORDS);
+        screen.notices.extend(are_logits.then(|| Notice::note("The members are read as logits.")));
+        are_logits
+    })
+}
+
+/// Builds the model from each member's probability or logit of the positive class.
+pub(super) fn assemble(
+    scores: Vec<Values>,
+    are_logits: bool,
+    members: Option<Vec<String>>,
+    y: Values,
+    names: [String; 2],
+) -> (Model, Option<Ensemble>) {
+    let mapped = |values: &Values, change: fn(f64) -> f64| -> Values { Rc::new(values.iter().map(|&value| change(value)).collect()) };
+    let logit = (are_logits && scores.len() == 1).then(|| match scores[0].iter().all(|z| z.abs() <= LARGEST_LOGIT) {
+        true => Rc::clone(&scores[0]),
+        false => mapped(&scores[0], |z| z.clamp(-LARGEST_LOGIT, LARGEST_LOGIT)),
+    });
+    let each: Vec<Values> = if are_logits { scores.iter().map(|logits| mapped(logits, sigmoid)).collect() } else { scores };
+    let event = Event { p: mean_of(&each), y, logit };
+    (Model::Binary(Binary { event, names }), members.map(|names| Ensemble { names, members: Members::Binary(each) }))
+}
+
+/// Case by case. One column is shared, not copied.
+pub(super) fn mean_of(columns: &[Values]) -> Values {
+    if let [only] = columns {
+        return Rc::clone(only);
+    }
+    let mean = |case: usize| columns.iter().map(|column| column[case]).sum::<f64>() / columns.len() as f64;
+    Rc::new((0..columns[0].len()).map(mean).collect())
+}
+
+/// Warns when predictions fall as the event grows likelier, by more than chance would have them.
+fn reversed(score: &Cells, rows: &[u32], outcome: &BinaryOutcome) -> Option<Notice> {
+    let stride = rows.len().div_ceil(20_000).max(1) | 1;
+    let pairs = (0..rows.len()).step_by(stride).map(|case| (score.at(case), outcome.at(rows[case])));
+    let (scores, outcomes): (Vec<f64>, Vec<f64>) = pairs.filter(|(score, y)| score.is_finite() && !y.is_nan()).unzip();
+    let correlation = crate::stats::correlation(&scores, &outcomes)?;
+    (correlation * (scores.len() as f64).sqrt() < -3.0).then(|| {
+        let [negative, positive] = &outcome.names;
+        let text = format!("“{}” is lower where the outcome is “{positive}”. Is it about “{negative}”?", score.column.name());
+        Notice::warning(text).or(positive_choice(negative))
+    })
+}

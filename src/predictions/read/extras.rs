@@ -1,0 +1,130 @@
+//! Reads the columns beside the prediction: weights, counts, clusters, times, the split and uncertainty.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::Gather;
+use super::layout::case_ids;
+use super::screen::{Kept, Screen, gather};
+use crate::predictions::labels::{Levels, all_labels};
+use crate::predictions::roles::{FILE_COLUMN, Notice, Roles, quoted};
+use crate::predictions::{GivenUncertainty, Side, Time};
+use crate::settings::columns::*;
+use crate::settings::key::Spec;
+use crate::table::{Kind, Values};
+use crate::{Choice, Error};
+
+fn optional<'r>(
+    screen: &mut Screen<'r>,
+    key: &dyn Spec,
+    wanted: &str,
+    is_valid: fn(f64) -> bool,
+) -> Result<Gather<'r, Option<Values>>, Error> {
+    let cells = screen.roles.column(key).map(|column| screen.cells(column)).transpose()?;
+    cells.iter().for_each(|cells| screen.require(cells, wanted, is_valid));
+    Ok(Box::new(move |kept| cells.map(|cells| kept.values(&cells))))
+}
+
+pub(super) fn weight<'r>(screen: &mut Screen<'r>) -> Result<Gather<'r, Option<Values>>, Error> {
+    optional(screen, &WEIGHT, "a weight above 0", |weight| (1e-100..1e100).contains(&weight))
+}
+
+/// The bound keeps the sum of all counts within 64 bits.
+pub(super) fn count<'r>(screen: &mut Screen<'r>) -> Result<Gather<'r, Option<Values>>, Error> {
+    optional(screen, &COUNT, "a whole number from 1 to 100 billion", |count| (1.0..=1e11).contains(&count) && count.fract() == 0.0)
+}
+
+pub(super) fn uncertainty<'r>(screen: &mut Screen<'r>) -> Result<Gather<'r, Option<GivenUncertainty>>, Error> {
+    // A difference of entropies can round to a hair under 0.
+    let mut read = |key: &dyn Spec| optional(screen, key, "0 or more", |value| (-1e-6..1e100).contains(&value));
+    let parts = [read(&UNCERTAINTY)?, read(&ALEATORIC)?, read(&EPISTEMIC)?];
+    Ok(Box::new(move |kept| {
+        let at_least_zero = |values: Values| Rc::new(values.iter().map(|value| value.max(0.0)).collect());
+        let [total, aleatoric, epistemic] = parts.map(|part| part(kept).map(at_least_zero));
+        (total.is_some() || aleatoric.is_some() || epistemic.is_some()).then_some(GivenUncertainty { total, aleatoric, epistemic })
+    }))
+}
+
+pub(super) fn cluster<'r>(screen: &mut Screen<'r>) -> Gather<'r, Option<Vec<u32>>> {
+    let Some(column) = screen.roles.column(&CLUSTER) else { return Box::new(|_| None) };
+    let rows = Rc::clone(&screen.layout.rows);
+    for (case, &row) in rows.iter().enumerate().filter(|&(_, &row)| column.is_missing(row as usize)) {
+        screen.reject_cell(case, column, row, "empty");
+    }
+    Box::new(move |kept| Some(case_ids(&[column], &kept.table_rows)))
+}
+
+pub(super) fn time(roles: &Roles, kept: &Kept) -> Result<Option<Time>, Error> {
+    let Some(name) = roles.value(&TIME) else { return Ok(None) };
+    let Some(column) = roles.column(&TIME) else {
+        let values = Rc::new(kept.table_rows.iter().map(|&row| f64::from(row + 1)).collect());
+        return Ok(Some(Time { column: name.into(), values, is_calendar: false }));
+    };
+    let dates = column.times(&roles.settings)?;
+    let is_calendar = dates.is_some();
+    let values = match dates {
+        Some(dates) => dates,
+        None if column.kind() == Kind::Number => column.numbers(&roles.settings)?.values,
+        None => Rc::new(vec![f64::NAN; roles.table.rows()]),
+    };
+    let mut values = gather(&values, &kept.table_rows);
+    if values.iter().any(|time| time.is_infinite()) {
+        values = Rc::new(values.iter().map(|&time| if time.is_finite() { time } else { f64::NAN }).collect());
+    }
+    if values.iter().all(|time| time.is_nan()) {
+        let row = kept.table_rows[0] as usize;
+        return Err(Error::new(format!(
+            "“{name}” holds no dates or numbers: line {} has “{}”. Write dates as 2026-03-01, or choose another time column.",
+            roles.table.line(row),
+            column.text(row)
+        )));
+    }
+    Ok(Some(Time { column: name.into(), values, is_calendar }))
+}
+
+pub(super) fn sides(roles: &Roles, kept: &Kept, notices: &mut Vec<Notice>) -> Result<Option<Vec<Side>>, Error> {
+    let Some(column) = roles.column(&SPLIT) else { return Ok(None) };
+    let levels = Levels::new(all_labels(column), &kept.table_rows);
+    let mut sides = levels.names.iter().map(|name| Side::named(name)).collect_vec();
+    if column.name() == FILE_COLUMN && sides.len() == 2 {
+        let first_fits = sides[0] != Side::Test && sides[1] != Side::Calibration || sides[0] == sides[1];
+        sides = if first_fits { vec![Side::Calibration, Side::Test] } else { vec![Side::Test, Side::Calibration] };
+        let (fitted, judged) = (&levels.names[usize::from(!first_fits)], &levels.names[usize::from(first_fits)]);
+        notices.push(Notice::note(format!("“{fitted}” gives the calibration rows and “{judged}” the test rows.")));
+    } else if sides.contains(&Side::Training) {
+        notices.push(place_training_rows(column.name(), &mut sides));
+    }
+    if sides.iter().all(|&side| side == Side::Neither) {
+        let message = format!("The split column “{}” must say “calibration” or “test”, but holds {}.", column.name(), quoted(&levels.names));
+        return Err(Error::new(message).with_choices([Choice::new("Split without it", [(SPLIT.name, "")])]));
+    }
+    let side = |&row: &u32| sides.get(levels.at(row) as usize).copied().unwrap_or(Side::Neither);
+    let sides = kept.table_rows.iter().map(side).collect_vec();
+    let mut unplaced = (0..kept.known).filter(|&case| sides[case] == Side::Neither);
+    if let Some(first) = unplaced.next() {
+        notices.push(Notice::warning(format!(
+            "“{}” says neither calibration nor test in {} of the rows, first on line {}. Nothing is fitted or judged on those.",
+            column.name(),
+            1 + unplaced.count(),
+            roles.table.line(kept.table_rows[first] as usize)
+        )));
+    }
+    Ok(Some(sides))
+}
+
+/// Training rows stand in for whichever of the two sides is lacking.
+fn place_training_rows(column: &str, sides: &mut [Side]) -> Notice {
+    if sides.contains(&Side::Calibration) && sides.contains(&Side::Test) {
+        let text = format!("The training rows of “{column}” count in the descriptive figures, which they may flatter. Filter them out to be safe.");
+        return Notice::warning(text);
+    }
+    for side in sides {
+        *side = match *side {
+            Side::Training => Side::Calibration,
+            Side::Calibration => Side::Test,
+            other => other,
+        };
+    }
+    Notice::warning(format!("The training rows of “{column}” serve as calibration rows. If the model was fitted on them, fixes and thresholds will be too hopeful."))
+}

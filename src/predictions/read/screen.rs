@@ -1,0 +1,225 @@
+//! Marks the cases that cannot be used, and counts them by reason.
+
+use std::rc::Rc;
+
+use super::layout::{ABSENT, Layout};
+use crate::Error;
+use crate::predictions::roles::{Notice, Roles};
+use crate::settings::columns::OUTCOME;
+use crate::table::{Column, Values};
+
+/// How many line numbers a reason keeps.
+const LINES_KEPT: usize = 5;
+
+/// Rows left out for one reason.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skipped {
+    /// Such as: “prob” is not between 0 and 1.
+    pub reason: String,
+    pub count: u64,
+    /// The first few.
+    pub lines: Vec<u64>,
+    /// The first offending cell, unless it is empty.
+    pub example: Option<String>,
+    /// The rows only lack their outcome, so exports still score them.
+    pub is_waiting: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Usable,
+    Waiting,
+    Unusable,
+}
+
+/// A column's cell for each case, before any case is left out.
+#[derive(Clone)]
+pub(super) struct Cells<'r> {
+    pub column: &'r Column,
+    pub values: Values,
+    pub rows: Rc<Vec<u32>>,
+    pub had_percent_sign: bool,
+}
+
+impl Cells<'_> {
+    /// NaN where the cell is missing or not a number.
+    pub fn at(&self, case: usize) -> f64 {
+        self.values.get(self.rows[case] as usize).copied().unwrap_or(f64::NAN)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = f64> + Clone {
+        (0..self.rows.len()).map(|case| self.at(case))
+    }
+
+    pub fn map(&mut self, change: impl Fn(f64) -> f64) {
+        self.values = Rc::new(self.values.iter().map(|&value| change(value)).collect());
+    }
+}
+
+pub(super) struct Screen<'r> {
+    pub roles: &'r Roles,
+    pub layout: Layout,
+    pub notices: Vec<Notice>,
+    states: Vec<State>,
+    skipped: Vec<Skipped>,
+}
+
+impl<'r> Screen<'r> {
+    pub fn new(roles: &'r Roles) -> Result<Self, Error> {
+        let layout = Layout::new(roles)?;
+        let state = if roles.has(&OUTCOME) { State::Usable } else { State::Waiting };
+        let broken = roles.table.problems().iter().map(|problem| Skipped {
+            reason: problem.reason.clone(),
+            count: problem.count,
+            lines: problem.lines.clone(),
+            example: None,
+            is_waiting: false,
+        });
+        let mut skipped = broken.collect();
+        for (reason, rows) in &layout.left_out {
+            rows.iter().for_each(|&row| note(&mut skipped, reason, roles.table.line(row as usize), || None));
+        }
+        Ok(Self { roles, states: vec![state; layout.rows.len()], layout, notices: Vec::new(), skipped })
+    }
+
+    pub fn cases(&self) -> usize {
+        self.states.len()
+    }
+
+    /// The column on each case's first row.
+    pub fn cells(&self, column: &'r Column) -> Result<Cells<'r>, Error> {
+        let numbers = column.numbers(&self.roles.settings)?;
+        let rows = Rc::clone(&self.layout.rows);
+        Ok(Cells { column, values: numbers.values, rows, had_percent_sign: numbers.had_percent_sign })
+    }
+
+    /// The column once for each layer of a long file, or just once in a wide one.
+    pub fn layered(&self, column: &'r Column) -> Result<Vec<Cells<'r>>, Error> {
+        let cells = self.cells(column)?;
+        if self.layout.layers.is_empty() {
+            return Ok(vec![cells]);
+        }
+        Ok(self.layout.layers.iter().map(|(_, rows)| Cells { rows: Rc::clone(rows), ..cells.clone() }).collect())
+    }
+
+    pub fn layer_names(&self) -> Vec<String> {
+        self.layout.layers.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Leaves out the cases whose cell is missing, is no number, or is not what is `wanted`.
+    pub fn require(&mut self, cells: &Cells, wanted: &str, is_valid: impl Fn(f64) -> bool) {
+        for case in (0..self.cases()).filter(|&case| !is_valid(cells.at(case))) {
+            match cells.rows[case] {
+                ABSENT => self.reject(case, "the forecast lacks some quantile levels"),
+                row if cells.column.is_missing(row as usize) => self.reject_cell(case, cells.column, row, "empty"),
+                row if cells.at(case).is_nan() => self.reject_cell(case, cells.column, row, "not a number"),
+                row => self.reject_cell(case, cells.column, row, &format!("not {wanted}")),
+            }
+        }
+    }
+
+    pub fn reject(&mut self, case: usize, reason: &str) {
+        if self.take(case) {
+            note(&mut self.skipped, reason, self.roles.table.line(self.layout.rows[case] as usize), || None);
+        }
+    }
+
+    /// The reason reads: “column” is `fault`.
+    pub fn reject_cell(&mut self, case: usize, column: &Column, row: u32, fault: &str) {
+        if self.take(case) {
+            let example = || Some(column.text(row as usize).chars().take(40).collect()).filter(|text: &String| !text.is_empty());
+            note(&mut self.skipped, &format!("“{}” is {fault}", column.name()), self.roles.table.line(row as usize), example);
+        }
+    }
+
+    /// Whether the case was still in. A case is counted under its first fault only.
+    fn take(&mut self, case: usize) -> bool {
+        std::mem::replace(&mut self.states[case], State::Unusable) != State::Unusable
+    }
+
+    /// Sorts out the outcome column: an empty cell is an outcome still to come, and a bad one is a fault.
+    pub fn require_outcome(&mut self, column: &Column, fault: &str, is_valid: impl Fn(u32) -> bool) {
+        let rows = Rc::clone(&self.layout.rows);
+        for (case, &row) in rows.iter().enumerate().filter(|&(_, &row)| !is_valid(row)) {
+            if !column.is_missing(row as usize) {
+                self.reject_cell(case, column, row, fault);
+            } else if self.states[case] == State::Usable {
+                self.states[case] = State::Waiting;
+            }
+        }
+    }
+
+    pub fn finish(mut self, needs_outcome: bool) -> Result<(Kept, Vec<Skipped>, Vec<Notice>), Error> {
+        let in_state = |state: State| (0..).zip(&self.states).filter(move |(_, own)| **own == state).map(|(case, _)| case);
+        let (known, waiting) = (in_state(State::Usable).count(), in_state(State::Waiting).count());
+        if let Some(outcome) = self.roles.value(&OUTCOME).filter(|_| waiting > 0 && (known > 0 || needs_outcome)) {
+            let line = |case: u32| self.roles.table.line(self.layout.rows[case as usize] as usize);
+            let lines = in_state(State::Waiting).take(LINES_KEPT).map(line).collect();
+            let reason = format!("the outcome “{outcome}” is empty");
+            self.skipped.push(Skipped { reason, count: waiting as u64, lines, example: None, is_waiting: true });
+        }
+        if known == 0 && (needs_outcome || waiting == 0) {
+            return Err(nothing_usable(&self.skipped));
+        }
+        let cases: Option<Vec<u32>> =
+            (known < self.states.len()).then(|| in_state(State::Usable).chain(in_state(State::Waiting)).collect());
+        let mut kept = Kept { cases, known, table_rows: Rc::default() };
+        kept.table_rows = kept.rows(&self.layout.rows);
+        Ok((kept, self.skipped, self.notices))
+    }
+}
+
+fn note(skipped: &mut Vec<Skipped>, reason: &str, line: u64, example: impl FnOnce() -> Option<String>) {
+    let at = skipped.iter().rposition(|known| known.reason == reason).unwrap_or(skipped.len());
+    if at == skipped.len() {
+        skipped.push(Skipped { reason: reason.into(), count: 0, lines: Vec::new(), example: example(), is_waiting: false });
+    }
+    skipped[at].count += 1;
+    if skipped[at].lines.len() < LINES_KEPT {
+        skipped[at].lines.push(line);
+    }
+}
+
+fn nothing_usable(skipped: &[Skipped]) -> Error {
+    let Some(main) = skipped.iter().max_by_key(|skipped| skipped.count) else {
+        return Error::new("There is no outcome column. Add one that says what really happened in each row, or name it as “outcome”.");
+    };
+    let place = main.lines.first().map(|line| format!("On line {line}, ")).unwrap_or_default();
+    let example = main.example.as_ref().map(|cell| format!(" (it holds “{cell}”)")).unwrap_or_default();
+    Error::new(format!("No row can be used. {place}{}{example}. Mend the file, or choose other columns.", main.reason))
+}
+
+/// The cases that remain: those with an outcome, then those waiting for one.
+pub(super) struct Kept {
+    /// `None` when that is every case, in order.
+    cases: Option<Vec<u32>>,
+    pub known: usize,
+    pub table_rows: Rc<Vec<u32>>,
+}
+
+impl Kept {
+    /// From a table row for every case to one for each that remains.
+    pub fn rows(&self, rows: &Rc<Vec<u32>>) -> Rc<Vec<u32>> {
+        match &self.cases {
+            Some(cases) => Rc::new(cases.iter().map(|&case| rows[case as usize]).collect()),
+            None => Rc::clone(rows),
+        }
+    }
+
+    pub fn values(&self, cells: &Cells) -> Values {
+        gather(&cells.values, &self.rows(&cells.rows))
+    }
+
+    /// The table rows of the cases with an outcome.
+    pub fn known_rows(&self) -> &[u32] {
+        &self.table_rows[..self.known]
+    }
+}
+
+/// The values on these rows. If that is all of them in order, the column itself is shared.
+pub(in crate::predictions) fn gather(values: &Values, rows: &[u32]) -> Values {
+    if rows.len() == values.len() && rows.is_sorted() {
+        return Rc::clone(values);
+    }
+    Rc::new(rows.iter().map(|&row| values[row as usize]).collect())
+}

@@ -1,0 +1,91 @@
+//! Reads a predicted class with its confidence.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::outcome::BinaryOutcome;
+use super::scale::to_probabilities;
+use super::screen::{Cells, Screen};
+use super::{GatherModel, binary};
+use crate::Error;
+use crate::predictions::labels::{Levels, all_labels, class_key, natural_order, same, truth};
+use crate::predictions::roles::{Notice, quoted};
+use crate::predictions::{Event, Model, TopLabel, TopLabels};
+use crate::settings::columns::{CONFIDENCE, OUTCOME, POSITIVE, PREDICTED};
+
+pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
+    let roles = screen.roles;
+    if !screen.layout.layers.is_empty() {
+        return Err(Error::new("Members need a probability or logit for every class, not only the top one."));
+    }
+    let mut confidence = screen.cells(roles.column(&CONFIDENCE).expect("this reader is chosen by its column"))?;
+    to_probabilities(screen, std::slice::from_mut(&mut confidence), || 0.75)?;
+    let Some((predicted_column, outcome)) = roles.column(&PREDICTED).zip(roles.column(&OUTCOME)) else {
+        return only_right_or_wrong(screen, confidence);
+    };
+    let rows = Rc::clone(&screen.layout.rows);
+    let [predicted, actual] = [predicted_column, outcome].map(|column| Levels::of_classes(all_labels(column), &rows));
+    for (case, &row) in rows.iter().enumerate().filter(|&(_, &row)| predicted.at(row) == Levels::MISSING) {
+        screen.reject_cell(case, predicted_column, row, "empty");
+    }
+    let every = || actual.names.iter().chain(&predicted.names);
+    let is_yes_or_no = every().all(|label| truth(label).is_some());
+    let key = |label: &String| if is_yes_or_no { format!("{:?}", truth(label)) } else { class_key(label) };
+    let names = every().unique_by(|label| key(label)).cloned().sorted_by(|a, b| natural_order(a, b)).collect_vec();
+    if names.len() > 2 && names.len() == actual.names.len() + predicted.names.len() && rows.len() > 2 * names.len() {
+        return Err(Error::new(format!(
+            "“{}” and “{}” share no class: one holds {} and the other {}. Write both in the same way.",
+            predicted_column.name(),
+            outcome.name(),
+            quoted(&predicted.names),
+            quoted(&actual.names)
+        )));
+    }
+    let has_positive = is_yes_or_no || roles.has(&POSITIVE);
+    if names.len() == 2 && has_positive && !confidence.iter().any(|p| p < 0.5) {
+        return as_binary(screen, confidence, predicted);
+    }
+    screen.require_outcome(outcome, "empty", |row| actual.at(row) != Levels::MISSING);
+    let classes: FxHashMap<String, u32> = names.iter().map(key).zip(0..).collect();
+    let [class_of_predicted, class_of_actual] =
+        [&predicted, &actual].map(|levels| levels.names.iter().map(|label| classes[&key(label)]).collect_vec());
+    Ok(Box::new(move |kept| {
+        let predicted = kept.table_rows.iter().map(|&row| class_of_predicted[predicted.at(row) as usize]).collect_vec();
+        let y = kept.known_rows().iter().map(|&row| class_of_actual[actual.at(row) as usize]).collect_vec();
+        let is_right = y.iter().zip(&predicted).map(|(y, top)| f64::from(y == top)).collect();
+        let top = Event { p: kept.values(&confidence), y: Rc::new(is_right), logit: None };
+        (Model::TopLabel(TopLabel { top, labels: Some(TopLabels { names, y, predicted }) }), None)
+    }))
+}
+
+/// With no predicted class, the outcome must say whether the prediction was right.
+fn only_right_or_wrong<'r>(screen: &mut Screen<'r>, confidence: Cells<'r>) -> Result<GatherModel<'r>, Error> {
+    let outcome = BinaryOutcome::read(screen, Some(&confidence)).map_err(|_| {
+        Error::new("A confidence needs the predicted class (“predicted”), or an outcome that says whether each prediction was right.")
+    })?;
+    Ok(Box::new(move |kept| {
+        let top = Event { p: kept.values(&confidence), y: outcome.gather(kept), logit: None };
+        (Model::TopLabel(TopLabel { top, labels: None }), None)
+    }))
+}
+
+/// With two classes, the top one's confidence gives the other's probability too.
+fn as_binary<'r>(screen: &mut Screen<'r>, confidence: Cells<'r>, predicted: Levels) -> Result<GatherModel<'r>, Error> {
+    let outcome = BinaryOutcome::read(screen, None)?;
+    let positive = &outcome.names[1];
+    let is_positive = |label: &String| same(label, positive) || truth(label).is_some() && truth(label) == truth(positive);
+    let says_positive = predicted.names.iter().map(is_positive).collect_vec();
+    screen.notices.push(Notice::note(format!(
+        "“{}” belongs to the predicted class, so the probability of “{positive}” is 1 minus it where the other class is predicted.",
+        confidence.column.name()
+    )));
+    Ok(Box::new(move |kept| {
+        let confidence = kept.values(&confidence);
+        // Rounding keeps 1 − 0.8 from falling a hair under 0.2, and so into another bin.
+        let other = |p: f64| ((1.0 - p) * 1e15).round() / 1e15;
+        let p = kept.table_rows.iter().zip(confidence.iter()).map(|(&row, &p)| if says_positive[predicted.at(row) as usize] { p } else { other(p) });
+        binary::assemble(vec![Rc::new(p.collect())], false, None, outcome.gather(kept), outcome.names)
+    }))
+}

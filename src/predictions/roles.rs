@@ -1,0 +1,181 @@
+//! Which column plays which part.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use unicode_normalization::UnicodeNormalization;
+
+use super::names::quantile_at;
+use crate::settings::columns::*;
+use crate::settings::{Settings, key::Spec};
+use crate::table::{Column, Table};
+use crate::{Choice, Error};
+
+/// The column that says which file a row came from, when several are stacked.
+pub const FILE_COLUMN: &str = "(file)";
+
+/// The keys that say what kind of prediction a file holds.
+#[rustfmt::skip]
+pub const PREDICTION_KEYS: &[&dyn Spec] = &[
+    &PROBABILITY, &LOGIT, &RATING, &CONFIDENCE, &MEMBER, &MEAN, &QUANTILE, &LOWER, &UPPER,
+];
+
+/// The other keys whose values are columns that thereby stop being spare.
+#[rustfmt::skip]
+const FURTHER_KEYS: &[&dyn Spec] = &[
+    &OUTCOME, &PREDICTED, &SD, &VARIANCE, &QUANTILE_LEVEL, &MEMBER_VARIANCE, &MEMBER_ID, &ALEATORIC, &EPISTEMIC,
+    &UNCERTAINTY, &RIVAL, &MODEL, &TIME, &SPLIT, &WEIGHT, &COUNT, &CLUSTER,
+];
+
+/// The user's settings with the guesses filled in. Every column that they name exists, spelt as in the table.
+#[derive(Clone)]
+pub struct Roles {
+    pub table: Rc<Table>,
+    pub settings: Settings,
+    /// The groups to use unless the user names some.
+    pub groups: Vec<String>,
+    /// Columns that only repeat the prediction or the outcome, so that nothing should be grouped by them.
+    pub restating: Vec<String>,
+    pub notices: Vec<Notice>,
+}
+
+/// An assumption or a doubt that the user should know of, with the other readings.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notice {
+    pub text: String,
+    pub is_warning: bool,
+    pub choices: Vec<Choice>,
+}
+
+impl Notice {
+    pub(super) fn note(text: impl Into<String>) -> Self {
+        Self { text: text.into(), is_warning: false, choices: Vec::new() }
+    }
+
+    pub(super) fn warning(text: impl Into<String>) -> Self {
+        Self { is_warning: true, ..Self::note(text) }
+    }
+
+    pub(super) fn or(mut self, choice: Choice) -> Self {
+        self.choices.push(choice);
+        self
+    }
+}
+
+impl Roles {
+    pub(super) fn new(table: Rc<Table>, settings: Settings) -> Self {
+        Self { table, settings, groups: Vec::new(), restating: Vec::new(), notices: Vec::new() }
+    }
+
+    /// Respells every given column as the table does, and expands patterns such as `logit_*`.
+    pub(super) fn resolve(&mut self) -> Result<(), Error> {
+        let table = Rc::clone(&self.table);
+        for key in PREDICTION_KEYS.iter().chain(FURTHER_KEYS).chain(&[&ID as &dyn Spec]) {
+            let mut resolved = Vec::new();
+            for given in self.settings.raw(key.name()) {
+                match (key.name(), quantile_at(given)) {
+                    _ if given.is_empty() || given == ROW_ORDER => resolved.push(given.clone()),
+                    ("quantile", (column, Some(level))) => {
+                        resolved.push(format!("{}@{level}", find(&table, column)?.name()));
+                    }
+                    _ => resolved.extend(expand(&table, given, key.repeats())?),
+                }
+            }
+            self.settings.set(key.name(), resolved)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the key is still to be guessed.
+    pub(super) fn is_open(&self, key: &dyn Spec) -> bool {
+        self.settings.raw(key.name()).is_empty()
+    }
+
+    /// Fills a key in, unless it has been given or guessed already.
+    pub(super) fn assign<V: ToString>(&mut self, key: &dyn Spec, values: impl IntoIterator<Item = V>) {
+        if self.is_open(key) {
+            let values = values.into_iter().map(|value| value.to_string()).collect();
+            self.settings.set(key.name(), values).expect("guesses are valid settings");
+        }
+    }
+
+    pub fn values(&self, key: &dyn Spec) -> Vec<&str> {
+        self.settings.raw(key.name()).iter().map(String::as_str).filter(|value| !value.is_empty()).collect()
+    }
+
+    pub fn value(&self, key: &dyn Spec) -> Option<&str> {
+        self.settings.raw(key.name()).iter().map(String::as_str).find(|value| !value.is_empty())
+    }
+
+    pub fn has(&self, key: &dyn Spec) -> bool {
+        self.value(key).is_some()
+    }
+
+    pub fn has_prediction(&self) -> bool {
+        PREDICTION_KEYS.iter().any(|key| self.has(*key))
+    }
+
+    pub(super) fn column(&self, key: &dyn Spec) -> Option<&Column> {
+        find(&self.table, self.value(key)?).ok()
+    }
+
+    pub(super) fn columns(&self, key: &dyn Spec) -> Vec<&Column> {
+        self.values(key).into_iter().filter_map(|name| find(&self.table, name).ok()).collect()
+    }
+
+    /// The names of the columns that have a role.
+    pub(super) fn taken(&self) -> FxHashSet<&str> {
+        let named = PREDICTION_KEYS.iter().chain(FURTHER_KEYS).flat_map(|key| self.values(*key));
+        let quantiles = self.values(&QUANTILE).into_iter().map(|quantile| quantile_at(quantile).0);
+        named.chain(quantiles).chain(self.restating.iter().map(String::as_str)).collect()
+    }
+}
+
+/// A choice that reads these columns under `key`, and clears the kinds of prediction now in force.
+pub fn reread<V: ToString>(
+    roles: &Roles,
+    label: impl Into<String>,
+    key: &dyn Spec,
+    columns: impl IntoIterator<Item = V>,
+) -> Choice {
+    let others = PREDICTION_KEYS.iter().filter(|other| other.name() != key.name() && roles.has(**other));
+    let set = columns.into_iter().map(|column| (key.name(), column.to_string()));
+    Choice::new(label, set.chain(others.map(|other| (other.name(), String::new()))))
+}
+
+/// The column of this name; failing that, the only one that differs from it just in letter case.
+pub(super) fn find<'t>(table: &'t Table, name: &str) -> Result<&'t Column, Error> {
+    let columns = table.columns();
+    let loosely = || {
+        let wanted = name.nfc().collect::<String>().to_lowercase();
+        columns.iter().filter(|column| column.name().to_lowercase() == wanted).exactly_one().ok()
+    };
+    columns.iter().find(|column| column.name() == name).or_else(loosely).ok_or_else(|| {
+        let names = quoted(columns.iter().map(Column::name));
+        Error::new(format!("There is no column called “{name}”. The file has {names}."))
+    })
+}
+
+fn expand(table: &Table, given: &str, may_repeat: bool) -> Result<Vec<String>, Error> {
+    let exact = find(table, given).map(|column| vec![column.name().to_owned()]);
+    let Some((start, end)) = given.split_once('*').filter(|_| may_repeat && exact.is_err()) else { return exact };
+    let fits = |name: &&str| name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end));
+    let matches: Vec<String> = table.columns().iter().map(Column::name).filter(fits).map(String::from).collect();
+    if matches.is_empty() { exact } else { Ok(matches) }
+}
+
+/// The first few names for a message: “a”, “b” and 12 more.
+pub(super) fn quoted<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 10;
+    let mut names = names.into_iter();
+    let mut parts: Vec<String> = names.by_ref().take(SHOWN).map(|name| format!("“{}”", name.as_ref())).collect();
+    let more = names.count();
+    if more > 0 {
+        parts.push(format!("{more} more"));
+    }
+    match parts.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => parts.concat(),
+    }
+}
