@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::predictions::{Grouping, Model};
+use crate::predictions::{Grouping, MISSING_GROUP, Model};
 use crate::report::Context;
 use crate::report::recalibration::{Fitted, Map};
 use crate::stats::recalibration::{Method, Patch};
@@ -19,7 +19,7 @@ impl<'a> Membership<'a> {
     pub fn of(grouping: &'a Grouping, code: u32) -> Self {
         let code = code as usize;
         match &grouping.cuts {
-            _ if grouping.names[code] == "(missing)" => Self::Missing,
+            _ if grouping.names[code] == MISSING_GROUP => Self::Missing,
             Some(cuts) => {
                 Self::Between(code.checked_sub(1).map(|below| cuts[below]), cuts.get(code).copied())
             }

@@ -86,9 +86,7 @@ impl<'a> ClassColumns<'a> {
     pub fn against_rest(&mut self, class: usize, rows: Rows) -> Forecasts<'_> {
         let normalisers = self.totals.as_ref().as_ref().map_or(&[][..], |totals| &totals.normalisers);
         for row in rows.iter() {
-            let mut scores = vec![0.0; self.classes.names.len()];
-            self.classes.scores.as_given(row.at, &mut scores);
-            let score = scores[class];
+            let score = self.classes.scores.score(row.at, class);
             self.p[row.at] =
                 normalisers.get(row.at).map_or(score, |normaliser| (score - normaliser).exp().min(1.0));
             self.y[row.at] = f64::from(self.classes.y[row.at] as usize == class);

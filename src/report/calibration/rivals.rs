@@ -3,7 +3,7 @@
 use super::{LEVEL, RowScores};
 use crate::predictions::{Model, Predictions, Rival};
 use crate::report::{Context, Section};
-use crate::stats::calibration::{Binned, Bins, Forecasts, Ranked, auc_difference};
+use crate::stats::calibration::{Binned, Binning, Bins, Forecasts, Ranked, auc_difference};
 use crate::stats::tails::{Z_95, normal_quantile};
 use crate::stats::{Estimate, Maybe, Undefined, mean, mean_with_interval, sorted_by};
 
@@ -20,7 +20,7 @@ pub struct Differences {
 pub struct Contender {
     pub name: String,
     pub binned: Binned,
-    /// In the bins that diagrams use.
+    /// In few enough bins of equal mass that several curves can share a chart.
     pub drawn: Binned,
     pub ranked: Ranked,
     pub brier: f64,
@@ -87,7 +87,10 @@ fn contender(
     Some(Contender {
         name: predictions.name.clone(),
         binned: binned(cx.bins())?,
-        drawn: binned(cx.diagram_bins())?,
+        drawn: binned(Bins {
+            count: ((rows.effective_size() / 20.0) as usize).clamp(2, 10),
+            binning: Binning::Mass,
+        })?,
         ranked: Ranked::new(forecasts, rows.pick(&order)).ok()?,
         brier: mean(rows, |case| losses.0[case][0]).ok()?,
         log_loss: mean(rows, |case| losses.0[case][1]).ok()?,

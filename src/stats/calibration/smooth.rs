@@ -62,10 +62,11 @@ impl Smooth {
         self.fixed_point(|kernel| (FRAC_2_PI * kernel.sum(&self.variances, 2)).sqrt())
     }
 
-    /// The curve at this many places between the least and the greatest prediction, where it rests on rows.
-    pub fn curve(&self, places: usize) -> Vec<SmoothPoint> {
+    /// The curve at this many places from the least prediction to the greatest, or to `up_to`, where it rests on rows.
+    pub fn curve(&self, places: usize, up_to: f64) -> Vec<SmoothPoint> {
         let first = self.masses.iter().position(|&mass| mass > 0.0).unwrap_or(0);
         let last = self.masses.iter().rposition(|&mass| mass > 0.0).unwrap_or(STEPS);
+        let last = last.min((up_to * STEPS as f64).ceil() as usize).max(first);
         let moments: Vec<f64> =
             self.masses.iter().enumerate().map(|(node, mass)| mass * node as f64 / STEPS as f64).collect();
         let mut nodes: Vec<usize> =

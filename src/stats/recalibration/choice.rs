@@ -31,7 +31,8 @@ impl Contest {
         let cluster: Option<Vec<u32>> =
             held_out.cluster.map(|cluster| held_out.iter().map(|row| cluster[row.at]).collect());
         let mut rows = Rows::first(held_out.len());
-        (rows.count, rows.weight) = (held_out.count.and(Some(&count[..])), held_out.weight.and(Some(&weight[..])));
+        (rows.count, rows.weight) =
+            (held_out.count.and(Some(&count[..])), held_out.weight.and(Some(&weight[..])));
         rows.cluster = cluster.as_deref();
         let mass = rows.mass();
         self.mass += mass;

@@ -32,6 +32,10 @@ impl Frame {
         Self { low: if is_log { (least / 1.5).max(high * 1e-7) } else { 0.0 }, high, is_log }
     }
 
+    pub fn high(self) -> f64 {
+        self.high
+    }
+
     pub fn axis(self, label: &str) -> Axis {
         let axis = Axis::new(label, Format::Percent).range(self.low, self.high);
         if self.is_log { axis.log() } else { axis }
@@ -118,9 +122,12 @@ fn caption(binned: &Binned, frame: Frame) -> String {
 }
 
 pub fn bin_controls(cx: &Context) -> [Control; 2] {
-    let binnings = Input::one([("width", "Equal width"), ("mass", "Equal rows")]);
+    let is_automatic = cx.diagram_bins() != cx.bins();
+    let binnings = [("", "Automatic"), ("width", "Equal width"), ("mass", "Equal rows")];
+    let binnings = Input::one(binnings.into_iter().skip(usize::from(!is_automatic)));
+    let binning = if is_automatic { String::new() } else { cx.get(&BINNING).as_ref().to_owned() };
     [
         Control::new(&BINS, "Bins", Input::Slider { min: 2.0, max: 50.0, step: 1.0 }, cx.get(&BINS)),
-        Control::new(&BINNING, "Binning", binnings, cx.get(&BINNING).as_ref()),
+        Control::new(&BINNING, "Binning", binnings, binning),
     ]
 }

@@ -1,20 +1,80 @@
 //! What the report says about calibration.
 
+mod checks;
+mod classes;
 mod diagram;
+mod main_panel;
 mod phrases;
+mod rivals;
+mod terms;
+mod unbinned;
+mod validation;
+mod verdict;
 
 pub use diagram::{Frame, bin_controls, reliability};
-pub use phrases::{autocorrelation_finding, direction_words};
+pub use phrases::{autocorrelation_finding, direction_words, percent, score};
+pub(super) use terms::TERMS;
 
-use super::{Depth, Headline, Locked, Step, Term};
+use super::{Action, Depth, Headline, Locked, Panel, Piece, Step, Tab, Tile, Value};
+use crate::chart::{Format, Shape};
 use crate::report::Context;
-
-pub(super) const TERMS: &[Term] = &[];
+use crate::report::calibration::{Scores, ranked, smooth};
+use verdict::Judgement;
 
 pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
-    Ok(Vec::new())
+    Ok(vec![
+        Step::quick("Measuring calibration", |cx| pieces([main_panel::panel(cx)])),
+        Step::quick("Comparing models and classes", |cx| pieces([rivals::panel(cx), classes::panel(cx)])),
+        Step::quick("Measuring without bins", |cx| pieces([unbinned::panel(cx), checks::panel(cx)])),
+        Step::quick("Testing grades", |cx| {
+            pieces([
+                validation::grades(cx),
+                validation::decision(cx),
+                checks::consistency(cx),
+                main_panel::bins(cx),
+            ])
+        }),
+    ])
 }
 
-pub(super) fn headline(_cx: &Context, _depth: Depth) -> Headline {
-    Headline::default()
+fn pieces(panels: impl IntoIterator<Item = Option<Panel>>) -> Vec<Piece> {
+    panels.into_iter().flatten().map(Piece::from).collect()
+}
+
+pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
+    let (binned, drawn, ranked, smooth) = (cx.binned(), cx.diagram_binned(), ranked(cx), smooth(cx));
+    let (Ok(binned), Ok(drawn), Ok(ranked), Ok(smooth)) = (&*binned, &*drawn, &*ranked, &*smooth) else {
+        return Headline::default();
+    };
+    let (judgement, scores) = (Judgement::new(cx, binned), cx.section::<Scores>());
+    let ece = Tile::new("Calibration error (ECE)", Value::of(binned.ece()), Format::Score)
+        .detail(format!("by chance {} · without bins {}", score(binned.noise_mean()), score(smooth.ece)))
+        .tone(judgement.tone())
+        .term("ece");
+    let others = [
+        ("log loss", scores.log_loss.clone().map(|loss| loss.value)),
+        ("AUC", ranked.auc.clone().map(|auc| auc.value)),
+    ];
+    let others: Vec<String> = others
+        .into_iter()
+        .filter_map(|(name, value)| Some(format!("{name} {}", score(value.ok()?))))
+        .collect();
+    let brier = Tile::new("Brier score", Value::of(&scores.brier), Format::Score)
+        .detail(others.join(" · "))
+        .term("brier");
+    let evidence = Action::new("See calibration").go(Tab::Calibration, "calibration");
+    let finding = judgement.needs_attention().then(|| judgement.evidence().action(evidence));
+    Headline {
+        verdict: Some(judgement.in_brief()),
+        findings: finding
+            .into_iter()
+            .chain(rivals::headline(cx))
+            .chain(main_panel::persistence(cx))
+            .collect(),
+        tiles: [judgement.ratio_tile().filter(|_| judgement.rests_on_ratio()), Some(ece), Some(brier)]
+            .into_iter()
+            .flatten()
+            .collect(),
+        chart: Some(reliability(cx, "overview-reliability", "Reliability", drawn, Shape::Square)),
+    }
 }

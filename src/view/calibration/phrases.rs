@@ -1,5 +1,6 @@
 //! Wording on calibration that other tabs use too.
 
+use crate::chart::Format;
 use crate::predictions::Model;
 use crate::report::Context;
 use crate::stats::calibration::{Autocorrelation, Direction};
@@ -26,4 +27,18 @@ pub fn autocorrelation_finding(found: Autocorrelation) -> Finding {
         "Intervals and tests take the rows as independent. Name a cluster column, such as the week or the \
          month, to allow for this, and look for drift in the Monitor tab.",
     )
+}
+
+pub fn score(value: f64) -> String {
+    Format::Score.show(value)
+}
+
+pub fn percent(value: f64) -> String {
+    Format::Percent.show(value)
+}
+
+/// "p = 0.032" or "p < 0.001".
+pub(super) fn p_words(p_value: f64) -> String {
+    let shown = Format::PValue.show(p_value);
+    if shown.starts_with('<') { format!("p {shown}") } else { format!("p = {shown}") }
 }

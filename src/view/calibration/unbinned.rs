@@ -1,0 +1,81 @@
+//! Reliability without bins: the CORP curve and the smooth curve.
+
+use super::{Frame, score};
+use crate::chart::{Chart, Format, Ink, MarkKind, Point};
+use crate::report::Context;
+use crate::report::calibration::{corp_noise, ranked, smooth};
+use crate::stats::calibration::{Corp, CorpNoise, Smooth};
+use crate::view::{Finding, Panel, Tile, Tone, Value};
+
+const BAND: &str = "Range by chance (95%)";
+/// More steps than a chart can show are thinned to this many.
+const MOST_STEPS: usize = 40;
+
+pub(super) fn panel(cx: &Context) -> Option<Panel> {
+    let (ranked, noise, smooth, drawn) = (ranked(cx), corp_noise(cx), smooth(cx), cx.diagram_binned());
+    let (Ok(ranked), Ok(noise), Ok(smooth), Ok(drawn)) = (&*ranked, &*noise, &*smooth, &*drawn) else {
+        return None;
+    };
+    let (corp, frame, smooth_noise) = (&ranked.corp, Frame::around(cx, &[drawn]), smooth.noise());
+    let text = format!(
+        "The best possible recalibration of these rows would take {} off their Brier score of {}; about {} of that is chance. \
+         The smooth ECE is {}.",
+        score(corp.mcb),
+        score(corp.mcb - corp.dsc + corp.unc),
+        score(noise.mcb.min(corp.mcb)),
+        score(smooth.ece),
+    );
+    let tile = |label: &str, value: f64, detail: String, term: &str| {
+        Tile::new(label, Value::of(value), Format::Score).detail(detail).term(term)
+    };
+    let clusters = cx.predictions.cluster.as_ref().map(|_| "The ranges by chance in this panel take the rows as independent, so with clusters they are too narrow.".to_owned());
+    let panel = Panel::new("without-bins", "Without bins")
+        .finding(Finding::new(Tone::Neutral, text))
+        .tiles([
+            tile("Smooth ECE", smooth.ece, format!("by chance about {}", score(smooth_noise)), "smooth-ece"),
+            tile("Miscalibration (MCB)", corp.mcb, format!("by chance about {}", score(noise.mcb)), "corp"),
+            tile("Discrimination (DSC)", corp.dsc, "higher is better".into(), "corp"),
+            tile("Uncertainty (UNC)", corp.unc, "Brier = MCB − DSC + UNC".into(), "corp"),
+        ])
+        .charts([corp_chart(cx, frame, corp, noise), smooth_chart(cx, frame, smooth)])
+        .notes(clusters)
+        .methods(&["corp", "smooth-ece"]);
+    Some(panel)
+}
+
+fn corp_chart(cx: &Context, frame: Frame, corp: &Corp, noise: &CorpNoise) -> Chart {
+    let blocks = &corp.curve.0;
+    let stride = blocks.len().div_ceil(MOST_STEPS);
+    let kept = blocks.iter().enumerate().filter(|(at, _)| at % stride == 0 || at + 1 == blocks.len());
+    let mut steps: Vec<Point> = kept
+        .flat_map(|(_, block)| [block.low, block.high].map(|p| Point::new(p, block.rate()).rows(block.rows)))
+        .collect();
+    steps.dedup();
+    let kind = if steps.len() > 1 { MarkKind::Line } else { MarkKind::Dots };
+    let band = noise.band.iter().map(|&(p, range)| Point::new(p, p).interval(range));
+    frame
+        .chart(cx, "corp", "CORP diagram")
+        .caption("The rising curve that fits the outcomes best. The rows choose its steps, so there are no bins to pick.")
+        .mark(frame.mark(MarkKind::Band, BAND, Ink::Muted, band))
+        .mark(frame.diagonal(""))
+        .mark(frame.mark(kind, "Isotonic fit", Ink::Accent, steps))
+}
+
+fn smooth_chart(cx: &Context, frame: Frame, smooth: &Smooth) -> Chart {
+    let curve = smooth.curve(40, frame.high());
+    let band = curve.iter().map(|point| {
+        let p = point.predicted;
+        Point::new(p, p).interval(((p - point.reach).max(0.0), (p + point.reach).min(1.0))).rows(point.rows)
+    });
+    let line = curve.iter().map(|point| Point::new(point.predicted, point.observed).rows(point.rows));
+    let kind = if curve.len() > 1 { MarkKind::Line } else { MarkKind::Dots };
+    frame
+        .chart(cx, "smooth-reliability", "Smooth diagram")
+        .caption(format!(
+            "Outcomes averaged over nearby predictions, with a Gaussian kernel of width {}.",
+            score(smooth.ece)
+        ))
+        .mark(frame.mark(MarkKind::Band, BAND, Ink::Muted, band))
+        .mark(frame.diagonal(""))
+        .mark(frame.mark(kind, "Smoothed rate", Ink::Accent, line))
+}

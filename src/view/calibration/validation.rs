@@ -1,0 +1,141 @@
+//! What validators and clinical authors must report: the table by grade and the decision curve.
+
+use itertools::Itertools;
+
+use super::percent;
+use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
+use crate::predictions::Model;
+use crate::report::Context;
+use crate::report::calibration::{self, GradeResult, GradeSource, Grades};
+use crate::settings::calibration::{GRADE, GRADE_CUTS};
+use crate::stats::calibration::NetBenefit;
+use crate::view::words::counted;
+use crate::view::{Control, Finding, Heading, Input, Panel, Table, TableRow, Tone, Value};
+
+pub(super) fn grades(cx: &Context) -> Option<Panel> {
+    let table = cx.section::<Grades>();
+    let worst = table.grades.iter().min_by(|a, b| a.tests.binomial.total_cmp(&b.tests.binomial))?;
+    let name = |grade: &GradeResult| match &table.source {
+        GradeSource::Column(column) => format!("{column} {}", grade.name),
+        _ => format!("{}: {} to {}", grade.name, percent(grade.sums.low), percent(grade.sums.high)),
+    };
+    let (flagged, all) = (
+        table.grades.iter().filter(|grade| grade.is_understated).count(),
+        counted(table.grades.len() as u64, "grade"),
+    );
+    let finding = if flagged == 0 {
+        Finding::new(
+            Tone::Neutral,
+            format!("No grade has clearly more events than predicted ({all} tested)."),
+        )
+    } else {
+        let (predicted, observed) = (percent(worst.sums.predicted()), percent(worst.sums.observed()));
+        let text = format!(
+            "Risk is understated in {flagged} of {all}. The clearest is “{}”: predicted {predicted}, observed {observed}.",
+            name(worst)
+        );
+        Finding::new(Tone::Warning, text).rows(worst.sums.rows)
+    };
+    let row = |grade: &GradeResult| {
+        let (sums, tests) = (&grade.sums, grade.tests);
+        let verdict = if grade.is_understated {
+            Value::Badge(Tone::Warning, "Understated".into())
+        } else {
+            Value::Blank
+        };
+        let numbers = [
+            sums.rows as f64,
+            sums.predicted(),
+            sums.events,
+            sums.observed(),
+            tests.binomial,
+            tests.jeffreys,
+        ]
+        .map(Value::of);
+        TableRow::new([Value::text(name(grade))].into_iter().chain(numbers).chain([verdict])).rows(sums.rows)
+    };
+    let has_whole_events = table.grades.iter().all(|grade| grade.sums.events.fract() == 0.0);
+    let headings = [
+        Heading::text("Grade"),
+        Heading::number("Rows", Format::Count),
+        Heading::number("Predicted", Format::Percent),
+        Heading::number("Events", if has_whole_events { Format::Count } else { Format::Number }),
+        Heading::number("Observed", Format::Percent),
+        Heading::number("Binomial p", Format::PValue).term("grade-tests"),
+        Heading::number("Jeffreys p", Format::PValue).term("grade-tests"),
+        Heading::text("Verdict"),
+    ];
+    let caption = "One-sided tests that the predicted rate is too low. The verdict allows for the number of grades; the p-values do not";
+    let is_adjusted = cx.predictions.weight.is_some() || cx.predictions.cluster.is_some();
+    let panel =
+        Panel::new("grades", "By rating grade")
+            .finding(finding)
+            .controls(grade_controls(cx, &table.source))
+            .table(Table::new("grades", caption, headings, table.grades.iter().map(row)))
+            .notes(is_adjusted.then(|| {
+                "With weights or clusters, the tests use each grade’s effective sample size.".into()
+            }))
+            .methods(&["grade-tests"]);
+    Some(if table.source == GradeSource::Tenths { panel.folded() } else { panel })
+}
+
+fn grade_controls(cx: &Context, source: &GradeSource) -> Vec<Control> {
+    let chosen = if let GradeSource::Column(column) = source { column.clone() } else { String::new() };
+    let columns = cx.groups().into_iter().map(|grouping| grouping.column.clone()).chain([chosen.clone()]);
+    let columns = columns.filter(|column| !column.is_empty()).unique().map(|column| (column.clone(), column));
+    let options: Vec<(String, String)> =
+        [(String::new(), "Ranges of the prediction".into())].into_iter().chain(columns).collect();
+    let cuts = cx.raw(GRADE_CUTS.name).to_vec();
+    let cuts = chosen.is_empty().then(|| {
+        Control::with_values(
+            &GRADE_CUTS,
+            "Cut points",
+            Input::Text("tenths; or 0.01, 0.05, 0.2".into()),
+            cuts,
+        )
+    });
+    let column = (options.len() > 1).then(|| Control::new(&GRADE, "Grades", Input::One(options), chosen));
+    column.into_iter().chain(cuts).collect()
+}
+
+pub(super) fn decision(cx: &Context) -> Option<Panel> {
+    let curve = matches!(cx.predictions.model, Model::Binary(_)).then(|| calibration::decision(cx))?;
+    let curve = curve.as_ref().as_ref().ok()?;
+    let helps = |point: &NetBenefit| point.model > point.all.max(0.0) + 1e-12;
+    let runs = curve.chunk_by(|a, b| helps(a) == helps(b)).filter(|run| helps(&run[0]));
+    let text = match runs.max_by_key(|run| run.len()) {
+        Some([first, .., last]) => format!(
+            "Acting on the model beats both acting on everyone and on no one at thresholds from {} to {}.",
+            percent(first.threshold),
+            percent(last.threshold)
+        ),
+        _ => {
+            "Over no range of thresholds does acting on the model beat both acting on everyone and on no one."
+                .into()
+        }
+    };
+    let advice = "Your threshold is the risk at which acting becomes worth its cost: 10% says that a missed event is nine times as bad as a false alarm.";
+    let top = curve.iter().map(|point| point.model.max(point.all)).fold(1e-6, f64::max);
+    let all = curve
+        .iter()
+        .take_while_inclusive(|point| point.all > -0.2 * top)
+        .map(|point| Point::new(point.threshold, point.all));
+    let model = curve.iter().map(|point| Point {
+        rows: Some(point.rows).filter(|&rows| rows > 0),
+        ..Point::new(point.threshold, point.model)
+    });
+    let y = Axis::new("Net benefit", Format::Score).range(-0.2 * top, 1.1 * top);
+    let chart = Chart::new(
+        "decision-curve",
+        "Decision curve",
+        Axis::new("Threshold probability", Format::Percent),
+        y,
+    )
+    .caption("Events caught per row, less false alarms weighed by the threshold’s odds. Higher is better.")
+    .mark(Mark::new(MarkKind::Level, "Act on no one", Ink::Reference, [Point::new(0.0, 0.0)]))
+    .mark(Mark::new(MarkKind::Line, "Act on everyone", Ink::Series(1), all))
+    .mark(Mark::new(MarkKind::Line, "Act on the model", Ink::Accent, model));
+    let panel = Panel::new("decision-curve", "Is it worth acting on?")
+        .finding(Finding::new(Tone::Neutral, text).advice(advice));
+    Some(panel.charts([chart]).methods(&["net-benefit"]).folded())
+}
