@@ -13,7 +13,7 @@ use crate::stats::recalibration::Method;
 use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, sorted_by};
 
 /// A map's results by case, filled in for the test rows only.
-struct Outputs {
+pub(super) struct Outputs {
     p: Vec<f64>,
     y: Rc<Vec<f64>>,
     /// Kept when the model gave logits and the map gives them back, so that nothing is clipped.
@@ -55,7 +55,7 @@ impl Outputs {
         Self { p, y: Rc::new(y), logit: None, class_losses: Some(losses) }
     }
 
-    fn forecasts(&self) -> Forecasts<'_> {
+    pub fn forecasts(&self) -> Forecasts<'_> {
         Forecasts { p: &self.p, y: &self.y, logit: self.logit.as_deref() }
     }
 
@@ -66,7 +66,7 @@ impl Outputs {
     }
 }
 
-fn on_test_rows<T>(
+pub(super) fn on_test_rows<T>(
     cx: &Context,
     method: Method,
     measure: impl FnOnce(&Outputs, Rows) -> Maybe<T>,

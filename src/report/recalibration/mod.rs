@@ -1,22 +1,26 @@
 //! The recalibration sections of a report: fits on calibration rows, judged on test rows.
 
 mod choice;
+mod figures;
 mod fitted;
+mod groups;
 mod judged;
 mod training;
 
 use std::rc::Rc;
 
 pub use choice::{Choice, choice};
+pub(super) use figures::figures;
 pub use fitted::{Fitted, Map};
+pub use groups::{GroupEffect, GroupEffects, GroupError};
 pub use judged::{Change, Judged, change, judged, test_auc};
 
-use super::{Context, Figures};
+use super::Context;
 use crate::Error;
 use crate::predictions::{Grouping, Model};
 use crate::settings::recalibration::{FIX_BY, RECALIBRATE};
-use crate::stats::recalibration::{Curve, Method, Temperature};
-use crate::stats::{Maybe, Rows, Undefined};
+use crate::stats::recalibration::Method;
+use crate::stats::{Maybe, Rows};
 use training::Training;
 
 /// With more classes, a method with parameters for each is fitted only on request: it is slow, and rarely has the rows.
@@ -128,43 +132,4 @@ pub(super) fn check(cx: &Context) -> Result<(), Error> {
     );
     Err(Error::new(message)
         .with_choices([crate::Choice::new("Use the recommended fix", [(RECALIBRATE.name, "")])]))
-}
-
-pub(super) fn figures(cx: &Context, out: &mut Figures) {
-    if cx.predictions.model.event().is_none() {
-        return;
-    }
-    parameters(cx, out);
-    let choice = choice(cx);
-    for method in compared(cx) {
-        let (slice, judged) = ([("method", method.as_ref())], judged(cx, method));
-        let judged = || judged.as_ref().as_ref().map_err(Undefined::clone);
-        out.add_for("recalibration.ece", &slice, judged().map(|judged| judged.binned.ece()));
-        out.add_for("recalibration.ece_noise", &slice, judged().map(|judged| judged.binned.noise_mean()));
-        out.add_for("recalibration.brier", &slice, judged().map(|judged| judged.brier));
-        out.add_for("recalibration.log_loss", &slice, judged().map(|judged| judged.log_loss));
-        out.add_for("recalibration.accuracy", &slice, judged().and_then(|judged| judged.accuracy.clone()));
-        out.add_for("recalibration.auc", &slice, &*test_auc(cx, method));
-        let choice = choice.as_ref().as_ref().map_err(Undefined::clone);
-        if let Some(standing) = choice.clone().ok().and_then(|choice| choice.standing(method)) {
-            out.add_for("recalibration.cv_brier", &slice, standing.loss);
-        }
-        out.add_for("recalibration.recommended", &slice, choice.map(|choice| choice.recommended == method));
-    }
-}
-
-fn parameters(cx: &Context, out: &mut Figures) {
-    let temperature = fitted(cx, Method::Temperature).map(|fitted| fitted.temperature().unwrap_or(1.0));
-    let figure = out.add("recalibration.temperature", &temperature);
-    if temperature.is_ok_and(|value| Temperature::new(value).at_bound) {
-        figure.note = "at the bound of the search".into();
-    }
-    if !matches!(cx.predictions.model, Model::Classes(_)) {
-        let line = fitted(cx, Method::Platt).map(|fitted| match *fitted.map {
-            Map::One(Curve::Platt { slope, intercept }) => (slope, intercept),
-            _ => unreachable!("Platt scaling of one probability is one Platt curve"),
-        });
-        out.add("recalibration.platt_slope", line.clone().map(|line| line.0));
-        out.add("recalibration.platt_intercept", line.map(|line| line.1));
-    }
 }

@@ -25,6 +25,8 @@ pub struct Patch {
     pub above: Option<f64>,
     pub up_to: Option<f64>,
     pub shift: f64,
+    /// How many rows it was sized on.
+    pub rows: u64,
 }
 
 impl Patch {
@@ -62,9 +64,10 @@ impl Patched {
             for _ in 0..4 {
                 for patch in &mut patches {
                     let members = current.members(patch);
-                    let shift = current.sums(&members).shift();
+                    let sums = current.sums(&members);
+                    let shift = sums.shift();
                     current.shift(&members, shift);
-                    patch.shift += shift;
+                    (patch.shift, patch.rows) = (patch.shift + shift, sums.0[0] as u64);
                 }
             }
         }
@@ -228,7 +231,7 @@ impl CellTable {
             place.filter(|_| bin < BINS).and_then(|place| self.edges.get(place).copied())
         };
         Some((
-            Patch { groups, above: edge(bin.checked_sub(1)), up_to: edge(Some(bin)), shift: 0.0 },
+            Patch { groups, above: edge(bin.checked_sub(1)), up_to: edge(Some(bin)), shift: 0.0, rows: 0 },
             sums.shift(),
         ))
     }

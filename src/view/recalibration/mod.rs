@@ -1,14 +1,82 @@
 //! What the report says about recalibration.
 
-use super::{Depth, Headline, Locked, Step, Term};
-use crate::report::Context;
+mod comparison;
+mod groups;
+mod map;
+mod names;
+mod recommendation;
+mod terms;
 
-pub(super) const TERMS: &[Term] = &[];
+pub use names::name;
+pub(super) use terms::TERMS;
+
+use super::calibration::score;
+use super::{Action, Depth, Headline, Locked, Panel, Piece, Step, Tab, Tile, Value};
+use crate::chart::Format;
+use crate::predictions::Model;
+use crate::report::Context;
+use crate::report::recalibration::{choice, is_routine, judged};
+use crate::stats::recalibration::Method;
+use crate::stats::{Maybe, Undefined};
 
 pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
-    Ok(Vec::new())
+    Ok(vec![
+        Step::quick("Cross-validating the fixes", |cx| vec![recommendation::panel(cx).into()]),
+        Step::slow("Judging each fix on the test rows", |cx| pieces(comparison::panel(cx))),
+        Step::slow("Checking the groups after each fix", |cx| pieces(groups::panel(cx))),
+        Step::slow("Drawing the fitted map", |cx| pieces(map::panel(cx))),
+    ])
 }
 
-pub(super) fn headline(_cx: &Context, _depth: Depth) -> Headline {
-    Headline::default()
+fn pieces(panel: Option<Panel>) -> Vec<Piece> {
+    panel.into_iter().map(Piece::from).collect()
+}
+
+fn test_ece(cx: &Context, method: Method) -> Maybe<f64> {
+    judged(cx, method).as_ref().as_ref().map(|judged| judged.binned.ece()).map_err(Undefined::clone)
+}
+
+pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
+    if cx.predictions.model.event().is_none() {
+        return Headline::default();
+    }
+    let chosen = (depth == Depth::Full).then(|| choice(cx));
+    let Some(Ok(choice)) = chosen.as_deref() else {
+        return Headline { tiles: usual_fixes(cx).into_iter().collect(), ..Headline::default() };
+    };
+    let method = choice.recommended;
+    let detail = match (method, test_ece(cx, Method::None), test_ece(cx, method)) {
+        (Method::None, ..) => "no fix clearly helps".into(),
+        (_, Ok(before), Ok(after)) => format!("test ECE from {} to {}", score(before), score(after)),
+        _ => "by cross-validation".into(),
+    };
+    let tile = Tile::new("Best fix", Value::text(name(method)), Format::Score)
+        .detail(detail)
+        .term("recommended-fix");
+    let finding = (method != Method::None).then(|| {
+        recommendation::finding(cx, method, choice)
+            .action(Action::new("See the fix").go(Tab::Recalibrate, "recalibration"))
+    });
+    Headline { tiles: vec![tile], findings: finding.into_iter().collect(), ..Headline::default() }
+}
+
+/// Until cross-validation has chosen, the three usual fixes stand side by side.
+fn usual_fixes(cx: &Context) -> Option<Tile> {
+    let mut methods = [
+        (Method::Platt, "Platt"),
+        (Method::Temperature, "temperature"),
+        (Method::Isotonic, "isotonic"),
+        (Method::None, "unfixed"),
+    ];
+    if matches!(cx.predictions.model, Model::Classes(_)) {
+        methods.swap(0, 1);
+    }
+    let [(first, its_name), others @ ..] = methods;
+    let others = others.into_iter().filter(|&(method, _)| is_routine(cx, method));
+    let others: Vec<String> = others
+        .filter_map(|(method, name)| Some(format!("{name} {}", score(test_ece(cx, method).ok()?))))
+        .collect();
+    let tile =
+        Tile::new(format!("Test ECE after {its_name}"), Value::of(test_ece(cx, first).ok()?), Format::Score);
+    Some(tile.detail(others.join(" · ")).term("test-rows"))
 }

@@ -1,0 +1,57 @@
+//! The scalars of recalibration.
+
+use super::{GroupEffects, Map, choice, compared, fitted, judged, test_auc};
+use crate::predictions::Model;
+use crate::report::{Context, Figures};
+use crate::stats::Undefined;
+use crate::stats::recalibration::{Curve, Method, Temperature};
+
+pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
+    if cx.predictions.model.event().is_none() {
+        return;
+    }
+    parameters(cx, out);
+    groups(cx, out);
+    let choice = choice(cx);
+    for method in compared(cx) {
+        let (slice, judged) = ([("method", method.as_ref())], judged(cx, method));
+        let judged = || judged.as_ref().as_ref().map_err(Undefined::clone);
+        out.add_for("recalibration.ece", &slice, judged().map(|judged| judged.binned.ece()));
+        out.add_for("recalibration.ece_noise", &slice, judged().map(|judged| judged.binned.noise_mean()));
+        out.add_for("recalibration.brier", &slice, judged().map(|judged| judged.brier));
+        out.add_for("recalibration.log_loss", &slice, judged().map(|judged| judged.log_loss));
+        out.add_for("recalibration.accuracy", &slice, judged().and_then(|judged| judged.accuracy.clone()));
+        out.add_for("recalibration.auc", &slice, &*test_auc(cx, method));
+        let choice = choice.as_ref().as_ref().map_err(Undefined::clone);
+        if let Some(standing) = choice.clone().ok().and_then(|choice| choice.standing(method)) {
+            out.add_for("recalibration.cv_brier", &slice, standing.loss);
+        }
+        out.add_for("recalibration.recommended", &slice, choice.map(|choice| choice.recommended == method));
+    }
+}
+
+fn parameters(cx: &Context, out: &mut Figures) {
+    let temperature = fitted(cx, Method::Temperature).map(|fitted| fitted.temperature().unwrap_or(1.0));
+    let figure = out.add("recalibration.temperature", &temperature);
+    if temperature.is_ok_and(|value| Temperature::new(value).at_bound) {
+        figure.note = "at the bound of the search".into();
+    }
+    if !matches!(cx.predictions.model, Model::Classes(_)) {
+        let line = fitted(cx, Method::Platt).map(|fitted| match *fitted.map {
+            Map::One(Curve::Platt { slope, intercept }) => (slope, intercept),
+            _ => unreachable!("Platt scaling of one probability is one Platt curve"),
+        });
+        out.add("recalibration.platt_slope", line.clone().map(|line| line.0));
+        out.add("recalibration.platt_intercept", line.map(|line| line.1));
+    }
+}
+
+fn groups(cx: &Context, out: &mut Figures) {
+    for effect in GroupEffects::of(cx).iter().flat_map(|effects| &effects.effects) {
+        let (slice, worst) = ([("method", effect.method.as_ref())], &effect.worst);
+        out.add_for("recalibration.worst_group_ece", &slice, worst.binned.ece()).note =
+            worst.conditions.key();
+        out.add_for("recalibration.worst_group_ece_noise", &slice, worst.binned.noise_mean());
+        out.add_for("recalibration.groups_flagged", &slice, effect.flagged);
+    }
+}

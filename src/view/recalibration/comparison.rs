@@ -1,0 +1,83 @@
+//! Every fix in one table.
+
+use itertools::Itertools;
+
+use super::names::{name, term};
+use crate::chart::Format;
+use crate::predictions::Model;
+use crate::report::Context;
+use crate::report::recalibration::{
+    Choice, MOST_CLASSES, choice, compared, global_fix, judged, offered, selected, test_auc,
+};
+use crate::settings::recalibration::RECALIBRATE;
+use crate::stats::Undefined;
+use crate::stats::recalibration::Method;
+use crate::view::words::counted;
+use crate::view::{Action, Heading, Panel, Table, TableRow, Tone, Value};
+
+pub(super) fn panel(cx: &Context) -> Option<Panel> {
+    global_fix(cx).ok()?;
+    let (choice, methods) = (choice(cx), compared(cx));
+    let choice = choice.as_ref().as_ref().ok();
+    let scores = [
+        ("ECE", "ece"),
+        ("By chance", "noise-floor"),
+        ("Brier", "brier"),
+        ("Log loss", "log-loss"),
+        ("AUC", "auc"),
+    ];
+    let headings = [Heading::text("Fix")]
+        .into_iter()
+        .chain(scores.map(|(label, term)| Heading::number(label, Format::Score).term(term)))
+        .chain([
+            Heading::number("Accuracy", Format::Percent),
+            Heading::text("Cross-validation").term("recommended-fix"),
+        ]);
+    let caption = "Scores on the test rows, simplest fix first. The last column comes from the calibration rows alone. Choose a row to use that fix";
+    let rows = methods.iter().map(|&method| row(cx, method, choice));
+    let notes = [
+        matches!(cx.predictions.model, Model::Classes(_))
+            .then(|| "Platt scaling and isotonic regression are fitted for each class against the rest, and renormalised.".into()),
+        (methods.len() < offered(cx).len()).then(|| {
+            format!("With over {MOST_CLASSES} classes, the other fixes are slow and seldom have enough rows, so they are fitted only when chosen above.")
+        }),
+        choice.and_then(|choice| choice.sampled).map(|rows| format!("Cross-validation used a random sample of {}.", counted(rows, "calibration row"))),
+    ];
+    let terms: Vec<&str> = methods.iter().skip(1).map(|&method| term(method)).unique().collect();
+    let table = Table::new("fixes", caption, headings, rows);
+    Some(
+        Panel::new("fixes", "Every fix compared")
+            .table(table)
+            .notes(notes.into_iter().flatten())
+            .methods(&terms),
+    )
+}
+
+fn row(cx: &Context, method: Method, choice: Option<&Choice>) -> TableRow {
+    let judged = judged(cx, method);
+    let judged = || judged.as_ref().as_ref().map_err(Undefined::clone);
+    let cells = [
+        Value::text(name(method)),
+        Value::of(judged().map(|judged| judged.binned.ece())),
+        Value::of(judged().map(|judged| judged.binned.noise_mean())),
+        Value::of(judged().map(|judged| judged.brier)),
+        Value::of(judged().map(|judged| judged.log_loss)),
+        Value::of((*test_auc(cx, method)).clone().map(|auc| auc.value)),
+        Value::of(judged().and_then(|judged| judged.accuracy.clone())),
+        choice.map_or(Value::Blank, |choice| standing(method, choice)),
+    ];
+    TableRow::new(cells)
+        .marked(method == selected(cx))
+        .action(Action::new("Use this fix").set(&RECALIBRATE, method.as_ref()))
+}
+
+fn standing(method: Method, choice: &Choice) -> Value {
+    let Some((own, best)) = choice.standing(method).zip(choice.standing(choice.best)) else {
+        return Value::Blank;
+    };
+    match own.loss - best.loss {
+        _ if method == choice.recommended => Value::Badge(Tone::Good, "recommended".into()),
+        behind if behind <= own.error => Value::text("as good, but less simple"),
+        behind => Value::text(format!("{} behind the best", Format::Score.show(behind))),
+    }
+}
