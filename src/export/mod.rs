@@ -3,6 +3,7 @@
 pub mod conformal;
 pub mod monitoring;
 pub mod recalibration;
+pub mod regression;
 pub mod share;
 pub mod spreadsheet;
 pub mod uncertainty;

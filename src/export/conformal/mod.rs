@@ -1,5 +1,103 @@
-//! Exports for conformal.
+//! Sets or intervals for every row, and the thresholds that make them.
 
-use super::Export;
+use itertools::Itertools;
+use serde_json::{Value, json};
 
-pub(super) const EXPORTS: &[Export] = &[];
+use super::spreadsheet::{cases, in_file_order, number};
+use super::{Export, recalibration, regression};
+use crate::report::Context;
+use crate::report::conformal::{Beforehand, Fitted, Map, Measure, Region, Strata, class_names, fitted};
+use crate::settings::conformal::{RAPS_PENALTY, RAPS_RANK, Score};
+use crate::stats::conformal::Threshold;
+
+pub(super) const EXPORTS: &[Export] = &[
+    Export {
+        name: "conformal-rows",
+        file_name: "conformal-rows.csv",
+        help: "Every row with its conformal set or interval, including rows with no outcome",
+        make: |cx| Ok(rows(cx)),
+    },
+    Export {
+        name: "conformal-thresholds",
+        file_name: "conformal-thresholds.json",
+        help: "The conformal thresholds, with any recalibration that comes before them",
+        make: |cx| Ok(format!("{:#}\n", thresholds(cx))),
+    },
+];
+
+fn rows(cx: &Context) -> String {
+    let (fitted, predictions) = (fitted(cx), &cx.predictions);
+    let names = class_names(&predictions.model);
+    let columns: &[&str] = match fitted.design.scores.measure {
+        Measure::SetSize => &["set", "set_size"],
+        Measure::Width => &["lower", "upper"],
+        Measure::Deferred => &["deferred"],
+    };
+    let header: Vec<String> = columns.iter().chain(&["covered", "is_test"]).map(|name| format!("conformal_{name}")).collect();
+    let mut is_test = vec![false; predictions.table_rows.len()];
+    fitted.design.test().iter().for_each(|row| is_test[row.at] = true);
+    let flag = |is_so: bool| u8::from(is_so).to_string();
+    cases(predictions, in_file_order(predictions), &header, |case| {
+        let mut cells = match fitted.region(case) {
+            // A JSON list stays unambiguous whatever the class names hold.
+            Region::Set(classes) => {
+                let members = classes.iter().map(|&class| &names[class]).collect_vec();
+                vec![json!(members).to_string(), classes.len().to_string()]
+            }
+            Region::Interval(low, high) => vec![number(low), number(high)],
+            Region::NoInterval => vec![String::new(); 2],
+            Region::TopLabel { is_kept } => vec![flag(!is_kept)],
+        };
+        cells.extend([fitted.covered(case).map(flag).unwrap_or_default(), flag(is_test[case])]);
+        cells
+    })
+}
+
+fn thresholds(cx: &Context) -> Value {
+    let fitted = fitted(cx);
+    let score = fitted.design.scores.score;
+    let map = cx.section::<Beforehand>().fitted().map(|found| match &found.map {
+        Map::Probabilities(map) => recalibration::map_json(cx, map),
+        Map::Numbers(adjustment, adjusted) => regression::map_json(cx, adjustment, adjusted),
+    });
+    let mut file = json!({
+        "format": "plumbline-conformal",
+        "version": 1,
+        "alpha": fitted.alpha.value(),
+        "score": score.as_ref(),
+        "rule": rule(score),
+        "classes": class_names(&cx.predictions.model),
+        "recalibration": map,
+        "by": fitted.design.named_strata().map(|(column, _)| column),
+        "thresholds": by_stratum(&fitted),
+    });
+    if let Strata::Groups(grouping) = &fitted.design.strata {
+        file["cuts"] = json!(grouping.cuts);
+    }
+    if score == Score::Raps {
+        file["raps"] = json!({ "penalty": cx.get(&RAPS_PENALTY), "rank": cx.get(&RAPS_RANK) });
+    }
+    file
+}
+
+/// JSON has no infinity, so an infinite threshold is null.
+fn by_stratum(fitted: &Fitted) -> Vec<Value> {
+    let names = fitted.design.named_strata().map(|(_, names)| names);
+    let entry = |(at, own): (usize, &Threshold)| {
+        json!({ "for": names.map(|names| &names[at]), "threshold": own.value, "rank": own.rank, "calibration_rows": own.rows })
+    };
+    fitted.thresholds.iter().enumerate().map(entry).collect()
+}
+
+fn rule(score: Score) -> String {
+    let rule = match score {
+        Score::Lac => "Keep each class with 1 - p <= threshold.",
+        Score::Aps => "Draw one uniform u for the row. Keep each class with (sum of p ranked above it) + u * p <= threshold.",
+        Score::Raps => "Draw one uniform u for the row. Keep each class with (sum of p ranked above it) + u * p + raps.penalty * max(0, rank - raps.rank) <= threshold, ranks counting from 1.",
+        Score::Residual => "The interval is prediction - threshold to prediction + threshold.",
+        Score::Normalized => "The interval is mean - threshold * sd to mean + threshold * sd.",
+        Score::Cqr => "The interval is lower - threshold to upper + threshold, and empty if these cross.",
+        Score::Defer => "Keep the top label if confidence > threshold, and defer otherwise.",
+    };
+    format!("Apply any recalibration first. {rule} A null threshold is infinite, as is that of a group not listed.")
+}

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::scores::{Region, Scores, class_names, scores, true_class};
+use super::scores::{Region, Scores, chosen_score, class_names, scores, true_class};
+use super::source::{Beforehand, Source};
 use crate::predictions::{Grouping, Model, Predictions, Split};
 use crate::report::Context;
-use crate::settings::conformal::{ALPHA, BY_CLASS, MONDRIAN};
+use crate::settings::conformal::{ALPHA, BY_CLASS, MONDRIAN, Score};
 use crate::stats::conformal::Threshold;
 use crate::stats::{Level, Rows};
 
@@ -37,11 +38,17 @@ pub struct Fitted {
 }
 
 pub fn design(cx: &Context) -> Rc<Design> {
-    cx.cached("", || Design::new(cx, scores(cx), cx.split()))
+    cx.cached("", || Design::new(cx, chosen_score(cx)))
 }
 
 pub fn fitted(cx: &Context) -> Rc<Fitted> {
     cx.cached("", || Fitted::new(design(cx), cx.get(&ALPHA)))
+}
+
+/// The scores after any recalibration.
+fn final_scores(cx: &Context, score: Score) -> Scores {
+    let beforehand = cx.section::<Beforehand>();
+    Scores::new(cx, &Source::new(cx, beforehand.fitted().map(|found| &found.map)), score)
 }
 
 impl Strata {
@@ -56,7 +63,16 @@ impl Strata {
 }
 
 impl Design {
-    pub(super) fn new(cx: &Context, scores: Rc<Scores>, split: Rc<Split>) -> Self {
+    pub(super) fn new(cx: &Context, score: Score) -> Self {
+        let beforehand = cx.section::<Beforehand>();
+        let recalibrated = beforehand.fitted();
+        // Only the chosen score is kept, since scores take memory by the row.
+        let scores = match recalibrated {
+            _ if score != chosen_score(cx) => Rc::new(final_scores(cx, score)),
+            Some(_) => cx.cached("recalibrated", || final_scores(cx, chosen_score(cx))),
+            None => scores(cx),
+        };
+        let split = recalibrated.map_or_else(|| cx.split(), |found| Rc::clone(&found.rest));
         let predictions = Rc::clone(&cx.predictions);
         let strata = Strata::chosen(cx).unwrap_or(Strata::Pooled);
         let rows = cx.predictions.rows();
@@ -91,6 +107,13 @@ impl Design {
     pub fn calibration(&self) -> impl Iterator<Item = Rows<'_>> {
         let rows = self.split.calibration.of(self.predictions.rows());
         self.calibration.iter().map(move |cases| rows.pick(cases))
+    }
+
+    /// How many calibration and test rows are left out as draws.
+    pub fn draws(&self) -> u64 {
+        let rows = self.predictions.rows();
+        let used = self.calibration().map(Rows::total).sum::<u64>() + self.test().total();
+        self.split.calibration.of(rows).total() + self.split.test.of(rows).total() - used
     }
 
     /// The test rows, without draws.

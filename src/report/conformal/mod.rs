@@ -1,15 +1,22 @@
 //! The conformal sections of a report.
 
+mod detail;
+mod evaluation;
+mod figures;
 mod fitted;
 mod scores;
 mod source;
 
+pub use detail::{Bin, Comparison, Conditional, Contender, Curve, ROWS_TO_TELL, ScoreHistogram};
+pub use evaluation::{Breakdown, Evaluation, Slice};
+pub(super) use figures::figures;
+pub use source::{Beforehand, Map, Recalibrated};
 pub use fitted::{Design, Fitted, Strata, design, fitted};
 pub use scores::{Measure, Region, Scores, available, chosen_score, class_names, scores, true_class};
 
 use itertools::Itertools;
 
-use super::{Context, Figures};
+use super::Context;
 use crate::predictions::Model;
 use crate::settings::conformal::{BY_CLASS, MONDRIAN, SCORE, Score};
 use crate::{Choice, Error};
@@ -45,5 +52,3 @@ fn check_score(cx: &Context) -> Result<(), Error> {
     let choices = names().map(|name| Choice::new(format!("Use {name}"), [(SCORE.name, name)]));
     Err(Error::new(message).with_choices(choices))
 }
-
-pub(super) fn figures(_cx: &Context, _out: &mut Figures) {}

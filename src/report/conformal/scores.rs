@@ -79,7 +79,7 @@ pub fn chosen_score(cx: &Context) -> Score {
 
 /// The chosen score of the predictions as given.
 pub fn scores(cx: &Context) -> Rc<Scores> {
-    cx.cached("as given", || Scores::new(cx, &Source::as_given(cx), chosen_score(cx)))
+    cx.cached("as given", || Scores::new(cx, &Source::new(cx, None), chosen_score(cx)))
 }
 
 /// The true class of a case with an outcome, where there are classes and it is no draw.

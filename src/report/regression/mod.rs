@@ -1,15 +1,42 @@
-//! The regression sections of a report.
+//! The regression sections of a report. Each takes the numeric model that [`numeric`] gives.
 
+mod adjustment;
+mod assessment;
 mod bounds;
+mod figures;
+mod fixes;
+mod losses;
+mod rivals;
 
+pub use adjustment::{Adjustment, methods};
+pub use assessment::{
+    Assessment, Curves, Intervals, Profiles, QuantileFit, Seen, assessment, crossed_rows, intervals, is_median, losses, profiles, quantile_fits,
+};
 pub use bounds::{Band, Bounds, centre, given_interval, numeric};
+pub(super) use figures::figures;
+pub use fixes::{Trial, adjustment, recommended, trial};
+pub use losses::{Loss, Losses, stated_quantiles};
+pub use rivals::{Entry, Rivalry, rivalry};
 
-use super::{Context, Figures};
-use crate::Error;
+use itertools::Itertools;
+
+use super::Context;
+use crate::settings::recalibration::RECALIBRATE;
+use crate::{Choice, Error};
 
 /// Refuses settings that do not fit these predictions.
-pub(super) fn check(_cx: &Context) -> Result<(), Error> {
-    Ok(())
+pub(super) fn check(cx: &Context) -> Result<(), Error> {
+    let Some(model) = numeric(cx) else { return Ok(()) };
+    let (method, allowed) = (cx.get(&RECALIBRATE), methods(model));
+    if allowed.contains(&method) {
+        return Ok(());
+    }
+    let names = || allowed.iter().map(AsRef::<str>::as_ref);
+    let message = format!(
+        "“recalibrate” cannot be “{}” for these predictions of a number. Their columns allow {}.",
+        method.as_ref(),
+        names().join(", ")
+    );
+    let choices = names().map(|name| Choice::new(format!("Use {name}"), [(RECALIBRATE.name, name)]));
+    Err(Error::new(message).with_choices(choices))
 }
-
-pub(super) fn figures(_cx: &Context, _out: &mut Figures) {}

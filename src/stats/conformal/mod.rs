@@ -1,8 +1,11 @@
 //! Split conformal prediction: scores, the threshold that guarantees coverage, and what chance does to it.
 
 mod beta_binomial;
+mod coverage;
 mod sets;
 mod threshold;
 
+pub use coverage::{Coverage, Law, coverage_at_levels};
+pub(super) use threshold::first_that;
 pub use sets::{SetRule, uniform};
 pub use threshold::{SortedScores, Threshold, rank, rows_needed};

@@ -16,7 +16,7 @@ pub fn rows_needed(alpha: Level) -> u64 {
 }
 
 /// The least number up to `most` that passes a test which, once passed, stays passed.
-fn first_that(most: u64, passes: impl Fn(u64) -> bool) -> u64 {
+pub(in crate::stats) fn first_that(most: u64, passes: impl Fn(u64) -> bool) -> u64 {
     let (mut low, mut high) = (0, most);
     while low < high {
         let middle = low + (high - low) / 2;

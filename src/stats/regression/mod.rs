@@ -1,1 +1,13 @@
-//! The mathematics of regression.
+//! Predictions of a number: proper scores, marginal consistency and distributions.
+
+mod consistency;
+mod histogram;
+mod rate;
+mod scores;
+mod verdict;
+
+pub use consistency::{dkw_bound, gaussian_fit, hoeffding_bound, mean_shift, quantile_shift};
+pub use histogram::{Grid, Histogram, Sketch, Tally, equal_bins, spread_sample, tally};
+pub use rate::{Rate, gaussian_rates, pit_spans};
+pub use scores::{ensemble_crps, gaussian_crps, gaussian_log_loss, interval_score, pinball};
+pub use verdict::{Fault, Verdict, judge};

@@ -1,1 +1,9 @@
-//! The mathematics of uncertainty.
+//! Splitting an ensemble's uncertainty, and abstaining on the least certain rows.
+
+mod certify;
+mod decomposition;
+mod selective;
+
+pub use certify::{RISK, Refusal, accuracy_threshold, coverage_threshold};
+pub use decomposition::{Parts, entropy};
+pub use selective::RiskCurve;

@@ -1,29 +1,77 @@
 //! What the report says about conformal prediction.
 
-use super::{Control, Depth, Headline, Input, Locked, Step, Term};
+mod charts;
+mod examples;
+mod groups;
+mod method;
+mod phrases;
+mod summary;
+mod terms;
+
+pub use phrases::size_label;
+pub(super) use terms::TERMS;
+
+use super::regression::marks::{nominal, percent};
+use super::{Control, Depth, Headline, Input, Locked, Piece, Step, Tile, Tone, Value};
+use crate::chart::Format;
 use crate::report::Context;
-use crate::report::conformal::Measure;
+use crate::report::conformal::{Evaluation, ROWS_TO_TELL, fitted};
 use crate::settings::conformal::ALPHA;
 
-pub(super) const TERMS: &[Term] = &[];
+/// One threshold nearly always favours the commoner class, so the Overview speaks of a class only under this.
+const SEVERE_COVERAGE: f64 = 0.5;
 
 pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
-    Ok(Vec::new())
+    Ok(vec![
+        Step::quick("Fitting the conformal threshold", |cx| {
+            let evaluation = cx.section::<Evaluation>();
+            let panels = [Some(summary::panel(cx)), groups::panel(&evaluation), Some(method::threshold(cx, &evaluation.fitted))];
+            let examples = Piece::private(examples::panel(cx, &evaluation.fitted));
+            panels.into_iter().flatten().map(Piece::from).chain([examples]).collect()
+        }),
+        Step::slow("Comparing the scores", |cx| {
+            let evaluation = cx.section::<Evaluation>();
+            let panels = [method::comparison(cx, &fitted(cx)), groups::conditional(cx, &evaluation), groups::table(&evaluation)];
+            panels.into_iter().flatten().map(Piece::from).collect()
+        }),
+    ])
 }
 
-pub(super) fn headline(_cx: &Context, _depth: Depth) -> Headline {
-    Headline::default()
+pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
+    let evaluation = cx.section::<Evaluation>();
+    let (fitted, overall) = (&evaluation.fitted, &evaluation.overall);
+    if overall.rows == 0 || fitted.thresholds.iter().all(|threshold| !threshold.has_enough_rows()) {
+        return Headline::default();
+    }
+    let ranked = evaluation.ranked_slices();
+    let is_news = |is_by_class: bool, share: f64| !is_by_class || share < SEVERE_COVERAGE * fitted.alpha.complement().value();
+    let worst = ranked.iter().find(|(breakdown, _, slice)| {
+        slice.is_flagged && slice.share().is_ok_and(|share| is_news(breakdown.is_by_class, share.value))
+    });
+    let finding = match worst {
+        _ if overall.is_flagged => Some(summary::finding(cx, &evaluation)),
+        Some(&(breakdown, name, slice)) => Some(groups::shortfall(fitted, breakdown, name, slice)),
+        None => None,
+    };
+    let mut tile = Tile::new("Conformal coverage", Value::of(overall.share().map(|share| share.value)), Format::Percent)
+        .detail(format!("target: {}", nominal(fitted.alpha.complement().value())))
+        .tone(if finding.is_some() { Tone::Warning } else { Tone::Neutral })
+        .term("coverage");
+    if let Some((breakdown, name, slice)) = worst.or_else(|| ranked.iter().find(|(_, _, slice)| slice.rows >= ROWS_TO_TELL))
+        && let Ok(share) = slice.share()
+    {
+        tile.detail += &format!("; {}: {}", phrases::slice_name(breakdown, name), percent(share.value));
+        tile = tile.rows(slice.rows);
+    }
+    Headline {
+        findings: finding.into_iter().collect(),
+        tiles: vec![tile],
+        chart: groups::chart(&evaluation, false).or_else(|| groups::chart(&evaluation, true)),
+        ..Headline::default()
+    }
 }
 
 pub fn alpha_control(cx: &Context) -> Control {
     let slider = Input::Slider { min: 0.01, max: 0.5, step: 0.01 };
     Control::new(&ALPHA, "Miss rate allowed (α)", slider, cx.get(&ALPHA))
-}
-
-pub fn size_label(measure: Measure) -> &'static str {
-    match measure {
-        Measure::SetSize => "Mean set size",
-        Measure::Width => "Mean width",
-        Measure::Deferred => "Share deferred",
-    }
 }

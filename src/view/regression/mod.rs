@@ -1,19 +1,68 @@
-//! What the report says about regression.
+//! What the report says about predictions of a number.
 
-use super::{Depth, Headline, Locked, Step, Term};
+mod charts;
+mod fixes;
+pub(super) mod marks;
+mod panels;
+mod terms;
+mod verdict;
+
+pub(super) use terms::TERMS;
+
+use super::{Action, Control, Depth, Finding, Headline, Input, Locked, Panel, Piece, Step, Tab, Tone};
+use crate::predictions::Numeric;
 use crate::report::Context;
+use crate::report::regression::{assessment, methods, numeric, profiles, recommended};
+use crate::settings::recalibration::RECALIBRATE;
+use crate::stats::recalibration::Method;
 
-pub(super) const TERMS: &[Term] = &[];
+type Maker = fn(&Context, &Numeric) -> Option<Panel>;
 
-pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
-    Ok(Vec::new())
+fn pieces(cx: &Context, makers: &[Maker]) -> Vec<Piece> {
+    makers.iter().filter_map(|make| make(cx, numeric(cx)?)).map(Piece::from).collect()
 }
 
-pub(super) fn headline(_cx: &Context, _depth: Depth) -> Headline {
-    Headline::default()
+pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
+    Ok(vec![
+        Step::quick("Measuring calibration", |cx| {
+            pieces(cx, &[|cx, model| Some(panels::calibration(cx, model)), panels::bias, panels::scores])
+        }),
+        Step::slow("Checking each quantile and model", |cx| pieces(cx, &[panels::rivals, panels::quantiles])),
+    ])
 }
 
 /// The Recalibrate tab for numeric outcomes; `steps` is their Calibration tab.
 pub(super) fn recalibration_steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
-    Ok(Vec::new())
+    Ok(vec![
+        Step::quick("Fitting shifts and scales", |cx| pieces(cx, &[|cx, model| Some(fixes::choice(cx, model))])),
+        Step::quick("Measuring each gap", |cx| pieces(cx, &[fixes::consistency])),
+    ])
+}
+
+pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
+    let Some(model) = numeric(cx) else { return Headline::default() };
+    let verdict = verdict::verdict(cx, model);
+    let finding = (verdict.tone >= Tone::Warning).then(|| {
+        let finding = Finding::new(verdict.tone, verdict::evidence(cx, model));
+        let fix = (depth == Depth::Full).then(|| recommended(cx, model)).filter(|&method| method != Method::None);
+        match fix.and_then(|method| fixes::effect(cx, model, method)) {
+            Some(effect) => finding.advice(effect).action(Action::new("See the fix").go(Tab::Recalibrate, "regression-fix")),
+            None => finding.action(Action::new("See the evidence").go(Tab::Calibration, "quantile-calibration")),
+        }
+    });
+    let chart = charts::quantile_curve("overview-quantiles", &assessment(cx, model).curves)
+        .or_else(|| charts::residuals("overview-residuals", &profiles(cx, model).residuals));
+    let mut tiles = verdict::tiles(cx, model);
+    tiles.truncate(2);
+    Headline { verdict: Some(verdict), findings: finding.into_iter().collect(), tiles, chart }
+}
+
+/// Chooses among the fixes that suit these predictions, whatever their kind.
+pub(super) fn method_control(cx: &Context, label: &str) -> Control {
+    let options: Vec<(Method, &str)> = match numeric(cx) {
+        Some(model) => methods(model).into_iter().map(|method| (method, fixes::method_name(method))).collect(),
+        None => Vec::new(),
+    };
+    let options = Input::one(options.iter().map(|(method, name)| (method.as_ref(), name)));
+    Control::new(&RECALIBRATE, label, options, cx.get(&RECALIBRATE).as_ref())
 }

@@ -1,0 +1,76 @@
+//! The fixes for numeric predictions: shifts, and a factor on the standard deviation.
+
+use std::rc::Rc;
+
+use super::assessment::is_median;
+use super::bounds::centre;
+use super::losses::{end_levels, stated_quantiles};
+use crate::predictions::{Interval, Numeric, Quantile};
+use crate::stats::recalibration::Method;
+use crate::stats::regression::{gaussian_fit, quantile_shift};
+use crate::stats::{Level, Maybe, Rows, Undefined, mean};
+use crate::table::Values;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Adjustment {
+    /// Added to the point prediction, and to the ends of an interval of unknown level.
+    pub shift: f64,
+    pub sd_factor: f64,
+    /// Added to each stated quantile.
+    pub quantile_shifts: Vec<(Level, f64)>,
+}
+
+/// The methods that the columns allow, simplest first.
+pub fn methods(model: &Numeric) -> Vec<Method> {
+    [Method::None, Method::Shift].into_iter().chain(model.sd.is_some().then_some(Method::Scale)).collect()
+}
+
+impl Adjustment {
+    pub fn fit(model: &Numeric, method: Method, rows: Rows) -> Maybe<Self> {
+        if method == Method::None {
+            return Ok(Self { shift: 0.0, sd_factor: 1.0, quantile_shifts: Vec::new() });
+        }
+        if rows.is_empty() {
+            return Err(Undefined::new("no calibration rows"));
+        }
+        let (y, point) = (&model.y, centre(model));
+        let shift_of = |(level, q): (Level, &Values)| Ok((level, quantile_shift(y, q, level, rows)?));
+        let quantile_shifts: Vec<(Level, f64)> = stated_quantiles(model).into_iter().map(shift_of).collect::<Maybe<_>>()?;
+        let of_median = quantile_shifts.iter().find(|(level, _)| level.value() == 0.5).filter(|_| is_median(model));
+        let (shift, sd_factor) = match (method, &model.sd, of_median) {
+            (Method::Scale, Some(sd), _) => gaussian_fit(y, &point, sd, rows)?,
+            (_, _, Some(&(_, shift))) => (shift, 1.0),
+            _ => (mean(rows, |case| y[case] - point[case])?, 1.0),
+        };
+        Ok(Self { shift, sd_factor, quantile_shifts })
+    }
+
+    /// What is added to the lower and the upper end of the model's interval.
+    pub fn end_shifts(&self, interval: &Interval) -> (f64, f64) {
+        let levels = interval.level.and_then(end_levels);
+        levels.map_or((self.shift, self.shift), |(low, high)| (self.shift_at(low), self.shift_at(high)))
+    }
+
+    fn shift_at(&self, level: Level) -> f64 {
+        self.quantile_shifts.iter().find(|(own, _)| *own == level).map_or(0.0, |&(_, shift)| shift)
+    }
+
+    pub fn apply(&self, model: &Numeric) -> Numeric {
+        let map = |values: &Values, factor: f64, shift: f64| match (factor, shift) {
+            (1.0, 0.0) => Rc::clone(values),
+            _ => Rc::new(values.iter().map(|value| value * factor + shift).collect()),
+        };
+        let quantile = |q: &Quantile| Quantile { level: q.level, values: map(&q.values, 1.0, self.shift_at(q.level)) };
+        let interval = |given: &Interval| {
+            let (low, high) = self.end_shifts(given);
+            Interval { lower: map(&given.lower, 1.0, low), upper: map(&given.upper, 1.0, high), level: given.level }
+        };
+        Numeric {
+            y: Rc::clone(&model.y),
+            mean: model.mean.as_ref().map(|mean| map(mean, 1.0, self.shift)),
+            sd: model.sd.as_ref().map(|sd| map(sd, self.sd_factor, 0.0)),
+            quantiles: model.quantiles.iter().map(quantile).collect(),
+            interval: model.interval.as_ref().map(interval),
+        }
+    }
+}

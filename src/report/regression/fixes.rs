@@ -1,0 +1,84 @@
+//! Each fix fitted on the calibration rows and judged on the test rows, and the choice among them.
+
+use std::rc::Rc;
+
+use super::adjustment::{Adjustment, methods};
+use super::assessment::{Curves, Intervals};
+use super::losses::{Loss, Losses, stated_quantiles};
+use crate::predictions::{Numeric, Part};
+use crate::report::Context;
+use crate::stats::recalibration::Method;
+use crate::stats::regression::pinball;
+use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval};
+
+/// A fix must take this share off the loss, or this many nats off the log loss, to be worth having.
+const GAIN_THAT_MATTERS: f64 = 0.005;
+
+/// A model on the test rows.
+pub struct Trial {
+    pub adjustment: Adjustment,
+    pub losses: Losses,
+    pub intervals: Option<Intervals>,
+    pub curves: Curves,
+    /// For each stated quantile.
+    pub pinballs: Vec<Maybe<f64>>,
+    /// The proper score minus that of the model as given.
+    pub change: Maybe<Estimate>,
+}
+
+pub fn adjustment(cx: &Context, model: &Numeric, method: Method) -> Maybe<Adjustment> {
+    Adjustment::fit(model, method, cx.split().calibration.of(cx.predictions.rows()))
+}
+
+pub fn trial(cx: &Context, model: &Numeric, method: Method) -> Rc<Maybe<Trial>> {
+    cx.cached(method.as_ref(), || {
+        let split = cx.split();
+        let test = split.test.of(cx.predictions.rows());
+        if test.is_empty() {
+            return Err(Undefined::new("no test rows"));
+        }
+        let adjustment = adjustment(cx, model, method)?;
+        let adjusted = adjustment.apply(model);
+        let pinballs = stated_quantiles(&adjusted).into_iter();
+        let pinballs = pinballs.map(|(level, q)| mean(test, |case| pinball(level.value(), model.y[case] - q[case])));
+        Ok(Trial {
+            adjustment,
+            losses: Losses::new(&adjusted, test),
+            intervals: Intervals::of(cx, &adjusted, test),
+            curves: Curves::new(&adjusted, test),
+            pinballs: pinballs.collect(),
+            change: change(model, &adjusted, test),
+        })
+    })
+}
+
+fn change(before: &Numeric, after: &Numeric, rows: Rows) -> Maybe<Estimate> {
+    let loss = Loss::proper(before);
+    let (before, after) = (loss.by_case(before)?, loss.by_case(after)?);
+    mean_with_interval(rows, |case| after(case) - before(case))
+}
+
+/// The simplest method that no other beats beyond noise, by two-fold cross-validation in the calibration rows.
+pub fn recommended(cx: &Context, model: &Numeric) -> Method {
+    *cx.cached("regression", || {
+        let (rows, split) = (cx.predictions.rows(), cx.split());
+        let folds = Part::folds(split.calibration.of(rows), 2, &mut cx.random("regression folds"));
+        let folds = [folds[0].of(rows), folds[1].of(rows)];
+        let better = |best, method| if beats(model, method, best, folds).unwrap_or(false) { method } else { best };
+        methods(model).into_iter().reduce(better).unwrap_or(Method::None)
+    })
+}
+
+fn beats(model: &Numeric, method: Method, best: Method, [one, other]: [Rows; 2]) -> Maybe<bool> {
+    let (mut gain, mut squared_reach) = (0.0, 0.0);
+    for (fit, judge) in [(one, other), (other, one)] {
+        let adjusted = |method| Adjustment::fit(model, method, fit).map(|found| found.apply(model));
+        let change = change(&adjusted(best)?, &adjusted(method)?, judge)?;
+        let (low, high) = change.interval.ok_or(Undefined::NO_ROWS)?;
+        gain -= change.value / 2.0;
+        squared_reach += ((high - low) / 4.0).powi(2);
+    }
+    let loss = Loss::proper(model);
+    let scale = if loss == Loss::Nll { 1.0 } else { mean(one, loss.by_case(model)?)? };
+    Ok(gain > squared_reach.sqrt().max(GAIN_THAT_MATTERS * scale))
+}

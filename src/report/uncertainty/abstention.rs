@@ -1,0 +1,123 @@
+//! An abstention rule: certified on the calibration rows, then checked on the test rows.
+
+use std::rc::Rc;
+
+use super::decomposition::{InGroup, by_group};
+use super::selective::{Errors, doubt_values, doubts};
+use crate::report::{Context, Section};
+use crate::settings::key::Spec;
+use crate::settings::uncertainty::{ABSTAIN_BY, ABSTAIN_FOR, Doubt, Goal, TARGET_ACCURACY, TARGET_COVERAGE, TOLERANCE};
+use crate::stats::uncertainty::{Refusal, accuracy_threshold, coverage_threshold};
+use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, mean, rate, sorted_by};
+use crate::table::Values;
+
+/// The default target is the first of these that takes 30% off the error rate.
+const ROUND_TARGETS: [f64; 10] = [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999];
+
+/// The chosen measure, and the calibration rows in its order. Neither changes with the target.
+struct Ranked {
+    doubt: Doubt,
+    values: Values,
+    order: Vec<u32>,
+}
+
+impl Section for Ranked {
+    fn compute(cx: &Context) -> Self {
+        let doubt = cx.get(&ABSTAIN_BY).unwrap_or_else(|| doubts(&cx.predictions)[0]);
+        let (values, all) = (doubt_values(cx, doubt), cx.predictions.rows());
+        let usable = cx.section::<Errors>().usable(cx.split().calibration.of(all));
+        Self { doubt, order: sorted_by(&values, all.pick(&usable)), values }
+    }
+}
+
+/// What a rule does to some test rows.
+#[derive(Clone)]
+pub struct Outcome {
+    pub rows: u64,
+    pub deferred: Maybe<Estimate>,
+    /// Of the rows kept.
+    pub accuracy: Maybe<Estimate>,
+    /// With nothing deferred.
+    pub baseline: Maybe<f64>,
+}
+
+pub struct Certified {
+    /// Rows whose doubt is at most this are kept.
+    pub threshold: f64,
+    pub overall: Outcome,
+    pub groups: Vec<InGroup<Outcome>>,
+}
+
+/// Only for predictions that allow some measure of doubt.
+pub struct Abstention {
+    pub doubt: Doubt,
+    pub values: Values,
+    pub goal: Goal,
+    pub target: Level,
+    /// For a number: the largest error that counts as right.
+    pub tolerance: Option<f64>,
+    pub rule: Result<Certified, Refusal>,
+}
+
+impl Section for Abstention {
+    fn compute(cx: &Context) -> Self {
+        let (ranked, errors, split) = (cx.section::<Ranked>(), cx.section::<Errors>(), cx.split());
+        let calibration = split.calibration.of(cx.predictions.rows()).pick(&ranked.order);
+        let is_numeric = cx.predictions.model.event().is_none();
+        let tolerance = is_numeric.then(|| cx.get(&TOLERANCE).unwrap_or_else(|| round_tolerance(&errors, calibration)));
+        let is_wrong = |case: usize| errors.loss[case] > tolerance.unwrap_or(0.0);
+        let goal = goal(cx);
+        let target = match goal {
+            Goal::Accuracy => cx.get(&TARGET_ACCURACY).unwrap_or_else(|| round_target(calibration, is_wrong)),
+            Goal::Coverage => cx.get(&TARGET_COVERAGE),
+        };
+        let threshold = match goal {
+            Goal::Accuracy => accuracy_threshold(&ranked.values, calibration, is_wrong, target),
+            Goal::Coverage => coverage_threshold(&ranked.values, calibration, target),
+        };
+        let rule = threshold.map(|threshold| {
+            let test = split.test.of(cx.predictions.rows());
+            let usable = errors.usable(test);
+            let measure = |rows: Rows| Outcome::new(rows, |case| ranked.values[case] <= threshold, is_wrong);
+            Certified { threshold, overall: measure(test.pick(&usable)), groups: by_group(cx, test.pick(&usable), measure) }
+        });
+        Self { doubt: ranked.doubt, values: Rc::clone(&ranked.values), goal, target, tolerance, rule }
+    }
+}
+
+impl Abstention {
+    /// A doubt as users know it, which for confidence is the confidence.
+    pub fn in_own_terms(&self, doubt: f64) -> f64 {
+        if self.doubt == Doubt::Confidence { 1.0 - doubt } else { doubt }
+    }
+}
+
+fn goal(cx: &Context) -> Goal {
+    let is_given = |key: &dyn Spec| !cx.raw(key.name()).is_empty();
+    let implied = if is_given(&TARGET_COVERAGE) && !is_given(&TARGET_ACCURACY) { Goal::Coverage } else { Goal::Accuracy };
+    cx.get(&ABSTAIN_FOR).unwrap_or(implied)
+}
+
+fn round_target(calibration: Rows, is_wrong: impl Fn(usize) -> bool) -> Level {
+    let error = mean(calibration, |case| f64::from(is_wrong(case))).unwrap_or(0.2);
+    let target = ROUND_TARGETS.into_iter().find(|target| 1.0 - target <= 0.7 * error).unwrap_or(0.999);
+    Level::new(target).expect("the round targets are levels")
+}
+
+/// The error that four rows in five stay within, to two figures.
+fn round_tolerance(errors: &Errors, calibration: Rows) -> f64 {
+    let error = errors.quantile(calibration, 0.8).unwrap_or(1.0);
+    format!("{error:.1e}").parse().unwrap_or(error)
+}
+
+impl Outcome {
+    fn new(rows: Rows, is_kept: impl Fn(usize) -> bool, is_wrong: impl Fn(usize) -> bool) -> Self {
+        let is_right = |case| f64::from(!is_wrong(case));
+        Self {
+            rows: rows.total(),
+            deferred: rate(rows, |case| f64::from(!is_kept(case))).map_err(|_| Undefined::new("no test rows")),
+            accuracy: rate(rows.pick(&rows.filter(is_kept)), is_right).map_err(|_| Undefined::new("no test rows are kept")),
+            baseline: mean(rows, is_right),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Combining some of an ensemble's members, a case at a time.
+
+use crate::predictions::Members;
+use crate::stats::uncertainty::Parts;
+
+pub(super) struct Pool<'a> {
+    members: &'a Members,
+    /// The last case's members: each one's class probabilities in turn, or their means in rising order.
+    pub values: Vec<f64>,
+    /// The last case's class probabilities, or its one mean.
+    pub mean: Vec<f64>,
+    scratch: Vec<f64>,
+}
+
+impl<'a> Pool<'a> {
+    pub fn new(members: &'a Members) -> Self {
+        let width = match members {
+            Members::Binary(_) => 2,
+            Members::Classes(scores) => scores[0].classes(),
+            Members::Numeric { .. } => 1,
+        };
+        Self { members, values: Vec::new(), mean: vec![0.0; width], scratch: Vec::new() }
+    }
+
+    pub fn combine(&mut self, case: usize, chosen: &[usize]) -> Parts {
+        self.values.resize(chosen.len() * self.mean.len(), 0.0);
+        let slots = chosen.iter().zip(self.values.chunks_mut(self.mean.len()));
+        match self.members {
+            Members::Binary(p) => slots.for_each(|(&member, out)| out.copy_from_slice(&[1.0 - p[member][case], p[member][case]])),
+            Members::Classes(scores) => slots.for_each(|(&member, out)| scores[member].probabilities(case, out)),
+            Members::Numeric { means, variances } => {
+                slots.for_each(|(&member, out)| out[0] = means[member][case]);
+                self.scratch.clear();
+                self.scratch.extend(variances.iter().flat_map(|all| chosen.iter().map(|&member| all[member][case])));
+                let (parts, centre) = Parts::of_numbers(&mut self.values, &mut self.scratch);
+                self.mean[0] = centre;
+                return parts;
+            }
+        }
+        Parts::of_classes(&self.values, &mut self.mean, &mut self.scratch)
+    }
+}

@@ -1,0 +1,137 @@
+//! How well each measure of doubt ranks the model's errors.
+
+use std::rc::Rc;
+
+use super::decomposition::{Decomposition, has_epistemic, own_uncertainty};
+use crate::predictions::{Members, Model, Predictions};
+use crate::report::regression::centre;
+use crate::report::{Context, Section};
+use crate::settings::uncertainty::Doubt;
+use crate::stats::calibration::{Forecasts, auc};
+use crate::stats::uncertainty::RiskCurve;
+use crate::stats::{Estimate, Maybe, Rows, Undefined, kth_smallest, sigmoid, sorted_by};
+use crate::table::Values;
+
+/// The measures that the columns allow, the default first.
+pub fn doubts(predictions: &Predictions) -> Vec<Doubt> {
+    let model = &predictions.model;
+    let given = predictions.given_uncertainty.as_ref().filter(|_| predictions.ensemble.is_none());
+    let (has_sd, has_interval) = match model {
+        Model::Numeric(model) => (model.sd.is_some(), model.interval.is_some()),
+        _ => (false, false),
+    };
+    let has_total = given.is_some_and(|given| given.total.is_some() || (given.aleatoric.is_some() && given.epistemic.is_some()));
+    let has_aleatoric = match &predictions.ensemble {
+        Some(ensemble) => ensemble.names.len() > 1 && !matches!(ensemble.members, Members::Numeric { variances: None, .. }),
+        None => given.is_some_and(|given| given.aleatoric.is_some()),
+    };
+    let allowed = [
+        (Doubt::Confidence, model.event().is_some()),
+        (Doubt::Entropy, matches!(model, Model::Binary(_) | Model::Classes(_))),
+        (Doubt::Total, has_sd || has_total),
+        (Doubt::Aleatoric, has_aleatoric),
+        (Doubt::Epistemic, has_epistemic(predictions)),
+        (Doubt::Width, has_interval),
+    ];
+    allowed.into_iter().filter(|(_, allowed)| *allowed).map(|(doubt, _)| doubt).collect()
+}
+
+/// One of [`doubts`] by case, higher for less certain. For confidence it is 1 − confidence.
+pub fn doubt_values(cx: &Context, doubt: Doubt) -> Values {
+    let predictions = &cx.predictions;
+    let parts = || cx.section::<Decomposition>();
+    let is_given = predictions.ensemble.is_none() && predictions.given_uncertainty.is_some();
+    let values = match (doubt, &predictions.model) {
+        (Doubt::Confidence, Model::Binary(binary)) => Ok(Rc::new(match &binary.event.logit {
+            // Logits of 40 and 50 both round to a confidence of 1, but their doubts differ.
+            Some(logits) => logits.iter().map(|z| sigmoid(-z.abs())).collect(),
+            None => binary.event.p.iter().map(|p| 1.0 - p.max(1.0 - p)).collect(),
+        })),
+        (Doubt::Confidence, model) => {
+            model.event().map(|event| Rc::new(event.p.iter().map(|p| 1.0 - p).collect())).ok_or(Undefined::NO_ROWS)
+        }
+        (Doubt::Entropy, model) if is_given => own_uncertainty(model),
+        (Doubt::Entropy | Doubt::Total, model) => parts().total.clone().or_else(|_| own_uncertainty(model)),
+        (Doubt::Aleatoric, _) => parts().aleatoric.clone(),
+        (Doubt::Epistemic, _) => parts().epistemic.clone(),
+        (Doubt::Width, model) => match model {
+            Model::Numeric(crate::predictions::Numeric { interval: Some(given), .. }) => {
+                Ok(Rc::new(given.lower.iter().zip(given.upper.iter()).map(|(low, high)| (high - low).max(0.0)).collect()))
+            }
+            _ => Err(Undefined::NO_ROWS),
+        },
+    };
+    values.expect("callers ask only for the measures that the columns allow")
+}
+
+/// What each prediction cost.
+pub struct Errors {
+    /// By case with an outcome: 1 for a wrong class, or the absolute error of a number. NaN for a draw.
+    pub loss: Vec<f64>,
+}
+
+impl Section for Errors {
+    fn compute(cx: &Context) -> Self {
+        let miss = |y: f64, wanted: f64| if y == 0.0 || y == 1.0 { f64::from(y != wanted) } else { f64::NAN };
+        let loss = match &cx.predictions.model {
+            Model::Binary(binary) => {
+                let event = &binary.event;
+                let cut = if event.logit.is_some() { 0.0 } else { 0.5 };
+                event.y.iter().zip(event.ranking()).map(|(&y, &score)| miss(y, f64::from(score >= cut))).collect()
+            }
+            Model::Classes(classes) => classes.top.y.iter().map(|&y| miss(y, 1.0)).collect(),
+            Model::TopLabel(label) => label.top.y.iter().map(|&y| miss(y, 1.0)).collect(),
+            Model::Numeric(model) => model.y.iter().zip(centre(model).iter()).map(|(y, point)| (y - point).abs()).collect(),
+        };
+        Self { loss }
+    }
+}
+
+impl Errors {
+    /// The positions of these rows that are no draws.
+    pub fn usable(&self, rows: Rows) -> Vec<u32> {
+        rows.filter(|case| !self.loss[case].is_nan())
+    }
+
+    /// The loss that this share of the rows stay within.
+    pub(super) fn quantile(&self, rows: Rows, share: f64) -> Option<f64> {
+        kth_smallest(&self.loss, rows, (rows.total() as f64 * share).ceil() as u64)
+    }
+}
+
+pub struct Ranking {
+    pub doubt: Doubt,
+    pub curve: Maybe<RiskCurve>,
+    /// The AUC of the measure as a detector of wrong classes, or of the largest tenth of the errors.
+    pub detection: Maybe<Estimate>,
+}
+
+pub struct Rankings {
+    pub each: Vec<Ranking>,
+    /// With the errors themselves as the measure.
+    pub ideal: Maybe<RiskCurve>,
+    pub draws: u64,
+}
+
+impl Section for Rankings {
+    fn compute(cx: &Context) -> Self {
+        let (errors, all) = (cx.section::<Errors>(), cx.predictions.rows());
+        let usable = errors.usable(all);
+        let rows = all.pick(&usable);
+        let is_numeric = cx.predictions.model.event().is_none();
+        let cut = if is_numeric { errors.quantile(rows, 0.9).unwrap_or(0.0) } else { 0.0 };
+        let is_bad: Vec<f64> = errors.loss.iter().map(|&loss| f64::from(loss > cut)).collect();
+        let rank = |doubt| {
+            let values = doubt_values(cx, doubt);
+            let order = sorted_by(&values, rows);
+            let detection = auc(Forecasts::new(&values, &is_bad), rows.pick(&order));
+            let detection = detection.map_err(|_| Undefined::new("needs both right and wrong predictions"));
+            Ranking { doubt, curve: RiskCurve::new(&values, rows.pick(&order), &errors.loss), detection }
+        };
+        Self {
+            each: doubts(&cx.predictions).into_iter().map(rank).collect(),
+            ideal: RiskCurve::new(&errors.loss, rows.pick(&sorted_by(&errors.loss, rows)), &errors.loss),
+            draws: all.total() - rows.total(),
+        }
+    }
+}

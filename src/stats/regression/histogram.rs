@@ -1,0 +1,132 @@
+//! The distribution of a number over rows, for charts.
+
+use itertools::Itertools;
+
+use crate::stats::Rows;
+
+/// A sorted sample of the finite values: enough to place bins, at a cost that does not grow with the rows.
+pub struct Sketch(Vec<f64>);
+
+const SKETCH_SIZE: usize = 4096;
+
+/// Up to `most` positions spread over the rows. Steps of the golden ratio keep them off any period in the data.
+pub fn spread_sample(rows: Rows, most: usize) -> Vec<u32> {
+    if rows.len() <= most {
+        return rows.filter(|_| true);
+    }
+    let stride = rows.len() as f64 / most as f64;
+    let place = |step: usize| {
+        let (start, end) = ((step as f64 * stride) as usize, ((step + 1) as f64 * stride) as usize);
+        start + ((step as f64 * 0.618_033_988_749_895).fract() * (end - start) as f64) as usize
+    };
+    (0..most).map(|step| rows.nth(place(step).min(rows.len() - 1)).at as u32).collect()
+}
+
+impl Sketch {
+    /// `None` when no value is finite.
+    pub fn new(rows: Rows, value: impl Fn(usize) -> f64) -> Option<Self> {
+        let sample = spread_sample(rows, SKETCH_SIZE).into_iter().map(|at| value(at as usize));
+        let values: Vec<f64> = sample.filter(|value| value.is_finite()).sorted_by(f64::total_cmp).collect();
+        (!values.is_empty()).then_some(Self(values))
+    }
+
+    pub fn quantile(&self, level: f64) -> f64 {
+        self.0[((self.0.len() as f64 * level).ceil() as usize).clamp(1, self.0.len()) - 1]
+    }
+
+    /// Cuts into at most `bins` bins of near-equal size, closed on the right. Ties stay together.
+    pub fn cuts(&self, bins: usize) -> Vec<f64> {
+        let cuts = (1..bins).map(|bin| self.quantile(bin as f64 / bins as f64));
+        cuts.dedup().filter(|&cut| cut < self.quantile(1.0)).collect()
+    }
+
+    /// The whole range, less any tail so long that it would squeeze the rest into a corner.
+    pub fn range(&self) -> (f64, f64) {
+        let (low, high) = (self.quantile(0.025), self.quantile(0.975));
+        let slack = if high > low { (high - low) / 2.0 } else { f64::INFINITY };
+        (self.quantile(0.0).max(low - slack), self.quantile(1.0).min(high + slack))
+    }
+}
+
+/// The rows in each of at most `bins` near-equal bins of a value, lowest first. Empty bins are left out.
+pub fn equal_bins(rows: Rows, bins: usize, value: impl Fn(usize) -> f64) -> Vec<Vec<u32>> {
+    let cuts = Sketch::new(rows, &value).map(|sketch| sketch.cuts(bins)).unwrap_or_default();
+    let mut parts = rows.partition(cuts.len() + 1, |at| {
+        let value = value(at);
+        cuts.partition_point(|&cut| cut < value) as u32
+    });
+    parts.retain(|part| !part.is_empty());
+    parts
+}
+
+/// Bins of equal width. Values beyond either end go in the end bins.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grid {
+    pub low: f64,
+    pub width: f64,
+    pub bins: usize,
+}
+
+impl Grid {
+    pub fn new((low, high): (f64, f64), bins: usize) -> Self {
+        let width = high / bins as f64 - low / bins as f64;
+        if width > 0.0 {
+            return Self { low, width, bins };
+        }
+        let width = if low == 0.0 { 1.0 } else { low.abs() / 10.0 };
+        Self { low: low - width / 2.0, width, bins: 1 }
+    }
+
+    /// Bins centred on the whole numbers from 0 to `highest`, or on runs of them if they would exceed `most`.
+    pub fn of_whole_numbers(highest: usize, most: usize) -> Self {
+        let run = (highest + 1).div_ceil(most);
+        Self { low: -0.5, width: run as f64, bins: (highest + 1).div_ceil(run) }
+    }
+
+    pub fn bin(self, value: f64) -> usize {
+        (((value - self.low) / self.width) as usize).min(self.bins - 1)
+    }
+
+    pub fn middle(self, bin: usize) -> f64 {
+        self.low + (bin as f64 + 0.5) * self.width
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    /// Of the whole weight.
+    pub share: f64,
+    pub rows: u64,
+}
+
+/// The rows under each index below `bins`. Other indices count towards the whole only.
+pub fn tally(rows: Rows, bins: usize, bin: impl Fn(usize) -> usize) -> Vec<Tally> {
+    let (mut tallies, whole) = (vec![Tally::default(); bins], rows.mass());
+    for row in rows.iter() {
+        if let Some(tally) = tallies.get_mut(bin(row.at)) {
+            tally.share += row.mass();
+            tally.rows += row.count as u64;
+        }
+    }
+    tallies.iter_mut().filter(|tally| tally.rows > 0).for_each(|tally| tally.share /= whole);
+    tallies
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Histogram {
+    pub grid: Grid,
+    pub bars: Vec<Tally>,
+}
+
+impl Histogram {
+    /// Infinite values are in no bar.
+    pub fn on(grid: Grid, rows: Rows, value: impl Fn(usize) -> f64) -> Self {
+        let bin = |at| Some(value(at)).filter(|value| value.is_finite()).map_or(grid.bins, |value| grid.bin(value));
+        Self { grid, bars: tally(rows, grid.bins, bin) }
+    }
+
+    /// Over the values' own range; `None` when no value is finite.
+    pub fn new(rows: Rows, bins: usize, value: impl Fn(usize) -> f64) -> Option<Self> {
+        Some(Self::on(Grid::new(Sketch::new(rows, &value)?.range(), bins), rows, value))
+    }
+}

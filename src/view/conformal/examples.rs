@@ -1,0 +1,111 @@
+//! Single rows with their sets or intervals, and the downloads.
+
+use itertools::Itertools;
+
+use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
+use crate::predictions::Numeric;
+use crate::report::Context;
+use crate::report::conformal::{Fitted, Measure, Region, class_names, true_class};
+use crate::report::regression::{centre, numeric};
+use crate::stats::regression::spread_sample;
+use crate::view::regression::marks::row_number;
+use crate::view::{Download, Finding, Heading, Panel, Table, TableRow, Tone, Value};
+
+const TEST_ROWS: usize = 80;
+const WAITING_ROWS: usize = 20;
+/// A longer set is cut short on screen.
+const CLASSES_SHOWN: usize = 8;
+
+pub(super) fn panel(cx: &Context, fitted: &Fitted) -> Panel {
+    let predictions = &cx.predictions;
+    let tested: Vec<usize> = spread_sample(fitted.design.test(), TEST_ROWS).into_iter().map(|case| case as usize).collect();
+    let waiting = (predictions.known..predictions.table_rows.len()).take(WAITING_ROWS);
+    let measure = fitted.design.scores.measure;
+    let mut headings = vec![Heading::number("Row", Format::Count)];
+    headings.extend(match measure {
+        Measure::Width => ["Outcome", "Lower", "Upper"].map(|label| Heading::number(label, Format::Number)),
+        Measure::SetSize => [Heading::text("Outcome"), Heading::text("Set"), Heading::number("Size", Format::Count)],
+        Measure::Deferred => [Heading::text("Outcome"), Heading::text("Answer"), Heading::number("Confidence", Format::Percent)],
+    });
+    headings.push(Heading::text("Covered"));
+    let rows = tested.iter().copied().chain(waiting).map(|case| row(cx, fitted, case));
+    let caption = "A sample of the test rows, then of any rows with no outcome yet";
+    Panel::new("conformal-examples", "What each row gets")
+        .finding(meaning(cx, measure))
+        .charts(numeric(cx).and_then(|model| chart(model, fitted, &tested)))
+        .table(Table::new("conformal-examples", caption, headings, rows))
+        .downloads([
+            Download::file("conformal-rows", format!("{} for every row (CSV)", if measure == Measure::Width { "Intervals" } else { "Sets" })),
+            Download::file("conformal-thresholds", "Thresholds (JSON)"),
+        ])
+}
+
+fn meaning(cx: &Context, measure: Measure) -> Finding {
+    let classes = class_names(&cx.predictions.model).len();
+    let (text, advice) = match measure {
+        Measure::Width => (
+            "Plan for any value in a row's interval.".into(),
+            "If both ends lead to the same decision, take it. If they do not, the row needs more information or a person.",
+        ),
+        Measure::Deferred => ("Act on the labels that are kept, and send the deferred rows to a person.".into(), "For a guarantee on the accuracy of the kept rows alone, use abstention in the Uncertainty tab."),
+        Measure::SetSize if classes == 2 => (
+            "A set of one class is a decision. A set of both says that the model cannot rule either out.".into(),
+            "Send sets of both to a person. Do the same with an empty set, which says that neither class was likely enough.",
+        ),
+        Measure::SetSize => {
+            let size = (classes - 1).min(3);
+            (
+                format!("A set of {size} classes out of {classes} rules out the other {}, but does not choose among those left.", classes - size),
+                "Act on a set of one, or when every class in the set leads to the same decision. Send the rest, and empty sets, to a person with the set as a short list.",
+            )
+        }
+    };
+    Finding::new(Tone::Neutral, text).advice(advice)
+}
+
+fn row(cx: &Context, fitted: &Fitted, case: usize) -> TableRow {
+    let (model, is_known) = (&cx.predictions.model, case < cx.predictions.known);
+    let names = class_names(model);
+    let outcome = match numeric(cx) {
+        _ if !is_known => Value::Blank,
+        Some(model) => Value::of(model.y[case]),
+        None => true_class(model, case).map_or(Value::Blank, |class| Value::text(&names[class])),
+    };
+    let [first, second] = match fitted.region(case) {
+        Region::Interval(low, high) => [Value::of(low), Value::of(high)],
+        Region::NoInterval => [0, 1].map(|_| Value::Undefined("empty: the ends crossed".into())),
+        Region::Set(classes) => {
+            let shown = classes.iter().take(CLASSES_SHOWN).map(|&class| &names[class]).join(", ");
+            let rest = if classes.len() > CLASSES_SHOWN { ", …" } else { "" };
+            [Value::text(format!("{{{shown}{rest}}}")), Value::of(classes.len() as u64)]
+        }
+        Region::TopLabel { is_kept } => {
+            let confidence = model.event().map_or(Value::Blank, |event| Value::of(event.p[case]));
+            [Value::text(if is_kept { "top label" } else { "deferred" }), confidence]
+        }
+    };
+    let covered = fitted.covered(case).map_or(Value::Blank, |is_covered| Value::text(if is_covered { "yes" } else { "missed" }));
+    TableRow::new([row_number(cx, case), outcome, first, second, covered])
+}
+
+fn chart(model: &Numeric, fitted: &Fitted, cases: &[usize]) -> Option<Chart> {
+    let point = centre(model);
+    let ordered = cases.iter().copied().sorted_by(|&a, &b| point[a].total_cmp(&point[b]));
+    let placed: Vec<(f64, usize)> = (1..).map(f64::from).zip(ordered).collect();
+    let intervals = placed.iter().filter_map(|&(x, case)| match fitted.region(case) {
+        Region::Interval(low, high) => Some(Point::new(x, low.midpoint(high)).interval((low, high))),
+        _ => None,
+    });
+    let outcomes = |is_covered| {
+        let matching = placed.iter().filter(move |&&(_, case)| fitted.covered(case) == Some(is_covered));
+        matching.map(|&(x, case)| Point::new(x, model.y[case]))
+    };
+    let x = Axis::new("Sampled test rows, by predicted value", Format::Count);
+    let chart = Chart::new("conformal-intervals", "Intervals and outcomes", x, Axis::new("Outcome", Format::Number))
+        .shape(Shape::Wide)
+        .mark(Mark::new(MarkKind::Band, "Interval", Ink::Muted, intervals))
+        .mark(Mark::new(MarkKind::Dots, "Covered", Ink::Accent, outcomes(true)))
+        .mark(Mark::new(MarkKind::Dots, "Missed", Ink::Warning, outcomes(false)))
+        .caption(format!("The intervals miss {} of these {} outcomes.", outcomes(false).count(), placed.len()));
+    (placed.len() > 1).then_some(chart)
+}

@@ -1,0 +1,129 @@
+//! How the threshold was found, and what the other scores would give.
+
+use super::phrases::{recipe, regions, score_formula, score_name, score_trait, size_format, size_label};
+use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
+use crate::report::Context;
+use crate::report::conformal::{Comparison, Contender, Fitted, Measure, ScoreHistogram};
+use crate::settings::conformal::{SCORE, Score};
+use crate::stats::conformal::{Threshold, rows_needed};
+use crate::view::regression::marks::{bars, nominal, number, percent};
+use crate::view::words::counted;
+use crate::view::{Action, Finding, Heading, Panel, Table, TableRow, Tone, Value};
+
+/// More thresholds than this would hide the histogram.
+const MOST_LINES: usize = 6;
+
+pub(super) fn threshold(cx: &Context, fitted: &Fitted) -> Panel {
+    let panel = Panel::new("conformal-threshold", "Where the threshold comes from").methods(&["conformal"]);
+    let Some((column, names)) = fitted.design.named_strata() else {
+        return panel.finding(pooled(fitted, fitted.thresholds[0])).charts(histogram(cx, fitted));
+    };
+    let needed = rows_needed(fitted.alpha);
+    let mut finding = Finding::new(Tone::Neutral, format!("Each {column} takes its threshold from its own calibration rows, so each has its own guarantee."));
+    let short = fitted.thresholds.iter().filter(|threshold| !threshold.has_enough_rows()).count();
+    if short > 0 {
+        finding.tone = Tone::Warning;
+        finding.advice = format!(
+            "In {short} of {} there are fewer than the {} that this α needs. Their threshold is infinite, so nothing is ruled out for them.",
+            names.len(),
+            counted(needed, "calibration row")
+        );
+    }
+    let headings = [
+        Heading::text(column),
+        Heading::number("Calibration rows", Format::Count),
+        Heading::number("Rank", Format::Count),
+        Heading::number("Threshold", Format::Number),
+    ];
+    let rows = names.iter().zip(&fitted.thresholds).map(|(name, own)| {
+        TableRow::new([Value::text(name), Value::of(own.rows), Value::of(own.rank), Value::of(own.value)]).rows(own.rows)
+    });
+    let table = Table::new("conformal-thresholds", format!("Thresholds by {column}"), headings, rows);
+    panel.finding(finding).charts(histogram(cx, fitted)).table(table).methods(&["mondrian"])
+}
+
+fn pooled(fitted: &Fitted, threshold: Threshold) -> Finding {
+    let count = |value: u64| Format::Count.show(value as f64);
+    let (rows, rank) = (count(threshold.rows), count(threshold.rank));
+    let sum = format!("⌈({rows} + 1) × {}⌉ = {rank}", fitted.alpha.complement());
+    if !threshold.has_enough_rows() {
+        let text = format!("The rank {sum} is past the last of the {rows} calibration scores, so the threshold is infinite.");
+        return Finding::new(Tone::Neutral, text);
+    }
+    let text = format!("Of the {rows} calibration scores in rising order, the one at rank {sum} is {}.", number(threshold.value));
+    Finding::new(Tone::Neutral, text).advice(recipe(fitted.design.scores.score, threshold.value))
+}
+
+fn histogram(cx: &Context, fitted: &Fitted) -> Option<Chart> {
+    let histogram = cx.section::<ScoreHistogram>();
+    let x = Axis::new(score_formula(fitted.design.scores.score), Format::Number);
+    let chart = Chart::new("conformal-scores", "Calibration scores", x, Axis::new("Share of rows", Format::Percent))
+        .shape(Shape::Wide)
+        .mark(bars("Calibration rows", Ink::Muted, histogram.0.as_ref()?))
+        .caption(format!(
+            "A score says how badly a prediction missed. At least {} of scores lie at or left of their threshold.",
+            nominal(fitted.alpha.complement().value())
+        ));
+    let names = match fitted.design.named_strata() {
+        None => vec!["Threshold".to_owned()],
+        Some((_, names)) if names.len() <= MOST_LINES => names.to_vec(),
+        Some(_) => Vec::new(),
+    };
+    let lines = names.into_iter().zip(&fitted.thresholds).zip(0..).filter(|((_, own), _)| own.value.is_finite());
+    let line = |((name, own), series): ((String, &Threshold), u8)| {
+        Mark::new(MarkKind::Upright, name, Ink::Series(series), [Point::new(own.value, 0.0).rows(own.rows)])
+    };
+    Some(lines.map(line).fold(chart, Chart::mark))
+}
+
+pub(super) fn comparison(cx: &Context, fitted: &Fitted) -> Option<Panel> {
+    let (measure, chosen) = (fitted.design.scores.measure, fitted.design.scores.score);
+    let comparison = cx.section::<Comparison>();
+    if comparison.0.len() < 2 || fitted.design.test().is_empty() {
+        return None;
+    }
+    let headings = [
+        Heading::text("Score"),
+        Heading::text("Character"),
+        Heading::number("Coverage", Format::Percent).term("coverage"),
+        Heading::number(size_label(measure), size_format(measure)),
+        Heading::number("Empty", Format::Percent).term("empty-set"),
+        Heading::number("Least covered group or class", Format::Percent),
+    ];
+    let row = |found: &Contender| {
+        let lowest = found.lowest.as_ref();
+        let row = TableRow::new([
+            Value::text(score_name(found.score)),
+            Value::text(score_trait(found.score)),
+            Value::of(found.overall.share()),
+            Value::of(&found.overall.size),
+            Value::of(&found.empty),
+            lowest.map_or(Value::Blank, |slice| Value::of(slice.share().map(|share| share.value))),
+        ]);
+        let action = Action::new(format!("Use {}", score_name(found.score))).set(&SCORE, found.score.as_ref());
+        row.rows(lowest.unwrap_or(&found.overall).rows).action(action).marked(found.score == chosen)
+    };
+    let table = Table::new("conformal-comparison", "Each score on the same test rows", headings, comparison.0.iter().map(row));
+    let terms: Vec<&str> = itertools::Itertools::dedup(comparison.0.iter().map(|found| super::terms::of_score(found.score))).collect();
+    let panel = Panel::new("conformal-comparison", "Which score?").finding(sharpest(&comparison.0, measure));
+    Some(panel.table(table).methods(&terms))
+}
+
+fn sharpest(contenders: &[Contender], measure: Measure) -> Finding {
+    let sized = contenders.iter().filter_map(|found| Some((found.score, *found.overall.size.as_ref().ok()?)));
+    let mut sized: Vec<(Score, f64)> = sized.filter(|(_, size)| size.is_finite()).collect();
+    sized.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let text = match sized[..] {
+        [(best, least), .., (worst, most)] if least < 0.99 * most => format!(
+            "{} gives the {} {}: {} on average, {} less than {}.",
+            score_name(best),
+            if measure == Measure::Width { "narrowest" } else { "smallest" },
+            regions(measure),
+            number(least),
+            percent(1.0 - least / most),
+            if worst == Score::Residual { "one width for all" } else { score_name(worst) },
+        ),
+        _ => format!("The scores give {} of much the same size.", regions(measure)),
+    };
+    Finding::new(Tone::Neutral, text).advice("All carry the same guarantee. They differ in size, and in how evenly they cover easy and hard rows.")
+}

@@ -1,0 +1,146 @@
+//! The first panel: the guarantee, and whether the test rows bear it out.
+
+use super::alpha_control;
+use super::phrases::{regions, score_name, score_trait, size_format, size_label};
+use super::charts::{curve, sizes};
+use crate::chart::Format;
+use crate::predictions::SplitSource;
+use crate::report::Context;
+use crate::report::conformal::{Beforehand, Evaluation, Measure, available, class_names};
+use crate::settings::conformal::{ALPHA, MONDRIAN, RAPS_PENALTY, RAPS_RANK, SCORE, Score};
+use crate::stats::conformal::rows_needed;
+use crate::view::regression::marks::{nominal, number, percent};
+use crate::view::words::{counted, split_sentence};
+use crate::view::{Action, Control, Finding, Input, Panel, Tab, Tile, Tone, Value};
+
+pub(super) fn panel(cx: &Context) -> Panel {
+    let evaluation = cx.section::<Evaluation>();
+    let score = evaluation.fitted.design.scores.score;
+    let curve = evaluation.overall.coverage.as_ref().ok().map(|coverage| curve(cx, coverage));
+    Panel::new("conformal", "Coverage with a guarantee")
+        .finding(finding(cx, &evaluation))
+        .controls(controls(cx, &evaluation))
+        .tiles(tiles(&evaluation))
+        .charts(curve.into_iter().chain(sizes(cx, &evaluation)))
+        .notes(notes(cx, &evaluation))
+        .methods(&["conformal", "coverage", super::terms::of_score(score)])
+}
+
+pub(super) fn finding(cx: &Context, evaluation: &Evaluation) -> Finding {
+    let (fitted, overall) = (&evaluation.fitted, &evaluation.overall);
+    let (measure, target) = (fitted.design.scores.measure, nominal(fitted.alpha.complement().value()));
+    if fitted.thresholds.iter().all(|threshold| !threshold.has_enough_rows()) {
+        return too_few_rows(evaluation);
+    }
+    let (Ok(coverage), Ok(size)) = (&overall.coverage, &overall.size) else {
+        return Finding::new(Tone::Neutral, format!("A threshold for {target} coverage is fitted, but there are no test rows to check it on."));
+    };
+    let (share, tested) = (percent(coverage.share.value), counted(overall.rows, "test row"));
+    let text = match measure {
+        Measure::SetSize => format!("Sets of {} classes on average hold the true class in {share} of {tested}", number(*size)),
+        Measure::Width if size.is_infinite() => format!("Intervals, some of them unbounded, hold the outcome in {share} of {tested}"),
+        Measure::Width => format!("Intervals {} wide on average hold the outcome in {share} of {tested}", number(*size)),
+        Measure::Deferred => format!("With {} of rows deferred, {share} of {tested} are either right or deferred", percent(*size)),
+    };
+    let tone = if overall.is_flagged { Tone::Warning } else { Tone::Neutral };
+    let finding = Finding::new(tone, format!("{text}, against a target of {target}."));
+    if overall.is_flagged {
+        let finding = finding.advice("That is too low to be chance: the test rows are not like the calibration rows, so the guarantee does not hold for them.");
+        return match cx.split().source {
+            SplitSource::Time => finding.action(Action { tab: Some(Tab::Monitor), ..Action::new("Follow coverage over time") }),
+            _ => finding,
+        };
+    }
+    finding.advice(format!(
+        "The guarantee is marginal: {target} on average over new rows that are exchangeable with the calibration rows, and not for each row, group or class."
+    ))
+}
+
+fn too_few_rows(evaluation: &Evaluation) -> Finding {
+    let fitted = &evaluation.fitted;
+    let most = fitted.thresholds.iter().map(|threshold| threshold.rows).max().unwrap_or(0);
+    let result = match fitted.design.scores.measure {
+        Measure::SetSize => "every set holds every class",
+        Measure::Width => "every interval is unbounded",
+        Measure::Deferred => "every row is deferred",
+    };
+    let text = format!(
+        "{} coverage needs {} for a threshold, and there are only {most}, so {result}.",
+        nominal(fitted.alpha.complement().value()),
+        counted(rows_needed(fitted.alpha), "calibration row"),
+    );
+    let finding = Finding::new(Tone::Warning, text).advice("Add rows, or allow more misses.");
+    match most {
+        1..100 => {
+            let alpha = 100u64.div_ceil(most + 1) as f64 / 100.0;
+            finding.action(Action::new(format!("Aim for {}", nominal(1.0 - alpha))).set(&ALPHA, alpha))
+        }
+        _ => finding,
+    }
+}
+
+fn controls(cx: &Context, evaluation: &Evaluation) -> Vec<Control> {
+    let design = &evaluation.fitted.design;
+    let mut controls = vec![alpha_control(cx)];
+    let scores = available(&cx.predictions.model);
+    if scores.len() > 1 {
+        let label = |score| format!("{}: {}", score_name(score), score_trait(score));
+        let options = Input::one(scores.iter().map(|score| (score.as_ref(), label(*score))));
+        controls.push(Control::new(&SCORE, "Score", options, design.scores.score.as_ref()));
+    }
+    let columns = evaluation.breakdowns.iter().filter(|found| super::groups::can_stratify(found, design.scores.measure));
+    let strata: Vec<(&str, String)> = columns.map(|found| (found.column.as_str(), format!("One for each {}", found.column))).collect();
+    if !strata.is_empty() {
+        let options = Input::one([("", "One for all rows".into())].into_iter().chain(strata));
+        controls.push(Control::new(&MONDRIAN, "Thresholds", options, cx.get(&MONDRIAN).unwrap_or_default()));
+    }
+    controls.push(crate::view::regression::method_control(cx, "Recalibrate first"));
+    if design.scores.score == Score::Raps {
+        let classes = class_names(&cx.predictions.model).len().min(20) as f64;
+        let slider = |max, step| Input::Slider { min: 0.0, max, step };
+        controls.push(Control::new(&RAPS_PENALTY, "Penalty (λ)", slider(0.5, 0.01), cx.get(&RAPS_PENALTY)));
+        controls.push(Control::new(&RAPS_RANK, "Ranks without penalty", slider(classes.max(5.0), 1.0), cx.get(&RAPS_RANK)));
+    }
+    controls
+}
+
+fn tiles(evaluation: &Evaluation) -> Vec<Tile> {
+    let (fitted, overall) = (&evaluation.fitted, &evaluation.overall);
+    let measure = fitted.design.scores.measure;
+    let band = overall.coverage.as_ref().map(|coverage| coverage.law.band(fitted.alpha));
+    let by_chance = band.map(|(low, high)| format!("expected: {} to {}", percent(low), percent(high)));
+    let mut tiles = vec![
+        Tile::new("Coverage", Value::of(overall.share().map(|share| share.value)), Format::Percent)
+            .detail(by_chance.unwrap_or_default())
+            .tone(if overall.is_flagged { Tone::Warning } else { Tone::Neutral })
+            .term("coverage"),
+        Tile::new(size_label(measure), Value::of(&overall.size), size_format(measure)),
+    ];
+    if measure == Measure::SetSize || (measure == Measure::Width && evaluation.empty.as_ref().is_ok_and(|&share| share > 0.0)) {
+        let label = format!("Empty {}", regions(measure));
+        tiles.push(Tile::new(label, Value::of(&evaluation.empty), Format::Percent).term("empty-set"));
+    }
+    if let [threshold] = fitted.thresholds[..] {
+        let detail = format!("rank {} of {}", Format::Count.show(threshold.rank as f64), Format::Count.show(threshold.rows as f64));
+        tiles.push(Tile::new("Threshold", Value::of(threshold.value), Format::Number).detail(detail).term("conformal"));
+    }
+    tiles
+}
+
+fn notes(cx: &Context, evaluation: &Evaluation) -> Vec<String> {
+    let (design, predictions) = (&evaluation.fitted.design, &cx.predictions);
+    let mut notes = vec![split_sentence(cx)];
+    notes.extend(cx.section::<Beforehand>().0.as_ref().map(|fit| match fit {
+        Ok(found) => format!("{} fit the recalibration, and only the others the threshold.", counted(found.rows, "calibration row")),
+        Err(reason) => format!("The recalibration could not be fitted ({reason}), so these are the predictions as given."),
+    }));
+    let caveats = [
+        (design.scores.measure == Measure::Deferred, "Sets of classes need a probability for each class. With only the top label, what can be guaranteed is the share of all rows that get a wrong label rather than a deferral.".into()),
+        (design.draws() > 0, format!("Draws belong to neither class, so they are left out ({}).", counted(design.draws(), "row"))),
+        (predictions.weight.is_some(), "The threshold cannot use weights, so the guarantee is for unweighted rows. Coverage and size are weighted.".into()),
+        (predictions.cluster.is_some(), "Rows in one cluster are not exchangeable with rows in another, so the guarantee is approximate. Ranges and flags allow for the clusters.".into()),
+        (cx.split().source == SplitSource::Time, "Later rows are seldom exchangeable with earlier ones, and their misses come in runs, so read the ranges and flags as a guide.".into()),
+    ];
+    notes.extend(caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note));
+    notes
+}
