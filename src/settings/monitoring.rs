@@ -1,5 +1,79 @@
 //! Settings for monitoring.
 
-use super::key::Spec;
+use strum::VariantNames;
 
-pub(super) const KEYS: &[&dyn Spec] = &[];
+use super::key::{Defaulted, Optional, Spec};
+use super::parse;
+use crate::stats::monitoring::{Span, WindowSize};
+
+#[rustfmt::skip]
+pub(super) const KEYS: &[&dyn Spec] = &[
+    &WINDOW, &ROLLING, &WATCH, &ECE_WARNING, &ECE_CRITICAL, &COVERAGE_MARGIN, &COVERAGE_WINDOWS, &STEP, &GAMMA,
+];
+
+pub const WINDOW: Optional<WindowSize> = Optional {
+    name: "window",
+    parse: |text| {
+        let rows = text.parse().ok().filter(|&rows| rows > 0).map(WindowSize::Rows);
+        rows.or_else(|| parse::choice(text).ok().map(WindowSize::Calendar))
+            .ok_or_else(|| format!("{} or a number of rows", Span::VARIANTS.join(", ")))
+    },
+    help: "hour, day, week, month, quarter, year or a number of rows; else chosen to suit the file",
+};
+
+pub const ROLLING: Defaulted<u32> = Defaulted {
+    name: "rolling",
+    default: "1",
+    parse: parse::whole::<1, 31>,
+    help: "Pool each window with those before it, this many in all",
+};
+
+pub const WATCH: Optional<(String, String)> = Optional {
+    name: "watch",
+    parse: |text| {
+        let (column, value) = text.split_once('=').ok_or("COLUMN=VALUE")?;
+        Ok((column.trim().into(), value.trim().into()))
+    },
+    help: "Monitor one group, as COLUMN=VALUE, against the threshold fitted on everyone",
+};
+
+pub const ECE_WARNING: Defaulted<f64> = Defaulted {
+    name: "ece-warning",
+    default: "0.05",
+    parse: parse::share,
+    help: "A window's ECE warns above this, if it is also beyond chance",
+};
+
+pub const ECE_CRITICAL: Defaulted<f64> = Defaulted {
+    name: "ece-critical",
+    default: "0.1",
+    parse: parse::share,
+    help: "A window's ECE is critical above this, if it is also beyond chance",
+};
+
+pub const COVERAGE_MARGIN: Defaulted<f64> = Defaulted {
+    name: "coverage-margin",
+    default: "0.05",
+    parse: parse::share,
+    help: "How far under its target a window's coverage may fall",
+};
+
+pub const COVERAGE_WINDOWS: Defaulted<u32> = Defaulted {
+    name: "coverage-windows",
+    default: "3",
+    parse: parse::whole::<1, 100>,
+    help: "How many under-covered windows in a row raise an alert",
+};
+
+pub const STEP: Optional<f64> = Optional {
+    name: "step",
+    parse: parse::positive,
+    help: "Quantile tracking's step, in score units; a tenth of the reference scores' standard deviation",
+};
+
+pub const GAMMA: Defaulted<f64> = Defaulted {
+    name: "gamma",
+    default: "0.005",
+    parse: parse::positive,
+    help: "How fast adaptive conformal inference moves its level",
+};

@@ -1,11 +1,110 @@
 //! The monitoring sections of a report.
 
+mod adapting;
+mod diagnosis;
+mod log;
+mod reading;
+mod remedy;
+mod shifts;
+mod timeline;
+mod windows;
+
+pub use adapting::{Adapting, Method, Run, Tally, adapting};
+pub use diagnosis::{Diagnosis, NextStep, diagnosis};
+pub use log::Log;
+pub use reading::{Errors, Reading, static_threshold};
+pub use remedy::{Refit, Remedy, Trial, recent_fix, remedy};
+pub use shifts::{Aspect, Shift};
+pub use timeline::{Period, Timeline};
+pub use windows::{Alerts, Extras, Window, Windows, latest_by_group};
+
+pub use crate::stats::monitoring::Severity;
+
 use super::{Context, Figures};
 use crate::Error;
+use crate::stats::{Estimate, Maybe, Undefined};
 
 /// Refuses settings that do not fit these predictions.
-pub(super) fn check(_cx: &Context) -> Result<(), Error> {
-    Ok(())
+pub(super) fn check(cx: &Context) -> Result<(), Error> {
+    if cx.predictions.time.is_none() || cx.predictions.known == 0 {
+        return Ok(());
+    }
+    log::watched(cx)?;
+    timeline::check(cx)
 }
 
-pub(super) fn figures(_cx: &Context, _out: &mut Figures) {}
+/// The place of the latest window that has outcomes, or why there is none to report on.
+pub fn latest_window(cx: &Context) -> Result<usize, Error> {
+    if cx.predictions.time.is_none() {
+        return Err(Error::new(
+            "Monitoring needs to know when each prediction was made. Name that column with “time”, or set \
+             “time” to “(row order)” if the rows are in time order.",
+        ));
+    }
+    let latest = (cx.predictions.known > 0).then(|| cx.section::<Windows>().latest()).flatten();
+    latest.ok_or_else(|| {
+        Error::new("There is nothing to monitor: no row after the reference has a time and an outcome.")
+    })
+}
+
+/// The worst alert of the latest window that has outcomes.
+pub fn latest_alert(cx: &Context) -> Result<Option<Severity>, Error> {
+    let latest = latest_window(cx)?;
+    Ok(cx.section::<Alerts>().worst(latest))
+}
+
+pub(super) fn figures(cx: &Context, out: &mut Figures) {
+    if cx.predictions.time.is_none() {
+        return;
+    }
+    window_figures(cx, out);
+    let adapting = adapting(cx);
+    for (place, method) in Method::ALL.into_iter().enumerate() {
+        let slice = [("method", method.as_ref())];
+        let run = adapting.as_ref().as_ref().map(|adapting| &adapting.runs[place]).map_err(Undefined::clone);
+        out.add_for("monitoring.long_run_coverage", &slice, run.clone().and_then(|run| run.total.coverage()));
+        out.add_for("monitoring.long_run_size", &slice, run.clone().and_then(|run| run.total.size()));
+        out.add_for("monitoring.unbounded", &slice, run.clone().and_then(|run| run.total.unbounded()));
+        out.add_for("monitoring.long_run_bound", &slice, run.and_then(|run| run.bound.clone()));
+    }
+    for shift in diagnosis(cx).iter().flat_map(|diagnosis| &diagnosis.shifts) {
+        let slice = [("aspect", shift.aspect.as_ref())];
+        out.add_for("monitoring.reference", &slice, &shift.before);
+        out.add_for("monitoring.recent", &slice, &shift.after);
+        out.add_for("monitoring.moved", &slice, shift.has_moved);
+        if let Some(psi) = shift.psi {
+            out.add_for("monitoring.psi", &slice, psi);
+        }
+    }
+}
+
+fn window_figures(cx: &Context, out: &mut Figures) {
+    let (windows, alerts, extras) = (cx.section::<Windows>(), cx.section::<Alerts>(), cx.section::<Extras>());
+    let is_event = cx.predictions.model.event().is_some();
+    for (place, window) in windows.all.iter().enumerate() {
+        let slice = [("window", window.period.label.as_str())];
+        let mut add = |name: &str, value: Maybe<Estimate>| {
+            out.add_for(&format!("monitoring.{name}"), &slice, value);
+        };
+        let reading = || window.reading.as_ref().map_err(Undefined::clone);
+        let whole = |value: u64| Ok((value as f64).into());
+        add("rows", whole(window.rows()));
+        add("pending", whole(window.period.pending));
+        add("is_reference", whole(window.period.is_reference().into()));
+        add("predicted", reading().map(|reading| reading.predicted.into()));
+        add("observed", reading().map(|reading| reading.observed));
+        if is_event {
+            let binned = || reading().and_then(Reading::binned);
+            add("ece", binned().map(|binned| binned.ece().into()));
+            add("ece_noise", binned().map(|binned| binned.noise_mean().into()));
+            add("brier", binned().map(|binned| binned.brier().into()));
+            add("auc", extras.auc[place].clone());
+            add("ece_alert", whole(alerts.ece[place].map_or(0, |severity| severity as u64)));
+        } else {
+            add("rmse", reading().map(|reading| reading.squared_error().sqrt().into()));
+        }
+        add("coverage", reading().and_then(Reading::share_covered));
+        add("size", extras.size[place].clone().map(Into::into));
+        add("coverage_alert", whole(alerts.coverage[place].is_some().into()));
+    }
+}

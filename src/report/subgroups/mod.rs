@@ -1,11 +1,121 @@
 //! The subgroups sections of a report.
 
-use super::{Context, Figures};
+mod assessment;
+mod events;
+mod fairness;
+mod feature;
+mod layout;
+mod numbers;
+mod screening;
+mod slices;
+mod survey;
+
+pub use assessment::{Assessment, Detail, Fault, Standing};
+pub use fairness::{Fairness, Gap, fairness, threshold};
+pub use layout::{Conditions, Layout};
+pub use screening::{is_set_aside, is_suspect};
+pub use slices::{CoverageSlices, Slices};
+pub use survey::{Group, Survey, conformal_coverage, error_profile, slopes, survey};
+
+use std::rc::Rc;
+
+use super::{Context, Figures, calibration, regression};
 use crate::Error;
+use crate::predictions::Model;
+use crate::settings::subgroups::{COMPARE_BY, TRUST};
+use crate::stats::calibration::Autocorrelation;
+use crate::stats::subgroups::ErrorRates;
+
+/// The table of groups and the slice search share a 5% chance of a false alarm.
+const LEVEL_FOR_EACH: f64 = 0.025;
+/// Coverage must fall short by more than this to matter.
+const TOLERATED_SHORTFALL: f64 = 0.02;
 
 /// Refuses settings that do not fit these predictions.
-pub(super) fn check(_cx: &Context) -> Result<(), Error> {
+pub(super) fn check(cx: &Context) -> Result<(), Error> {
+    if let Some(column) = cx.get(&COMPARE_BY).filter(|column| !column.is_empty()) {
+        cx.grouping(&column)?;
+    }
+    for column in cx.get(&TRUST).iter().filter(|column| !column.is_empty()) {
+        cx.predictions.column_name(column)?;
+    }
     Ok(())
 }
 
-pub(super) fn figures(_cx: &Context, _out: &mut Figures) {}
+/// Whether the errors persist over time, which makes every test here too eager.
+pub fn autocorrelation(cx: &Context) -> Rc<Option<Autocorrelation>> {
+    cx.cached("subgroups", || match cx.predictions.model.event() {
+        Some(event) => calibration::autocorrelation(cx, |case| event.y[case] - event.p[case]),
+        None => {
+            let model = regression::numeric(cx)?;
+            let centre = regression::centre(model);
+            calibration::autocorrelation(cx, |case| model.y[case] - centre[case])
+        }
+    })
+}
+
+pub(super) fn figures(cx: &Context, out: &mut Figures) {
+    let Ok(survey) = &*survey(cx, Stage::AsGiven) else { return };
+    let slopes = slopes(cx, Stage::AsGiven);
+    let rates = error_rates(cx, &survey.layout);
+    for group in &survey.groups {
+        let slice = group.conditions.as_slice_parts();
+        assessment_figures("subgroups", &slice, &group.assessment, out);
+        if let Some(slope) = slopes.get(group.index) {
+            out.add_for("subgroups.slope", &slice, slope);
+        }
+        if let Some(rates) = rates.get(group.index) {
+            out.add_for("subgroups.selection_rate", &slice, &rates.selection_rate);
+            out.add_for("subgroups.tpr", &slice, &rates.tpr);
+            out.add_for("subgroups.fpr", &slice, &rates.fpr);
+            out.add_for("subgroups.ppv", &slice, &rates.ppv);
+        }
+    }
+    if !rates.is_empty() {
+        out.add("subgroups.threshold", threshold(cx));
+    }
+    for slice in &cx.section::<Slices>().confirmed {
+        assessment_figures("slices", &slice.conditions.as_slice_parts(), &slice.assessment, out);
+    }
+    for slice in &cx.section::<CoverageSlices>().confirmed {
+        out.add_for("slices.conformal_coverage", &slice.conditions.as_slice_parts(), slice.coverage);
+    }
+}
+
+/// Whether groups are judged as the file gives them, or on test rows after one fix for everyone.
+#[derive(Clone, Copy, Debug, PartialEq, strum::AsRefStr)]
+pub enum Stage {
+    AsGiven,
+    AfterFix,
+}
+
+/// Empty unless the model is binary and there are groups.
+fn error_rates(cx: &Context, layout: &Layout) -> Vec<ErrorRates> {
+    let Model::Binary(binary) = &cx.predictions.model else { return Vec::new() };
+    let (event, threshold) = (&binary.event, threshold(cx));
+    layout.map(cx.predictions.rows(), |rows| ErrorRates::new(&event.p, &event.y, rows, threshold))
+}
+
+fn assessment_figures(prefix: &str, slice: &[(&str, &str)], assessment: &Assessment, out: &mut Figures) {
+    let name = |figure: &str| format!("{prefix}.{figure}");
+    out.add_for(&name("rows"), slice, assessment.rows);
+    out.add_for(&name("predicted"), slice, assessment.predicted);
+    out.add_for(&name("observed"), slice, assessment.observed);
+    out.add_for(&name("gap"), slice, assessment.gap);
+    match &assessment.detail {
+        Detail::Events { binned, noise, .. } => {
+            out.add_for(&name("ece"), slice, binned.ece_estimate());
+            out.add_for(&name("ece_noise"), slice, noise);
+            out.add_for(&name("brier"), slice, binned.brier());
+        }
+        Detail::Numbers { rmse, coverage, .. } => {
+            out.add_for(&name("rmse"), slice, rmse);
+            if let Some(coverage) = coverage {
+                out.add_for(&name("coverage"), slice, coverage);
+            }
+        }
+    }
+    out.add_for(&name("p_value"), slice, assessment.p_value);
+    out.add_for(&name("flagged"), slice, assessment.is_flagged());
+    out.add_for(&name("stands_out"), slice, assessment.standing == Standing::StandsOut);
+}

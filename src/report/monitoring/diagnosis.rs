@@ -1,0 +1,140 @@
+//! From what moved to the likeliest cause, and to what to do next.
+
+use std::rc::Rc;
+
+use super::reading::{Gauge, Reading};
+use super::shifts::{Aspect, LEVEL, Shift, gap_change_from_mix, shifts, tolerated_change};
+use super::{Alerts, Windows};
+use crate::predictions::Model;
+use crate::report::Context;
+use crate::settings::conformal::ALPHA;
+use crate::stats::monitoring::change_p;
+use crate::stats::{Estimate, Maybe, Undefined};
+
+const TOLERATED_SHORTFALL: f64 = 0.02;
+/// Fewer rows than this on either side cannot tell one cause from another.
+const LEAST_ROWS: u64 = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NextStep {
+    Nothing,
+    /// The predictions hold, but the conformal threshold no longer does.
+    Adapt,
+    Refit,
+    Retrain,
+}
+
+pub struct Diagnosis {
+    /// The place of the first recent window.
+    pub since: usize,
+    pub reference: Reading,
+    pub recent: Reading,
+    pub shifts: Vec<Shift>,
+    /// The aspect that accounts for the others, if any moved.
+    pub cause: Option<Aspect>,
+    pub next_step: NextStep,
+}
+
+impl Diagnosis {
+    pub fn shift(&self, aspect: Aspect) -> Option<&Shift> {
+        self.shifts.iter().find(|shift| shift.aspect == aspect)
+    }
+
+    pub fn moved(&self, aspect: Aspect) -> Option<&Shift> {
+        self.shift(aspect).filter(|shift| shift.has_moved)
+    }
+
+    /// One change drags others along, so they are tried from the deepest to the shallowest.
+    fn find_cause(&self, cx: &Context, cases: [&[u32]; 2]) -> Option<Aspect> {
+        let has_moved = |aspect| self.moved(aspect).is_some();
+        let has_fallen = |aspect| self.moved(aspect).is_some_and(|shift| shift.change() < 0.0);
+        let is_top_label = matches!(cx.predictions.model, Model::Classes(_) | Model::TopLabel(_));
+        // Harder cases lower the AUC of a model that is as good as ever, but then it stays calibrated.
+        let has_lost_touch = has_fallen(if is_top_label { Aspect::Gap } else { Aspect::Confidence });
+        let is_gap_unexplained = has_moved(Aspect::Gap) && !self.mix_explains_gap(cx, cases);
+        let causes = [
+            (Aspect::Discrimination, has_fallen(Aspect::Discrimination) && has_lost_touch),
+            (Aspect::Confidence, has_moved(Aspect::Confidence) || (is_top_label && is_gap_unexplained)),
+            (Aspect::BaseRate, has_moved(Aspect::BaseRate) && (is_gap_unexplained || is_top_label)),
+            (Aspect::GroupMix, has_moved(Aspect::GroupMix) && !is_gap_unexplained),
+            (Aspect::Scores, has_moved(Aspect::Scores)),
+            (Aspect::Gap, has_moved(Aspect::Gap)),
+            (Aspect::BaseRate, has_moved(Aspect::BaseRate)),
+            (Aspect::Coverage, has_moved(Aspect::Coverage)),
+        ];
+        causes.into_iter().find(|(_, applies)| *applies).map(|(aspect, _)| aspect)
+    }
+
+    fn mix_explains_gap(&self, cx: &Context, cases: [&[u32]; 2]) -> bool {
+        let subject = self.moved(Aspect::GroupMix).and_then(|shift| shift.subject.as_ref());
+        let change = self.recent.gap.value - self.reference.gap.value;
+        (subject.and_then(|(column, _)| cx.grouping(column).ok()))
+            .is_some_and(|grouping| gap_change_from_mix(cx, &grouping, cases) / change > 0.5)
+    }
+
+    fn is_off_now(&self, cx: &Context) -> bool {
+        if let Ok(binned) = self.recent.binned() {
+            return binned.judge(cx.limits(), LEVEL).is_miscalibrated();
+        }
+        let gap = self.recent.gap;
+        let is_biased = change_p(gap, Estimate::between(0.0, 0.0, 0.0)) < LEVEL;
+        self.moved(Aspect::Confidence).is_some()
+            || (is_biased && gap.value.abs() > tolerated_change(&self.reference))
+    }
+}
+
+pub fn diagnosis(cx: &Context) -> Rc<Maybe<Diagnosis>> {
+    cx.cached("", || {
+        let (windows, gauge) = (cx.section::<Windows>(), Gauge::new(cx));
+        let since = first_recent(&windows, &cx.section::<Alerts>()).ok_or(Undefined::new("no later rows"))?;
+        let log = &windows.timeline.log;
+        let cases = [&log.reference[..], &log.replayed[windows.all[since].period.replayed.start..]];
+        let read = |cases| {
+            let enough = gauge.read(cases).ok().filter(|reading| reading.rows >= LEAST_ROWS);
+            enough.ok_or_else(|| {
+                Undefined::new(format!("it needs {LEAST_ROWS} reference rows and as many recent ones"))
+            })
+        };
+        let (reference, recent) = (read(cases[0])?, read(cases[1])?);
+        let mut shifts = shifts(cx, cases[1].len(), [&reference, &recent]).to_vec();
+        shifts.push(coverage_shift(cx, &reference, &recent));
+        let mut diagnosis =
+            Diagnosis { since, reference, recent, shifts, cause: None, next_step: NextStep::Nothing };
+        diagnosis.cause = diagnosis.find_cause(cx, cases);
+        diagnosis.next_step = match () {
+            _ if diagnosis.cause == Some(Aspect::Discrimination) => NextStep::Retrain,
+            _ if diagnosis.is_off_now(cx) => NextStep::Refit,
+            _ if diagnosis.moved(Aspect::Coverage).is_some() => NextStep::Adapt,
+            _ => NextStep::Nothing,
+        };
+        Ok(diagnosis)
+    })
+}
+
+/// The recent rows are the last windows that hold a fifth of the replayed rows. If an alert is on and began
+/// later than that, they start with it, so that calm windows do not dilute a fresh change.
+fn first_recent(windows: &Windows, alerts: &Alerts) -> Option<usize> {
+    let latest = windows.latest()?;
+    let replayed: Vec<usize> =
+        (0..=latest).rev().filter(|&place| windows.all[place].replayed().is_some()).collect();
+    let mut wanted = replayed.iter().map(|&place| windows.all[place].rows()).sum::<u64>().div_ceil(5);
+    let is_troubled = |place: usize| alerts.ece[place].is_some() || alerts.runs[place] > 0;
+    let is_on = alerts.worst(latest).is_some();
+    let recent = replayed.into_iter().take_while(|&place| {
+        let is_wanted = wanted > 0 && (!is_on || is_troubled(place));
+        wanted = wanted.saturating_sub(windows.all[place].rows());
+        is_wanted
+    });
+    recent.last()
+}
+
+/// Only a fall counts, since ties in the scores can keep coverage above its target for good.
+fn coverage_shift(cx: &Context, reference: &Reading, recent: &Reading) -> Shift {
+    let floor = cx.get(&ALPHA).complement().value() - TOLERATED_SHORTFALL;
+    let is_low = recent
+        .coverage
+        .as_ref()
+        .is_ok_and(|coverage| coverage.share.value < floor && coverage.p_value < LEVEL);
+    let (before, after) = (reference.share_covered(), recent.share_covered());
+    Shift { aspect: Aspect::Coverage, subject: None, before, after, psi: None, has_moved: is_low }
+}

@@ -1,0 +1,124 @@
+//! What is measured on any stretch of the log.
+
+use std::rc::Rc;
+
+use super::Log;
+use crate::report::Context;
+use crate::report::conformal::{Scores, scores};
+use crate::report::regression::{centre, given_interval, numeric};
+use crate::settings::conformal::ALPHA;
+use crate::stats::calibration::Binned;
+use crate::stats::conformal::Threshold;
+use crate::stats::monitoring::Coverage;
+use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, rate};
+use crate::table::Values;
+
+pub struct Reading {
+    pub rows: u64,
+    pub predicted: f64,
+    pub observed: Estimate,
+    /// Observed less predicted.
+    pub gap: Estimate,
+    pub errors: Errors,
+    /// Under the static threshold.
+    pub coverage: Maybe<Coverage>,
+}
+
+pub enum Errors {
+    Events {
+        binned: Binned,
+        /// The chance that a calibrated model shows so large an ECE.
+        p_value: f64,
+    },
+    Numbers {
+        squared: f64,
+        /// Of the model's own intervals.
+        interval_coverage: Option<Estimate>,
+    },
+}
+
+impl Reading {
+    pub fn binned(&self) -> Maybe<&Binned> {
+        match &self.errors {
+            Errors::Events { binned, .. } => Ok(binned),
+            Errors::Numbers { .. } => Err(Undefined::new("the predictions are not probabilities")),
+        }
+    }
+
+    /// The Brier score, or the mean squared error.
+    pub fn squared_error(&self) -> f64 {
+        match &self.errors {
+            Errors::Events { binned, .. } => binned.brier(),
+            Errors::Numbers { squared, .. } => *squared,
+        }
+    }
+
+    pub fn share_covered(&self) -> Maybe<Estimate> {
+        self.coverage.as_ref().map(|coverage| coverage.share).map_err(Undefined::clone)
+    }
+}
+
+/// The conformal threshold of the reference rows.
+pub fn static_threshold(cx: &Context) -> Threshold {
+    *cx.cached("monitoring", || {
+        let (scores, rows) = (scores(cx), cx.predictions.rows());
+        let reference = scores.usable(rows.pick(&cx.section::<Log>().whole_reference));
+        Threshold::fit(&scores.values, rows.pick(&reference), cx.get(&ALPHA))
+    })
+}
+
+/// One prediction and one outcome for each case: the event's, or the number's.
+pub(super) fn predicted_and_observed(cx: &Context) -> (Values, Values) {
+    match (cx.predictions.model.event(), numeric(cx)) {
+        (Some(event), _) => (Rc::clone(&event.p), Rc::clone(&event.y)),
+        (None, model) => {
+            let model = model.expect("a model predicts an event or a number");
+            (centre(model), Rc::clone(&model.y))
+        }
+    }
+}
+
+/// Holds what all readings share.
+pub(super) struct Gauge<'a> {
+    cx: &'a Context,
+    predicted: Values,
+    observed: Values,
+    scores: Rc<Scores>,
+    threshold: Threshold,
+}
+
+impl<'a> Gauge<'a> {
+    pub fn new(cx: &'a Context) -> Self {
+        let (predicted, observed) = predicted_and_observed(cx);
+        Self { cx, predicted, observed, scores: scores(cx), threshold: static_threshold(cx) }
+    }
+
+    pub fn read(&self, cases: &[u32]) -> Maybe<Reading> {
+        let rows = self.cx.predictions.rows().pick(cases);
+        let coverage = Coverage::new(&self.scores.values, rows, &self.threshold);
+        let Some(event) = self.cx.predictions.model.event() else { return self.read_numbers(rows, coverage) };
+        let binned = self.cx.bins().sum(event.forecasts(), rows)?;
+        Ok(Reading {
+            rows: binned.total.rows,
+            predicted: binned.total.predicted(),
+            observed: binned.total.observed_estimate(),
+            gap: binned.total.gap_estimate(),
+            errors: Errors::Events { p_value: binned.ece_p(), binned },
+            coverage,
+        })
+    }
+
+    fn read_numbers(&self, rows: Rows, coverage: Maybe<Coverage>) -> Maybe<Reading> {
+        let error = |at: usize| self.observed[at] - self.predicted[at];
+        let interval_coverage = given_interval(self.cx)
+            .and_then(|bounds| rate(rows, |at| f64::from(bounds.covers(at, self.observed[at]))).ok());
+        Ok(Reading {
+            rows: rows.total(),
+            predicted: mean(rows, |at| self.predicted[at])?,
+            observed: mean_with_interval(rows, |at| self.observed[at])?,
+            gap: mean_with_interval(rows, error)?,
+            errors: Errors::Numbers { squared: mean(rows, |at| error(at).powi(2))?, interval_coverage },
+            coverage,
+        })
+    }
+}

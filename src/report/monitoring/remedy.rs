@@ -1,0 +1,135 @@
+//! Backing the advice: each fix is fitted on the earlier half of the recent rows and judged on the later.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::reading::{Gauge, predicted_and_observed};
+use super::{Aspect, Diagnosis, Log, Timeline, diagnosis};
+use crate::predictions::Model;
+use crate::report::Context;
+use crate::report::conformal::scores;
+use crate::report::recalibration::{Fitted, fit};
+use crate::settings::conformal::ALPHA;
+use crate::stats::calibration::Forecasts;
+use crate::stats::conformal::Threshold;
+use crate::stats::monitoring::{Coverage, Line};
+use crate::stats::recalibration::Method;
+use crate::stats::{Estimate, Maybe, Rows, Undefined, mean};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Refit {
+    Temperature(f64),
+    Platt,
+    /// Prediction × slope + intercept.
+    Line {
+        slope: f64,
+        intercept: f64,
+    },
+}
+
+/// The predictions on the later rows.
+#[derive(Clone, Copy)]
+pub struct Trial {
+    /// The ECE, or for a number the mean error.
+    pub error: f64,
+    /// The Brier score, or for a number the RMSE.
+    pub loss: f64,
+}
+
+pub struct Remedy {
+    pub fitted_on: u64,
+    pub judged_on: u64,
+    /// The later rows' ECE by chance, for probabilities.
+    pub noise: Option<f64>,
+    pub unchanged: Trial,
+    pub refitted: Maybe<(Refit, Trial)>,
+    /// Under the static threshold, and under one fitted on the earlier half.
+    pub coverage: [Maybe<Estimate>; 2],
+}
+
+pub fn remedy(cx: &Context) -> Rc<Maybe<Remedy>> {
+    cx.cached("", || {
+        let (diagnosis, timeline) = (diagnosis(cx), cx.section::<Timeline>());
+        let diagnosis = diagnosis.as_ref().as_ref().map_err(Undefined::clone)?;
+        let (earlier, later) = halves(&timeline.log, recent_cases(&timeline, diagnosis));
+        let (as_is, scores, rows) = (Gauge::new(cx).read(&later)?, scores(cx), cx.predictions.rows());
+        let (earlier, later) = (rows.pick(&earlier), rows.pick(&later));
+        let threshold = Threshold::fit(&scores.values, rows.pick(&scores.usable(earlier)), cx.get(&ALPHA));
+        let (unchanged, refitted) = match as_is.binned() {
+            Ok(binned) => (
+                Trial { error: binned.ece(), loss: binned.brier() },
+                recalibrate(cx, diagnosis, earlier, later),
+            ),
+            Err(_) => (
+                Trial { error: as_is.gap.value, loss: as_is.squared_error().sqrt() },
+                straighten(cx, earlier, later),
+            ),
+        };
+        Ok(Remedy {
+            fitted_on: earlier.total(),
+            judged_on: later.total(),
+            noise: as_is.binned().ok().map(|binned| binned.noise_mean()),
+            unchanged,
+            refitted,
+            coverage: [
+                as_is.share_covered(),
+                Coverage::new(&scores.values, later, &threshold).map(|new| new.share),
+            ],
+        })
+    })
+}
+
+/// The recalibration that the diagnosis calls for, fitted on all the recent rows.
+pub fn recent_fix(cx: &Context) -> Maybe<Fitted> {
+    let (diagnosis, timeline) = (diagnosis(cx), cx.section::<Timeline>());
+    let diagnosis = diagnosis.as_ref().as_ref().map_err(Undefined::clone)?;
+    fit(cx, method(cx, diagnosis), cx.predictions.rows().pick(recent_cases(&timeline, diagnosis)))
+}
+
+fn recent_cases<'a>(timeline: &'a Timeline, diagnosis: &Diagnosis) -> &'a [u32] {
+    &timeline.log.replayed[timeline.periods[diagnosis.since].replayed.start..]
+}
+
+/// Cuts where the time changes, since rows with one time may be in any order, even sorted by outcome.
+/// Without such a cut near the middle, alternate rows go to each half.
+fn halves(log: &Log, cases: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let changes = (cases.len() / 5..=cases.len() * 4 / 5)
+        .filter(|&cut| cut > 0 && log.time(cases[cut - 1]) < log.time(cases[cut]));
+    match changes.min_by_key(|cut| cut.abs_diff(cases.len() / 2)) {
+        Some(cut) => (cases[..cut].to_vec(), cases[cut..].to_vec()),
+        None => cases.iter().copied().tuples::<(u32, u32)>().unzip(),
+    }
+}
+
+/// A temperature cannot move the base rate, so it serves only where confidence is the cause.
+fn method(cx: &Context, diagnosis: &Diagnosis) -> Method {
+    match cx.predictions.model {
+        Model::Classes(_) => Method::Temperature,
+        Model::Binary(_)
+            if diagnosis.cause == Some(Aspect::Confidence) && diagnosis.moved(Aspect::BaseRate).is_none() =>
+        {
+            Method::Temperature
+        }
+        _ => Method::Platt,
+    }
+}
+
+fn recalibrate(cx: &Context, diagnosis: &Diagnosis, earlier: Rows, later: Rows) -> Maybe<(Refit, Trial)> {
+    let fitted = fit(cx, method(cx, diagnosis), earlier)?;
+    let (p, y) = fitted.event(&cx.predictions);
+    let binned = cx.bins().sum(Forecasts::new(&p, &y), later)?;
+    Ok((
+        fitted.temperature().map_or(Refit::Platt, Refit::Temperature),
+        Trial { error: binned.ece(), loss: binned.brier() },
+    ))
+}
+
+fn straighten(cx: &Context, earlier: Rows, later: Rows) -> Maybe<(Refit, Trial)> {
+    let (predicted, y) = predicted_and_observed(cx);
+    let line = Line::fit(&predicted, &y, earlier)?;
+    let (slope, intercept) = (line.slope.value, line.intercept);
+    let error = |case: usize| y[case] - slope * predicted[case] - intercept;
+    let trial = Trial { error: mean(later, error)?, loss: mean(later, |case| error(case).powi(2))?.sqrt() };
+    Ok((Refit::Line { slope, intercept }, trial))
+}

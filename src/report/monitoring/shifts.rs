@@ -1,0 +1,179 @@
+//! What differs between the reference and the recent rows.
+
+use std::rc::Rc;
+
+use strum::AsRefStr;
+
+use super::Log;
+use super::reading::{Reading, predicted_and_observed};
+use crate::predictions::{Grouping, Model};
+use crate::report::Context;
+use crate::report::conformal::{class_names, true_class};
+use crate::stats::calibration::{auc, slope};
+use crate::stats::monitoring::{Line, Mix, change_p};
+use crate::stats::subgroups::{part_of, quantile_cuts, thinned};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, sorted_by};
+
+/// The seven aspects share a 5% chance of a false alarm.
+pub(super) const LEVEL: f64 = 0.05 / 7.0;
+const TOLERATED_PSI: f64 = 0.1;
+const TOLERATED_DISCRIMINATION: f64 = 0.02;
+/// As a share of the reference's slope.
+const TOLERATED_SLOPE: f64 = 0.1;
+const ROWS_FOR_DECILES: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, AsRefStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Aspect {
+    /// The mean outcome or, with many classes, their mix.
+    BaseRate,
+    /// Observed less predicted.
+    Gap,
+    /// The distribution of the predictions.
+    Scores,
+    GroupMix,
+    /// The slope of outcomes on predictions.
+    Confidence,
+    /// AUC; accuracy with many classes; correlation for a number.
+    Discrimination,
+    Coverage,
+}
+
+#[derive(Clone)]
+pub struct Shift {
+    pub aspect: Aspect,
+    /// For a mix: the column and the value whose share `before` and `after` give.
+    pub subject: Option<(String, String)>,
+    pub before: Maybe<Estimate>,
+    pub after: Maybe<Estimate>,
+    pub psi: Option<f64>,
+    /// By more than chance, and by enough to matter.
+    pub has_moved: bool,
+}
+
+impl Shift {
+    fn between(aspect: Aspect, [before, after]: [Maybe<Estimate>; 2], tolerated: f64) -> Self {
+        let has_moved = matches!((&before, &after), (Ok(before), Ok(after))
+            if (after.value - before.value).abs() > tolerated && change_p(*before, *after) < LEVEL);
+        Self { aspect, subject: None, before, after, psi: None, has_moved }
+    }
+
+    fn of_mix(aspect: Aspect, mix: &Mix, [before, after]: [f64; 2], level: f64) -> Self {
+        let (before, after, has_moved) =
+            (Ok(before.into()), Ok(after.into()), mix.psi > TOLERATED_PSI && mix.p_value < level);
+        Self { aspect, subject: None, before, after, psi: Some(mix.psi), has_moved }
+    }
+
+    fn of_labels(aspect: Aspect, mix: &Mix, (column, names): (&str, &[String]), level: f64) -> Self {
+        let changed = mix.most_changed();
+        let subject = Some((column.to_owned(), names[changed].clone()));
+        Self { subject, ..Self::of_mix(aspect, mix, mix.shares[changed], level) }
+    }
+
+    /// Later less earlier; 0 where either is undefined.
+    pub fn change(&self) -> f64 {
+        self.after.iter().zip(&self.before).map(|(after, before)| after.value - before.value).sum()
+    }
+}
+
+pub(super) fn area_under_curve(cx: &Context, cases: &[u32]) -> Maybe<Estimate> {
+    let event =
+        cx.predictions.model.event().ok_or(Undefined::new("the predictions are not probabilities"))?;
+    let rows =
+        Some(cx.predictions.rows().pick(cases)).filter(|rows| !rows.is_empty()).ok_or(Undefined::NO_ROWS)?;
+    auc(event.forecasts(), rows.pick(&sorted_by(event.ranking(), rows)))
+}
+
+/// The least change in a mean that matters: 2 points, a fifth of a rare rate, or a tenth of a typical error.
+pub(super) fn tolerated_change(reference: &Reading) -> f64 {
+    let rate = reference.observed.value;
+    match reference.binned() {
+        Ok(_) => (rate.min(1.0 - rate) / 5.0).min(0.02),
+        Err(_) => reference.squared_error().sqrt() / 10.0,
+    }
+}
+
+/// Every aspect except coverage, for the reference and the last `recent` replayed cases, whose readings are
+/// given. Only their means are used, which no setting changes, so the result outlives a change of α or bins.
+pub(super) fn shifts(cx: &Context, recent: usize, readings: [&Reading; 2]) -> Rc<Vec<Shift>> {
+    cx.cached(&recent.to_string(), || {
+        let log = cx.section::<Log>();
+        compare(cx, [&log.reference, &log.replayed[log.replayed.len() - recent..]], readings)
+    })
+}
+
+fn compare(cx: &Context, cases: [&[u32]; 2], readings: [&Reading; 2]) -> Vec<Shift> {
+    let sets = cases.map(|cases| cx.predictions.rows().pick(cases));
+    let (model, tolerated) = (&cx.predictions.model, tolerated_change(readings[0]));
+    let (predicted, y) = predicted_and_observed(cx);
+    let observed = readings.map(|reading| Ok(reading.observed));
+    let (slopes, discrimination, base_rate) = match (model, model.event()) {
+        (Model::Binary(_), Some(event)) => (
+            sets.map(|rows| slope(event.forecasts(), rows)),
+            cases.map(|cases| area_under_curve(cx, cases)),
+            Some(Shift::between(Aspect::BaseRate, observed, tolerated)),
+        ),
+        (_, Some(event)) => {
+            (sets.map(|rows| slope(event.forecasts(), rows)), observed, class_mix(model, sets))
+        }
+        (_, None) => {
+            let lines = sets.map(|rows| Line::fit(&predicted, &y, rows));
+            let each = |of: fn(&Line) -> Estimate| {
+                lines.each_ref().map(|line| line.as_ref().map(of).map_err(Undefined::clone))
+            };
+            (
+                each(|line| line.slope),
+                each(|line| line.correlation),
+                Some(Shift::between(Aspect::BaseRate, observed, tolerated)),
+            )
+        }
+    };
+    let tolerated_slope = slopes[0].as_ref().map_or(0.0, |slope| TOLERATED_SLOPE * slope.value.abs());
+    let deciles =
+        quantile_cuts(thinned(sets[0], ROWS_FOR_DECILES).iter().map(|&case| predicted[case as usize]), 10);
+    let scores = Mix::new(sets, deciles.len() + 1, &|case| part_of(&deciles, predicted[case]));
+    let shifts = [
+        base_rate,
+        Some(Shift::between(Aspect::Gap, readings.map(|reading| Ok(reading.gap)), tolerated)),
+        Some(Shift::of_mix(Aspect::Scores, &scores, readings.map(|reading| reading.predicted), LEVEL)),
+        group_mix(cx, sets),
+        Some(Shift::between(Aspect::Confidence, slopes, tolerated_slope)),
+        Some(Shift::between(Aspect::Discrimination, discrimination, TOLERATED_DISCRIMINATION)),
+    ];
+    shifts.into_iter().flatten().collect()
+}
+
+fn class_mix(model: &Model, sets: [Rows; 2]) -> Option<Shift> {
+    let names = Some(class_names(model)).filter(|names| !names.is_empty())?;
+    let mix = Mix::new(sets, names.len(), &|case| true_class(model, case).unwrap_or(0));
+    Some(Shift::of_labels(Aspect::BaseRate, &mix, ("class", names), LEVEL))
+}
+
+fn mix_of(grouping: &Grouping, sets: [Rows; 2]) -> Mix {
+    Mix::new(sets, grouping.names.len(), &|case| grouping.codes[case] as usize)
+}
+
+/// The group column whose mix changed most.
+fn group_mix(cx: &Context, sets: [Rows; 2]) -> Option<Shift> {
+    let groups = cx.groups();
+    let shifts = groups.iter().map(|grouping| {
+        let labels = (grouping.column.as_str(), &grouping.names[..]);
+        Shift::of_labels(Aspect::GroupMix, &mix_of(grouping, sets), labels, LEVEL / groups.len() as f64)
+    });
+    shifts.max_by(|a, b| {
+        (a.has_moved, a.psi).partial_cmp(&(b.has_moved, b.psi)).unwrap_or(std::cmp::Ordering::Equal)
+    })
+}
+
+/// How far the gap would have moved if only the mix had, with every group keeping the gap it had in the
+/// reference. A group that is new keeps its recent gap.
+pub(super) fn gap_change_from_mix(cx: &Context, grouping: &Grouping, cases: [&[u32]; 2]) -> f64 {
+    let (predicted, y) = predicted_and_observed(cx);
+    let sets = cases.map(|cases| cx.predictions.rows().pick(cases));
+    let [earlier, later] = sets.map(|rows| rows.partition(grouping.names.len(), |case| grouping.codes[case]));
+    let gap = |cases: &[u32]| mean(sets[0].pick(cases), |case| y[case] - predicted[case]);
+    let part = |(code, [before, after]): (usize, &[f64; 2])| {
+        (after - before) * gap(&earlier[code]).or_else(|_| gap(&later[code])).unwrap_or(0.0)
+    };
+    mix_of(grouping, sets).shares.iter().enumerate().map(part).sum()
+}

@@ -1,0 +1,84 @@
+//! How well one set of rows is predicted, and whether that sets it apart from the rest.
+
+use super::events::Events;
+use super::numbers::Numbers;
+use crate::predictions::Model;
+use crate::report::Context;
+use crate::stats::calibration::{Binned, Direction};
+use crate::stats::{Estimate, Maybe, Rows};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    TooFew,
+    Fine,
+    /// Flagged, but not clearly worse than all rows together.
+    LikeTheRest,
+    StandsOut,
+}
+
+pub struct Assessment {
+    pub rows: u64,
+    pub predicted: f64,
+    pub observed: Estimate,
+    /// Observed less predicted.
+    pub gap: Estimate,
+    pub standing: Standing,
+    /// Before any correction for the number of groups.
+    pub p_value: f64,
+    /// How far beyond chance the error is, in standard deviations. It ranks rows whose p-values are all 0.
+    pub evidence: f64,
+    pub detail: Detail,
+}
+
+pub enum Detail {
+    Events {
+        binned: Binned,
+        /// The mean ECE by chance.
+        noise: f64,
+        direction: Direction,
+    },
+    Numbers {
+        rmse: f64,
+        /// Of the model's own intervals.
+        coverage: Option<Estimate>,
+        fault: Option<Fault>,
+    },
+}
+
+/// What is wrong with predictions of a number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    TooLow,
+    TooHigh,
+    Undercovered,
+}
+
+impl Assessment {
+    pub fn is_flagged(&self) -> bool {
+        self.standing >= Standing::LikeTheRest
+    }
+
+    /// Orders the worse first.
+    pub fn by_concern(&self, other: &Self) -> std::cmp::Ordering {
+        let concern = |assessment: &Self| assessment.standing.max(Standing::Fine);
+        concern(other).cmp(&concern(self)).then(other.evidence.total_cmp(&self.evidence))
+    }
+}
+
+/// Assesses parts of some rows against the whole.
+pub(super) trait Examiner {
+    /// Rows that are predicted well are flagged with probability at most `level`.
+    fn assess(&self, rows: Rows, level: f64) -> Maybe<Assessment>;
+}
+
+/// For the predictions as given, on all rows.
+pub(super) fn examiner(cx: &Context) -> Maybe<Box<dyn Examiner + '_>> {
+    let rows = cx.predictions.rows();
+    let event = match &cx.predictions.model {
+        Model::Numeric(model) => return Ok(Box::new(Numbers::new(cx, model, rows, 0.0)?)),
+        Model::Binary(binary) => &binary.event,
+        Model::Classes(classes) => &classes.top,
+        Model::TopLabel(label) => &label.top,
+    };
+    Ok(Box::new(Events::new(cx, event.forecasts(), rows, (*cx.binned()).clone()?)))
+}

@@ -1,0 +1,90 @@
+//! Assessing probabilities.
+
+use std::cell::OnceCell;
+
+use super::assessment::{Assessment, Detail, Examiner, Standing};
+use crate::report::Context;
+use crate::stats::calibration::{Binned, Bins, Forecasts, Grade, Limits, Verdict};
+use crate::stats::subgroups::Baseline;
+use crate::stats::{Maybe, Rows, tails::normal_quantile};
+
+/// To stand out, a group's ECE or its observed/expected ratio must exceed that of all rows by this factor.
+const CLEARLY_WORSE: f64 = 1.25;
+
+pub(super) struct Events<'a> {
+    forecasts: Forecasts<'a>,
+    rows: Rows<'a>,
+    bins: Bins,
+    limits: Limits,
+    whole: Binned,
+    overall: Verdict,
+    /// The predictions less the error that all rows share. Most files never need them.
+    adjusted: OnceCell<Vec<f64>>,
+}
+
+impl<'a> Events<'a> {
+    pub(super) fn new(cx: &Context, forecasts: Forecasts<'a>, rows: Rows<'a>, whole: Binned) -> Self {
+        let (bins, limits) = (cx.bins(), cx.limits());
+        let overall = whole.judge(limits, 0.05);
+        Self { forecasts, rows, bins, limits, whole, overall, adjusted: OnceCell::new() }
+    }
+
+    /// For flagged rows: the evidence that the error is their own, if it is.
+    fn own_error(&self, binned: &Binned, rows: Rows, level: f64) -> Option<f64> {
+        if !self.overall.is_beyond_chance {
+            return Some(evidence(binned));
+        }
+        let distortion = |binned: &Binned| binned.total.rarer_ratio().ln().abs();
+        let is_worse = binned.ece() > CLEARLY_WORSE * self.whole.ece()
+            || distortion(binned) > distortion(&self.whole) + CLEARLY_WORSE.ln();
+        if !is_worse {
+            return None;
+        }
+        let Forecasts { p, y, .. } = self.forecasts;
+        let adjusted = self.adjusted.get_or_init(|| {
+            let baseline = Baseline::fit(p, y, self.rows);
+            p.iter().map(|&p| baseline.adjust(p)).collect()
+        });
+        let left = self.bins.sum(Forecasts::new(adjusted, y), rows).ok()?;
+        let verdict = left.judge(self.limits, level);
+        let remains = if self.overall.is_miscalibrated() {
+            verdict.is_miscalibrated()
+        } else {
+            verdict.is_beyond_chance
+        };
+        remains.then(|| evidence(&left))
+    }
+}
+
+impl Examiner for Events<'_> {
+    fn assess(&self, rows: Rows, level: f64) -> Maybe<Assessment> {
+        let binned = self.bins.sum(self.forecasts, rows)?;
+        let verdict = binned.judge(self.limits, level);
+        let own = verdict.is_miscalibrated().then(|| self.own_error(&binned, rows, level));
+        Ok(Assessment {
+            rows: binned.total.rows,
+            predicted: binned.total.predicted(),
+            observed: binned.total.observed_estimate(),
+            gap: binned.total.gap_estimate(),
+            standing: match own {
+                Some(Some(_)) => Standing::StandsOut,
+                Some(None) => Standing::LikeTheRest,
+                None if verdict.grade == Grade::TooFew => Standing::TooFew,
+                None => Standing::Fine,
+            },
+            p_value: verdict.p_value,
+            evidence: match own {
+                Some(own) => own.unwrap_or_else(|| evidence(&binned)),
+                None => -normal_quantile(verdict.p_value / 2.0),
+            },
+            detail: Detail::Events { noise: binned.noise_mean(), direction: verdict.direction, binned },
+        })
+    }
+}
+
+/// The gap, or the ECE above its noise floor if that is more, in standard deviations of the gap.
+fn evidence(binned: &Binned) -> f64 {
+    let total = &binned.total;
+    let error = total.gap().abs().max(binned.ece() - binned.noise_mean());
+    error * total.mass / total.variance().max(f64::MIN_POSITIVE).sqrt()
+}

@@ -1,0 +1,81 @@
+//! One group column's error rates at the decision threshold.
+
+use std::rc::Rc;
+
+use crate::predictions::{Event, Grouping, Model};
+use crate::report::Context;
+use crate::settings::subgroups::{COMPARE_BY, THRESHOLD};
+use crate::stats::subgroups::{ErrorRates, widest_gap};
+use crate::stats::{Estimate, Maybe, mean};
+
+/// A rate with a wider interval, which means about 30 cases or fewer, plays no part in the gaps.
+const WIDEST_INTERVAL: f64 = 0.35;
+
+pub struct Fairness {
+    pub column: String,
+    pub overall: ErrorRates,
+    /// Each value of the column that has rows.
+    pub groups: Vec<(String, ErrorRates)>,
+    /// Rows left out because their outcome is neither 0 nor 1.
+    pub draws: u64,
+}
+
+/// The groups with the highest and the lowest rate, as indices into [`Fairness::groups`].
+pub struct Gap {
+    pub highest: usize,
+    pub lowest: usize,
+    /// Its interval allows for having picked the extremes.
+    pub size: Estimate,
+}
+
+impl Gap {
+    pub fn is_beyond_chance(&self) -> bool {
+        self.size.interval.is_some_and(|(low, _)| low > 0.0)
+    }
+}
+
+impl Fairness {
+    fn new(cx: &Context, event: &Event, grouping: &Grouping) -> Self {
+        let (rows, threshold) = (cx.predictions.rows(), threshold(cx));
+        let rates = |rows| ErrorRates::new(&event.p, &event.y, rows, threshold);
+        let parts = rows.partition(grouping.names.len(), |case| grouping.codes[case]);
+        let groups = grouping.names.iter().cloned().zip(parts.iter().map(|cases| rates(rows.pick(cases))));
+        let overall = rates(rows);
+        Self {
+            column: grouping.column.clone(),
+            groups: groups.filter(|(_, rates)| rates.rows > 0).collect(),
+            draws: rows.total() - overall.rows,
+            overall,
+        }
+    }
+
+    /// `None` unless two groups have enough cases for this rate.
+    pub fn gap(&self, rate: fn(&ErrorRates) -> &Maybe<Estimate>) -> Option<Gap> {
+        let is_precise =
+            |rate: &Estimate| rate.interval.is_some_and(|(low, high)| high - low <= WIDEST_INTERVAL);
+        let (places, rates): (Vec<usize>, Vec<Estimate>) = (self.groups.iter().enumerate())
+            .filter_map(|(place, (_, rates))| Some((place, rate(rates).clone().ok().filter(is_precise)?)))
+            .unzip();
+        let (highest, lowest, size) = widest_gap(&rates)?;
+        Some(Gap { highest: places[highest], lowest: places[lowest], size })
+    }
+}
+
+/// The decision threshold: as given, else 0.5, or the base rate when that is under 0.1.
+pub fn threshold(cx: &Context) -> f64 {
+    cx.get(&THRESHOLD).unwrap_or_else(|| {
+        let base_rate =
+            cx.predictions.model.event().and_then(|event| mean(cx.predictions.rows(), |at| event.y[at]).ok());
+        base_rate.filter(|&rate| rate > 0.0 && rate < 0.1).unwrap_or(0.5)
+    })
+}
+
+/// `None` unless the model is binary and there is a column to compare by.
+pub fn fairness(cx: &Context) -> Rc<Option<Fairness>> {
+    cx.cached("", || {
+        let Model::Binary(binary) = &cx.predictions.model else { return None };
+        let chosen = cx.get(&COMPARE_BY).and_then(|column| cx.grouping(&column).ok());
+        let grouping = chosen.or_else(|| cx.groups().into_iter().next())?;
+        Some(Fairness::new(cx, &binary.event, &grouping))
+    })
+}

@@ -1,0 +1,145 @@
+//! Which groups there are: each group column's values, and the combinations of columns.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use crate::predictions::Grouping;
+use crate::report::{Context, Section};
+use crate::settings::subgroups::INTERSECT;
+use crate::stats::Rows;
+
+/// Each combination of columns costs a pass over the rows.
+const MOST_COMBINATIONS: usize = 28;
+const MOST_COMBINED_GROUPS: usize = 10_000;
+const MOST_CELLS: usize = 1 << 20;
+
+/// Columns, each with the value or range that a row must have.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Conditions(pub Vec<(String, String)>);
+
+impl Conditions {
+    pub fn as_slice_parts(&self) -> Vec<(&str, &str)> {
+        self.0.iter().map(|(column, value)| (column.as_str(), value.as_str())).collect()
+    }
+
+    pub fn columns(&self) -> Vec<&str> {
+        self.0.iter().map(|(column, _)| column.as_str()).collect()
+    }
+
+    /// As figures and settings name a group: `age=18-25 & income=low`.
+    pub fn key(&self) -> String {
+        self.0.iter().map(|(column, value)| format!("{column}={value}")).join(" & ")
+    }
+}
+
+/// One column, or several combined.
+struct Crossing {
+    columns: Vec<Rc<Grouping>>,
+    /// The cells that hold a case with an outcome, rising. A cell numbers a value from each column.
+    cells: Vec<usize>,
+    /// By cell, its place in `cells`.
+    places: Vec<u32>,
+}
+
+/// Every group, in a fixed order: single columns first, then combinations in the order of the columns.
+pub struct Layout {
+    pub columns: Vec<Rc<Grouping>>,
+    crossings: Vec<Crossing>,
+    /// How many combinations of columns were left out, as too many or too fine.
+    pub left_out: usize,
+}
+
+impl Section for Layout {
+    fn compute(cx: &Context) -> Self {
+        let (columns, cases) = (cx.groups(), cx.predictions.known);
+        let mut crossings: Vec<Crossing> =
+            columns.iter().map(|column| Crossing::new(vec![Rc::clone(column)], cases)).collect();
+        let sizes = 2..=cx.get(&INTERSECT) as usize;
+        let combinations = sizes.flat_map(|size| columns.iter().cloned().combinations(size));
+        let (mut room, mut left_out) = (MOST_COMBINED_GROUPS, 0);
+        for (tried, combination) in combinations.enumerate() {
+            let crossing = (tried < MOST_COMBINATIONS && cell_count(&combination) <= MOST_CELLS)
+                .then(|| Crossing::new(combination, cases));
+            match crossing.filter(|crossing| crossing.cells.len() <= room) {
+                Some(crossing) => {
+                    room -= crossing.cells.len();
+                    crossings.push(crossing);
+                }
+                None => left_out += 1,
+            }
+        }
+        Self { columns, crossings, left_out }
+    }
+}
+
+impl Layout {
+    pub fn group_count(&self) -> usize {
+        self.crossings.iter().map(|crossing| crossing.cells.len()).sum()
+    }
+
+    pub(super) fn conditions(&self) -> impl Iterator<Item = Conditions> {
+        self.crossings
+            .iter()
+            .flat_map(|crossing| crossing.cells.iter().map(|&cell| crossing.conditions(cell)))
+    }
+
+    /// One group's share of these rows.
+    pub(super) fn cases(&self, rows: Rows, mut index: usize) -> Vec<u32> {
+        for crossing in &self.crossings {
+            if let Some(&cell) = crossing.cells.get(index) {
+                return rows.filter(|case| cell_of(&crossing.columns, case) == cell);
+            }
+            index -= crossing.cells.len();
+        }
+        Vec::new()
+    }
+
+    /// Measures each group's share of these rows, which may be empty.
+    pub(super) fn map<T>(&self, rows: Rows, mut measure: impl FnMut(Rows) -> T) -> Vec<T> {
+        let mut results = Vec::with_capacity(self.group_count());
+        for crossing in &self.crossings {
+            results.extend(crossing.partition(rows).iter().map(|cases| measure(rows.pick(cases))));
+        }
+        results
+    }
+}
+
+fn cell_count(columns: &[Rc<Grouping>]) -> usize {
+    columns.iter().fold(1, |cells, column| cells.saturating_mul(column.names.len()))
+}
+
+fn cell_of(columns: &[Rc<Grouping>], case: usize) -> usize {
+    columns.iter().fold(0, |cell, column| cell * column.names.len() + column.codes[case] as usize)
+}
+
+impl Crossing {
+    fn new(columns: Vec<Rc<Grouping>>, cases: usize) -> Self {
+        let mut is_filled = vec![false; cell_count(&columns)];
+        let mut empty = is_filled.len();
+        for case in 0..cases {
+            empty -= usize::from(!std::mem::replace(&mut is_filled[cell_of(&columns, case)], true));
+            if empty == 0 {
+                break;
+            }
+        }
+        let cells: Vec<usize> = is_filled.iter().positions(|&is_filled| is_filled).collect();
+        let mut places = vec![u32::MAX; is_filled.len()];
+        for (place, &cell) in cells.iter().enumerate() {
+            places[cell] = place as u32;
+        }
+        Self { columns, cells, places }
+    }
+
+    fn partition(&self, rows: Rows) -> Vec<Vec<u32>> {
+        rows.partition(self.cells.len(), |case| self.places[cell_of(&self.columns, case)])
+    }
+
+    fn conditions(&self, cell: usize) -> Conditions {
+        let condition = |(place, column): (usize, &Rc<Grouping>)| {
+            let code = cell / cell_count(&self.columns[place + 1..]) % column.names.len();
+            (column.column.clone(), column.names[code].clone())
+        };
+        Conditions(self.columns.iter().enumerate().map(condition).collect())
+    }
+}

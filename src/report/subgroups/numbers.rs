@@ -1,0 +1,125 @@
+//! Assessing predictions of a number.
+
+use super::TOLERATED_SHORTFALL;
+use super::assessment::{Assessment, Detail, Examiner, Fault, Standing};
+use crate::predictions::Numeric;
+use crate::report::Context;
+use crate::report::regression::{Bounds, centre};
+use crate::stats::subgroups::{bias_p, shortfall_p};
+use crate::stats::{Estimate, Level, Maybe, Rows, mean, mean_with_interval, rate};
+use crate::table::Values;
+
+/// A mean error matters above this many standard deviations of all the errors.
+const TOLERATED_BIAS: f64 = 0.1;
+/// A group is too small when it cannot rule out a mean error of this many.
+const SERIOUS_BIAS: f64 = 0.5;
+
+pub(super) struct Numbers<'a> {
+    model: &'a Numeric,
+    centre: Values,
+    bounds: Option<Bounds>,
+    /// Added to every prediction, and to both ends of every interval.
+    shift: f64,
+    bias: f64,
+    variance: f64,
+    coverage: f64,
+}
+
+/// One test of a group.
+struct Trial {
+    fault: Fault,
+    p_value: f64,
+    matters: bool,
+    /// The p-value against all rows together; 1 if the group is no worse.
+    own_p_value: f64,
+    evidence: f64,
+}
+
+impl<'a> Numbers<'a> {
+    pub(super) fn new(cx: &Context, model: &'a Numeric, rows: Rows, shift: f64) -> Maybe<Self> {
+        let (centre, bounds) = (centre(model), Bounds::of(cx, model));
+        let mut this = Self { model, centre, bounds, shift, bias: 0.0, variance: 0.0, coverage: 0.0 };
+        this.bias = mean(rows, |at| this.residual(at))?;
+        this.variance = mean(rows, |at| (this.residual(at) - this.bias).powi(2))?;
+        this.coverage = mean(rows, |at| f64::from(this.is_covered(at)))?;
+        Ok(this)
+    }
+
+    fn residual(&self, at: usize) -> f64 {
+        self.model.y[at] - self.shift - self.centre[at]
+    }
+
+    fn is_covered(&self, at: usize) -> bool {
+        self.bounds.as_ref().is_some_and(|bounds| bounds.covers(at, self.model.y[at] - self.shift))
+    }
+
+    /// The middle of an interval need not be near the mean, so only a point prediction is tested.
+    fn try_bias(&self, rows: Rows, bias: f64) -> Option<Trial> {
+        self.model.mean.as_ref()?;
+        let p_against = |usual: f64| bias_p(rows, |at| self.residual(at) - usual, self.variance);
+        let (sd, own) = (self.variance.sqrt(), (bias - self.bias).abs());
+        let is_worse = bias.abs() > self.bias.abs() && own > TOLERATED_BIAS * sd / 2.0;
+        Some(Trial {
+            fault: if bias > 0.0 { Fault::TooLow } else { Fault::TooHigh },
+            p_value: p_against(0.0),
+            matters: bias.abs() > TOLERATED_BIAS * sd,
+            own_p_value: if is_worse { p_against(self.bias) } else { 1.0 },
+            evidence: if sd > 0.0 { own / sd * rows.effective_size().sqrt() } else { 0.0 },
+        })
+    }
+
+    /// Intervals of no stated level are held to the coverage of all rows.
+    fn try_coverage(&self, rows: Rows, coverage: f64) -> Option<Trial> {
+        let target = self.bounds.as_ref()?.level.map_or(self.coverage, Level::value);
+        let usual = target.min(self.coverage);
+        let p_against = |target: f64| shortfall_p(rows, |at| self.is_covered(at), target);
+        let variance = (usual * (1.0 - usual)).max(f64::EPSILON) / rows.effective_size();
+        Some(Trial {
+            fault: Fault::Undercovered,
+            p_value: p_against(target),
+            matters: coverage < target - TOLERATED_SHORTFALL,
+            own_p_value: if coverage < usual - TOLERATED_SHORTFALL / 2.0 { p_against(usual) } else { 1.0 },
+            evidence: (usual - coverage) / variance.sqrt(),
+        })
+    }
+
+    fn is_too_few(&self, gap: Estimate) -> bool {
+        gap.interval.is_none_or(|(low, high)| low.abs().max(high.abs()) > SERIOUS_BIAS * self.variance.sqrt())
+    }
+}
+
+impl Examiner for Numbers<'_> {
+    fn assess(&self, rows: Rows, level: f64) -> Maybe<Assessment> {
+        let gap = mean_with_interval(rows, |at| self.residual(at))?;
+        let coverage =
+            self.bounds.as_ref().map(|_| rate(rows, |at| f64::from(self.is_covered(at)))).transpose()?;
+        let trials: Vec<Trial> = (self.try_bias(rows, gap.value).into_iter())
+            .chain(coverage.and_then(|coverage| self.try_coverage(rows, coverage.value)))
+            .collect();
+        let shares = trials.len().max(1) as f64;
+        let standing = |trial: &Trial| match () {
+            _ if !trial.matters || trial.p_value * shares >= level => Standing::Fine,
+            _ if trial.own_p_value * shares < level => Standing::StandsOut,
+            _ => Standing::LikeTheRest,
+        };
+        let worst = trials
+            .iter()
+            .max_by(|a, b| standing(a).cmp(&standing(b)).then(a.evidence.total_cmp(&b.evidence)));
+        let failed = worst.filter(|trial| standing(trial) > Standing::Fine);
+        Ok(Assessment {
+            rows: rows.total(),
+            predicted: mean(rows, |at| self.centre[at] + self.shift)?,
+            observed: mean(rows, |at| self.model.y[at])?.into(),
+            gap,
+            standing: failed
+                .map_or(if self.is_too_few(gap) { Standing::TooFew } else { Standing::Fine }, standing),
+            p_value: trials.iter().map(|trial| trial.p_value * shares).fold(1.0, f64::min),
+            evidence: worst.map_or(0.0, |trial| trial.evidence),
+            detail: Detail::Numbers {
+                rmse: mean(rows, |at| self.residual(at).powi(2))?.sqrt(),
+                coverage,
+                fault: failed.map(|trial| trial.fault),
+            },
+        })
+    }
+}

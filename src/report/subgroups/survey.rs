@@ -1,0 +1,154 @@
+//! Every group, assessed at a level corrected for how many there are.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::assessment::{Assessment, Examiner, Standing, examiner};
+use super::events::Events;
+use super::layout::{Conditions, Layout};
+use super::numbers::Numbers;
+use super::{LEVEL_FOR_EACH, Stage};
+use crate::predictions::Numeric;
+use crate::report::Context;
+use crate::report::conformal::fitted;
+use crate::report::recalibration::global_fix;
+use crate::report::regression::{centre, numeric};
+use crate::stats::calibration::{Forecasts, slope};
+use crate::stats::subgroups::{part_of, quantile_cuts};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, rate};
+
+pub struct Group {
+    /// Its place in the layout, and so in [`slopes`] and [`conformal_coverage`].
+    pub index: usize,
+    pub conditions: Conditions,
+    pub assessment: Assessment,
+}
+
+pub struct Survey {
+    pub layout: Rc<Layout>,
+    /// Those that have rows, in the layout's order.
+    pub groups: Vec<Group>,
+}
+
+impl Survey {
+    fn new(layout: Rc<Layout>, examiner: &dyn Examiner, rows: Rows) -> Self {
+        let level = LEVEL_FOR_EACH / layout.group_count() as f64;
+        let assessments = layout.map(rows, |rows| examiner.assess(rows, level));
+        let groups = layout.conditions().zip(assessments).enumerate().filter_map(
+            |(index, (conditions, assessment))| {
+                Some(Group { index, conditions, assessment: assessment.ok()? })
+            },
+        );
+        Self { groups: groups.collect(), layout }
+    }
+
+    /// The groups under other probabilities than the file's, on some of the rows.
+    pub fn of_forecasts(cx: &Context, forecasts: Forecasts, rows: Rows) -> Maybe<Self> {
+        let examiner = Events::new(cx, forecasts, rows, cx.bins().sum(forecasts, rows)?);
+        Ok(Self::new(cx.section(), &examiner, rows))
+    }
+
+    /// The groups, worst first.
+    pub fn ranked(&self) -> Vec<&Group> {
+        self.groups.iter().sorted_by(|a, b| a.assessment.by_concern(&b.assessment)).collect()
+    }
+
+    /// The groups that stand out, worst first, without those that share a condition with a worse one.
+    /// One weak group drags down every group that contains it, and those are not further findings.
+    pub fn distinct_failures(&self) -> Vec<&Group> {
+        let mut kept: Vec<&Group> = Vec::new();
+        for group in
+            self.ranked().into_iter().filter(|group| group.assessment.standing == Standing::StandsOut)
+        {
+            let mut named = kept.iter().flat_map(|earlier| &earlier.conditions.0);
+            if !named.any(|condition| group.conditions.0.contains(condition)) {
+                kept.push(group);
+            }
+        }
+        kept
+    }
+}
+
+pub fn survey(cx: &Context, stage: Stage) -> Rc<Maybe<Survey>> {
+    cx.cached(stage.as_ref(), || {
+        let (layout, all) = (cx.section::<Layout>(), cx.predictions.rows());
+        if stage == Stage::AsGiven {
+            return Ok(Survey::new(layout, &*examiner(cx)?, all));
+        }
+        let split = cx.split();
+        let test =
+            Some(split.test.of(all)).filter(|test| !test.is_empty()).ok_or(Undefined::new("no test rows"))?;
+        if let Some(model) = numeric(cx) {
+            return Ok(Survey::new(layout, &Numbers::new(cx, model, test, mean_shift(cx, model)?)?, test));
+        }
+        let (p, y) = global_fix(cx)?.event(&cx.predictions);
+        Survey::of_forecasts(cx, Forecasts::new(&p, &y), test)
+    })
+}
+
+/// The one fix for everyone, for predictions of a number.
+fn mean_shift(cx: &Context, model: &Numeric) -> Maybe<f64> {
+    let centre = centre(model);
+    mean(cx.split().calibration.of(cx.predictions.rows()), |at| model.y[at] - centre[at])
+        .map_err(|_| Undefined::new("no calibration rows"))
+}
+
+/// Rows with like predictions of a number.
+pub struct Stretch {
+    pub rows: u64,
+    pub predicted: f64,
+    pub error: Estimate,
+}
+
+/// One group's mean error along its predictions, in up to ten parts of equal size.
+pub fn error_profile(cx: &Context, group: &Group, stage: Stage) -> Vec<Stretch> {
+    let Some(model) = numeric(cx) else { return Vec::new() };
+    let (split, all, centre) = (cx.split(), cx.predictions.rows(), centre(model));
+    let (rows, shift) = match stage {
+        Stage::AsGiven => (all, 0.0),
+        Stage::AfterFix => (split.test.of(all), mean_shift(cx, model).unwrap_or(0.0)),
+    };
+    let cases = cx.section::<Layout>().cases(rows, group.index);
+    let rows = rows.pick(&cases);
+    let cuts =
+        quantile_cuts(rows.iter().map(|row| centre[row.at]), (rows.total() / 30).clamp(1, 10) as usize);
+    let stretch = |cases: &Vec<u32>| {
+        let rows = rows.pick(cases);
+        Some(Stretch {
+            rows: rows.total(),
+            predicted: mean(rows, |at| centre[at] + shift).ok()?,
+            error: mean_with_interval(rows, |at| model.y[at] - centre[at] - shift).ok()?,
+        })
+    };
+    rows.partition(cuts.len() + 1, |at| part_of(&cuts, centre[at]) as u32)
+        .iter()
+        .filter_map(stretch)
+        .collect()
+}
+
+/// Each group's calibration slope; empty for predictions of a number.
+pub fn slopes(cx: &Context, stage: Stage) -> Rc<Vec<Maybe<Estimate>>> {
+    cx.cached(&format!("group slopes {}", stage.as_ref()), || {
+        let (layout, all) = (cx.section::<Layout>(), cx.predictions.rows());
+        match (cx.predictions.model.event(), stage) {
+            (None, _) => Vec::new(),
+            (Some(event), Stage::AsGiven) => layout.map(all, |rows| slope(event.forecasts(), rows)),
+            (Some(_), Stage::AfterFix) => global_fix(cx).map_or(Vec::new(), |fix| {
+                let (p, y) = fix.event(&cx.predictions);
+                layout.map(cx.split().test.of(all), |rows| slope(Forecasts::new(&p, &y), rows))
+            }),
+        }
+    })
+}
+
+/// Each group's conformal coverage on its test rows.
+pub fn conformal_coverage(cx: &Context) -> Rc<Vec<Maybe<Estimate>>> {
+    cx.cached("group coverage", || {
+        let fitted = fitted(cx);
+        cx.section::<Layout>().map(fitted.design.test(), |rows| {
+            rate(rows, |case| f64::from(fitted.covered(case) == Some(true)))
+                .map_err(|_| Undefined::new("no test rows"))
+        })
+    })
+}

@@ -1,0 +1,99 @@
+//! When a window raises an alert. Each rule needs an effect that matters and that chance cannot explain.
+
+use strum::{AsRefStr, EnumString, VariantNames};
+
+use super::WindowSize;
+use crate::stats::conformal::Threshold;
+use crate::stats::subgroups::shortfall_p;
+use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, rate};
+
+/// The chance that a year of stable windows raises an ECE alert.
+const YEARLY_LEVEL: f64 = 0.02;
+/// The chance that a stable model under-covers three given windows: 1% for each.
+const RUN_LEVEL: f64 = 1e-6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, AsRefStr, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Severity {
+    Warning = 1,
+    Critical = 2,
+}
+
+/// How a fixed threshold covered some rows. As in all conformal figures, weights play no part.
+pub struct Coverage {
+    pub covered: u64,
+    pub tested: u64,
+    pub share: Estimate,
+    /// The chance of so few, were the rows exchangeable with the reference.
+    pub p_value: f64,
+}
+
+impl Coverage {
+    /// Rows whose score is NaN are left out.
+    pub fn new(scores: &[f64], mut rows: Rows, threshold: &Threshold) -> Maybe<Self> {
+        rows.weight = None;
+        let scored = rows.filter(|at| !scores[at].is_nan());
+        let rows = rows.pick(&scored);
+        let share = rate(rows, |at| f64::from(threshold.covers(scores[at])))
+            .map_err(|_| Undefined::new("every outcome is a draw"))?;
+        let tested = rows.total();
+        let covered = (share.value * tested as f64).round() as u64;
+        let mut p_value = threshold.chance_of_at_most(covered, tested);
+        if rows.cluster.is_some() {
+            let target = (threshold.rank as f64 / (threshold.rows + 1) as f64).min(1.0);
+            p_value = p_value.max(shortfall_p(rows, |at| threshold.covers(scores[at]), target));
+        }
+        Ok(Self { covered, tested, share, p_value })
+    }
+
+    /// In exact arithmetic: 0.85 is not under 0.9 − 0.05, although it is in `f64`.
+    fn is_under(&self, floor: f64) -> bool {
+        Level::new(floor).is_some_and(|floor| self.covered < floor.ceil_of(self.tested))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct AlertRules {
+    pub size: WindowSize,
+    pub ece_warning: f64,
+    pub ece_critical: f64,
+    pub target: f64,
+    pub margin: f64,
+    /// How many under-covered windows in a row make an alert.
+    pub run: u32,
+}
+
+impl AlertRules {
+    pub fn ece_level(&self) -> f64 {
+        YEARLY_LEVEL / self.size.tests_a_year()
+    }
+
+    /// 1% a window for a run of three or more. Shorter runs ask more of each, so as not to cry wolf.
+    pub fn coverage_level(&self) -> f64 {
+        if self.run >= 3 { 0.01 } else { RUN_LEVEL.powf(1.0 / f64::from(self.run)).max(self.ece_level()) }
+    }
+
+    pub fn coverage_floor(&self) -> f64 {
+        self.target - self.margin
+    }
+
+    /// Sustained under-coverage is critical at twice the margin.
+    pub fn critical_coverage(&self) -> f64 {
+        self.target - 2.0 * self.margin
+    }
+
+    pub fn ece_alert(&self, ece: f64, p_value: f64) -> Option<Severity> {
+        let severity = if ece > self.ece_critical { Severity::Critical } else { Severity::Warning };
+        (ece > self.ece_warning.min(self.ece_critical) && p_value < self.ece_level()).then_some(severity)
+    }
+
+    pub fn is_undercovered(&self, coverage: &Coverage) -> bool {
+        coverage.is_under(self.coverage_floor()) && coverage.p_value < self.coverage_level()
+    }
+
+    /// `run` counts the under-covered windows in a row that end with this one.
+    pub fn coverage_alert(&self, coverage: &Coverage, run: u32) -> Option<Severity> {
+        let is_critical = coverage.is_under(self.critical_coverage());
+        (run >= self.run).then_some(if is_critical { Severity::Critical } else { Severity::Warning })
+    }
+}

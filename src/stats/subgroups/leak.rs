@@ -1,0 +1,128 @@
+//! Screens for columns that were filled in after the outcome was known.
+//!
+//! Rows are repeated by their counts. Weights play no part, since a leak is a leak at any weight.
+
+use rustc_hash::FxHashMap;
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
+use super::{Levels, part_of, quantile_cuts};
+use crate::stats::{Row, Rows};
+
+/// A share of variance counts only beyond this level.
+const LEVEL: f64 = 0.01;
+const ROWS_A_STRATUM: u64 = 200;
+const MOST_STRATA: u64 = 8;
+/// An outcome is ruled out when it was due this often and came in at most this share of those rows.
+const DUE: f64 = 15.0;
+const NEXT_TO_NEVER: f64 = 0.02;
+
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    rows: f64,
+    total: f64,
+}
+
+impl Sums {
+    fn add(&mut self, count: f64, value: f64) {
+        self.rows += count;
+        self.total += count * value;
+    }
+
+    fn mean(self) -> f64 {
+        if self.rows > 0.0 { self.total / self.rows } else { 0.0 }
+    }
+}
+
+/// Rows in strata of like predictions. A column's `Levels` are given by place among these rows.
+pub struct Screen<'a> {
+    rows: Rows<'a>,
+    stratum: Vec<usize>,
+    strata: usize,
+}
+
+impl<'a> Screen<'a> {
+    pub fn new(prediction: &[f64], rows: Rows<'a>) -> Self {
+        let parts = (rows.total() / ROWS_A_STRATUM).clamp(2, MOST_STRATA) as usize;
+        let cuts = quantile_cuts(rows.iter().map(|row| prediction[row.at]), parts);
+        let stratum = rows.iter().map(|row| part_of(&cuts, prediction[row.at])).collect();
+        Self { rows, stratum, strata: cuts.len() + 1 }
+    }
+
+    /// The share of the variance within strata that the column explains (adjusted R²), or 0 if chance
+    /// could explain as much.
+    pub fn explained(&self, column: &Levels, value: impl Fn(usize) -> f64) -> f64 {
+        let (before, free_before) = self.scatter(self.strata, |place| self.stratum[place], &value);
+        let cell = |place: usize| self.stratum[place] * column.count + usize::from(column.codes[place]);
+        let (after, free_after) = self.scatter(self.strata * column.count, cell, &value);
+        let statistic = (before - after).max(0.0) / (before / free_before);
+        match ChiSquared::new(free_before - free_after) {
+            Ok(law) if free_after > 0.0 && statistic.is_finite() && law.sf(statistic) < LEVEL => {
+                1.0 - (after / free_after) / (before / free_before)
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// Whether some level all but rules out one of two outcomes, which like predictions elsewhere often have.
+    pub fn rules_out_an_outcome(&self, column: &Levels, y: &[f64]) -> bool {
+        let usual = self.sums(self.strata, |place| self.stratum[place], |at| y[at]);
+        let mut due = vec![0.0; column.count];
+        for ((row, &code), &stratum) in self.rows.iter().zip(&column.codes).zip(&self.stratum) {
+            due[usize::from(code)] += row.count * usual[stratum].mean();
+        }
+        let seen = self.sums(column.count, |place| column.codes[place].into(), |at| y[at]);
+        let is_ruled_out = |due: f64, seen: f64| due >= DUE && seen <= NEXT_TO_NEVER * due;
+        due.into_iter().zip(seen).any(|(due, seen)| {
+            is_ruled_out(due, seen.total) || is_ruled_out(seen.rows - due, seen.rows - seen.total)
+        })
+    }
+
+    fn sums(&self, cells: usize, cell: impl Fn(usize) -> usize, value: impl Fn(usize) -> f64) -> Vec<Sums> {
+        let mut sums = vec![Sums::default(); cells];
+        for (place, row) in self.rows.iter().enumerate() {
+            sums[cell(place)].add(row.count, value(row.at));
+        }
+        sums
+    }
+
+    /// The sum of squares about the cells' means, and its degrees of freedom.
+    fn scatter(
+        &self,
+        cells: usize,
+        cell: impl Fn(usize) -> usize,
+        value: impl Fn(usize) -> f64,
+    ) -> (f64, f64) {
+        let sums = self.sums(cells, &cell, &value);
+        let square =
+            |(place, row): (usize, Row)| row.count * (value(row.at) - sums[cell(place)].mean()).powi(2);
+        let freedom = sums.iter().map(|sums| (sums.rows - 1.0).max(0.0)).sum();
+        (self.rows.iter().enumerate().map(square).sum(), freedom)
+    }
+}
+
+/// Whether, on the rows that a classifier gets wrong, the column has the value that goes with the true
+/// class and not the one that goes with the predicted class.
+pub fn follows_true_class(rows: Rows, column: &Levels, truth: &[u32], predicted: &[u32]) -> bool {
+    const LEAST_MISTAKES: f64 = 10.0;
+    const AGREEMENT: f64 = 0.9;
+    let coded = || rows.iter().zip(column.codes.iter().copied());
+    let mut tallies = FxHashMap::<(u32, u16), f64>::default();
+    let mut usual = FxHashMap::<u32, (f64, u16)>::default();
+    for (row, code) in coded().filter(|(row, _)| truth[row.at] == predicted[row.at]) {
+        let tally = tallies.entry((truth[row.at], code)).or_default();
+        *tally += row.count;
+        let best = usual.entry(truth[row.at]).or_default();
+        if *tally > best.0 {
+            *best = (*tally, code);
+        }
+    }
+    let mut agreement = Sums::default();
+    for (row, code) in coded() {
+        if let (Some(right), Some(wrong)) = (usual.get(&truth[row.at]), usual.get(&predicted[row.at]))
+            && right.1 != wrong.1
+        {
+            agreement.add(row.count, f64::from(code == right.1));
+        }
+    }
+    agreement.rows >= LEAST_MISTAKES && agreement.mean() >= AGREEMENT
+}

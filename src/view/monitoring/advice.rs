@@ -1,0 +1,116 @@
+//! What happened and what to do, in words.
+
+use super::series::when;
+use crate::chart::Format;
+use crate::predictions::Model;
+use crate::report::Context;
+use crate::report::monitoring::{Aspect, Diagnosis, NextStep, Shift, Windows};
+use crate::stats::{Estimate, Maybe};
+use crate::view::subgroups::{Vocabulary, condition};
+use crate::view::{Finding, Tone, Value};
+
+/// The name of the figure that stands for an aspect, and how it is written.
+pub(super) fn measure(cx: &Context, shift: &Shift) -> (String, Format) {
+    if let Some((column, value)) = &shift.subject {
+        return (format!("the share of {}", condition(column, value)), Format::Percent);
+    }
+    let (model, words) = (&cx.predictions.model, Vocabulary::of(cx));
+    let (name, format) = match (shift.aspect, model) {
+        (Aspect::BaseRate | Aspect::GroupMix, Model::Numeric(_)) => ("the mean outcome", words.value),
+        (Aspect::BaseRate | Aspect::GroupMix, _) => ("the observed rate", words.value),
+        (Aspect::Gap, _) => return (words.gap.to_lowercase(), words.difference),
+        (Aspect::Scores, _) => ("the mean prediction", words.value),
+        (Aspect::Confidence, _) => ("the calibration slope", Format::Number),
+        (Aspect::Discrimination, Model::Binary(_)) => ("AUC", Format::Score),
+        (Aspect::Discrimination, Model::Numeric(_)) => ("the correlation with outcomes", Format::Score),
+        (Aspect::Discrimination, _) => ("accuracy", Format::Percent),
+        (Aspect::Coverage, _) => ("conformal coverage", Format::Percent),
+    };
+    (name.into(), format)
+}
+
+/// "AUC went from 0.812 to 0.701".
+pub(super) fn movement(cx: &Context, shift: &Shift) -> String {
+    let (name, format) = measure(cx, shift);
+    let show = |value: &Maybe<Estimate>| Value::of(value).show(format);
+    format!("{name} went from {} to {}", show(&shift.before), show(&shift.after))
+}
+
+/// "The model has grown overconfident".
+pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
+    let is_numeric = matches!(cx.predictions.model, Model::Numeric(_));
+    let symptom = diagnosis.moved(Aspect::Confidence).or(diagnosis.moved(Aspect::Gap));
+    let is_bolder = symptom.is_some_and(|shift| shift.change() < 0.0);
+    match diagnosis.cause {
+        Some(Aspect::Discrimination) => "The model has got worse at telling cases apart",
+        Some(Aspect::Confidence) if is_numeric && is_bolder => "The predictions have grown too extreme",
+        Some(Aspect::Confidence) if is_numeric => "The predictions have grown too timid",
+        Some(Aspect::Confidence) if diagnosis.next_step != NextStep::Refit => {
+            "The model's confidence has changed"
+        }
+        Some(Aspect::Confidence) if is_bolder => "The model has grown overconfident",
+        Some(Aspect::Confidence) => "The model has grown underconfident",
+        Some(Aspect::BaseRate) if is_numeric => "The level of the outcome has moved",
+        Some(Aspect::BaseRate) => "The base rate has moved",
+        Some(Aspect::Gap) => "Predictions and outcomes have moved relative to each other",
+        Some(Aspect::GroupMix) => "The mix of groups has changed",
+        Some(Aspect::Scores) => "The distribution of the predictions has changed",
+        Some(Aspect::Coverage) => "The errors have grown",
+        None if diagnosis.next_step == NextStep::Refit => {
+            "Nothing has clearly changed, but the recent predictions are off"
+        }
+        None => "Nothing has clearly changed",
+    }
+}
+
+/// The cause, with the reference's and the recent rows' headline figures.
+pub(super) fn summary(cx: &Context, windows: &Windows, diagnosis: &Diagnosis) -> Finding {
+    let readings = [&diagnosis.reference, &diagnosis.recent];
+    let (name, [before, after]) = match readings.map(|reading| reading.binned()) {
+        [Ok(before), Ok(after)] => ("ECE", [before, after].map(|binned| Format::Score.show(binned.ece()))),
+        _ => ("RMSE", readings.map(|reading| Format::Number.show(reading.squared_error().sqrt()))),
+    };
+    let [covered_before, covered] =
+        readings.map(|reading| Value::of(reading.share_covered()).show(Format::Percent));
+    let text = format!(
+        "{}. Since {}, {name} is {after} and conformal coverage {covered}; on the reference they were {before} and \
+         {covered_before}.",
+        cause(cx, diagnosis),
+        when(windows, diagnosis.since),
+    );
+    let tone = match diagnosis.next_step {
+        NextStep::Nothing => Tone::Neutral,
+        NextStep::Adapt | NextStep::Refit => Tone::Warning,
+        NextStep::Retrain => Tone::Critical,
+    };
+    Finding::new(tone, text)
+        .advice(next_step(diagnosis))
+        .rows(diagnosis.recent.rows.min(diagnosis.reference.rows))
+}
+
+fn next_step(diagnosis: &Diagnosis) -> String {
+    let step = match diagnosis.next_step {
+        NextStep::Retrain => {
+            "Retrain on recent data. Recalibration can make the predictions honest again, but cannot bring back \
+             what the model no longer knows."
+        }
+        NextStep::Refit
+            if diagnosis.cause == Some(Aspect::Confidence) && diagnosis.recent.binned().is_ok() =>
+        {
+            "Refit the temperature on recent rows. There is no need to retrain."
+        }
+        NextStep::Refit => "Refit the calibration on recent rows. There is no need to retrain.",
+        NextStep::Adapt => {
+            return "The predictions still hold on average, but the conformal threshold does not. Refit it on recent \
+                    rows, or let it adapt."
+                .into();
+        }
+        NextStep::Nothing if diagnosis.cause.is_some() => {
+            "The recent rows show no fault that calls for a fix."
+        }
+        NextStep::Nothing => "",
+    };
+    let threshold =
+        diagnosis.moved(Aspect::Coverage).map(|_| " Then refit the conformal threshold, or let it adapt.");
+    format!("{step}{}", threshold.unwrap_or_default())
+}

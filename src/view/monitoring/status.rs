@@ -1,0 +1,164 @@
+//! The state of the log at a glance: the first panel, and the Overview's share of it.
+
+use itertools::Itertools;
+use strum::VariantNames;
+
+use super::advice::summary;
+use super::alerts::latest_finding;
+use super::series::{Series, level, size_words, tone};
+use crate::chart::{Axis, Chart, Format, Ink};
+use crate::report::Context;
+use crate::report::monitoring::{Alerts, NextStep, Windows, diagnosis, static_threshold};
+use crate::settings::conformal::ALPHA;
+use crate::settings::monitoring::{ROLLING, WATCH, WINDOW};
+use crate::stats::conformal::rows_needed;
+use crate::stats::monitoring::Span;
+use crate::view::conformal::alpha_control;
+use crate::view::subgroups::{Vocabulary, condition};
+use crate::view::words::counted;
+use crate::view::{Action, Control, Depth, Finding, Headline, Input, Panel, Tab, Tone};
+
+const MOST_GROUPS_OFFERED: usize = 200;
+
+pub fn headline(cx: &Context, depth: Depth) -> Headline {
+    if cx.predictions.time.is_none() {
+        return Headline::default();
+    }
+    let diagnosed = (depth == Depth::Full).then(|| diagnosis(cx));
+    let change = diagnosed.iter().flat_map(|diagnosis| &**diagnosis);
+    // An error that was there all along is the calibration verdict's to report.
+    let change = change.filter(|found| found.cause.is_some() && found.next_step != NextStep::Nothing);
+    let finding = change.map(|found| summary(cx, &cx.section(), found)).next().or_else(|| latest_finding(cx));
+    let findings = finding.map(|finding| {
+        about_the_watched(cx, finding).action(Action::new("See it over time").go(Tab::Monitor, "monitor"))
+    });
+    Headline { findings: findings.into_iter().collect(), ..Headline::default() }
+}
+
+fn about_the_watched(cx: &Context, finding: Finding) -> Finding {
+    match cx.get(&WATCH) {
+        Some((column, value)) => {
+            Finding { text: format!("For {}: {}", condition(&column, &value), finding.text), ..finding }
+        }
+        None => finding,
+    }
+}
+
+pub(super) fn panel(cx: &Context) -> Panel {
+    let (windows, alerts) = (cx.section::<Windows>(), cx.section::<Alerts>());
+    let finding = match &*diagnosis(cx) {
+        Ok(diagnosis) => summary(cx, &windows, diagnosis),
+        Err(reason) => {
+            Finding::new(Tone::Neutral, format!("Too few rows to say what has changed: {reason}."))
+        }
+    };
+    let series = Series::new(&windows);
+    let charts =
+        windows.latest().map(|_| [error_chart(cx, &series, &alerts), coverage_chart(cx, &series, &alerts)]);
+    Panel::new("monitor", "What has happened over time?")
+        .finding(about_the_watched(cx, finding))
+        .controls(controls(cx, &windows))
+        .charts(charts.into_iter().flatten().map(|chart| series.with_reference(chart)))
+        .notes(notes(cx, &windows))
+        .methods(&["replay"])
+}
+
+fn error_chart(cx: &Context, series: &Series, alerts: &Alerts) -> Chart {
+    let each = size_words(series.windows.timeline.size);
+    if cx.predictions.model.event().is_none() {
+        let (y, caption) =
+            (Axis::new(Vocabulary::of(cx).gap, Format::Number), format!("The mean error of each {each}."));
+        let band = series.band("95% interval", |window| {
+            let gap = window.reading.as_ref().ok()?.gap;
+            gap.interval.map(|(low, high)| (gap.value, low, high))
+        });
+        let line =
+            series.line("Mean error", Ink::Accent, |_, window| Some(window.reading.as_ref().ok()?.gap.value));
+        let chart = series.chart("error-over-time", "Mean error", y, &caption);
+        return chart.mark(band).mark(level("", Ink::Reference, 0.0)).mark(line);
+    }
+    let caption =
+        format!("The ECE of each {each}, over the range that a perfect model would show 95% of the time.");
+    let band = series.band("Range by chance", |window| {
+        let noise = window.reading.as_ref().ok()?.binned().ok()?.noise();
+        Some((noise.mean, 0.0, noise.high))
+    });
+    let line = series.toned_line("ECE", Ink::Accent, |place, window| {
+        Some((window.reading.as_ref().ok()?.binned().ok()?.ece(), tone(alerts.ece[place])))
+    });
+    let chart = series.chart("ece-over-time", "Calibration error", Axis::new("ECE", Format::Score), &caption);
+    chart.mark(band).mark(level("Warning limit", Ink::Reference, alerts.rules.ece_warning)).mark(line)
+}
+
+fn coverage_chart(cx: &Context, series: &Series, alerts: &Alerts) -> Chart {
+    let threshold = static_threshold(cx);
+    let band = series.band("Range by chance", |window| {
+        let (low, high) = threshold.band(window.reading.as_ref().ok()?.coverage.as_ref().ok()?.tested);
+        Some((alerts.rules.target.clamp(low, high), low, high))
+    });
+    let line = series.toned_line("Coverage", Ink::Accent, |place, window| {
+        Some((window.reading.as_ref().ok()?.share_covered().ok()?.value, tone(alerts.coverage[place])))
+    });
+    let caption =
+        "How often the conformal prediction held the outcome, with its threshold fixed on the reference.";
+    let chart = series.chart(
+        "coverage-over-time",
+        "Conformal coverage",
+        Axis::new("Coverage", Format::Percent),
+        caption,
+    );
+    chart.mark(band).mark(level("Target", Ink::Reference, alerts.rules.target)).mark(line)
+}
+
+fn controls(cx: &Context, windows: &Windows) -> Vec<Control> {
+    let size = windows.timeline.size.to_string();
+    let spans =
+        Span::VARIANTS.iter().filter(|_| windows.timeline.log.is_calendar).map(|span| span.to_string());
+    let rows = ["100", "200", "500", "1000", "2000", "5000", "10000", "50000"].into_iter().map(String::from);
+    let rows = rows.filter(|rows| rows.parse().is_ok_and(|rows: usize| rows * 2 <= cx.predictions.known));
+    let sizes = spans.chain(rows).chain([size.clone()]).unique();
+    let sizes = sizes.map(|size| (size.clone(), (WINDOW.parse)(&size).map_or(size, size_words)));
+    let pooling = Input::Slider { min: 1.0, max: 31.0, step: 1.0 };
+    let mut controls = vec![
+        Control::new(&WINDOW, "Window", Input::one(sizes), size),
+        Control::new(&ROLLING, "Roll over this many", pooling, windows.pooled),
+    ];
+    let (groups, watched) = (cx.groups(), cx.get(&WATCH));
+    let offered =
+        groups.iter().flat_map(|grouping| grouping.names.iter().map(|name| (&grouping.column, name)));
+    let offered =
+        offered.take(MOST_GROUPS_OFFERED).chain(watched.iter().map(|(column, name)| (column, name))).unique();
+    let options =
+        offered.map(|(column, name)| (format!("{column}={name}"), condition(column, name))).collect_vec();
+    if !options.is_empty() {
+        let options = Input::one([(String::new(), "All rows".into())].into_iter().chain(options));
+        let value = watched.map(|(column, name)| format!("{column}={name}")).unwrap_or_default();
+        controls.push(Control::new(&WATCH, "Rows", options, value));
+    }
+    controls.push(alpha_control(cx));
+    controls
+}
+
+fn notes(cx: &Context, windows: &Windows) -> Vec<String> {
+    let (log, rows) = (&windows.timeline.log, cx.predictions.all_rows());
+    let total = |cases: &[u32]| rows.pick(cases).total();
+    let source = if log.is_reference_given { "the calibration rows" } else { "the earliest fifth" };
+    let mut notes =
+        vec![format!("The reference is {source} ({}).", counted(total(&log.whole_reference), "row"))];
+    let empty = windows.all.iter().filter(|window| window.reading.is_err() && window.period.pending == 0);
+    let counts = [
+        ("Still waiting for an outcome", total(&log.pending), "row"),
+        ("Empty, and shown as gaps", empty.count() as u64, "window"),
+        ("Left out for having no time", log.untimed, "row"),
+    ];
+    let counts = counts.into_iter().filter(|(_, count, _)| *count > 0);
+    notes.extend(counts.map(|(what, count, noun)| format!("{what}: {}.", counted(count, noun))));
+    if !static_threshold(cx).has_enough_rows() {
+        let needed = counted(rows_needed(cx.get(&ALPHA)), "reference row");
+        notes.push(format!("A finite threshold needs {needed}, so everything is covered."));
+    }
+    if rows.weight.is_some() {
+        notes.push("Weights enter the errors, but not conformal coverage, which counts rows.".into());
+    }
+    vec![notes.join(" ")]
+}

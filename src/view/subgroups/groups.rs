@@ -1,0 +1,147 @@
+//! The panels on the groups that the user named, or that were guessed.
+
+use itertools::Itertools;
+
+use super::charts;
+use super::phrases::{advice, finding};
+use super::table::{self, Columns};
+use crate::report::Context;
+use crate::report::subgroups::{Group, Stage, Standing, Survey, autocorrelation, is_suspect, survey};
+use crate::settings::general::{CUT, GROUP};
+use crate::settings::subgroups::{AFTER_FIX, FOCUS, INTERSECT};
+use crate::view::calibration::autocorrelation_finding;
+use crate::view::words::{counted, listed, split_sentence};
+use crate::view::{Control, Finding, Input, Panel, Piece, Tone};
+
+const MOST_FINDINGS: usize = 3;
+
+pub(super) fn panels(cx: &Context, columns: Columns) -> Vec<Piece> {
+    let stage = if cx.get(&AFTER_FIX) { Stage::AfterFix } else { Stage::AsGiven };
+    let panel = Panel::new("groups", "Whom does the model fail?");
+    let notice = |text: String| {
+        vec![panel.clone().finding(Finding::new(Tone::Neutral, text)).controls(controls(cx)).into()]
+    };
+    let survey = survey(cx, stage);
+    let survey = match &*survey {
+        Ok(survey) => survey,
+        Err(reason) => return notice(format!("The groups cannot be shown after a fix: {reason}.")),
+    };
+    let ranked = survey.ranked();
+    let focus =
+        cx.get(&FOCUS).and_then(|key| survey.groups.iter().find(|group| group.conditions.key() == key));
+    let Some(open) = focus.or(ranked.first().copied()) else {
+        return notice("Choose the columns that define the groups. Numbers are cut into ranges.".into());
+    };
+    let findings = findings(cx, survey, stage).into_iter().chain(warnings(cx, survey));
+    let main = findings
+        .fold(panel, Panel::finding)
+        .controls(controls(cx))
+        .charts([charts::gaps(cx, &ranked), charts::diagram(cx, open, stage)])
+        .table(table::groups(cx, survey, open, stage, columns))
+        .notes(notes(cx, survey, stage))
+        .methods(if cx.predictions.model.event().is_some() {
+            &["group-verdict", "ece", "noise-floor"]
+        } else {
+            &["numeric-group-verdict"]
+        });
+    let heat_map = charts::heat_map(cx, survey, open)
+        .map(|chart| Panel::new("group-pairs", "Two columns at once").charts([chart]));
+    let multiples = Some(charts::small_multiples(cx, survey, open))
+        .filter(|charts| !charts.is_empty())
+        .map(|charts| Panel::new("group-diagrams", "Diagrams side by side").charts(charts).folded());
+    [Some(main), heat_map, multiples].into_iter().flatten().map(Piece::from).collect()
+}
+
+fn findings(cx: &Context, survey: &Survey, stage: Stage) -> Vec<Finding> {
+    let noun = if stage == Stage::AfterFix { "test row" } else { "row" };
+    let describe = |group: &Group| finding(cx, &group.conditions, &group.assessment, noun);
+    match survey.distinct_failures().split_first() {
+        Some((worst, rest)) => {
+            let rest = rest.iter().take(MOST_FINDINGS - 1).map(|group| describe(group));
+            [describe(worst).advice(advice(&worst.assessment))].into_iter().chain(rest).collect()
+        }
+        None => vec![none_stands_out(survey, stage)],
+    }
+}
+
+fn none_stands_out(survey: &Survey, stage: Stage) -> Finding {
+    let count =
+        |standing| survey.groups.iter().filter(|group| group.assessment.standing == standing).count() as u64;
+    let (flagged, small) = (count(Standing::LikeTheRest), count(Standing::TooFew));
+    let tested = counted(survey.groups.len() as u64, "group");
+    let after = if stage == Stage::AfterFix { " after one fix for everyone" } else { "" };
+    if flagged > 0 {
+        let text = format!(
+            "The model is off in {flagged} of {tested}{after}, but in none clearly more than overall."
+        );
+        return Finding::new(Tone::Neutral, text)
+            .advice("The fault is shared, so start with one fix for everyone in the Recalibrate tab.");
+    }
+    if small == survey.groups.len() as u64 {
+        return Finding::new(Tone::Neutral, format!("Too few rows to tell in any of the {tested}."))
+            .advice("No group is flagged, but a serious error could hide in each.");
+    }
+    let finding = Finding::new(Tone::Good, format!("No clear fault in any of the {tested}{after}."));
+    match small {
+        0 => finding,
+        _ => finding.advice(format!(
+            "A serious error could still hide in {} with too few rows.",
+            counted(small, "group")
+        )),
+    }
+}
+
+fn warnings(cx: &Context, survey: &Survey) -> impl Iterator<Item = Finding> {
+    let columns = survey.layout.columns.iter().map(|grouping| &grouping.column);
+    let suspects =
+        columns.filter(|column| is_suspect(cx, column)).collect_vec();
+    let leak = (!suspects.is_empty()).then(|| {
+        Finding::new(Tone::Warning, format!("The outcome can largely be read from {}.", listed(&suspects))).advice(
+            "Groups defined by something recorded after the event look wrong under any model. Rely on these \
+             only if the values were known when the prediction was made.",
+        )
+    });
+    leak.into_iter().chain(autocorrelation(cx).map(autocorrelation_finding))
+}
+
+fn notes(cx: &Context, survey: &Survey, stage: Stage) -> impl Iterator<Item = String> {
+    let fix = (stage == Stage::AfterFix).then(|| {
+        format!("After one fix for everyone, so what remains belongs to the group. {}", split_sentence(cx))
+    });
+    let left_out = (survey.layout.left_out > 0).then(|| {
+        format!(
+            "Left out, as too many or too fine: {} of columns. Choose fewer columns to see them; the slice \
+             search covers them all.",
+            counted(survey.layout.left_out as u64, "combination")
+        )
+    });
+    fix.into_iter().chain(left_out)
+}
+
+fn controls(cx: &Context) -> Vec<Control> {
+    let groups = cx.groups();
+    let chosen = groups.iter().map(|grouping| grouping.column.clone()).collect_vec();
+    let spare = cx.predictions.spare_columns();
+    let offered = spare.iter().map(|column| column.name()).chain(chosen.iter().map(String::as_str)).unique();
+    let options = Input::several(offered.map(|name| (name, name)));
+    let mut controls = vec![Control::with_values(&GROUP, "Group by", options, chosen.clone())];
+    if groups.len() > 1 {
+        let sizes = Input::one([(1, "Single columns"), (2, "Pairs too"), (3, "Triples too")]);
+        controls.push(Control::new(&INTERSECT, "Combine", sizes, cx.get(&INTERSECT)));
+    }
+    let cut = groups.iter().filter_map(|grouping| Some((&grouping.column, grouping.cuts.as_ref()?)));
+    let example = cut.map(|(column, cuts)| format!("{column}@{}", cuts.iter().join(","))).join("; ");
+    if !example.is_empty() {
+        controls.push(Control::with_values(
+            &CUT,
+            "Cut points",
+            Input::Text(example),
+            cx.raw(CUT.name).to_vec(),
+        ));
+    }
+    if !groups.is_empty() {
+        let state = if cx.get(&AFTER_FIX) { "yes" } else { "no" };
+        controls.push(Control::new(&AFTER_FIX, "After one fix for everyone", Input::Switch, state));
+    }
+    controls
+}

@@ -1,0 +1,90 @@
+//! What the Overview says about groups: only those that are served clearly worse than the rest.
+
+use super::phrases::{advice, finding, tone, whom};
+use super::slices::set_aside_finding;
+use crate::chart::Format;
+use crate::report::Context;
+use crate::report::subgroups::{Assessment, Conditions, Detail, Fault, Slices, Stage, survey};
+use crate::settings::subgroups::{AFTER_FIX, FOCUS};
+use crate::view::words::counted;
+use crate::view::{Action, Depth, Finding, Headline, Tab, Tile, Value};
+
+const MOST_FINDINGS: usize = 2;
+
+struct Failure<'a> {
+    conditions: &'a Conditions,
+    assessment: &'a Assessment,
+    noun: &'static str,
+    action: Action,
+}
+
+pub fn headline(cx: &Context, depth: Depth) -> Headline {
+    let Ok(survey) = &*survey(cx, Stage::AsGiven) else { return Headline::default() };
+    let slices = (depth == Depth::Full).then(|| cx.section::<Slices>());
+    let mut failures: Vec<Failure> = (survey.distinct_failures().into_iter())
+        .map(|group| Failure {
+            conditions: &group.conditions,
+            assessment: &group.assessment,
+            noun: "row",
+            action: (Action::new("See the group").set(&FOCUS, group.conditions.key()).set(&AFTER_FIX, "no"))
+                .go(Tab::Subgroups, "groups"),
+        })
+        .collect();
+    let named: Vec<&str> = failures.iter().flat_map(|failure| failure.conditions.columns()).collect();
+    let adds_a_column =
+        |conditions: &Conditions| conditions.columns().iter().any(|column| !named.contains(column));
+    let confirmed = slices.iter().flat_map(|slices| &slices.confirmed);
+    failures.extend(confirmed.filter(|slice| adds_a_column(&slice.conditions)).map(|slice| Failure {
+        conditions: &slice.conditions,
+        assessment: &slice.assessment,
+        noun: "held-out row",
+        action: Action::new("See the slice").go(Tab::Subgroups, "slices"),
+    }));
+    let worst = failures.first();
+    let none_stands_out = (!survey.groups.is_empty()).then(|| {
+        Tile::new("Weak groups", Value::Number(0.0), Format::Count)
+            .detail(format!("of {} tested", counted(survey.groups.len() as u64, "group")))
+            .term("group-verdict")
+    });
+    let findings = failures.iter().take(MOST_FINDINGS).map(|failure| failure.finding(cx));
+    Headline {
+        verdict: worst.map(|worst| {
+            Finding::new(tone(cx, worst.assessment), whom(worst.conditions)).rows(worst.assessment.rows)
+        }),
+        findings: findings.chain(slices.iter().filter_map(|slices| hidden_groups(cx, slices))).collect(),
+        tiles: worst.map(|worst| worst.tile(cx)).or(none_stands_out).into_iter().collect(),
+        chart: None,
+    }
+}
+
+/// A column of labels that was set aside might be a true, very large failure, so the reader must hear of it.
+fn hidden_groups(cx: &Context, slices: &Slices) -> Option<Finding> {
+    let is_text = |column: &&String| cx.predictions.numbers(column).is_none();
+    set_aside_finding(cx, &slices.set_aside.iter().filter(is_text).cloned().collect::<Vec<_>>())
+}
+
+impl Failure<'_> {
+    fn finding(&self, cx: &Context) -> Finding {
+        finding(cx, self.conditions, self.assessment, self.noun)
+            .advice(advice(self.assessment))
+            .action(self.action.clone())
+    }
+
+    fn tile(&self, cx: &Context) -> Tile {
+        let tile = match &self.assessment.detail {
+            Detail::Events { binned, noise, .. } => {
+                Tile::new("Worst group's ECE", Value::of(binned.ece()), Format::Score)
+                    .detail(format!("by chance: {}", Format::Score.show(*noise)))
+            }
+            Detail::Numbers { fault: Some(Fault::Undercovered), coverage: Some(coverage), .. } => {
+                Tile::new("Worst group's coverage", Value::of(coverage), Format::Percent)
+                    .detail(whom(self.conditions))
+            }
+            Detail::Numbers { .. } => {
+                Tile::new("Worst group's mean error", Value::of(self.assessment.gap), Format::Number)
+                    .detail(whom(self.conditions))
+            }
+        };
+        tile.tone(tone(cx, self.assessment)).term("group-verdict").rows(self.assessment.rows)
+    }
+}

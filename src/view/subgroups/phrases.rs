@@ -1,0 +1,127 @@
+//! Groups and their faults in words.
+
+use itertools::Itertools;
+
+use crate::chart::Format;
+use crate::predictions::Model;
+use crate::report::Context;
+use crate::report::subgroups::{Assessment, Conditions, Detail, Fault, Standing};
+use crate::settings::parse;
+use crate::stats::calibration::Direction;
+use crate::view::calibration::direction_words;
+use crate::view::words::counted;
+use crate::view::{Finding, Tone, Value};
+
+/// "age 18-25 and income low".
+pub fn whom(conditions: &Conditions) -> String {
+    conditions.0.iter().map(|(column, value)| condition(column, value)).join(" and ")
+}
+
+/// "region north", but "playoff=1", since a code or a yes does not read as a name.
+pub fn condition(column: &str, value: &str) -> String {
+    let is_code = value.chars().count() == 1 || value.parse::<f64>().is_ok() || parse::switch(value).is_ok();
+    format!("{column}{}{value}", if is_code { '=' } else { ' ' })
+}
+
+/// What the predicted and the observed are called, and how they and their difference are written.
+pub struct Vocabulary {
+    pub predicted: &'static str,
+    pub observed: &'static str,
+    pub gap: &'static str,
+    pub value: Format,
+    pub difference: Format,
+}
+
+impl Vocabulary {
+    pub fn of(cx: &Context) -> Self {
+        let (predicted, observed, gap, value, difference) = match cx.predictions.model {
+            Model::Numeric(_) => {
+                ("Predicted", "Observed", "Observed − predicted", Format::Number, Format::Number)
+            }
+            Model::Binary(_) => {
+                ("Predicted", "Observed", "Observed − predicted", Format::Percent, Format::Points)
+            }
+            _ => ("Confidence", "Accuracy", "Accuracy − confidence", Format::Percent, Format::Points),
+        };
+        Self { predicted, observed, gap, value, difference }
+    }
+}
+
+/// "risk understated".
+fn fault(cx: &Context, assessment: &Assessment) -> &'static str {
+    match assessment.detail {
+        Detail::Events { direction: Direction::Mixed, .. } => "miscalibrated",
+        Detail::Events { direction, .. } => direction_words(cx, direction),
+        Detail::Numbers { fault: Some(Fault::TooLow), .. } => "predictions too low",
+        Detail::Numbers { fault: Some(Fault::TooHigh), .. } => "predictions too high",
+        Detail::Numbers { .. } => "intervals miss too often",
+    }
+}
+
+pub(super) fn tone(cx: &Context, assessment: &Assessment) -> Tone {
+    match &assessment.detail {
+        _ if assessment.standing != Standing::StandsOut => Tone::Neutral,
+        Detail::Events { binned, .. } if binned.ece() > cx.limits().poor => Tone::Critical,
+        _ => Tone::Warning,
+    }
+}
+
+pub(super) fn badge(cx: &Context, assessment: &Assessment) -> Value {
+    match assessment.standing {
+        Standing::TooFew => Value::Badge(Tone::Neutral, "too few to tell".into()),
+        Standing::Fine => Value::Badge(Tone::Good, "no clear fault".into()),
+        Standing::LikeTheRest => Value::Badge(Tone::Neutral, "off, like the rest".into()),
+        Standing::StandsOut => Value::Badge(tone(cx, assessment), fault(cx, assessment).into()),
+    }
+}
+
+/// A group's figures in one sentence. `noun` says which rows they come from.
+pub(super) fn finding(cx: &Context, conditions: &Conditions, assessment: &Assessment, noun: &str) -> Finding {
+    let words = Vocabulary::of(cx);
+    let whom = format!("{} ({})", whom(conditions), counted(assessment.rows, noun));
+    let means = format!(
+        "{} {}, {} {} for {whom}",
+        words.predicted,
+        words.value.show(assessment.predicted),
+        words.observed.to_lowercase(),
+        words.value.show(assessment.observed.value),
+    );
+    let text = match &assessment.detail {
+        Detail::Events { binned, noise, direction } => {
+            let ece = format!(
+                "ECE {}, against {} by chance",
+                Format::Score.show(binned.ece()),
+                Format::Score.show(*noise)
+            );
+            match direction {
+                Direction::Understated | Direction::Overstated => format!("{means}: {ece}."),
+                _ => format!("The model is {} for {whom}: {ece}.", fault(cx, assessment)),
+            }
+        }
+        Detail::Numbers { fault: Some(Fault::Undercovered), coverage: Some(coverage), .. } => {
+            format!(
+                "The model's intervals cover only {} of outcomes for {whom}.",
+                Format::Percent.show(coverage.value)
+            )
+        }
+        Detail::Numbers { .. } => {
+            format!("{means}: off by {} on average.", words.value.show(assessment.gap.value.abs()))
+        }
+    };
+    Finding::new(tone(cx, assessment), text).rows(assessment.rows)
+}
+
+pub(super) fn advice(assessment: &Assessment) -> &'static str {
+    match assessment.detail {
+        Detail::Events { .. } => {
+            "One fix for everyone will not mend this. Recalibrate by group, or give the model what it is \
+             missing about these rows."
+        }
+        Detail::Numbers { fault: Some(Fault::Undercovered), .. } => {
+            "These rows need wider intervals. A conformal threshold for each group provides them."
+        }
+        Detail::Numbers { .. } => {
+            "One shift for everyone will not mend this. Give the model what it is missing about these rows."
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Each planted kind of shift gets the right diagnosis.
+
+use plumbline::report::Context;
+use plumbline::report::monitoring::{Aspect, NextStep, Refit, diagnosis, remedy};
+use plumbline::stats::Rows;
+use plumbline::stats::monitoring::{Line, Mix};
+use plumbline::stats::random::Generator;
+use plumbline::view::Tab;
+use rand::RngExt;
+
+use crate::common::{assert_near, context, sample, value, words};
+use crate::logs::*;
+
+type Verdict = (Option<Aspect>, NextStep);
+
+fn verdict(cx: &Context) -> Verdict {
+    let diagnosis = diagnosis(cx);
+    let diagnosis = diagnosis.as_ref().as_ref().unwrap();
+    (diagnosis.cause, diagnosis.next_step)
+}
+
+/// In 18 or more of 20 logs, which change on day 6 of 10.
+#[track_caller]
+fn assert_diagnosed(header: &str, roles: &[(&str, &str)], wanted: Verdict, cells: impl Fn(&mut Generator, bool) -> String) {
+    let found: Vec<Verdict> = (0..20)
+        .map(|seed| verdict(&context(&log(seed, header, (10, 1_500), |random, day| cells(random, day >= 6)), roles)))
+        .collect();
+    let right = found.iter().filter(|&&found| found == wanted).count();
+    println!("{wanted:?} in {right} of 20");
+    assert!(right >= 18, "{found:?}");
+}
+
+/// `shift` turns a calibrated logit into the model's and the true one.
+#[track_caller]
+fn assert_binary(wanted: Verdict, shift: impl Fn(&mut Generator, f64) -> (f64, f64)) {
+    assert_diagnosed("p,y", &with(&[]), wanted, |random, is_late| {
+        let z = 1.3 * normal(random) - 0.6;
+        let (predicted, truth) = if is_late { shift(random, z) } else { (z, z) };
+        forecast(random, predicted, truth)
+    });
+}
+
+#[test]
+fn no_change() {
+    assert_binary((None, NextStep::Nothing), |_, z| (z, z));
+}
+
+#[test]
+fn a_new_base_rate() {
+    assert_binary((Some(Aspect::BaseRate), NextStep::Refit), |_, z| (z, z + 0.7));
+}
+
+#[test]
+fn other_scores_that_are_still_calibrated() {
+    assert_binary((Some(Aspect::Scores), NextStep::Nothing), |_, z| (z - 1.0, z - 1.0));
+}
+
+#[test]
+fn overconfidence() {
+    assert_binary((Some(Aspect::Confidence), NextStep::Refit), |_, z| (1.8 * z, z));
+}
+
+#[test]
+fn lost_discrimination() {
+    assert_binary((Some(Aspect::Discrimination), NextStep::Retrain), |random, z| {
+        (0.6 * (z + 0.6) + 0.8 * 1.3 * normal(random) - 0.6, z)
+    });
+}
+
+#[test]
+fn more_of_a_group_that_was_always_underrated() {
+    assert_diagnosed("p,y,g", &with(&[]), (Some(Aspect::GroupMix), NextStep::Refit), |random, is_late| {
+        let (z, is_new) = (1.3 * normal(random) - 0.6, random.random_bool(if is_late { 0.7 } else { 0.1 }));
+        let (bias, group) = if is_new { (0.8, "new") } else { (0.0, "old") };
+        format!("{},{group}", forecast(random, z, z + bias))
+    });
+}
+
+#[test]
+fn shifts_in_a_number() {
+    let shifts = [
+        ((1.0, 0.8, 1.0), (Aspect::BaseRate, NextStep::Refit)),
+        ((1.0, 0.0, 1.6), (Aspect::Coverage, NextStep::Adapt)),
+        ((0.4, 0.0, 2.0), (Aspect::Discrimination, NextStep::Retrain)),
+    ];
+    for (late, (cause, step)) in shifts {
+        assert_diagnosed("m,y", &[("mean", "m"), ("outcome", "y"), ("time", "date")], (Some(cause), step), |random, is_late| {
+            let (mean, (slope, bias, sd)) = (2.0 * normal(random), if is_late { late } else { (1.0, 0.0, 1.0) });
+            format!("{mean:.3},{:.3}", slope * mean + bias + sd * normal(random))
+        });
+    }
+}
+
+#[test]
+fn the_mix_and_the_line_match_scipy() {
+    // chi2_contingency([[50, 30, 20], [20, 30, 30]]) and linregress(x, y)
+    let counts = [50.0, 30.0, 20.0, 20.0, 30.0, 30.0];
+    let mut rows = Rows::first(6);
+    rows.count = Some(&counts);
+    let mix = Mix::new([rows.pick(&[0, 1, 2]), rows.pick(&[3, 4, 5])], 3, &|at| at % 3);
+    assert_near(mix.p_value, 0.001667502016, 1e-9);
+    assert_near(mix.psi, 0.25 * 2f64.ln() + 0.075 * 1.25f64.ln() + 0.175 * 1.875f64.ln(), 1e-12);
+    let line = Line::fit(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], &[1.1, 1.9, 3.4, 3.8, 5.5, 5.6], Rows::first(6)).unwrap();
+    assert_near(line.slope.value, 0.962857142857, 1e-9);
+    assert_near(line.correlation.value, 0.982273539197, 1e-9);
+}
+
+#[test]
+fn the_clicks_sample_says_what_happened_and_the_fix_works_on_later_rows() {
+    let cx = sample("clicks", &[]);
+    assert_near(value(&cx, "monitoring.ece window=2026-03-06"), 0.015, 0.005);
+    assert_near(value(&cx, "monitoring.ece window=2026-03-24"), 0.067, 0.005);
+    assert_near(value(&cx, "monitoring.coverage window=2026-03-24"), 0.84, 0.005);
+    for words in [Tab::Overview, Tab::Monitor].map(|tab| words(&cx, tab)) {
+        assert!(words.contains("has grown overconfident") && words.contains("Refit the temperature"));
+    }
+    let remedy = remedy(&cx);
+    let Ok((Refit::Temperature(temperature), trial)) = remedy.as_ref().as_ref().unwrap().refitted else { panic!() };
+    assert_near(temperature, 1.55, 0.1);
+    assert!(trial.error < 0.02);
+}

@@ -1,0 +1,11 @@
+#![cfg(not(target_arch = "wasm32"))]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod adaptive;
+mod alerts;
+mod diagnosis;
+mod logs;
+mod prometheus;
+mod windows;

@@ -1,0 +1,55 @@
+//! Groups, for predictions of a number.
+
+use plumbline::report::subgroups::Stage;
+use plumbline::stats::Rows;
+use plumbline::stats::subgroups::{bias_p, shortfall_p};
+use plumbline::view::Tab;
+use rand::RngExt;
+
+use crate::common::{assert_near, context, value, words};
+use crate::simulated::*;
+
+const ROLES: [(&str, &str); 4] = [("mean", "m"), ("sd", "s"), ("outcome", "y"), ("group", "g")];
+
+#[test]
+fn the_tests_match_scipy() {
+    // ttest_1samp(errors, 0).pvalue and binom.cdf(15, 20, 0.9)
+    let errors = [1.2, 0.4, -0.3, 2.1, 0.9, 1.5];
+    assert_near(bias_p(Rows::first(6), |at| errors[at], 0.0), 0.037601779592, 1e-9);
+    assert_near(shortfall_p(Rows::first(20), |at| at < 15, 0.9), 0.043_174_495_284, 1e-9);
+}
+
+#[test]
+fn figures_match_a_hand_calculation() {
+    let cx = context("m,s,y,g\n1,1,2,a\n2,1,5,a\n3,1,3,b\n", &ROLES);
+    assert_near(value(&cx, "subgroups.gap g=a"), 2.0, 1e-12);
+    assert_near(value(&cx, "subgroups.rmse g=a"), 5f64.sqrt(), 1e-12);
+    assert_eq!(value(&cx, "subgroups.coverage g=a"), 0.5);
+    assert!(!words(&cx, Tab::Subgroups).contains("NaN"));
+}
+
+#[test]
+fn a_biased_group_and_a_noisy_group_are_told_apart() {
+    let csv = file(1, "m,s,y,g", 8_000, |random, row| {
+        let (mean, (bias, sd)) = (5.0 * normal(random), [(0.5, 1.0), (0.0, 1.6)].get(row % 8).copied().unwrap_or((0.0, 1.0)));
+        format!("{mean:.3},1,{:.3},g{}", mean + bias + sd * normal(random), row % 8)
+    });
+    let cx = context(&csv, &ROLES);
+    let mut found = failures(&cx, Stage::AsGiven);
+    found.sort();
+    assert_eq!(found, ["g=g0", "g=g1"]);
+    let words = words(&cx, Tab::Subgroups);
+    assert!(words.contains("predictions too low") && words.contains("intervals miss too often"));
+}
+
+#[test]
+fn skewed_errors_in_small_groups_seldom_raise_an_alarm() {
+    let has_alarm = |seed: &u64| {
+        let csv = file(*seed, "m,y,g", 1_200, |random, row| {
+            let mean = normal(random);
+            format!("{mean:.3},{:.3},g{}", mean - random.random::<f64>().ln() - 1.0, row % 40)
+        });
+        !flagged_groups(&context(&csv, &[ROLES[0], ROLES[2], ROLES[3]])).is_empty()
+    };
+    assert!((0..200).filter(has_alarm).count() <= 6);
+}
