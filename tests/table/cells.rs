@@ -172,3 +172,10 @@ fn an_ambiguous_date_order_is_a_question_that_its_choices_settle() {
     assert_eq!(days.collect::<Vec<_>>(), [31.0, 1.0]);
     assert!(column(&cells(["13/02/2024", "02/13/2024"]), "x").times(&Settings::default()).is_err());
 }
+
+#[test]
+fn labels_that_differ_in_any_one_byte_stay_apart() {
+    let spell = |length, at| (0..length).map(|place| if place == at { 'b' } else { 'a' }).collect::<String>();
+    let written: Vec<_> = (1..20).flat_map(|length| (0..=length).map(move |at| spell(length, at))).collect();
+    assert_eq!(column(&cells(&written), "x").labels(usize::MAX).unwrap().names, written);
+}

@@ -17,9 +17,12 @@ pub struct Written {
 
 impl Written {
     pub fn parse(text: &str) -> Option<Self> {
+        let certain = |value| Self { with_point: Some(value), with_comma: Some(value), percent: false };
+        if text.bytes().all(|byte| byte.is_ascii_digit()) {
+            return fast_float2::parse(text).ok().map(certain);
+        }
         if !text.chars().any(char::is_numeric) {
-            let infinite = infinity(text)?;
-            return Some(Self { with_point: Some(infinite), with_comma: Some(infinite), percent: false });
+            return infinity(text).map(certain);
         }
         let text = to_ascii(text);
         let (negative, text) = split_sign(text.trim_matches(is_currency));

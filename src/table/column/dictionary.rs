@@ -1,7 +1,7 @@
 //! Codes a column's cells by their different values.
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::cells::Cells;
 use super::storage::{Chunks, Codes, Texts};
@@ -12,9 +12,8 @@ const WIDE: usize = 1 << u16::BITS;
 #[derive(Default)]
 pub struct Dictionary {
     levels: IndexSet<Box<str>, FxBuildHasher>,
-    /// Saves writing a typed number out as text each time.
-    #[cfg(feature = "formats")]
-    by_bits: rustc_hash::FxHashMap<u64, usize>,
+    /// The codes of short texts and of typed numbers, under keys that are quicker to hash and compare.
+    shortcuts: FxHashMap<(u64, u64), u16>,
     counts: Vec<usize>,
     /// The rows up to the first level that a byte cannot number, and those from there on.
     narrow: Chunks<u8>,
@@ -25,39 +24,43 @@ impl Dictionary {
     /// True if the value is new.
     #[inline]
     pub fn push(&mut self, text: &str) -> bool {
-        let known = self.levels.get_index_of(text);
-        let code = known.unwrap_or_else(|| self.add(text));
-        self.push_code(code);
-        known.is_none()
+        let key = short_key(text.as_bytes());
+        match key.and_then(|key| self.shortcuts.get(&key)) {
+            Some(&code) => self.push_code(code),
+            None => self.push_in_full(text, key),
+        }
     }
 
     /// True if the value is new.
     #[cfg(feature = "formats")]
+    #[inline]
     pub fn push_number(&mut self, value: f64) -> bool {
-        if let Some(&code) = self.by_bits.get(&value.to_bits()) {
-            self.push_code(code);
-            return false;
+        let key = (value.to_bits(), u64::MAX);
+        match self.shortcuts.get(&key) {
+            Some(&code) => self.push_code(code),
+            None => self.push_in_full(&crate::table::cell::number::shortest(value), Some(key)),
         }
-        let text = crate::table::cell::number::shortest(value);
-        let is_new = self.push(&text);
-        self.by_bits.extend(self.levels.get_index_of(text.as_str()).map(|code| (value.to_bits(), code)));
-        is_new
+    }
+
+    fn push_in_full(&mut self, text: &str, key: Option<(u64, u64)>) -> bool {
+        let code = self.levels.get_index_of(text).unwrap_or_else(|| {
+            self.counts.push(0);
+            self.levels.insert_full(text.into()).0
+        }) as u16;
+        self.shortcuts.extend(key.map(|key| (key, code)));
+        self.push_code(code)
     }
 
     #[inline]
-    fn push_code(&mut self, code: usize) {
-        self.counts[code] += 1;
+    fn push_code(&mut self, code: u16) -> bool {
         if self.counts.len() <= NARROW {
             self.narrow.push(code as u8);
         } else {
-            self.wide.push(code as u16);
+            self.wide.push(code);
         }
-    }
-
-    #[cold]
-    fn add(&mut self, text: &str) -> usize {
-        self.counts.push(0);
-        self.levels.insert_full(text.into()).0
+        let count = &mut self.counts[usize::from(code)];
+        *count += 1;
+        *count == 1
     }
 
     pub fn is_full(&self) -> bool {
@@ -66,8 +69,8 @@ impl Dictionary {
 
     /// Whether the level just added shows that other storage would suit the column better.
     pub fn is_outgrown(&self) -> bool {
-        let is_number = |level: &&Box<str>| fast_float2::parse::<f64, _>(level.replace(',', ".")).is_ok();
-        let mostly_numbers = || self.levels.iter().filter(is_number).count() > NARROW * 9 / 10;
+        let is_number = |level: &str| fast_float2::parse::<f64, _>(level.replace(',', ".")).is_ok();
+        let mostly_numbers = || self.levels.iter().filter(|level| is_number(level)).count() > NARROW * 9 / 10;
         self.is_full() || (self.levels.len() == NARROW && mostly_numbers())
     }
 
@@ -82,4 +85,21 @@ impl Dictionary {
         };
         Cells::Coded { levels, counts: self.counts, codes }
     }
+}
+
+/// A different key for each text of up to 15 bytes: its length, and its two ends, which may overlap.
+#[inline]
+fn short_key(bytes: &[u8]) -> Option<(u64, u64)> {
+    let length = bytes.len();
+    let (start, end) = match length {
+        0 => (0, 0),
+        1..4 => (u16::from_le_bytes([bytes[0], bytes[length / 2]]).into(), bytes[length - 1].into()),
+        4..8 => (
+            u32::from_le_bytes(*bytes.first_chunk()?).into(),
+            u32::from_le_bytes(*bytes.last_chunk()?).into(),
+        ),
+        8..16 => (u64::from_le_bytes(*bytes.first_chunk()?), u64::from_le_bytes(*bytes.last_chunk()?) >> 8),
+        _ => return None,
+    };
+    Some((start, end << 8 | length as u64))
 }

@@ -102,10 +102,19 @@ fn kind_of(cells: &Cells) -> Kind {
         } += rows;
     }
     match () {
-        _ if numbers > dates + others && !cells.texts().iter().any(number::is_code) => Kind::Number,
+        _ if numbers > dates + others && !holds_codes(cells) => Kind::Number,
         _ if dates > numbers + others => Kind::Date,
         _ if numbers + dates + others + placeholders > 0 => Kind::Text,
         _ if cells.texts().iter().all(cell::is_missing) => Kind::Empty,
         _ => Kind::Text,
     }
+}
+
+/// Whether the column is of whole numbers, some with leading zeros.
+fn holds_codes(cells: &Cells) -> bool {
+    let has_fractions = || match cells {
+        Cells::Numeric(numeric) => numeric.mark.is_some(),
+        _ => cells.texts().iter().any(|text| text.contains(['.', ','])),
+    };
+    cells.texts().iter().any(number::is_code) && !has_fractions()
 }

@@ -117,8 +117,9 @@ fn count_in_runs(mut bytes: &[u8], width: u32, mut left: usize, wanted: u64) -> 
     let (width, mut found) = (width as usize, 0);
     while left > 0 {
         let header = u32::try_from(varint(&mut bytes)?).ok().filter(|&header| header > 1)? as usize;
-        let count = if header % 2 == 0 { header / 2 } else { (header / 2).checked_mul(8)? }.min(left);
-        if header % 2 == 0 {
+        let is_repeat = header.is_multiple_of(2);
+        let count = if is_repeat { header / 2 } else { (header / 2).checked_mul(8)? }.min(left);
+        if is_repeat {
             let value = packed(bytes.split_off(..width.div_ceil(8))?, width.next_multiple_of(8), 0);
             holds(value >> width == 0)?;
             found += if value == wanted { count } else { 0 };
