@@ -1,7 +1,11 @@
 #![cfg(not(target_arch = "wasm32"))]
 
+#[path = "../common/mod.rs"]
+mod common;
+
 mod addresses;
 mod files;
 mod fixtures;
 mod links;
+mod samples;
 mod small_cells;

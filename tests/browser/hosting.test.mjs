@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { appendFile, cp, mkdtemp, readFile, readdir, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { panels, predictions, share } from "./sharing-support.mjs";
+import { complete, openTab, pick, serve, site, useSite } from "./support.mjs";
+
+const rig = useSite({ base: "/teaching/plumbline/" });
+
+async function buildOf(folder) {
+  const [build, ...others] = await readdir(path.join(folder, "assets"));
+  assert.deepEqual(others, []);
+  return build;
+}
+
+test("the site works from a sub-path, and its links point there", async (t) => {
+  const page = await rig.open(t, "#sample=digits");
+  await complete(page);
+  assert.ok((await share(page)).startsWith(`${rig.server.url}#report=`));
+  assert.deepEqual(rig.server.requests.filter((asked) => !asked.startsWith("/teaching/plumbline/")), []);
+});
+
+test("once loaded, the page analyses one file after another with the network off", async (t) => {
+  const page = await rig.open(t);
+  await page.waitForLoadState("networkidle");
+  await page.context().setOffline(true);
+  for (const group of ["east", "islands"]) {
+    await pick(page, `${group}.csv`, predictions({ groups: [group, "south", "west"] }));
+    await page.getByRole("heading", { name: `${group}.csv` }).waitFor();
+    await openTab(page, "Subgroups");
+    assert.match(JSON.stringify(await panels(page)), new RegExp(group));
+  }
+  assert.match(await share(page), /#report=/);
+});
+
+test("a redeploy over a warm cache mixes no old file in", async (t) => {
+  const scratch = await mkdtemp(path.join(tmpdir(), "plumbline-"));
+  t.after(() => rm(scratch, { recursive: true }));
+  const [hosted, flat] = [path.join(scratch, "hosted"), path.join(scratch, "flat")];
+  await cp(site, hosted, { recursive: true });
+  const server = await serve({ folder: hosted, headers: { "cache-control": "max-age=31536000" } });
+  t.after(server.close);
+  const page = await rig.open(t);
+  await page.goto(`${server.url}#sample=digits`);
+  await complete(page);
+
+  // The next build differs only in its worker, which a browser would otherwise keep.
+  const old = await buildOf(site);
+  await cp(path.join(site, "assets", old), flat, { recursive: true });
+  const index = await readFile(path.join(site, "index.html"), "utf8");
+  await writeFile(path.join(flat, "index.html"), index.replaceAll(`assets/${old}/`, ""));
+  await appendFile(path.join(flat, "worker.js"), "\n// The next build.\n");
+  execFileSync(fileURLToPath(new URL("../../scripts/lib/arrange.py", import.meta.url)), [flat, hosted]);
+  const next = await buildOf(hosted);
+  assert.notEqual(next, old);
+
+  const asked = [];
+  page.on("request", (request) => asked.push(request.url()));
+  await page.reload();
+  await complete(page);
+  assert.ok(server.requests.includes(`/assets/${next}/worker.js`));
+  assert.deepEqual(asked.filter((url) => url.includes(old)), []);
+});

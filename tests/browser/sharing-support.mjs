@@ -1,0 +1,52 @@
+// What the sharing, embedding and hosting tests have in common.
+
+import { readdirSync } from "node:fs";
+
+export const SAMPLES = readdirSync(new URL("../../public/samples", import.meta.url)).map((name) => name.split(".")[0]);
+
+/** 600 rows in three groups. In the first, the event is far more common than predicted. */
+export function predictions({ column = "region", groups = ["north", "south", "west"] } = {}) {
+  const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
+  const lines = Array.from({ length: 600 }, (_, row) => {
+    const probability = 0.1 + 0.1 * (row % 8);
+    const luck = (row * 0.618034) % 1;
+    const outcome = luck < probability + (row % 3 === 0 ? 0.3 : 0);
+    return `${probability.toFixed(1)},${Number(outcome)},${quoted(groups[row % 3])}`;
+  });
+  return [`probability,outcome,${quoted(column)}`, ...lines].join("\n");
+}
+
+/** Opens the Share dialog, lets `choose` change it, and gives the link. */
+export async function share(page, choose = async () => {}) {
+  await page.getByRole("button", { name: "Share", exact: true }).click();
+  const field = page.getByLabel("Report link");
+  await field.waitFor();
+  await choose(page.getByRole("dialog"));
+  const link = await field.inputValue();
+  await page.keyboard.press("Escape");
+  return link;
+}
+
+export function fragmentOf(link) {
+  return new URL(link).hash;
+}
+
+/** What the open tab's unfolded panels say. */
+export function panels(page) {
+  return page.$$eval("#tab section.panel", (panels) =>
+    panels.map((panel) => {
+      const texts = (selector) => [...panel.querySelectorAll(selector)].map((element) => element.textContent.trim());
+      return {
+        title: texts(":scope > :is(h2, h3)").join(),
+        statements: texts(".finding > p, .tile dd"),
+        rows: texts("tbody tr"),
+        withholds: panel.textContent.includes("This link withholds"),
+      };
+    }),
+  );
+}
+
+export async function exportAs(page, name) {
+  await page.getByRole("button", { name: "Export", exact: true }).click();
+  await page.getByRole("button", { name }).click();
+}
