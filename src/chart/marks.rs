@@ -36,13 +36,21 @@ pub(super) struct Shades {
 
 impl Shades {
     pub fn of(mark: &Mark) -> Self {
-        let values = || mark.points.iter().filter_map(|point| point.value);
-        let high = values().map(f64::abs).fold(0.0, f64::max);
-        Self { low: if values().any(|value| value < 0.0) { -high } else { 0.0 }, high }
+        let values = mark.points.iter().filter_map(|point| point.value);
+        let own = || values.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+        let (low, high) = mark.shades.unwrap_or_else(own);
+        // A diverging palette is even about 0.
+        let high = high.max(-low);
+        Self { low: if low < 0.0 { -high } else { low }, high }
     }
 
     fn strength(&self, value: f64) -> f64 {
-        if self.high > 0.0 { value / self.high } else { 0.0 }
+        let palest = self.low.max(0.0);
+        if self.high > palest {
+            (value.max(self.low).min(self.high) - palest) / (self.high - palest)
+        } else {
+            0.0
+        }
     }
 
     pub fn colour(&self, theme: Theme, value: f64) -> Colour {

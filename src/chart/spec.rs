@@ -70,6 +70,8 @@ pub struct Mark {
     pub points: Vec<Point>,
     /// How the `value` of cells is written.
     pub format: Format,
+    /// The range that cells are shaded over, so that several charts can share one. Else their values' own.
+    pub shades: Option<(f64, f64)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -220,11 +222,15 @@ impl Mark {
         points: impl IntoIterator<Item = Point>,
     ) -> Self {
         let points = points.into_iter().filter(Point::is_finite).collect();
-        Self { kind, name: name.into(), ink, points, format: Format::default() }
+        Self { kind, name: name.into(), ink, points, ..Self::default() }
     }
 
     pub fn format(self, format: Format) -> Self {
         Self { format, ..self }
+    }
+
+    pub fn shades(self, low: f64, high: f64) -> Self {
+        Self { shades: Some((low, high)), ..self }
     }
 }
 

@@ -61,6 +61,8 @@ fn the_legend_names_marks_findings_and_shades() {
     assert_eq!(names(gallery::groups()), ["Expected", "Target", "Coverage", "Critical"]);
     assert_eq!(names(gallery::cells()), ["Gap: −9.0 pts", "0 pts", "+9.0 pts"]);
     assert!(names(gallery::scatter()).is_empty());
+    let fixed = Chart::default().mark(gallery::cells().marks.remove(0).shades(0.0, 0.5));
+    assert_eq!(names(fixed), ["Gap: 0 pts", "+25.0 pts", "+50.0 pts"]);
 }
 
 #[test]

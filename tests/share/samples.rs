@@ -33,7 +33,8 @@ fn every_sample_survives_every_format() {
 fn survives(key: &str) {
     let whole = snapshot(&common::sample(key, &[]));
     assert!(from_json(&json(&whole)).unwrap() == whole, "{key}");
-    let charts = whole.blocks().flat_map(|block| if let Block::Charts(charts) = block { &charts[..] } else { &[] });
+    let charts =
+        whole.blocks().flat_map(|block| if let Block::Charts(charts) = block { &charts[..] } else { &[] });
     assert_eq!(html(&whole).matches("<figure").count(), charts.count(), "{key}");
 
     let mut everything = whole.for_link(&Sharing { folded: true, minimum: 0, ..Sharing::default() });
@@ -57,7 +58,11 @@ fn file(column: &str, group: &str, more: &str) -> String {
     let line = |row: u32| {
         let (probability, luck) = (0.1 + 0.1 * f64::from(row % 7), f64::from(row) * 0.618_034 % 1.0);
         let (name, excess) = [(group, 0.3), ("south", 0.0), ("west", 0.0)][row as usize % 3];
-        format!("{probability:.1},{},{name},2026-03-{:02}", u8::from(luck < probability + excess), 1 + row % 28)
+        format!(
+            "{probability:.1},{},{name},2026-03-{:02}",
+            u8::from(luck < probability + excess),
+            1 + row % 28
+        )
     };
     format!("probability,outcome,{column},date\n{}\n{more}", (0..900).map(line).join("\n"))
 }
