@@ -11,7 +11,7 @@ use crate::state::App;
 use crate::ui::{keyed, when};
 
 /// For hosts that do not listen for the frame's own height.
-const CHART_HEIGHT: u32 = 640;
+const CHART_HEIGHT: u32 = 760;
 const TAB_HEIGHT: u32 = 900;
 
 #[derive(Clone, Copy)]

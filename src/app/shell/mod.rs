@@ -11,7 +11,7 @@ mod summary;
 mod tabs;
 
 use leptos::prelude::*;
-use plumbline::export::share::Address;
+use plumbline::export::share::{Address, Source};
 
 use crate::state::App;
 use crate::ui::{browser, when};
@@ -65,10 +65,12 @@ fn tools(app: App) -> AnyView {
 
 /// The line under an embedded report.
 fn credit(app: App) -> AnyView {
+    // Data that the host page sent has no address.
+    let label = move || if app.address.read().source == Source::None { "Made with Plumbline" } else { "Open in Plumbline" };
     let href = move || {
         let address = Address { embed: false, chart: None, controls: None, theme: None, ..app.address.get() };
         address.url(&link::own_base())
     };
-    view! { <p class="credit"><a href=href target="_blank" rel="noopener">"Open in Plumbline"</a></p> }
+    view! { <p class="credit"><a href=href target="_blank" rel="noopener">{label}</a></p> }
         .into_any()
 }

@@ -46,7 +46,7 @@ pub fn view(app: App) -> AnyView {
         {link.more_options(().into_any())}
         <div class="outcome">{when(move || !url.read().is_empty(), result)} {link.remarks()}</div>
         <div class="dialog-foot">
-            <span>"Or send a file. It has no length limit, and small groups stay in it."</span>
+            <span>"Or send a file. It has no length limit, and keeps small groups in."</span>
             <button class="button download" on:click=move |_| export::save(app, Saving::Html)>
                 "HTML report"
             </button>
