@@ -83,7 +83,9 @@ fn command() -> Command {
                 .conflicts_with("format")
                 .value_parser(PossibleValuesParser::new(exports)),
         );
-    let settings = VOCABULARY.iter().flat_map(|(heading, keys)| keys.iter().map(|key| setting(*key).help_heading(*heading)));
+    let settings = VOCABULARY
+        .iter()
+        .flat_map(|(heading, keys)| keys.iter().map(|key| setting(*key).help_heading(*heading)));
     command.args(settings)
 }
 

@@ -56,7 +56,9 @@ fn render(cx: &Context, flags: &Flags) -> Result<String, Error> {
 /// A reader that stops early, such as `head`, is no fault.
 fn print(text: &str) -> Result<(), Error> {
     match io::stdout().write_all(text.as_bytes()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::new(format!("The report cannot be written: {cause}."))),
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("The report cannot be written: {cause}.")))
+        }
         _ => Ok(()),
     }
 }

@@ -41,7 +41,11 @@ impl Predictions {
         let column = find(&self.table, column)?;
         let is_cut = cuts.is_some() || column.labels(MOST_UNCUT).is_none();
         match is_cut.then(|| self.numbers(column.name())).flatten() {
-            Some(values) => Ok(by_range(column.name(), &values, cuts.unwrap_or_else(|| quartiles(&values, self.all_rows())))),
+            Some(values) => Ok(by_range(
+                column.name(),
+                &values,
+                cuts.unwrap_or_else(|| quartiles(&values, self.all_rows())),
+            )),
             None if cuts.is_some() => {
                 Err(Error::new(format!("“{}” cannot be cut, since it does not hold numbers.", column.name())))
             }
@@ -86,7 +90,8 @@ fn quartiles(values: &[f64], rows: Rows) -> Vec<f64> {
         exact.iter().map(|cut| format!("{cut:.decimals$e}").parse().unwrap_or(*cut)).collect()
     };
     let is_close = |cuts: &Vec<f64>| {
-        cuts.is_sorted_by(|a, b| a < b) && cuts.iter().zip(&exact).all(|(a, b)| (a - b).abs() <= spread / 100.0)
+        cuts.is_sorted_by(|a, b| a < b)
+            && cuts.iter().zip(&exact).all(|(a, b)| (a - b).abs() <= spread / 100.0)
     };
     (2..16).map(rounded).find(is_close).unwrap_or(exact)
 }
@@ -106,7 +111,10 @@ fn by_range(column: &str, values: &[f64], mut cuts: Vec<f64>) -> Grouping {
     };
     let mut names: Vec<String> = (0..=cuts.len()).filter(|_| top.is_some()).map(name).collect();
     let missing = names.len();
-    let codes = values.iter().map(|&value| if value.is_nan() { missing } else { range(&cuts, value) } as u32).collect();
+    let codes = values
+        .iter()
+        .map(|&value| if value.is_nan() { missing } else { range(&cuts, value) } as u32)
+        .collect();
     names.extend(values.iter().any(|value| value.is_nan()).then(|| MISSING_GROUP.into()));
     Grouping { column: column.into(), names, codes, cuts: Some(cuts), merged: None }
 }

@@ -22,8 +22,10 @@ pub(super) fn same(typed: &str, label: &str) -> bool {
 /// Whether a label is one of the usual words for "it happened" or "it did not".
 pub(super) fn truth(label: &str) -> Option<bool> {
     match folded(label).as_str() {
-        "1" | "1.0" | "+1" | "true" | "t" | "yes" | "y" | "positive" | "pos" | "wahr" | "ja" | "vrai" | "oui" => Some(true),
-        "0" | "0.0" | "-1" | "false" | "f" | "no" | "n" | "negative" | "neg" | "falsch" | "nein" | "faux" | "non" => Some(false),
+        "1" | "1.0" | "+1" | "true" | "t" | "yes" | "y" | "positive" | "pos" | "wahr" | "ja" | "vrai"
+        | "oui" => Some(true),
+        "0" | "0.0" | "-1" | "false" | "f" | "no" | "n" | "negative" | "neg" | "falsch" | "nein" | "faux"
+        | "non" => Some(false),
         _ => None,
     }
 }
@@ -122,7 +124,8 @@ impl Levels {
 
     /// Whether the levels that fail a test are few enough to be slips: a twentieth of the cells at most.
     pub fn nearly_all(&self, test: impl Fn(usize) -> bool) -> bool {
-        let strays: usize = (0..self.names.len()).filter(|&level| !test(level)).map(|level| self.counts[level]).sum();
+        let strays: usize =
+            (0..self.names.len()).filter(|&level| !test(level)).map(|level| self.counts[level]).sum();
         strays * 20 <= self.filled()
     }
 }

@@ -84,15 +84,16 @@ pub(super) fn distinguishing_parts<T: AsRef<str>>(names: &[T]) -> Vec<String> {
         return names.iter().map(String::from_iter).collect();
     };
     // Cutting inside a word or a number would turn cat and cow into at and ow.
-    let may_cut = |name: &[char], at: usize| match (at.checked_sub(1).map(|before| name[before]), name.get(at)) {
-        (Some(before), Some(&after)) => {
-            !before.is_alphanumeric()
-                || !after.is_alphanumeric()
-                || before.is_numeric() != after.is_numeric()
-                || before.is_lowercase() && after.is_uppercase()
-        }
-        _ => true,
-    };
+    let may_cut =
+        |name: &[char], at: usize| match (at.checked_sub(1).map(|before| name[before]), name.get(at)) {
+            (Some(before), Some(&after)) => {
+                !before.is_alphanumeric()
+                    || !after.is_alphanumeric()
+                    || before.is_numeric() != after.is_numeric()
+                    || before.is_lowercase() && after.is_uppercase()
+            }
+            _ => true,
+        };
     let shortest = names.iter().map(Vec::len).min().unwrap_or(0);
     let shared_start = |&n: &usize| names.iter().all(|name| name[..n] == first[..n] && may_cut(name, n));
     let start = (0..shortest).rev().find(shared_start).unwrap_or(0);
@@ -117,7 +118,8 @@ impl Grid {
         let width = names.iter().map(|name| name.words.len()).all_equal_value().ok()?;
         let values = |place: usize| names.iter().map(|name| name.words[place].clone()).unique().collect_vec();
         let (first, second) = (0..width).filter(|&place| values(place).len() > 1).collect_tuple()?;
-        let follows_member_word = |place: usize| place > 0 && Name::new(&names[0].words[place - 1]).is(MEMBER_WORDS);
+        let follows_member_word =
+            |place: usize| place > 0 && Name::new(&names[0].words[place - 1]).is(MEMBER_WORDS);
         let is_numbered = |place: usize| is_number(&names[0].words[place]);
         let rank = |place: usize| (follows_member_word(place), is_numbered(place));
         let (member, class) = if rank(second) > rank(first) { (second, first) } else { (first, second) };
@@ -125,7 +127,8 @@ impl Grid {
         if members.len() * classes.len() != names.len() {
             return None;
         }
-        let places = names.iter().enumerate().map(|(at, name)| ((&name.words[member], &name.words[class]), at));
+        let places =
+            names.iter().enumerate().map(|(at, name)| ((&name.words[member], &name.words[class]), at));
         let places: rustc_hash::FxHashMap<_, _> = places.collect();
         let row = |member| classes.iter().map(|class| places.get(&(member, class)).copied()).collect();
         let cells = members.iter().map(row).collect::<Option<_>>()?;
@@ -135,7 +138,9 @@ impl Grid {
 
 /// Splits the setting `COLUMN@0.1`.
 pub(super) fn quantile_at(setting: &str) -> (&str, Option<Level>) {
-    let split = setting.rsplit_once('@').and_then(|(column, level)| Some((column.trim(), level.trim().parse().ok()?)));
+    let split = setting
+        .rsplit_once('@')
+        .and_then(|(column, level)| Some((column.trim(), level.trim().parse().ok()?)));
     split.map_or((setting, None), |(column, level)| (column, Some(level)))
 }
 
@@ -144,7 +149,9 @@ pub(super) fn around_number(name: &str) -> Option<(&str, &str, &str)> {
     let end = name.rfind(|letter: char| letter.is_ascii_digit())? + 1;
     let digits = |text: &str| text.trim_end_matches(|letter: char| letter.is_ascii_digit()).len();
     let mut start = digits(&name[..end]);
-    let whole = name[..start].strip_suffix(['.', ',']).or_else(|| name[..start].strip_suffix('_').filter(|whole| &whole[digits(whole)..] == "0"));
+    let whole = name[..start]
+        .strip_suffix(['.', ','])
+        .or_else(|| name[..start].strip_suffix('_').filter(|whole| &whole[digits(whole)..] == "0"));
     if let Some(whole) = whole.filter(|whole| whole.is_empty() || digits(whole) < whole.len()) {
         start = digits(whole);
     }
@@ -165,7 +172,9 @@ pub(super) fn quantile_levels<T: AsRef<str>>(names: &[T]) -> Option<Vec<Level>> 
     let has_percent = written.iter().any(|number| number.parse().is_ok_and(|value: f64| value >= 1.0));
     let level = |number: &String| match number.parse::<f64>() {
         Err(_) => Level::new(0.5),
-        Ok(value) if number.len() > 2 && is_number(number) => Level::new(value / 10_f64.powi(number.len() as i32)),
+        Ok(value) if number.len() > 2 && is_number(number) => {
+            Level::new(value / 10_f64.powi(number.len() as i32))
+        }
         Ok(value) => Level::new(if has_percent { value / 100.0 } else { value }),
     };
     written.iter().map(level).collect::<Option<Vec<_>>>().filter(|levels| levels.iter().all_unique())

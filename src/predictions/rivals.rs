@@ -56,13 +56,31 @@ impl Predictions {
         let is_logit = Name::new(column).has(LOGIT_WORDS);
         let key: &dyn Spec = match &self.model {
             Model::Numeric(_) => &MEAN,
-            Model::Binary(_) if is_logit || self.roles.has(&LOGIT) && !read::looks_like_probability(&self.roles, column) => &LOGIT,
+            Model::Binary(_)
+                if is_logit
+                    || self.roles.has(&LOGIT) && !read::looks_like_probability(&self.roles, column) =>
+            {
+                &LOGIT
+            }
             Model::Binary(_) => &PROBABILITY,
-            _ => return Err(Error::new("With several classes, stack the rival models and name the model column.")),
+            _ => {
+                return Err(Error::new(
+                    "With several classes, stack the rival models and name the model column.",
+                ));
+            }
         };
         let mut roles = self.roles.clone();
-        let extras: [&dyn Spec; 9] =
-            [&SD, &VARIANCE, &MEMBER_VARIANCE, &ALEATORIC, &EPISTEMIC, &UNCERTAINTY, &QUANTILE_LEVEL, &PREDICTED, &RIVAL];
+        let extras: [&dyn Spec; 9] = [
+            &SD,
+            &VARIANCE,
+            &MEMBER_VARIANCE,
+            &ALEATORIC,
+            &EPISTEMIC,
+            &UNCERTAINTY,
+            &QUANTILE_LEVEL,
+            &PREDICTED,
+            &RIVAL,
+        ];
         for cleared in PREDICTION_KEYS.iter().chain(&extras) {
             roles.settings.set(cleared.name(), Vec::new())?;
         }

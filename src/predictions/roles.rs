@@ -159,9 +159,12 @@ pub(super) fn find<'t>(table: &'t Table, name: &str) -> Result<&'t Column, Error
 
 fn expand(table: &Table, given: &str, may_repeat: bool) -> Result<Vec<String>, Error> {
     let exact = find(table, given).map(|column| vec![column.name().to_owned()]);
-    let Some((start, end)) = given.split_once('*').filter(|_| may_repeat && exact.is_err()) else { return exact };
+    let Some((start, end)) = given.split_once('*').filter(|_| may_repeat && exact.is_err()) else {
+        return exact;
+    };
     let fits = |name: &&str| name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end));
-    let matches: Vec<String> = table.columns().iter().map(Column::name).filter(fits).map(String::from).collect();
+    let matches: Vec<String> =
+        table.columns().iter().map(Column::name).filter(fits).map(String::from).collect();
     if matches.is_empty() { exact } else { Ok(matches) }
 }
 
@@ -169,7 +172,8 @@ fn expand(table: &Table, given: &str, may_repeat: bool) -> Result<Vec<String>, E
 pub(super) fn quoted<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     const SHOWN: usize = 10;
     let mut names = names.into_iter();
-    let mut parts: Vec<String> = names.by_ref().take(SHOWN).map(|name| format!("“{}”", name.as_ref())).collect();
+    let mut parts: Vec<String> =
+        names.by_ref().take(SHOWN).map(|name| format!("“{}”", name.as_ref())).collect();
     let more = names.count();
     if more > 0 {
         parts.push(format!("{more} more"));

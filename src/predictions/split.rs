@@ -42,7 +42,9 @@ impl Side {
         let name = Name::new(label);
         if name.has("test testing holdout heldout eval evaluation oot oos production prod live analysis") {
             Self::Test
-        } else if name.has("calibration calibrate calib cal validation valid val dev fit tune tuning reference ref") {
+        } else if name
+            .has("calibration calibrate calib cal validation valid val dev fit tune tuning reference ref")
+        {
             Self::Calibration
         } else if name.has("train training") {
             Self::Training
@@ -57,7 +59,8 @@ impl Split {
     pub fn new(predictions: &Predictions, random: impl FnOnce() -> Generator) -> Self {
         let rows = predictions.rows();
         if let Some((sides, column)) = predictions.sides.as_ref().zip(predictions.roles.value(&SPLIT)) {
-            let source = if column == FILE_COLUMN { SplitSource::Files } else { SplitSource::Column(column.into()) };
+            let source =
+                if column == FILE_COLUMN { SplitSource::Files } else { SplitSource::Column(column.into()) };
             let part = |side: Side| Part::whole_cases(rows.filter(|at| sides[at] == side));
             return Self { calibration: part(Side::Calibration), test: part(Side::Test), source };
         }
@@ -73,7 +76,9 @@ impl Split {
 fn by_time(times: &[f64], rows: Rows) -> Option<Split> {
     let earliest = rows.cluster.map(|cluster| {
         let mut starts = vec![f64::NAN; cluster_count(cluster)];
-        rows.iter().for_each(|row| starts[cluster[row.at] as usize] = starts[cluster[row.at] as usize].min(times[row.at]));
+        rows.iter().for_each(|row| {
+            starts[cluster[row.at] as usize] = starts[cluster[row.at] as usize].min(times[row.at])
+        });
         cluster.iter().map(|&code| starts[code as usize]).collect::<Vec<f64>>()
     });
     let times = earliest.as_deref().unwrap_or(times);
@@ -83,7 +88,8 @@ fn by_time(times: &[f64], rows: Rows) -> Option<Split> {
     let halves = |is_early: fn(&f64, &f64) -> bool| -> (Vec<u32>, Vec<u32>) {
         dated.iter().partition(|&&at| is_early(&times[at as usize], &middle))
     };
-    let imbalance = |(early, late): &(Vec<u32>, Vec<u32>)| rows.pick(early).total().abs_diff(rows.pick(late).total());
+    let imbalance =
+        |(early, late): &(Vec<u32>, Vec<u32>)| rows.pick(early).total().abs_diff(rows.pick(late).total());
     let (early, late) = [halves(f64::le), halves(f64::lt)].into_iter().min_by_key(imbalance)?;
     (!early.is_empty() && !late.is_empty()).then(|| Split {
         calibration: Part::whole_cases(early),
@@ -149,7 +155,10 @@ fn divide_counts(rows: Rows, cases: usize, folds: usize, random: &mut Generator)
             left -= drawn;
         }
     }
-    shares.into_iter().map(|share| Part { cases: rows.filter(|at| share[at] > 0.0), count: Some(share) }).collect()
+    shares
+        .into_iter()
+        .map(|share| Part { cases: rows.filter(|at| share[at] > 0.0), count: Some(share) })
+        .collect()
 }
 
 /// Draws folds without replacement, so that their sizes differ by one at most.
@@ -160,7 +169,10 @@ struct Deck {
 
 impl Deck {
     fn new(cards: usize, folds: usize) -> Self {
-        Self { places: (0..folds).map(|fold| ((cards + folds - 1 - fold) / folds) as u32).collect(), left: cards as u32 }
+        Self {
+            places: (0..folds).map(|fold| ((cards + folds - 1 - fold) / folds) as u32).collect(),
+            left: cards as u32,
+        }
     }
 
     fn deal(&mut self, random: &mut Generator) -> usize {

@@ -27,13 +27,18 @@ impl Session {
     pub fn new(mut files: Vec<(String, Table)>) -> Result<Self, Error> {
         let first_names = |table: &Table| table.columns().first().map(Column::name).map(str::to_lowercase);
         let shares_columns = files.iter().map(|(_, table)| first_names(table)).all_equal()
-            || files.iter().map(|(_, table)| table.columns().iter().map(Column::name).sorted().collect_vec()).all_equal();
+            || files
+                .iter()
+                .map(|(_, table)| table.columns().iter().map(Column::name).sorted().collect_vec())
+                .all_equal();
         let is_same_width = files.iter().map(|(_, table)| table.columns().len()).all_equal();
         let is_same_length = files.iter().map(|(_, table)| table.rows()).all_equal();
         let table = match files.len() {
             0 => return Err(Error::new("There is no file to read.")),
             1 => files.remove(0).1,
-            _ if shares_columns && is_same_width && files[0].1.columns().len() > 1 || !is_same_length => Table::stack(files, FILE_COLUMN)?,
+            _ if shares_columns && is_same_width && files[0].1.columns().len() > 1 || !is_same_length => {
+                Table::stack(files, FILE_COLUMN)?
+            }
             _ => Table::beside(files)?,
         };
         Ok(Self { table: Rc::new(table), loaded: None })
@@ -69,6 +74,8 @@ impl Session {
 
     fn loaded_for(&self, settings: &Settings) -> Option<&Loaded> {
         let mut keys = settings::columns::KEYS.iter().chain(settings::reading::KEYS);
-        self.loaded.as_ref().filter(|loaded| keys.all(|key| loaded.settings.raw(key.name()) == settings.raw(key.name())))
+        self.loaded
+            .as_ref()
+            .filter(|loaded| keys.all(|key| loaded.settings.raw(key.name()) == settings.raw(key.name())))
     }
 }

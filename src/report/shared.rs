@@ -43,14 +43,19 @@ impl Context {
         }
         let searchable = self.searchable_columns();
         let guessed = self.predictions.roles.groups.iter().filter(|column| searchable.contains(column));
-        guessed.take(MOST_GUESSED_GROUPS).cloned().collect()
+        guessed
+            .filter(|column| !super::subgroups::is_set_aside(self, column))
+            .take(MOST_GUESSED_GROUPS)
+            .cloned()
+            .collect()
     }
 
     /// Any column as groups, cut as the settings say. Fails for an unknown column or too many groups.
     pub fn grouping(&self, column: &str) -> Result<Rc<Grouping>, Error> {
         let column = self.predictions.column_name(column)?;
         let grouping = self.cached(column, || {
-            let cuts = self.get(&CUT).into_iter().rfind(|(name, _)| self.spelling(name).as_deref() == Some(column));
+            let cuts =
+                self.get(&CUT).into_iter().rfind(|(name, _)| self.spelling(name).as_deref() == Some(column));
             self.predictions.grouping(column, cuts.map(|(_, points)| points)).map(Rc::new)
         });
         Result::clone(&grouping)

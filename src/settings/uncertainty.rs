@@ -6,7 +6,8 @@ use super::key::{Defaulted, Optional, Spec};
 use super::parse;
 use crate::stats::Level;
 
-pub(super) const KEYS: &[&dyn Spec] = &[&ABSTAIN_BY, &ABSTAIN_FOR, &TARGET_ACCURACY, &TARGET_COVERAGE, &TOLERANCE, &LABEL_BUDGET];
+pub(super) const KEYS: &[&dyn Spec] =
+    &[&ABSTAIN_BY, &ABSTAIN_FOR, &TARGET_ACCURACY, &TARGET_COVERAGE, &TOLERANCE, &LABEL_BUDGET];
 
 /// A way to rank rows from most to least certain.
 #[derive(Clone, Copy, Debug, PartialEq, AsRefStr, EnumString, VariantNames)]

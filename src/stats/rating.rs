@@ -9,8 +9,10 @@ const FOLDS: usize = 10;
 /// Each of those gets its probability from a fit that left out its fold, so no outcome predicts itself.
 /// Folds take turns along the sorted scores, which needs no seed and leaves no range of scores out of a fit.
 pub fn out_of_fold(scores: &[f64], y: &[f64], rows: Rows) -> Vec<f64> {
-    let (low, high) = scores.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &x| (low.min(x), high.max(x)));
-    let scaled: Vec<f64> = scores.iter().map(|x| if high > low { 2.0 * (x - low) / (high - low) - 1.0 } else { 0.0 }).collect();
+    let (low, high) =
+        scores.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &x| (low.min(x), high.max(x)));
+    let scaled: Vec<f64> =
+        scores.iter().map(|x| if high > low { 2.0 * (x - low) / (high - low) - 1.0 } else { 0.0 }).collect();
     let mut fold = vec![FOLDS; scores.len()];
     sorted_by(&scaled, rows).iter().enumerate().for_each(|(place, &at)| fold[at as usize] = place % FOLDS);
     let fit_without = |left_out: usize| fit(&scaled, y, rows.pick(&rows.filter(|at| fold[at] != left_out)));

@@ -47,7 +47,8 @@ fn peizer_pratt(k: f64, n: f64, p: f64) -> f64 {
         gap => (1.0 - x * x + 2.0 * x * x.ln()) / (gap * gap),
     };
     let q = 1.0 - p;
-    let distance = k + 2.0 / 3.0 - (n + 1.0 / 3.0) * p + 0.02 * (q / (k + 1.0) - p / (n - k) + (q - 0.5) / (n + 1.0));
+    let distance =
+        k + 2.0 / 3.0 - (n + 1.0 / 3.0) * p + 0.02 * (q / (k + 1.0) - p / (n - k) + (q - 0.5) / (n + 1.0));
     let shape = 1.0 + q * g((k + 0.5) / (n * p)) + p * g((n - k - 0.5) / (n * q));
     distance * (shape / ((n + 1.0 / 6.0) * p * q)).sqrt()
 }

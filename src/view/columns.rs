@@ -22,11 +22,18 @@ const MOST_OPTIONS: usize = 60;
 pub fn columns(session: &Session, settings: &Settings) -> Vec<Piece> {
     let (roles, predictions) = session.roles(settings);
     let chooser = Chooser { roles: &roles, settings, predictions };
-    let (in_use, unused): (Vec<Control>, Vec<Control>) = chooser.prediction_controls().into_iter().partition(|control| {
-        control.values.iter().any(|value| !value.is_empty()) || !roles.has_prediction() && [PROBABILITY.name, LOGIT.name, MEAN.name].contains(&&*control.key)
-    });
-    let main = Panel::new("columns", "").controls(chooser.outcome_controls().into_iter().chain(in_use)).controls(chooser.row_controls());
-    let more = Panel::new("more-columns", "Other kinds of prediction, weights and long files").controls(unused).controls(chooser.further_controls());
+    let (in_use, unused): (Vec<Control>, Vec<Control>) =
+        chooser.prediction_controls().into_iter().partition(|control| {
+            control.values.iter().any(|value| !value.is_empty())
+                || !roles.has_prediction()
+                    && [PROBABILITY.name, LOGIT.name, MEAN.name].contains(&&*control.key)
+        });
+    let main = Panel::new("columns", "")
+        .controls(chooser.outcome_controls().into_iter().chain(in_use))
+        .controls(chooser.row_controls());
+    let more = Panel::new("more-columns", "Other kinds of prediction, weights and long files")
+        .controls(unused)
+        .controls(chooser.further_controls());
     [main, more.folded(), Panel::new("preview", "").table(preview(&roles))].map(Piece::private).into()
 }
 
@@ -55,8 +62,20 @@ impl Chooser<'_> {
         let outcome = self.table_columns().find(|column| Some(column.name()) == self.roles.value(&OUTCOME));
         if let Some(labels) = outcome.and_then(|column| column.labels(MOST_OPTIONS)) {
             let unset = in_force.is_none().then_some(("", "Not chosen"));
-            let options = labels.names.iter().map(String::as_str).chain(in_force).unique().sorted().map(|name| (name, name));
-            controls.push(Control::new(&POSITIVE, "Positive class", Input::one(unset.into_iter().chain(options)), in_force.unwrap_or("")));
+            let options = labels
+                .names
+                .iter()
+                .map(String::as_str)
+                .chain(in_force)
+                .unique()
+                .sorted()
+                .map(|name| (name, name));
+            controls.push(Control::new(
+                &POSITIVE,
+                "Positive class",
+                Input::one(unset.into_iter().chain(options)),
+                in_force.unwrap_or(""),
+            ));
         }
         controls
     }
@@ -85,8 +104,16 @@ impl Chooser<'_> {
             self.column(&ALEATORIC, "Aleatoric uncertainty", numeric),
             self.column(&EPISTEMIC, "Epistemic uncertainty", numeric),
             self.column(&UNCERTAINTY, "Total uncertainty", numeric),
-            self.choice(&UNCERTAINTY_AS, "Uncertainty is a", &[("variance", "Variance"), ("sd", "Standard deviation")]),
-            self.choice(&SCALE, "Probabilities are", &[("fraction", "Fractions"), ("percent", "Percentages"), ("logit", "Logits (members)")]),
+            self.choice(
+                &UNCERTAINTY_AS,
+                "Uncertainty is a",
+                &[("variance", "Variance"), ("sd", "Standard deviation")],
+            ),
+            self.choice(
+                &SCALE,
+                "Probabilities are",
+                &[("fraction", "Fractions"), ("percent", "Percentages"), ("logit", "Logits (members)")],
+            ),
             self.column(&WEIGHT, "Weight", numeric),
             self.column(&COUNT, "Count of identical rows", numeric),
             self.column(&CLUSTER, "Cluster", any),
@@ -95,13 +122,20 @@ impl Chooser<'_> {
 
     fn row_controls(&self) -> Vec<Control> {
         let given = self.settings.raw(GROUP.name);
-        let groups = self.control(&GROUP, "Groups", any, if given.is_empty() { &self.roles.groups } else { given });
-        let mut time = self.column(&TIME, "Time", |column| matches!(column.kind(), Kind::Date | Kind::Number));
+        let groups =
+            self.control(&GROUP, "Groups", any, if given.is_empty() { &self.roles.groups } else { given });
+        let mut time =
+            self.column(&TIME, "Time", |column| matches!(column.kind(), Kind::Date | Kind::Number));
         if let Input::One(options) = &mut time.input {
             options.retain(|(value, _)| value != ROW_ORDER);
             options.push((ROW_ORDER.into(), "The order of the rows".into()));
         }
-        let mut controls = vec![groups, time, self.column(&SPLIT, "Calibration or test", |column| column.kind() == Kind::Text), self.filter()];
+        let mut controls = vec![
+            groups,
+            time,
+            self.column(&SPLIT, "Calibration or test", |column| column.kind() == Kind::Text),
+            self.filter(),
+        ];
         if let Some(predictions) = self.predictions.filter(|_| self.roles.has(&MODEL)) {
             let options = predictions.stacked_models().into_iter().map(|model| (model.clone(), model));
             controls.insert(0, Control::new(&PRIMARY, "Report on", Input::one(options), &predictions.name));
@@ -120,11 +154,23 @@ impl Chooser<'_> {
     fn filter(&self) -> Control {
         let given = self.roles.settings.raw(WHERE.name);
         let of_column = |column: &Column| {
-            let names = column.labels(12).map(|labels| labels.names).filter(|names| names.len() > 1).unwrap_or_default();
+            let names = column
+                .labels(12)
+                .map(|labels| labels.names)
+                .filter(|names| names.len() > 1)
+                .unwrap_or_default();
             names.iter().sorted().map(|name| format!("{}={name}", column.name())).collect_vec()
         };
-        let offered = self.table_columns().take(MOST_OPTIONS).filter(|column| !column.name().contains('=')).flat_map(of_column).take(2 * MOST_OPTIONS);
-        let options = offered.chain(given.iter().cloned()).unique().map(|filter| (filter.clone(), filter.replacen('=', " = ", 1)));
+        let offered = self
+            .table_columns()
+            .take(MOST_OPTIONS)
+            .filter(|column| !column.name().contains('='))
+            .flat_map(of_column)
+            .take(2 * MOST_OPTIONS);
+        let options = offered
+            .chain(given.iter().cloned())
+            .unique()
+            .map(|filter| (filter.clone(), filter.replacen('=', " = ", 1)));
         Control::with_values(&WHERE, "Keep only rows with", Input::several(options), given.to_vec())
     }
 
@@ -140,28 +186,54 @@ impl Chooser<'_> {
         let values = values.iter().filter(|value| !value.is_empty()).cloned().collect_vec();
         // A quantile in force carries its level, and stands in for its column.
         let as_chosen = |column: &Column| {
-            let with_level = values.iter().find(|value| value.strip_prefix(column.name()).is_some_and(|rest| rest.starts_with('@')));
+            let with_level = values
+                .iter()
+                .find(|value| value.strip_prefix(column.name()).is_some_and(|rest| rest.starts_with('@')));
             with_level.map_or(column.name(), String::as_str).to_owned()
         };
-        let names = self.table_columns().filter(|column| fits(column)).map(as_chosen).chain(values.iter().cloned()).unique().collect_vec();
+        let names = self
+            .table_columns()
+            .filter(|column| fits(column))
+            .map(as_chosen)
+            .chain(values.iter().cloned())
+            .unique()
+            .collect_vec();
         let options = names.iter().map(|name| (name.as_str(), name.as_str()));
         match key.repeats() {
-            true if names.len() > MOST_OPTIONS => Control::with_values(key, label, Input::Text("name; pattern_*".into()), self.abridged(values)),
+            true if names.len() > MOST_OPTIONS => {
+                Control::with_values(key, label, Input::Text("name; pattern_*".into()), self.abridged(values))
+            }
             true => Control::with_values(key, label, Input::several(options), values),
-            false if names.len() > MOST_OPTIONS => Control::with_values(key, label, Input::Text("column name".into()), values),
-            false => Control::new(key, label, Input::one([("", "None")].into_iter().chain(options)), values.first().map_or("", String::as_str)),
+            false if names.len() > MOST_OPTIONS => {
+                Control::with_values(key, label, Input::Text("column name".into()), values)
+            }
+            false => Control::new(
+                key,
+                label,
+                Input::one([("", "None")].into_iter().chain(options)),
+                values.first().map_or("", String::as_str),
+            ),
         }
     }
 
     /// A whole numbered family as one pattern, such as `logit_*`.
     fn abridged(&self, values: Vec<String>) -> Vec<String> {
-        let Some(stem) = values.first().map(|first| first.trim_end_matches(|letter: char| letter.is_ascii_digit())) else { return values };
+        let Some(stem) =
+            values.first().map(|first| first.trim_end_matches(|letter: char| letter.is_ascii_digit()))
+        else {
+            return values;
+        };
         let family = self.table_columns().map(Column::name).filter(|name| name.starts_with(stem));
         if values.len() > 3 && family.eq(&values) { vec![format!("{stem}*")] } else { values }
     }
 
     fn text(&self, key: &dyn Spec, label: &str, placeholder: &str) -> Control {
-        Control::with_values(key, label, Input::Text(placeholder.into()), self.roles.settings.raw(key.name()).to_vec())
+        Control::with_values(
+            key,
+            label,
+            Input::Text(placeholder.into()),
+            self.roles.settings.raw(key.name()).to_vec(),
+        )
     }
 
     fn choice(&self, key: &dyn Spec, label: &str, options: &[(&str, &str)]) -> Control {
@@ -173,8 +245,13 @@ impl Chooser<'_> {
 fn preview(roles: &Roles) -> Table {
     let (table, all) = (&roles.table, roles.table.columns());
     let role = |column: &Column| {
-        let is_named = |key: &&&dyn Spec| roles.values(**key).iter().any(|value| value.split('@').next() == Some(column.name()));
-        KEYS.iter().filter(|key| ![POSITIVE.name, PRIMARY.name].contains(&key.name())).find(is_named).map(|key| key.name())
+        let is_named = |key: &&&dyn Spec| {
+            roles.values(**key).iter().any(|value| value.split('@').next() == Some(column.name()))
+        };
+        KEYS.iter()
+            .filter(|key| ![POSITIVE.name, PRIMARY.name].contains(&key.name()))
+            .find(is_named)
+            .map(|key| key.name())
     };
     // The outcome is often the last of a thousand columns.
     let ends = all.iter().enumerate().filter(|(at, _)| *at < PREVIEW_COLUMNS - 5 || at + 5 >= all.len());
@@ -187,7 +264,11 @@ fn preview(roles: &Roles) -> Table {
         let cells = shown.iter().map(|column| Value::Text(column.text(row).chars().take(60).collect()));
         TableRow::new([Value::text(table.line(row).to_string())].into_iter().chain(cells))
     };
-    let caption = format!("The start of {} in {}", counted(table.rows() as u64, "row"), counted(all.len() as u64, "column"));
+    let caption = format!(
+        "The start of {} in {}",
+        counted(table.rows() as u64, "row"),
+        counted(all.len() as u64, "column")
+    );
     let headings = [Heading::text("Line")].into_iter().chain(shown.iter().map(heading));
     Table::new("preview", caption, headings, (0..table.rows().min(PREVIEW_ROWS)).map(row))
 }

@@ -30,7 +30,10 @@ pub fn summary(cx: &Context) -> Summary {
     let read = predictions.table.notes().iter().map(|note| Finding::new(Tone::Neutral, note));
     let merged = cx.groups().into_iter().filter_map(|grouping| {
         let [kept, other] = grouping.merged.as_ref()?;
-        let text = format!("In “{}”, spellings that differ only in case are one group: “{other}” is “{kept}”.", grouping.column);
+        let text = format!(
+            "In “{}”, spellings that differ only in case are one group: “{other}” is “{kept}”.",
+            grouping.column
+        );
         Some(Finding::new(Tone::Neutral, text))
     });
     Summary {
@@ -58,15 +61,20 @@ fn kind(predictions: &Predictions) -> String {
 fn reading(predictions: &Predictions) -> String {
     let roles = &predictions.roles;
     let columns = PREDICTION_KEYS.iter().flat_map(|key| roles.values(*key));
-    let columns: Vec<String> = columns.map(|column| format!("“{}”", column.split('@').next().unwrap_or(column))).collect();
+    let columns: Vec<String> =
+        columns.map(|column| format!("“{}”", column.split('@').next().unwrap_or(column))).collect();
     let source = match &columns[..] {
         [first, _, _, .., last] => format!("{first} to {last}"),
         _ => listed(&columns),
     };
     let mut parts = vec![match (&predictions.model, roles.value(&OUTCOME)) {
         (_, None) => format!("Predictions in {source}, with no outcome"),
-        (Model::Binary(binary), Some(outcome)) => format!("{source} for the event “{outcome}” = {}", binary.names[1]),
-        (Model::TopLabel(_), Some(outcome)) => format!("{source} for the top label being right, by “{outcome}”"),
+        (Model::Binary(binary), Some(outcome)) => {
+            format!("{source} for the event “{outcome}” = {}", binary.names[1])
+        }
+        (Model::TopLabel(_), Some(outcome)) => {
+            format!("{source} for the top label being right, by “{outcome}”")
+        }
         (_, Some(outcome)) => format!("{source} for the outcome “{outcome}”"),
     }];
     parts.extend(roles.value(&MODEL).map(|column| format!("{column} = {}", predictions.name)));
@@ -84,7 +92,8 @@ fn skipped_notice(skipped: &Skipped) -> Finding {
     let place = format!("{} {}", if skipped.count == 1 { "line" } else { "lines" }, listed(&lines));
     let text = format!("{} skipped: {}{example} ({place}).", counted(skipped.count, "row"), skipped.reason);
     if skipped.is_waiting {
-        Finding::new(Tone::Neutral, text).advice("Rows that only lack an outcome are still scored in downloads.")
+        Finding::new(Tone::Neutral, text)
+            .advice("Rows that only lack an outcome are still scored in downloads.")
     } else {
         Finding::new(Tone::Warning, text)
     }

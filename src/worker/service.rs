@@ -130,7 +130,10 @@ impl Service {
                 let shared = snapshot(held()?, &settings, turn).await?.for_link(&sharing);
                 Reply::Packed(Source::report(&shared)?, share::reveals(&shared))
             }
-            Job::PackData => Reply::Packed(held()?.rows()?.pack()?, vec!["Every row and column of the file, to anyone who has the link.".into()]),
+            Job::PackData => Reply::Packed(
+                held()?.rows()?.pack()?,
+                vec!["Every row and column of the file, to anyone who has the link.".into()],
+            ),
             Job::Match(files) => match held()? {
                 Held::Snapshot(snapshot) if snapshot.is_of(&held::stamps(&files, turn.send)?) => {
                     Reply::Matched(snapshot.settings.clone())

@@ -12,7 +12,8 @@ use rand_distr::StandardNormal;
 pub const BINS: Bins = Bins { count: 15, binning: Binning::Width };
 pub const LIMITS: Limits = Limits { excellent: 0.02, poor: 0.1 };
 pub const PLAIN: [(&str, &str); 2] = [("probability", "p"), ("outcome", "y")];
-pub const CLASSES: [(&str, &str); 4] = [("logit", "logit_0"), ("logit", "logit_1"), ("logit", "logit_2"), ("outcome", "y")];
+pub const CLASSES: [(&str, &str); 4] =
+    [("logit", "logit_0"), ("logit", "logit_1"), ("logit", "logit_2"), ("outcome", "y")];
 
 pub fn with<'a>(base: &[(&'a str, &'a str)], more: &[(&'a str, &'a str)]) -> Vec<(&'a str, &'a str)> {
     [base, more].concat()
@@ -44,7 +45,8 @@ pub fn reference(rows: usize) -> String {
 
 pub fn reference_classes() -> String {
     csv("logit_0,logit_1,logit_2,y,split", 400, |row| {
-        let z = [(37, 101, 20.0), (53, 103, 25.0), (71, 107, 30.0)].map(|(step, cycle, scale)| (row * step % cycle) as f64 / scale);
+        let z = [(37, 101, 20.0), (53, 103, 25.0), (71, 107, 30.0)]
+            .map(|(step, cycle, scale)| (row * step % cycle) as f64 / scale);
         let class = draw_class(&mut [z[0] / 1.5, z[1] / 1.5 + 0.5, z[2] / 1.5], uniform(row));
         format!("{},{},{},{class},{}", z[0], z[1], z[2], side(row))
     })

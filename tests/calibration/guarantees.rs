@@ -22,7 +22,8 @@ fn the_ece_interval_covers_at_least_93_percent() {
         for size in [20, 200, 2000] {
             let coverage = share(400, |random| {
                 let sample = world.sample(size, random);
-                let (low, high) = BINS.sum(sample.forecasts(), sample.rows()).unwrap().ece_estimate().interval.unwrap();
+                let (low, high) =
+                    BINS.sum(sample.forecasts(), sample.rows()).unwrap().ece_estimate().interval.unwrap();
                 (low..=high).contains(&truth)
             });
             println!("ECE interval, {world:?}, {size} rows: {coverage}");
@@ -103,7 +104,9 @@ fn faults_are_found_and_named() {
 
 #[test]
 fn a_model_is_called_good_only_on_enough_rows() {
-    for (world, size, grade) in [(COMMON, 60, Grade::TooFew), (RARE, 100, Grade::TooFew), (COMMON, 30_000, Grade::Excellent)] {
+    for (world, size, grade) in
+        [(COMMON, 60, Grade::TooFew), (RARE, 100, Grade::TooFew), (COMMON, 30_000, Grade::Excellent)]
+    {
         let graded = share(30, |random| {
             let sample = world.sample(size, random);
             BINS.sum(sample.forecasts(), sample.rows()).unwrap().judge(LIMITS, 0.05).grade == grade

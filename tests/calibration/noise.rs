@@ -23,7 +23,9 @@ fn mean(values: &[f64]) -> f64 {
 #[test]
 fn the_floor_and_its_95th_percentile_match_redrawn_outcomes() {
     let mut random = generator(1, "floor");
-    for (world, size, is_weighted) in [(COMMON, 50, false), (COMMON, 1000, false), (RARE, 1000, false), (COMMON, 400, true)] {
+    for (world, size, is_weighted) in
+        [(COMMON, 50, false), (COMMON, 1000, false), (RARE, 1000, false), (COMMON, 400, true)]
+    {
         let sample = world.sample(size, &mut random);
         let weights: Vec<f64> = (0..size).map(|_| (0.7 * normal(&mut random)).exp()).collect();
         let mut rows = sample.rows();
@@ -67,7 +69,11 @@ fn the_floors_without_bins_match_redrawn_outcomes() {
     let order = sorted_by(&sample.p, sample.rows());
     let sorted = sample.rows().pick(&order);
     let mcbs = redrawn(&sample.p, 200, |forecasts| Ranked::new(forecasts, sorted).unwrap().corp.mcb);
-    assert_near(CorpNoise::simulate(sample.forecasts(), sorted, &mut generator(1, "band")).mcb / mean(&mcbs), 1.0, 0.2);
+    assert_near(
+        CorpNoise::simulate(sample.forecasts(), sorted, &mut generator(1, "band")).mcb / mean(&mcbs),
+        1.0,
+        0.2,
+    );
     let smooth = redrawn(&sample.p, 40, |forecasts| Smooth::new(forecasts, sorted).unwrap().ece);
     assert_near(Smooth::new(sample.forecasts(), sorted).unwrap().noise() / mean(&smooth), 1.0, 0.1);
 }

@@ -11,7 +11,13 @@ use crate::files::{DEGENERATE, PLAIN, csv, with};
 fn random_rows(seed: u64) -> Vec<(f64, u8, usize)> {
     let mut random = generator(seed, "rows");
     let size = random.random_range(2..40_u32);
-    let mut row = |_| (f64::from(random.random_range(0..=20_u8)) / 20.0, random.random_range(0..2), random.random_range(1..4_u8) as usize);
+    let mut row = |_| {
+        (
+            f64::from(random.random_range(0..=20_u8)) / 20.0,
+            random.random_range(0..2),
+            random.random_range(1..4_u8) as usize,
+        )
+    };
     (0..size).map(&mut row).collect()
 }
 
@@ -20,7 +26,9 @@ fn file(rows: &[(f64, u8, usize)]) -> String {
 }
 
 fn figures(file: &str, settings: &[(&str, &str)]) -> Vec<Figure> {
-    let is_ours = |figure: &Figure| ["calibration.", "consistency.", "grades."].iter().any(|area| figure.name.starts_with(area));
+    let is_ours = |figure: &Figure| {
+        ["calibration.", "consistency.", "grades."].iter().any(|area| figure.name.starts_with(area))
+    };
     report::figures(&context(file, &with(&PLAIN, settings))).into_iter().filter(is_ours).collect()
 }
 
@@ -32,7 +40,9 @@ fn assert_same(left: &[Figure], right: &[Figure]) {
     };
     assert_eq!(left.len(), right.len());
     for (left, right) in left.iter().zip(right) {
-        let is_close = |pair: (Option<f64>, Option<f64>)| pair.0 == pair.1 || pair.0.zip(pair.1).is_some_and(|(a, b)| (a - b).abs() < 1e-5);
+        let is_close = |pair: (Option<f64>, Option<f64>)| {
+            pair.0 == pair.1 || pair.0.zip(pair.1).is_some_and(|(a, b)| (a - b).abs() < 1e-5)
+        };
         assert!(numbers(left).into_iter().zip(numbers(right)).all(is_close), "{left:?} against {right:?}");
     }
 }
@@ -43,7 +53,10 @@ fn a_count_is_a_repeated_row_in_any_order() {
         let rows = random_rows(seed);
         let repeated: Vec<_> = rows.iter().rev().flat_map(|&row| vec![row; row.2]).collect();
         let binning = ("binning", ["width", "mass"][seed as usize % 2]);
-        assert_same(&figures(&file(&rows), &[("count", "n"), binning]), &figures(&file(&repeated), &[("count", ""), binning]));
+        assert_same(
+            &figures(&file(&rows), &[("count", "n"), binning]),
+            &figures(&file(&repeated), &[("count", ""), binning]),
+        );
     }
 }
 
@@ -51,13 +64,21 @@ fn a_count_is_a_repeated_row_in_any_order() {
 fn weights_give_the_estimates_of_counts_and_their_scale_does_not_matter() {
     for seed in 0..20 {
         let rows = random_rows(seed);
-        let (counted, weighted) = (context(&file(&rows), &with(&PLAIN, &[("count", "n")])), context(&file(&rows), &with(&PLAIN, &[("weight", "n")])));
-        for name in ["ece", "brier", "log_loss", "mcb", "smece", "accuracy"].map(|name| format!("calibration.{name}")) {
+        let (counted, weighted) = (
+            context(&file(&rows), &with(&PLAIN, &[("count", "n")])),
+            context(&file(&rows), &with(&PLAIN, &[("weight", "n")])),
+        );
+        for name in
+            ["ece", "brier", "log_loss", "mcb", "smece", "accuracy"].map(|name| format!("calibration.{name}"))
+        {
             assert_near(value(&weighted, &name), value(&counted, &name), 1e-9);
         }
         let scaled: Vec<_> = rows.iter().map(|&(p, y, weight)| (p, y, 1024 * weight)).collect();
         let without_events = |rows: &[_]| -> Vec<Figure> {
-            figures(&file(rows), &[("weight", "n")]).into_iter().filter(|figure| figure.name != "grades.events").collect()
+            figures(&file(rows), &[("weight", "n")])
+                .into_iter()
+                .filter(|figure| figure.name != "grades.events")
+                .collect()
         };
         assert_same(&without_events(&rows), &without_events(&scaled));
     }
@@ -73,7 +94,8 @@ fn the_effective_size_is_kishs() {
 fn the_corp_parts_add_up_to_the_brier_score() {
     for seed in 0..20 {
         let cx = context(&file(&random_rows(seed)), &with(&PLAIN, &[("count", "n")]));
-        let [brier, mcb, dsc, unc] = ["brier", "mcb", "dsc", "unc"].map(|name| value(&cx, &format!("calibration.{name}")));
+        let [brier, mcb, dsc, unc] =
+            ["brier", "mcb", "dsc", "unc"].map(|name| value(&cx, &format!("calibration.{name}")));
         assert_near(mcb - dsc + unc, brier, 1e-12);
     }
 }
@@ -95,8 +117,15 @@ fn degenerate_files_give_values_or_reasons() {
 
 #[test]
 fn huge_counts_cost_no_more_than_their_lines() {
-    let cx = context("p,y,n\n.2,0,8000000000\n.2,1,2000000000\n.7,1,700000000\n.7,0,300000000\n", &with(&PLAIN, &[("count", "n")]));
+    let cx = context(
+        "p,y,n\n.2,0,8000000000\n.2,1,2000000000\n.7,1,700000000\n.7,0,300000000\n",
+        &with(&PLAIN, &[("count", "n")]),
+    );
     assert!(value(&cx, "calibration.ece") < 1e-12);
     assert_near(value(&cx, "calibration.slope"), 1.0, 1e-9);
-    assert_near(value(&cx, "calibration.ece_noise"), (1.6e9_f64.sqrt() + 2.1e8_f64.sqrt()) * std::f64::consts::FRAC_2_PI.sqrt() / 1.1e10, 1e-12);
+    assert_near(
+        value(&cx, "calibration.ece_noise"),
+        (1.6e9_f64.sqrt() + 2.1e8_f64.sqrt()) * std::f64::consts::FRAC_2_PI.sqrt() / 1.1e10,
+        1e-12,
+    );
 }

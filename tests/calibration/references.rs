@@ -85,13 +85,23 @@ fn auc_intervals_match_delongs_placements_in_numpy() {
     let cx = context(&reference(300), &with(&PLAIN, &[("rival", "q")]));
     assert_interval(&cx, "calibration.auc", (0.6662357613697845, 0.7810369659029428), 1e-9);
     let (difference, reach) = (-0.060920314253647634, 0.04679765304153642);
-    assert_interval(&cx, "calibration.auc_difference model=q", (difference - reach, difference + reach), 1e-7);
+    assert_interval(
+        &cx,
+        "calibration.auc_difference model=q",
+        (difference - reach, difference + reach),
+        1e-7,
+    );
 }
 
 #[test]
 fn a_rivals_brier_difference_matches_scipys_paired_t_interval() {
     let cx = context(&reference(300), &with(&PLAIN, &[("rival", "q")]));
-    assert_interval(&cx, "calibration.brier_difference model=q", (-0.005431529511753255, 0.036096639391598656), 1e-8);
+    assert_interval(
+        &cx,
+        "calibration.brier_difference model=q",
+        (-0.005431529511753255, 0.036096639391598656),
+        1e-8,
+    );
 }
 
 #[test]
@@ -130,7 +140,9 @@ fn kuipers_critical_value_leaves_five_percent() {
 
 #[test]
 fn edges_belong_to_the_lower_bin() {
-    let ece = |file: &str, bins: &str, wanted: f64| assert_figures(file, &with(&PLAIN, &[("bins", bins)]), &[("calibration.ece", wanted)], 1e-12);
+    let ece = |file: &str, bins: &str, wanted: f64| {
+        assert_figures(file, &with(&PLAIN, &[("bins", bins)]), &[("calibration.ece", wanted)], 1e-12)
+    };
     ece("p,y\n.9,0\n1,1\n.95,1\n", "10", (0.9 + 0.05) / 3.0);
     ece("p,y\n0,1\n.1,0\n", "10", 0.45);
     // 0.28 × 25 and 0.56 × 25 both round up past their edge.

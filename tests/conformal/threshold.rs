@@ -10,7 +10,10 @@ fn the_rank_is_exact_where_floating_point_is_not() {
     assert_eq!(rank(24, level(0.44)), 14);
     for rows in 0..400 {
         for percent in 1..100 {
-            assert_eq!(rank(rows, level(percent as f64 / 100.0)), ((rows + 1) * (100 - percent)).div_ceil(100));
+            assert_eq!(
+                rank(rows, level(percent as f64 / 100.0)),
+                ((rows + 1) * (100 - percent)).div_ceil(100)
+            );
         }
     }
 }

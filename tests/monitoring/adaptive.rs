@@ -35,7 +35,10 @@ fn aci_is_never_clipped() {
     // αₜ goes 0.2, −0.2, −0.1, 0, 0.1, 0.2, 0.3.
     let infinite = f64::INFINITY;
     let mut aci = Aci::new(&sorted, 0.5, level(0.2));
-    assert_eq!(path(&mut aci, &[1.0, 1.0, 1.0, 1.0, 0.0, 0.0]), [infinite, infinite, infinite, 0.9, 0.8, 0.7]);
+    assert_eq!(
+        path(&mut aci, &[1.0, 1.0, 1.0, 1.0, 0.0, 0.0]),
+        [infinite, infinite, infinite, 0.9, 0.8, 0.7]
+    );
     assert_eq!(path(&mut aci, &[0.0; 7])[6], f64::NEG_INFINITY);
 }
 

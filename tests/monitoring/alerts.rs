@@ -51,7 +51,10 @@ fn ece_warns_and_turns_critical_at_adjustable_limits() {
     // Every prediction is 0.1, so these days have an ECE of 0.02, 0.06 and 0.12.
     let csv = coverage_log(&[880, 840, 780].map(Some));
     let cx = context(&csv, &with(&COUNTED));
-    assert_eq!([0, 1, 2].map(|day| value(&cx, &format!("monitoring.ece_alert window={}", date(day)))), [0.0, 1.0, 2.0]);
+    assert_eq!(
+        [0, 1, 2].map(|day| value(&cx, &format!("monitoring.ece_alert window={}", date(day)))),
+        [0.0, 1.0, 2.0]
+    );
     assert_eq!(latest_alert(&cx), Ok(Some(Severity::Critical)));
     let lenient = context(&csv, &with(&[&COUNTED[..], &[("ece-critical", "0.2")]].concat()));
     assert_eq!(latest_alert(&lenient), Ok(Some(Severity::Warning)));
@@ -64,7 +67,9 @@ fn stable_year(seed: u64, rows_a_day: u64) -> String {
         for tenth in 0..10 {
             let p = f64::from(tenth * 100 + random.random_range(1..100)) / 1_000.0;
             let events = random.sample(Binomial::new(rows_a_day / 10, p).unwrap());
-            for (y, count) in [(1, events), (0, rows_a_day / 10 - events)].into_iter().filter(|(_, count)| *count > 0) {
+            for (y, count) in
+                [(1, events), (0, rows_a_day / 10 - events)].into_iter().filter(|(_, count)| *count > 0)
+            {
                 text += &format!("{date},{p},{y},{count}\n");
             }
         }

@@ -21,9 +21,16 @@ fn verdict(cx: &Context) -> Verdict {
 
 /// In 18 or more of 20 logs, which change on day 6 of 10.
 #[track_caller]
-fn assert_diagnosed(header: &str, roles: &[(&str, &str)], wanted: Verdict, cells: impl Fn(&mut Generator, bool) -> String) {
+fn assert_diagnosed(
+    header: &str,
+    roles: &[(&str, &str)],
+    wanted: Verdict,
+    cells: impl Fn(&mut Generator, bool) -> String,
+) {
     let found: Vec<Verdict> = (0..20)
-        .map(|seed| verdict(&context(&log(seed, header, (10, 1_500), |random, day| cells(random, day >= 6)), roles)))
+        .map(|seed| {
+            verdict(&context(&log(seed, header, (10, 1_500), |random, day| cells(random, day >= 6)), roles))
+        })
         .collect();
     let right = found.iter().filter(|&&found| found == wanted).count();
     println!("{wanted:?} in {right} of 20");
@@ -84,10 +91,16 @@ fn shifts_in_a_number() {
         ((0.4, 0.0, 2.0), (Aspect::Discrimination, NextStep::Retrain)),
     ];
     for (late, (cause, step)) in shifts {
-        assert_diagnosed("m,y", &[("mean", "m"), ("outcome", "y"), ("time", "date")], (Some(cause), step), |random, is_late| {
-            let (mean, (slope, bias, sd)) = (2.0 * normal(random), if is_late { late } else { (1.0, 0.0, 1.0) });
-            format!("{mean:.3},{:.3}", slope * mean + bias + sd * normal(random))
-        });
+        assert_diagnosed(
+            "m,y",
+            &[("mean", "m"), ("outcome", "y"), ("time", "date")],
+            (Some(cause), step),
+            |random, is_late| {
+                let (mean, (slope, bias, sd)) =
+                    (2.0 * normal(random), if is_late { late } else { (1.0, 0.0, 1.0) });
+                format!("{mean:.3},{:.3}", slope * mean + bias + sd * normal(random))
+            },
+        );
     }
 }
 
@@ -100,7 +113,8 @@ fn the_mix_and_the_line_match_scipy() {
     let mix = Mix::new([rows.pick(&[0, 1, 2]), rows.pick(&[3, 4, 5])], 3, &|at| at % 3);
     assert_near(mix.p_value, 0.001667502016, 1e-9);
     assert_near(mix.psi, 0.25 * 2f64.ln() + 0.075 * 1.25f64.ln() + 0.175 * 1.875f64.ln(), 1e-12);
-    let line = Line::fit(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], &[1.1, 1.9, 3.4, 3.8, 5.5, 5.6], Rows::first(6)).unwrap();
+    let line =
+        Line::fit(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], &[1.1, 1.9, 3.4, 3.8, 5.5, 5.6], Rows::first(6)).unwrap();
     assert_near(line.slope.value, 0.962857142857, 1e-9);
     assert_near(line.correlation.value, 0.982273539197, 1e-9);
 }
@@ -115,7 +129,9 @@ fn the_clicks_sample_says_what_happened_and_the_fix_works_on_later_rows() {
         assert!(words.contains("has grown overconfident") && words.contains("Refit the temperature"));
     }
     let remedy = remedy(&cx);
-    let Ok((Refit::Temperature(temperature), trial)) = remedy.as_ref().as_ref().unwrap().refitted else { panic!() };
+    let Ok((Refit::Temperature(temperature), trial)) = remedy.as_ref().as_ref().unwrap().refitted else {
+        panic!()
+    };
     assert_near(temperature, 1.55, 0.1);
     assert!(trial.error < 0.02);
 }

@@ -17,7 +17,8 @@ const ODD_NAME: &str = "say \"hi\"\nto {{ C:\\temp }} é😀";
 fn awkward(covered: u32, more: &[(&str, &str)]) -> Context {
     let log = coverage_log(&[Some(covered); 3]);
     let cell = format!("\"{}\"", ODD_NAME.replace('"', "\"\""));
-    let lines = log.lines().enumerate().map(|(at, line)| format!("{line},{}\n", if at == 0 { "g" } else { &cell }));
+    let lines =
+        log.lines().enumerate().map(|(at, line)| format!("{line},{}\n", if at == 0 { "g" } else { &cell }));
     context(&lines.collect::<String>(), &with(&[&COUNTED[..], &[("group", "g")], more].concat()))
 }
 
@@ -40,7 +41,8 @@ fn metrics_describe_the_latest_window_and_escape_their_labels() {
 
 #[test]
 fn the_recent_map_is_json() {
-    let map: Value = serde_json::from_str(&export(&crate::common::sample("clicks", &[]), "recent-map")).unwrap();
+    let map: Value =
+        serde_json::from_str(&export(&crate::common::sample("clicks", &[]), "recent-map")).unwrap();
     assert!(map.to_string().contains("temperature"));
 }
 
@@ -48,21 +50,30 @@ fn the_recent_map_is_json() {
 fn assert_firing(cx: &Context, group: &str, alerts: &[(&str, &str)]) {
     let folder = tempfile::tempdir().unwrap();
     let metrics = export(cx, "prometheus");
-    let samples = metrics.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.rsplit_once(' '));
+    let samples =
+        metrics.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.rsplit_once(' '));
     let series = samples.map(|(series, value)| json!({"series": series, "values": value})).collect_vec();
     let firing = alerts.iter().map(|(name, severity)| {
-        let labels = format!(r#"{{alertname="{name}",severity="{severity}",model="p",group={}}}"#, json!(group));
+        let labels =
+            format!(r#"{{alertname="{name}",severity="{severity}",model="p",group={}}}"#, json!(group));
         json!({"labels": labels, "value": 1})
     });
     let expression = r#"sum without (alertstate) (ALERTS{alertstate="firing"})"#;
     let query = json!({"expr": expression, "eval_time": "1m", "exp_samples": firing.collect_vec()});
     let test = json!({"rule_files": ["rules.yml"], "tests": [{"interval": "1m", "input_series": series, "promql_expr_test": [query]}]});
-    for (name, text) in [("metrics", metrics.clone()), ("rules.yml", export(cx, "alert-rules")), ("test.yml", test.to_string())] {
+    for (name, text) in [
+        ("metrics", metrics.clone()),
+        ("rules.yml", export(cx, "alert-rules")),
+        ("test.yml", test.to_string()),
+    ] {
         fs::write(folder.path().join(name), text).unwrap();
     }
     for arguments in ["check metrics", "check rules rules.yml", "test rules test.yml"] {
         let mut promtool = Command::new("promtool");
-        promtool.args(arguments.split(' ')).current_dir(&folder).stdin(File::open(folder.path().join("metrics")).unwrap());
+        promtool
+            .args(arguments.split(' '))
+            .current_dir(&folder)
+            .stdin(File::open(folder.path().join("metrics")).unwrap());
         let output = promtool.output().expect("promtool should be on the PATH");
         assert!(output.status.success(), "promtool {arguments}: {output:?}");
     }

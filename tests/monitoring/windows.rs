@@ -15,8 +15,14 @@ fn periods_follow_the_calendar_on_both_sides_of_1970() {
     let start = |span: Span, time: f64| span.label(span.start(span.period(time)));
     // 1969-12-31T23:00, a Wednesday, and 2024-02-29T12:30, a Thursday.
     let (early, leap) = (-3_600.0, 1_709_209_800.0);
-    assert_eq!([Span::Day, Span::Week, Span::Month].map(|span| start(span, early)), ["1969-12-31", "1969-12-29", "1969-12-01"]);
-    assert_eq!([Span::Hour, Span::Week, Span::Quarter].map(|span| start(span, leap)), ["2024-02-29T12:00", "2024-02-26", "2024-01-01"]);
+    assert_eq!(
+        [Span::Day, Span::Week, Span::Month].map(|span| start(span, early)),
+        ["1969-12-31", "1969-12-29", "1969-12-01"]
+    );
+    assert_eq!(
+        [Span::Hour, Span::Week, Span::Quarter].map(|span| start(span, leap)),
+        ["2024-02-29T12:00", "2024-02-26", "2024-01-01"]
+    );
 }
 
 #[test]

@@ -10,7 +10,8 @@ use crate::common::{assert_near, context, sample, value, words};
 use crate::files::{CLASSES, COMMON, PLAIN, RARE, World, csv, draw_class, normal, side, with};
 
 fn share_recommended(world: World, rows: usize, trials: u64, is_wanted: impl Fn(Method) -> bool) -> f64 {
-    (0..trials).filter(|&seed| is_wanted(selected(&context(&world.csv(rows, seed), &PLAIN)))).count() as f64 / trials as f64
+    (0..trials).filter(|&seed| is_wanted(selected(&context(&world.csv(rows, seed), &PLAIN)))).count() as f64
+        / trials as f64
 }
 
 #[test]
@@ -40,7 +41,9 @@ fn a_calibrated_model_is_usually_left_alone() {
 fn the_simplest_fix_that_suffices_is_recommended() {
     let too_sure = World { sd: 3.0, slope: 0.5, ..COMMON };
     assert!(share_recommended(too_sure, 3000, 15, |method| method == Method::Temperature) >= 0.8);
-    assert!(share_recommended(World { bias: 0.8, ..too_sure }, 6000, 10, |method| method == Method::Platt) >= 0.8);
+    assert!(
+        share_recommended(World { bias: 0.8, ..too_sure }, 6000, 10, |method| method == Method::Platt) >= 0.8
+    );
 }
 
 #[test]
@@ -50,16 +53,25 @@ fn a_staircase_calls_for_a_method_that_goes_by_rank() {
         let p: f64 = random.random();
         format!("{p},{}", u8::from(random.random_bool([0.05, 0.5, 0.5, 0.95][(4.0 * p) as usize])))
     });
-    assert!(matches!(selected(&context(&file, &PLAIN)), Method::VennAbers | Method::Isotonic | Method::Histogram));
+    assert!(matches!(
+        selected(&context(&file, &PLAIN)),
+        Method::VennAbers | Method::Isotonic | Method::Histogram
+    ));
 }
 
 #[test]
 fn test_rows_play_no_part_in_fitting_or_choosing() {
     let drawn = World { slope: 0.5, ..COMMON }.sample(2000, &mut generator(1, "leak"));
     let figures = |flip_test_rows: bool| {
-        let y = |row: usize| if flip_test_rows && side(row) == "test" { 1.0 - drawn.y[row] } else { drawn.y[row] };
-        let cx = context(&csv("p,y,split", 2000, |row| format!("{},{},{}", drawn.p[row], y(row), side(row))), &with(&PLAIN, &[("split", "split")]));
-        ["temperature", "platt_slope", "cv_brier method=isotonic", "brier method=platt"].map(|name| value(&cx, &format!("recalibration.{name}")))
+        let y = |row: usize| {
+            if flip_test_rows && side(row) == "test" { 1.0 - drawn.y[row] } else { drawn.y[row] }
+        };
+        let cx = context(
+            &csv("p,y,split", 2000, |row| format!("{},{},{}", drawn.p[row], y(row), side(row))),
+            &with(&PLAIN, &[("split", "split")]),
+        );
+        ["temperature", "platt_slope", "cv_brier method=isotonic", "brier method=platt"]
+            .map(|name| value(&cx, &format!("recalibration.{name}")))
     };
     let (plain, flipped) = (figures(false), figures(true));
     assert_eq!(plain[..3], flipped[..3]);
@@ -77,6 +89,8 @@ fn counted_rows_are_fitted_like_repeated_ones() {
 #[test]
 fn the_samples_get_their_fixes_with_a_reason() {
     let digits = sample("digits", &[]);
-    assert!(words(&digits, Tab::Recalibrate).contains("Use temperature scaling. On the test rows the ECE falls"));
+    assert!(
+        words(&digits, Tab::Recalibrate).contains("Use temperature scaling. On the test rows the ECE falls")
+    );
     assert_ne!(selected(&sample("rare-defaults", &[])), Method::None);
 }

@@ -12,7 +12,8 @@ use crate::common::{context, session, settings};
 use crate::files::{COMMON, PLAIN, World, csv, draw_class, normal, with};
 
 /// Names that would break out of a string or a comment, one spelt two ways, and a missing one.
-const TEAMS: [&str; 5] = ["\"O'Neil \"\"\"\"\"\" -- \\\"", "\"two\nlines'); DROP TABLE predictions; --\"", "Ünion", "plain", ""];
+const TEAMS: [&str; 5] =
+    ["\"O'Neil \"\"\"\"\"\" -- \\\"", "\"two\nlines'); DROP TABLE predictions; --\"", "Ünion", "plain", ""];
 const GROUPS: [(&str, &str); 2] = [("group", "the \"team\""), ("group", "age")];
 
 /// Two group columns that matter, and a last few rows with no outcome.
@@ -63,14 +64,28 @@ fn assert_reproduced(file: &str, given: &[(&str, &str)], inputs: &[&str], diviso
         }
     }
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/recalibration/run_exports.py");
-    let run = Command::new("python3").arg(script).arg(folder.path()).arg(divisor).args(inputs).output().expect("python3 is needed");
+    let run = Command::new("python3")
+        .arg(script)
+        .arg(folder.path())
+        .arg(divisor)
+        .args(inputs)
+        .output()
+        .expect("python3 is needed");
     assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
-    assert_eq!(String::from_utf8_lossy(&run.stdout).lines().filter(|line| line.ends_with(": 3000 rows")).count(), methods.len());
+    assert_eq!(
+        String::from_utf8_lossy(&run.stdout).lines().filter(|line| line.ends_with(": 3000 rows")).count(),
+        methods.len()
+    );
 }
 
 #[test]
 fn from_probabilities() {
-    assert_reproduced(&binary_file(sigmoid, [0.0, 1.0]), &[("probability", "score"), ("outcome", "y")], &["score"], "1");
+    assert_reproduced(
+        &binary_file(sigmoid, [0.0, 1.0]),
+        &[("probability", "score"), ("outcome", "y")],
+        &["score"],
+        "1",
+    );
 }
 
 #[test]
@@ -81,14 +96,24 @@ fn from_whole_percentages() {
 
 #[test]
 fn from_logits() {
-    assert_reproduced(&binary_file(|z| z, [-5000.0, 5000.0]), &[("logit", "score"), ("outcome", "y")], &["score"], "1");
+    assert_reproduced(
+        &binary_file(|z| z, [-5000.0, 5000.0]),
+        &[("logit", "score"), ("outcome", "y")],
+        &["score"],
+        "1",
+    );
 }
 
 #[test]
 fn from_class_logits_and_class_probabilities() {
     let columns = ["s_0", "s_1", "s_2"];
     for (key, as_probabilities) in [("logit", false), ("probability", true)] {
-        assert_reproduced(&classes_file(as_probabilities), &with(&columns.map(|column| (key, column)), &[("outcome", "y")]), &columns, "1");
+        assert_reproduced(
+            &classes_file(as_probabilities),
+            &with(&columns.map(|column| (key, column)), &[("outcome", "y")]),
+            &columns,
+            "1",
+        );
     }
 }
 

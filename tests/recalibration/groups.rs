@@ -50,7 +50,9 @@ fn the_telling_column_is_found_and_a_small_group_falls_back() {
 
 #[test]
 fn multicalibration_mends_overlapping_groups_that_no_pair_of_columns_can() {
-    let cx = grouped(24_000, 1, |[a, b, c]| 0.7 * f64::from(a == 1) - 0.7 * f64::from(b == 1) + 0.7 * f64::from(c == 1));
+    let cx = grouped(24_000, 1, |[a, b, c]| {
+        0.7 * f64::from(a == 1) - 0.7 * f64::from(b == 1) + 0.7 * f64::from(c == 1)
+    });
     assert_eq!(selected(&cx), Method::Multicalibration);
     assert!(value(&cx, "recalibration.groups_flagged method=platt") > 10.0);
     assert_near(value(&cx, "recalibration.groups_flagged method=multicalibration"), 0.0, 1.0);

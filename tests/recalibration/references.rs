@@ -13,9 +13,30 @@ const SPLIT: [(&str, &str); 1] = [("split", "split")];
 
 #[test]
 fn binary_fits_match_on_rows_and_on_pooled_rows() {
-    let names = ["temperature", "platt_slope", "platt_intercept", "brier method=beta", "brier method=isotonic", "brier method=shift"];
-    let small = [2.8733711869724283, 0.3418593891549402, -0.16903090313058455, 0.2200201568466995, 0.22579974621021245, 0.21758084223102722];
-    let large = [1.8929858524871732, 0.5341498234519001, 0.23136278226821186, 0.2076326100370078, 0.2070709448698889, 0.21406971016051266];
+    let names = [
+        "temperature",
+        "platt_slope",
+        "platt_intercept",
+        "brier method=beta",
+        "brier method=isotonic",
+        "brier method=shift",
+    ];
+    let small = [
+        2.8733711869724283,
+        0.3418593891549402,
+        -0.16903090313058455,
+        0.2200201568466995,
+        0.22579974621021245,
+        0.21758084223102722,
+    ];
+    let large = [
+        1.8929858524871732,
+        0.5341498234519001,
+        0.23136278226821186,
+        0.2076326100370078,
+        0.2070709448698889,
+        0.21406971016051266,
+    ];
     for (rows, wanted) in [(300, small), (20_000, large)] {
         let cx = context(&reference(rows), &with(&PLAIN, &SPLIT));
         for (name, wanted) in names.iter().zip(wanted) {
@@ -31,7 +52,10 @@ fn class_fits_match() {
     assert_near(value(&cx, "recalibration.brier method=isotonic"), 0.5972855012567784, 1e-9);
     assert_near(value(&cx, "recalibration.brier method=platt"), 0.5628806566201966, 1e-6);
     assert_near(value(&cx, "recalibration.brier method=vector"), 0.5645122082279195, 5e-4);
-    assert_eq!(value(&cx, "recalibration.accuracy method=temperature"), value(&cx, "recalibration.accuracy method=none"));
+    assert_eq!(
+        value(&cx, "recalibration.accuracy method=temperature"),
+        value(&cx, "recalibration.accuracy method=none")
+    );
 }
 
 const P: [f64; 8] = [0.1, 0.2, 0.3, 0.4, 0.6, 0.7, 0.8, 0.9];
@@ -44,7 +68,9 @@ fn mapped(method: Method, p: f64) -> f64 {
 #[test]
 fn venn_abers_matches_two_refits_of_scikit_learns_isotonic() {
     let wanted = [0.25, 1.0 / 3.0, 9.0 / 19.0, 9.0 / 19.0, 10.0 / 19.0, 10.0 / 19.0, 2.0 / 3.0, 0.75];
-    P.into_iter().zip(wanted).for_each(|(p, wanted)| assert_near(mapped(Method::VennAbers, p), wanted, 1e-12));
+    P.into_iter()
+        .zip(wanted)
+        .for_each(|(p, wanted)| assert_near(mapped(Method::VennAbers, p), wanted, 1e-12));
 }
 
 #[test]
@@ -61,14 +87,20 @@ fn histogram_binning_gives_each_bins_rate() {
 
 #[test]
 fn temperature_keeps_the_auc_of_huge_logits() {
-    let file = csv("z,y,split", 40, |row| format!("{},{},{}", 40 + row, u8::from(row % 7 < 3 || row > 30), side(row)));
+    let file = csv("z,y,split", 40, |row| {
+        format!("{},{},{}", 40 + row, u8::from(row % 7 < 3 || row > 30), side(row))
+    });
     let cx = context(&file, &[("logit", "z"), ("outcome", "y"), SPLIT[0]]);
-    assert_eq!(value(&cx, "recalibration.auc method=temperature"), value(&cx, "recalibration.auc method=none"));
+    assert_eq!(
+        value(&cx, "recalibration.auc method=temperature"),
+        value(&cx, "recalibration.auc method=none")
+    );
 }
 
 #[test]
 fn separable_rows_run_the_temperature_to_its_bound_while_platt_stays_finite() {
-    let file = csv("p,y,split", 80, |row| format!("{},{},{}", (row as f64 + 0.5) / 80.0, row / 40, side(row)));
+    let file =
+        csv("p,y,split", 80, |row| format!("{},{},{}", (row as f64 + 0.5) / 80.0, row / 40, side(row)));
     let cx = context(&file, &with(&PLAIN, &[SPLIT[0], ("recalibrate", "temperature")]));
     assert_eq!(figure(&cx, "recalibration.temperature").note, "at the bound of the search");
     assert!((1.0..10.0).contains(&value(&cx, "recalibration.platt_slope")));
@@ -87,9 +119,15 @@ fn a_constant_prediction_is_moved_to_the_base_rate() {
 #[test]
 fn missing_rows_and_outcomes_give_plain_reasons() {
     let note = |file: &str, name: &str| figure(&context(file, &with(&PLAIN, &SPLIT)), name).note;
-    assert_eq!(note("p,y,split\n.2,0,calibration\n.6,0,calibration\n.7,1,test\n", "recalibration.temperature"), "the calibration rows all have the same outcome");
+    assert_eq!(
+        note("p,y,split\n.2,0,calibration\n.6,0,calibration\n.7,1,test\n", "recalibration.temperature"),
+        "the calibration rows all have the same outcome"
+    );
     let handful = "p,y,split\n.2,0,calibration\n.6,1,calibration\n.7,1,test\n";
-    assert_eq!(note(handful, "recalibration.recommended method=none"), "choosing a fix needs 20 calibration rows");
+    assert_eq!(
+        note(handful, "recalibration.recommended method=none"),
+        "choosing a fix needs 20 calibration rows"
+    );
 }
 
 #[test]
@@ -97,8 +135,13 @@ fn degenerate_files_give_values_or_reasons() {
     for lines in DEGENERATE {
         for file in [lines.to_string(), format!("{lines}{}", lines["p,y\n".len()..].repeat(20))] {
             let cx = context(&file, &with(&PLAIN, &[("recalibrate", "beta")]));
-            for figure in report::figures(&cx).iter().filter(|figure| figure.name.starts_with("recalibration.")) {
-                assert!(figure.value.is_some_and(f64::is_finite) || !figure.note.is_empty(), "{lines}: {figure:?}");
+            for figure in
+                report::figures(&cx).iter().filter(|figure| figure.name.starts_with("recalibration."))
+            {
+                assert!(
+                    figure.value.is_some_and(f64::is_finite) || !figure.note.is_empty(),
+                    "{lines}: {figure:?}"
+                );
                 assert!(!figure.note.contains("too large"), "{lines}: {figure:?} was not a number");
             }
             assert!(!words(&cx, Tab::Recalibrate).contains("NaN"), "{lines}");
@@ -108,6 +151,14 @@ fn degenerate_files_give_values_or_reasons() {
 
 #[test]
 fn a_method_that_does_not_fit_the_model_is_refused() {
-    assert!(refusal(&reference_classes(), &with(&CLASSES, &[("recalibrate", "beta")])).to_string().contains("temperature, platt, vector"));
-    assert!(refusal("p,y\n.2,0\n.7,1\n", &with(&PLAIN, &[("recalibrate", "group-platt")])).to_string().contains("“group” column"));
+    assert!(
+        refusal(&reference_classes(), &with(&CLASSES, &[("recalibrate", "beta")]))
+            .to_string()
+            .contains("temperature, platt, vector")
+    );
+    assert!(
+        refusal("p,y\n.2,0\n.7,1\n", &with(&PLAIN, &[("recalibrate", "group-platt")]))
+            .to_string()
+            .contains("“group” column")
+    );
 }

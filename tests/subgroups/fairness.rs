@@ -52,7 +52,8 @@ fn a_gap_between_two_groups_matches_statsmodels_newcombe_interval() {
 fn chouldechovas_identity_holds_in_every_group() {
     let fairness = fairness(&context(CALIBRATED, &with(&ROLES)));
     for (_, rates) in &fairness.as_ref().as_ref().unwrap().groups {
-        let [base, tpr, fpr, ppv] = [&rates.base_rate, &rates.tpr, &rates.fpr, &rates.ppv].map(|rate| rate.clone().unwrap().value);
+        let [base, tpr, fpr, ppv] =
+            [&rates.base_rate, &rates.tpr, &rates.fpr, &rates.ppv].map(|rate| rate.clone().unwrap().value);
         assert_near(implied_fpr(base, ppv, tpr).unwrap(), fpr, 1e-12);
         assert_near(implied_ppv(base, tpr, fpr).unwrap(), ppv, 1e-12);
     }
@@ -63,6 +64,7 @@ fn chouldechovas_identity_holds_in_every_group() {
 fn the_conflict_is_stated_only_when_base_rates_differ() {
     let differing = words(&context(CALIBRATED, &with(&ROLES)), Tab::Subgroups);
     assert!(differing.contains("The base rate is 56.0% for g=a and 26.0% for g=b"), "{differing}");
-    let alike = "p,y,g,n\n.8,1,a,80\n.8,0,a,20\n.2,0,a,80\n.2,1,a,20\n.8,1,b,80\n.8,0,b,20\n.2,0,b,80\n.2,1,b,20\n";
+    let alike =
+        "p,y,g,n\n.8,1,a,80\n.8,0,a,20\n.2,0,a,80\n.2,1,a,20\n.8,1,b,80\n.8,0,b,20\n.2,0,b,80\n.2,1,b,20\n";
     assert!(words(&context(alike, &with(&ROLES)), Tab::Subgroups).contains("show no conflict"));
 }

@@ -50,7 +50,8 @@ fn a_badly_served_group_is_no_leak() {
 fn a_family_of_the_true_class_is_a_leak_but_one_of_the_predicted_class_is_not() {
     let csv = file(3, "truth,guess,confidence,true_family,guessed_family", 3_000, |random, _| {
         let (truth, confidence) = (random.random_range(0..6u32), probability(random, 1.5, 1.0));
-        let guess = if outcome(random, confidence) == 1 { truth } else { (truth + random.random_range(1..6)) % 6 };
+        let guess =
+            if outcome(random, confidence) == 1 { truth } else { (truth + random.random_range(1..6)) % 6 };
         format!("c{truth},c{guess},{confidence},f{},f{}", truth % 3, guess % 3)
     });
     let cx = context(&csv, &[("outcome", "truth"), ("predicted", "guess"), ("confidence", "confidence")]);
@@ -64,5 +65,8 @@ fn a_numbers_error_is_a_leak_but_what_drives_its_noise_is_not() {
         let error: f64 = noise * normal(random);
         format!("{mean:.3},{:.3},{error:.3},{:.3},{noise:.3}", mean + error, error.abs())
     });
-    assert_eq!(context(&csv, &[("mean", "m"), ("outcome", "y")]).section::<Slices>().set_aside, ["miss", "miss_size"]);
+    assert_eq!(
+        context(&csv, &[("mean", "m"), ("outcome", "y")]).section::<Slices>().set_aside,
+        ["miss", "miss_size"]
+    );
 }

@@ -31,7 +31,8 @@ fn figures_match_a_hand_calculation() {
 #[test]
 fn a_biased_group_and_a_noisy_group_are_told_apart() {
     let csv = file(1, "m,s,y,g", 8_000, |random, row| {
-        let (mean, (bias, sd)) = (5.0 * normal(random), [(0.5, 1.0), (0.0, 1.6)].get(row % 8).copied().unwrap_or((0.0, 1.0)));
+        let (mean, (bias, sd)) =
+            (5.0 * normal(random), [(0.5, 1.0), (0.0, 1.6)].get(row % 8).copied().unwrap_or((0.0, 1.0)));
         format!("{mean:.3},1,{:.3},g{}", mean + bias + sd * normal(random), row % 8)
     });
     let cx = context(&csv, &ROLES);

@@ -9,7 +9,12 @@ use rand_distr::StandardNormal;
 
 pub const BINARY: [(&str, &str); 2] = [("probability", "p"), ("outcome", "y")];
 
-pub fn file(seed: u64, header: &str, rows: usize, mut line: impl FnMut(&mut Generator, usize) -> String) -> String {
+pub fn file(
+    seed: u64,
+    header: &str,
+    rows: usize,
+    mut line: impl FnMut(&mut Generator, usize) -> String,
+) -> String {
     let mut random = generator(seed, "test file");
     (0..rows).fold(format!("{header}\n"), |text, row| text + &line(&mut random, row) + "\n")
 }

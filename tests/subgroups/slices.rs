@@ -12,7 +12,8 @@ use crate::simulated::*;
 fn planted(seed: u64) -> String {
     file(seed, "p,y,kind,size,a,b,c,d,e,f", 20_000, |random, _| {
         let (p, size) = (probability(random, -2.4, 0.7), random.random_range(0..1_000u32));
-        let [kind, a, b, c, d, e, f] = [5u32, 3, 4, 8, 90, 500, 1_000].map(|values| random.random_range(0..values));
+        let [kind, a, b, c, d, e, f] =
+            [5u32, 3, 4, 8, 90, 500, 1_000].map(|values| random.random_range(0..values));
         let risk = p + if kind == 0 && size >= 750 { 0.09 } else { 0.0 };
         format!("{p},{},k{kind},{size},a{a},b{b},c{c},{d},{e},{f}", outcome(random, risk))
     })

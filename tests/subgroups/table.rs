@@ -26,13 +26,18 @@ fn pairs_follow_the_order_given_and_leave_out_empty_cells() {
     let cx = context(SMALL, &with(&[("group", "h"), ("group", "g")]));
     assert_eq!(value(&cx, "subgroups.rows h=x & g=a"), 2.0);
     assert_eq!(cx.section::<Layout>().group_count(), 2 + 3 + 5);
-    assert_eq!(context(SMALL, &with(&[BOTH[0], BOTH[1], ("intersect", "1")])).section::<Layout>().group_count(), 5);
+    assert_eq!(
+        context(SMALL, &with(&[BOTH[0], BOTH[1], ("intersect", "1")])).section::<Layout>().group_count(),
+        5
+    );
 }
 
 #[test]
 fn a_count_equals_repeated_rows() {
-    let counted = context("p,y,g,n\n.2,0,a,3\n.7,1,a,2\n.6,0,b,1\n", &with(&[("group", "g"), ("count", "n")]));
-    let repeated = context("p,y,g\n.2,0,a\n.2,0,a\n.2,0,a\n.7,1,a\n.7,1,a\n.6,0,b\n", &with(&[("group", "g")]));
+    let counted =
+        context("p,y,g,n\n.2,0,a,3\n.7,1,a,2\n.6,0,b,1\n", &with(&[("group", "g"), ("count", "n")]));
+    let repeated =
+        context("p,y,g\n.2,0,a\n.2,0,a\n.2,0,a\n.7,1,a\n.7,1,a\n.6,0,b\n", &with(&[("group", "g")]));
     for name in ["rows", "ece", "ece_noise", "brier", "p_value", "tpr", "fpr"] {
         let name = format!("subgroups.{name} g=a");
         assert_near(value(&counted, &name), value(&repeated, &name), 1e-9);
@@ -42,7 +47,8 @@ fn a_count_equals_repeated_rows() {
 /// Everyone's risk is understated by `shared`, and group d's by `own` more.
 fn biased(shared: f64, own: f64) -> String {
     file(1, "p,y,g", 16_000, |random, _| {
-        let (p, group) = (probability(random, -1.2, 0.8), ["a", "b", "c", "d"][random.random_range(0..4u32) as usize]);
+        let (p, group) =
+            (probability(random, -1.2, 0.8), ["a", "b", "c", "d"][random.random_range(0..4u32) as usize]);
         format!("{p},{},{group}", outcome(random, p + shared + if group == "d" { own } else { 0.0 }))
     })
 }
@@ -65,7 +71,10 @@ fn a_group_that_is_worse_than_the_rest_is_named_before_and_after_the_global_fix(
 
 #[test]
 fn a_tiny_error_in_a_huge_group_is_not_flagged() {
-    let cx = context("p,y,g,n\n.5,1,a,5100000\n.5,0,a,4900000\n.5,1,b,9\n", &with(&[("group", "g"), ("count", "n")]));
+    let cx = context(
+        "p,y,g,n\n.5,1,a,5100000\n.5,0,a,4900000\n.5,1,b,9\n",
+        &with(&[("group", "g"), ("count", "n")]),
+    );
     assert!(value(&cx, "subgroups.p_value g=a") < 1e-9);
     assert_eq!(value(&cx, "subgroups.flagged g=a"), 0.0);
 }
@@ -80,7 +89,10 @@ fn a_doubled_rare_risk_is_flagged_despite_its_small_ece() {
 fn a_rows_action_opens_its_diagram() {
     let table_of = |pairs: &[(&str, &str)]| {
         let panel = panels(&context(SMALL, pairs), Tab::Subgroups).remove(0);
-        let table = panel.blocks.iter().find_map(|block| if let Block::Table(table) = block { Some(table) } else { None });
+        let table = panel
+            .blocks
+            .iter()
+            .find_map(|block| if let Block::Table(table) = block { Some(table) } else { None });
         (table.unwrap().clone(), format!("{panel:?}"))
     };
     let (table, _) = table_of(&with(&BOTH));
@@ -107,7 +119,12 @@ fn a_thousand_groups_keep_the_charts_small() {
 
 #[test]
 fn degenerate_files_give_words_and_never_nan() {
-    for csv in ["p,y,g\n.5,1,a\n", "p,y,g\n0,1,a\n1,0,b\n1,0,b\n", "p,y,g\n.5,.5,a\n.5,.5,b\n.2,0,b\n.2,1,b\n", "p,y,g\n0,0,a\n0,0,b\n"] {
+    for csv in [
+        "p,y,g\n.5,1,a\n",
+        "p,y,g\n0,1,a\n1,0,b\n1,0,b\n",
+        "p,y,g\n.5,.5,a\n.5,.5,b\n.2,0,b\n.2,1,b\n",
+        "p,y,g\n0,0,a\n0,0,b\n",
+    ] {
         for fix in ["no", "yes"] {
             let cx = context(csv, &with(&[("group", "g"), ("after-fix", fix)]));
             let words = words(&cx, Tab::Subgroups);

@@ -192,7 +192,10 @@ impl Link {
             Ok(Packed { reveals, .. }) if reveals.is_empty() => None,
             Ok(Packed { reveals, .. }) => {
                 let items = reveals.into_iter().map(|sentence| view! { <li>{sentence}</li> }).collect_view();
-                Some(view! { <div class="reveals"><h3>"What it reveals"</h3><ul>{items}</ul></div> }.into_any())
+                Some(
+                    view! { <div class="reveals"><h3>"What it reveals"</h3><ul>{items}</ul></div> }
+                        .into_any(),
+                )
             }
         };
         view! { <div role="status">{remarks}</div> }.into_any()

@@ -66,11 +66,12 @@ fn tools(app: App) -> AnyView {
 /// The line under an embedded report.
 fn credit(app: App) -> AnyView {
     // Data that the host page sent has no address.
-    let label = move || if app.address.read().source == Source::None { "Made with Plumbline" } else { "Open in Plumbline" };
+    let label = move || {
+        if app.address.read().source == Source::None { "Made with Plumbline" } else { "Open in Plumbline" }
+    };
     let href = move || {
         let address = Address { embed: false, chart: None, controls: None, theme: None, ..app.address.get() };
         address.url(&link::own_base())
     };
-    view! { <p class="credit"><a href=href target="_blank" rel="noopener">{label}</a></p> }
-        .into_any()
+    view! { <p class="credit"><a href=href target="_blank" rel="noopener">{label}</a></p> }.into_any()
 }

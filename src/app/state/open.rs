@@ -169,7 +169,7 @@ fn name_of(files: &[Handle]) -> String {
 async fn sample(key: &str) -> Result<Content, Error> {
     let sample =
         samples::sample(key).ok_or_else(|| Error::new(format!("There is no sample called “{key}”.")))?;
-    let name = format!("{}.csv{}", sample.key, if key == "clicks" { ".gz" } else { "" });
+    let name = sample.file();
     let bytes = browser::asset(&format!("samples/{name}")).await?;
     Ok(Content::Files(vec![Handle(browser::file(&name, &bytes))]))
 }

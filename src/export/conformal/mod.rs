@@ -33,7 +33,8 @@ fn rows(cx: &Context) -> String {
         Measure::Width => &["lower", "upper"],
         Measure::Deferred => &["deferred"],
     };
-    let header: Vec<String> = columns.iter().chain(&["covered", "is_test"]).map(|name| format!("conformal_{name}")).collect();
+    let header: Vec<String> =
+        columns.iter().chain(&["covered", "is_test"]).map(|name| format!("conformal_{name}")).collect();
     let mut is_test = vec![false; predictions.table_rows.len()];
     fitted.design.test().iter().for_each(|row| is_test[row.at] = true);
     let flag = |is_so: bool| u8::from(is_so).to_string();
@@ -83,21 +84,25 @@ fn thresholds(cx: &Context) -> Value {
 /// JSON has no infinity, so an infinite threshold is null.
 fn by_stratum(fitted: &Fitted) -> Vec<Value> {
     let names = fitted.design.named_strata().map(|(_, names)| names);
-    let entry = |(at, own): (usize, &Threshold)| {
-        json!({ "for": names.map(|names| &names[at]), "threshold": own.value, "rank": own.rank, "calibration_rows": own.rows })
-    };
+    let entry = |(at, own): (usize, &Threshold)| json!({ "for": names.map(|names| &names[at]), "threshold": own.value, "rank": own.rank, "calibration_rows": own.rows });
     fitted.thresholds.iter().enumerate().map(entry).collect()
 }
 
 fn rule(score: Score) -> String {
     let rule = match score {
         Score::Lac => "Keep each class with 1 - p <= threshold.",
-        Score::Aps => "Draw one uniform u for the row. Keep each class with (sum of p ranked above it) + u * p <= threshold.",
-        Score::Raps => "Draw one uniform u for the row. Keep each class with (sum of p ranked above it) + u * p + raps.penalty * max(0, rank - raps.rank) <= threshold, ranks counting from 1.",
+        Score::Aps => {
+            "Draw one uniform u for the row. Keep each class with (sum of p ranked above it) + u * p <= threshold."
+        }
+        Score::Raps => {
+            "Draw one uniform u for the row. Keep each class with (sum of p ranked above it) + u * p + raps.penalty * max(0, rank - raps.rank) <= threshold, ranks counting from 1."
+        }
         Score::Residual => "The interval is prediction - threshold to prediction + threshold.",
         Score::Normalized => "The interval is mean - threshold * sd to mean + threshold * sd.",
         Score::Cqr => "The interval is lower - threshold to upper + threshold, and empty if these cross.",
         Score::Defer => "Keep the top label if confidence > threshold, and defer otherwise.",
     };
-    format!("Apply any recalibration first. {rule} A null threshold is infinite, as is that of a group not listed.")
+    format!(
+        "Apply any recalibration first. {rule} A null threshold is infinite, as is that of a group not listed."
+    )
 }

@@ -41,7 +41,8 @@ fn rows(cx: &Context) -> Result<String, Error> {
     let (adjustment, model) = chosen(cx)?;
     let adjusted = adjustment.apply(model);
     let (lower, upper) = adjusted.interval.as_ref().map(|given| (&given.lower, &given.upper)).unzip();
-    let named = [("mean", adjusted.mean.as_ref()), ("sd", adjusted.sd.as_ref()), ("lower", lower), ("upper", upper)];
+    let named =
+        [("mean", adjusted.mean.as_ref()), ("sd", adjusted.sd.as_ref()), ("lower", lower), ("upper", upper)];
     let named = named.into_iter().filter_map(|(name, values)| Some((format!("adjusted_{name}"), values?)));
     let quantiles = adjusted.quantiles.iter().map(|q| (format!("adjusted_q{}", q.level), &q.values));
     let (names, columns): (Vec<String>, Vec<&Values>) = named.chain(quantiles).unzip();
@@ -52,7 +53,10 @@ fn rows(cx: &Context) -> Result<String, Error> {
 /// Parts that the model lacks are null.
 pub(super) fn map_json(cx: &Context, adjustment: &Adjustment, model: &Numeric) -> Value {
     let (lower, upper) = model.interval.as_ref().map(|given| adjustment.end_shifts(given)).unzip();
-    let quantiles = adjustment.quantile_shifts.iter().map(|(level, shift)| json!({ "level": level.value(), "add": shift }));
+    let quantiles = adjustment
+        .quantile_shifts
+        .iter()
+        .map(|(level, shift)| json!({ "level": level.value(), "add": shift }));
     json!({
         "format": "plumbline-adjustment",
         "version": 1,

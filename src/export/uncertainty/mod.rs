@@ -27,17 +27,24 @@ fn parts(cx: &Context) -> (Vec<String>, Vec<Values>) {
     let found = cx.section::<Decomposition>();
     // With no epistemic part, the aleatoric one would only repeat the total.
     let aleatoric = found.aleatoric.clone().ok().filter(|_| found.epistemic.is_ok() || found.total.is_err());
-    let named = [("total", found.total.clone().ok()), ("aleatoric", aleatoric), ("epistemic", found.epistemic.clone().ok())];
+    let named = [
+        ("total", found.total.clone().ok()),
+        ("aleatoric", aleatoric),
+        ("epistemic", found.epistemic.clone().ok()),
+    ];
     named.into_iter().filter_map(|(name, values)| Some((format!("{name}_uncertainty"), values?))).unzip()
 }
 
 fn rows(cx: &Context) -> Result<String, Error> {
     let (mut names, columns) = parts(cx);
     let abstention = can_abstain(cx).then(|| cx.section::<Abstention>());
-    let rule = abstention.as_ref().and_then(|found| Some((&found.values, found.rule.as_ref().ok()?.threshold)));
+    let rule =
+        abstention.as_ref().and_then(|found| Some((&found.values, found.rule.as_ref().ok()?.threshold)));
     names.extend(rule.map(|_| "deferred".into()));
     if names.is_empty() {
-        return Err(Error::new("These predictions give neither an uncertainty for each row nor a certified abstention rule."));
+        return Err(Error::new(
+            "These predictions give neither an uncertainty for each row nor a certified abstention rule.",
+        ));
     }
     Ok(cases(&cx.predictions, in_file_order(&cx.predictions), &names, |case| {
         let deferred = rule.map(|(doubt, threshold)| u8::from(doubt[case] > threshold).to_string());
@@ -48,9 +55,13 @@ fn rows(cx: &Context) -> Result<String, Error> {
 fn label_next(cx: &Context) -> Result<String, Error> {
     let shortlist = shortlist(cx);
     let Ok(shortlist) = &*shortlist else {
-        return Err(Error::new("Choosing rows to label needs two or more members, or an “epistemic” column."));
+        return Err(Error::new(
+            "Choosing rows to label needs two or more members, or an “epistemic” column.",
+        ));
     };
     let (names, columns) = parts(cx);
     let chosen = shortlist.cases.iter().map(|&case| case as usize);
-    Ok(cases(&cx.predictions, chosen, &names, |case| columns.iter().map(|values| number(values[case])).collect()))
+    Ok(cases(&cx.predictions, chosen, &names, |case| {
+        columns.iter().map(|values| number(values[case])).collect()
+    }))
 }

@@ -66,7 +66,8 @@ fn no_prediction(survey: &Survey, roles: &Roles) -> Error {
     if let Some(doubt) = free.iter().find_map(|profile| profile.doubt.clone()) {
         return doubt;
     }
-    let is_spoilt = |profile: &&&survey::Profile| profile.is_named_probability() && profile.column.kind() != Kind::Number;
+    let is_spoilt =
+        |profile: &&&survey::Profile| profile.is_named_probability() && profile.column.kind() != Kind::Number;
     if let Some(profile) = free.iter().find(is_spoilt) {
         let is_odd = |row: &usize| profile.column.text(*row).parse::<f64>().is_err();
         let row = (0..roles.table.rows()).find(is_odd).unwrap_or(0);

@@ -36,12 +36,14 @@ pub(super) struct Profile<'t> {
 impl<'t> Survey<'t> {
     pub fn new(table: &'t Table, rows: Vec<u32>, settings: &Settings) -> Self {
         // The golden ratio spreads the sample without falling in step with a file that repeats itself.
-        let place = |step: usize| ((step as f64 * 0.618_033_988_749_895).fract() * rows.len() as f64) as usize;
+        let place =
+            |step: usize| ((step as f64 * 0.618_033_988_749_895).fract() * rows.len() as f64) as usize;
         let sampled = match rows.len() {
             ..=SAMPLE_ROWS => rows.clone(),
             _ => (0..SAMPLE_ROWS).map(|step| rows[place(step)]).sorted().dedup().collect(),
         };
-        let profiles = table.columns().iter().map(|column| Profile::new(column, &rows, &sampled, settings)).collect();
+        let profiles =
+            table.columns().iter().map(|column| Profile::new(column, &rows, &sampled, settings)).collect();
         Self { profiles, rows, sampled }
     }
 
@@ -53,7 +55,10 @@ impl<'t> Survey<'t> {
 
     /// The free columns of numbers, row counters aside.
     pub fn free_numbers(&self, roles: &Roles) -> Vec<&Profile<'t>> {
-        self.free(roles).into_iter().filter(|profile| profile.filled().next().is_some() && !profile.is_index()).collect()
+        self.free(roles)
+            .into_iter()
+            .filter(|profile| profile.filled().next().is_some() && !profile.is_index())
+            .collect()
     }
 
     pub fn named(&self, title: &str) -> Option<&Profile<'t>> {
@@ -79,7 +84,12 @@ impl<'t> Survey<'t> {
         let levels = profile.levels.as_ref().filter(|levels| !levels.names.is_empty())?;
         let usual = |name: &String| truth(name).map(f64::from).or((name == "0.5").then_some(0.5));
         let values = levels.names.iter().map(usual).collect_vec();
-        let strays: usize = values.iter().zip(&levels.counts).filter(|(value, _)| value.is_none()).map(|(_, count)| count).sum();
+        let strays: usize = values
+            .iter()
+            .zip(&levels.counts)
+            .filter(|(value, _)| value.is_none())
+            .map(|(_, count)| count)
+            .sum();
         let has_both = values.contains(&Some(0.0)) && values.contains(&Some(1.0));
         let is_usual = strays * 20 <= levels.filled() || strays == 1 && has_both && levels.filled() > 3;
         let values = if is_usual {
@@ -101,9 +111,17 @@ impl<'t> Profile<'t> {
             Some(Err(doubt)) => (Vec::new(), Some(doubt)),
             None => (Vec::new(), None),
         };
-        let is_continuous = numbers.iter().filter(|value: &&f64| (*value * 2.0).fract().abs() > 0.0).count() * 20 > numbers.len();
+        let is_continuous = numbers.iter().filter(|value: &&f64| (*value * 2.0).fract().abs() > 0.0).count()
+            * 20
+            > numbers.len();
         let labels = column.labels(if is_continuous { 200 } else { MOST_LEVELS });
-        Self { column, name: Name::new(column.name()), numbers, levels: labels.map(|labels| Levels::new(labels, rows)), doubt }
+        Self {
+            column,
+            name: Name::new(column.name()),
+            numbers,
+            levels: labels.map(|labels| Levels::new(labels, rows)),
+            doubt,
+        }
     }
 
     pub fn title(&self) -> &'t str {
@@ -125,7 +143,8 @@ impl<'t> Profile<'t> {
 
     /// Whether all but a few slips lie from 0 to `top`.
     pub fn lies_within(&self, top: f64) -> bool {
-        let (outside, filled) = (self.filled().filter(|value| !(0.0..=top).contains(value)).count(), self.filled().count());
+        let (outside, filled) =
+            (self.filled().filter(|value| !(0.0..=top).contains(value)).count(), self.filled().count());
         filled > 0 && (outside * 20 <= filled || outside == 1 && filled > 2)
     }
 
@@ -143,14 +162,20 @@ impl<'t> Profile<'t> {
 
     /// Text, or whole numbers with few enough values to be classes.
     pub fn is_categorical(&self) -> bool {
-        self.levels.is_some() && (self.column.kind() == Kind::Text || self.share(|value| value.fract() == 0.0) >= 0.95)
+        self.levels.is_some()
+            && (self.column.kind() == Kind::Text || self.share(|value| value.fract() == 0.0) >= 0.95)
     }
 
     /// A row number or an identifier.
     pub fn is_index(&self) -> bool {
         let is_nameless = ["column #", "unnamed #", "x", "", "#"].contains(&self.name.pattern().as_str());
-        let is_named = self.name.is("index idx id row rowid rownames") || self.name.words.last().is_some_and(|word| word == "id");
-        self.is_whole() && (is_named || is_nameless && self.numbers.len() > 2 && self.numbers.iter().map(|value| value.to_bits()).all_unique())
+        let is_named = self.name.is("index idx id row rowid rownames")
+            || self.name.words.last().is_some_and(|word| word == "id");
+        self.is_whole()
+            && (is_named
+                || is_nameless
+                    && self.numbers.len() > 2
+                    && self.numbers.iter().map(|value| value.to_bits()).all_unique())
     }
 
     pub fn is_named_probability(&self) -> bool {
@@ -158,7 +183,10 @@ impl<'t> Profile<'t> {
     }
 
     pub fn is_named_logit(&self) -> bool {
-        self.name.has(LOGIT_WORDS) && (self.name.has("log") || !self.name.has("odds margin") || self.name.is("margin rawmargin logodds"))
+        self.name.has(LOGIT_WORDS)
+            && (self.name.has("log")
+                || !self.name.has("odds margin")
+                || self.name.is("margin rawmargin logodds"))
             || self.name.is("z decisionfunction")
     }
 
@@ -180,7 +208,11 @@ pub(super) fn families<'a, 't>(
     for profile in profiles {
         key(profile).into_iter().for_each(|key| found.entry(key).or_default().push(profile));
     }
-    found.into_values().filter(|family| family.len() > 1).sorted_by_key(|family| std::cmp::Reverse(family.len())).collect()
+    found
+        .into_values()
+        .filter(|family| family.len() > 1)
+        .sorted_by_key(|family| std::cmp::Reverse(family.len()))
+        .collect()
 }
 
 pub(super) fn numbered_families<'a, 't>(profiles: &[&'a Profile<'t>]) -> Vec<Vec<&'a Profile<'t>>> {
@@ -189,14 +221,19 @@ pub(super) fn numbered_families<'a, 't>(profiles: &[&'a Profile<'t>]) -> Vec<Vec
 
 /// The share of the sampled rows, among those where no column is missing, whose values pass a test.
 pub(super) fn share_of_rows(family: &[&Profile], test: impl Fn(&[f64]) -> bool) -> f64 {
-    let rows = (0..family[0].numbers.len()).map(|row| family.iter().map(|profile| profile.numbers[row]).collect_vec());
-    let results = rows.filter(|values| !values.iter().any(|value| value.is_nan())).map(|values| test(&values)).collect_vec();
+    let rows = (0..family[0].numbers.len())
+        .map(|row| family.iter().map(|profile| profile.numbers[row]).collect_vec());
+    let results = rows
+        .filter(|values| !values.iter().any(|value| value.is_nan()))
+        .map(|values| test(&values))
+        .collect_vec();
     results.iter().filter(|&&passed| passed).count() as f64 / results.len().max(1) as f64
 }
 
 /// The mean of the family, row by row.
 pub(super) fn row_means(family: &[&Profile]) -> Vec<f64> {
-    let mean = |row: usize| family.iter().map(|profile| profile.numbers[row]).sum::<f64>() / family.len() as f64;
+    let mean =
+        |row: usize| family.iter().map(|profile| profile.numbers[row]).sum::<f64>() / family.len() as f64;
     (0..family.iter().map(|profile| profile.numbers.len()).min().unwrap_or(0)).map(mean).collect()
 }
 
@@ -210,7 +247,10 @@ pub(super) fn mean_column(family: &[&Profile]) -> Option<usize> {
     };
     let spreads = family.iter().map(|profile| spread(profile)).collect_vec();
     let typical = spreads.iter().sum::<f64>() / spreads.len() as f64;
-    spreads.iter().position_min_by(|a, b| a.total_cmp(b)).filter(|&at| family.len() > 2 && spreads[at] < 0.03 * typical)
+    spreads
+        .iter()
+        .position_min_by(|a, b| a.total_cmp(b))
+        .filter(|&at| family.len() > 2 && spreads[at] < 0.03 * typical)
 }
 
 /// The pairs of values in which neither is missing.

@@ -21,11 +21,15 @@ const LARGEST_LOGIT: f64 = 1e6;
 
 pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
     let roles = screen.roles;
-    let columns = [roles.columns(&PROBABILITY), roles.columns(&LOGIT), roles.columns(&RATING), roles.columns(&MEMBER)].concat();
-    let mut scores: Vec<Cells> = columns.iter().map(|column| screen.layered(column)).flatten_ok().try_collect()?;
+    let columns =
+        [roles.columns(&PROBABILITY), roles.columns(&LOGIT), roles.columns(&RATING), roles.columns(&MEMBER)]
+            .concat();
+    let mut scores: Vec<Cells> =
+        columns.iter().map(|column| screen.layered(column)).flatten_ok().try_collect()?;
     let members = member_names(screen, &scores);
     let outcome = BinaryOutcome::read(screen, scores.first())?;
-    let (is_rating, are_logits) = (roles.has(&RATING), roles.has(&LOGIT) || members_are_logits(screen, &scores));
+    let (is_rating, are_logits) =
+        (roles.has(&RATING), roles.has(&LOGIT) || members_are_logits(screen, &scores));
     if is_rating {
         scores.iter().for_each(|cells| screen.require(cells, "a finite number", f64::is_finite));
         screen.notices.push(Notice::warning(format!(
@@ -43,7 +47,8 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     if !is_rating {
         screen.notices.extend(reversed(&scores[0], &screen.layout.rows, &outcome));
     }
-    let [weight, count] = [&WEIGHT, &COUNT].map(|key| roles.column(key).filter(|_| is_rating).and_then(|column| screen.cells(column).ok()));
+    let [weight, count] = [&WEIGHT, &COUNT]
+        .map(|key| roles.column(key).filter(|_| is_rating).and_then(|column| screen.cells(column).ok()));
     Ok(Box::new(move |kept| {
         let y = outcome.gather(kept);
         let mut scores: Vec<Values> = scores.iter().map(|cells| kept.values(cells)).collect();
@@ -71,7 +76,8 @@ pub(super) fn members_are_logits(screen: &mut Screen, cells: &[Cells]) -> bool {
     }
     screen.roles.settings.get(&SCALE).map(|scale| scale == Scale::Logit).unwrap_or_else(|| {
         let spread = Spread::of(cells.iter().flat_map(Cells::iter));
-        let are_logits = spread.is_many(spread.negative) || Name::new(cells[0].column.name()).has(LOGIT_WORDS);
+        let are_logits =
+            spread.is_many(spread.negative) || Name::new(cells[0].column.name()).has(LOGIT_WORDS);
         screen.notices.extend(are_logits.then(|| Notice::note("The members are read as logits.")));
         are_logits
     })
@@ -85,14 +91,21 @@ pub(super) fn assemble(
     y: Values,
     names: [String; 2],
 ) -> (Model, Option<Ensemble>) {
-    let mapped = |values: &Values, change: fn(f64) -> f64| -> Values { Rc::new(values.iter().map(|&value| change(value)).collect()) };
-    let logit = (are_logits && scores.len() == 1).then(|| match scores[0].iter().all(|z| z.abs() <= LARGEST_LOGIT) {
-        true => Rc::clone(&scores[0]),
-        false => mapped(&scores[0], |z| z.clamp(-LARGEST_LOGIT, LARGEST_LOGIT)),
-    });
-    let each: Vec<Values> = if are_logits { scores.iter().map(|logits| mapped(logits, sigmoid)).collect() } else { scores };
+    let mapped = |values: &Values, change: fn(f64) -> f64| -> Values {
+        Rc::new(values.iter().map(|&value| change(value)).collect())
+    };
+    let logit =
+        (are_logits && scores.len() == 1).then(|| match scores[0].iter().all(|z| z.abs() <= LARGEST_LOGIT) {
+            true => Rc::clone(&scores[0]),
+            false => mapped(&scores[0], |z| z.clamp(-LARGEST_LOGIT, LARGEST_LOGIT)),
+        });
+    let each: Vec<Values> =
+        if are_logits { scores.iter().map(|logits| mapped(logits, sigmoid)).collect() } else { scores };
     let event = Event { p: mean_of(&each), y, logit };
-    (Model::Binary(Binary { event, names }), members.map(|names| Ensemble { names, members: Members::Binary(each) }))
+    (
+        Model::Binary(Binary { event, names }),
+        members.map(|names| Ensemble { names, members: Members::Binary(each) }),
+    )
 }
 
 /// Case by case. One column is shared, not copied.
@@ -108,11 +121,15 @@ pub(super) fn mean_of(columns: &[Values]) -> Values {
 fn reversed(score: &Cells, rows: &[u32], outcome: &BinaryOutcome) -> Option<Notice> {
     let stride = rows.len().div_ceil(20_000).max(1) | 1;
     let pairs = (0..rows.len()).step_by(stride).map(|case| (score.at(case), outcome.at(rows[case])));
-    let (scores, outcomes): (Vec<f64>, Vec<f64>) = pairs.filter(|(score, y)| score.is_finite() && !y.is_nan()).unzip();
+    let (scores, outcomes): (Vec<f64>, Vec<f64>) =
+        pairs.filter(|(score, y)| score.is_finite() && !y.is_nan()).unzip();
     let correlation = crate::stats::correlation(&scores, &outcomes)?;
     (correlation * (scores.len() as f64).sqrt() < -3.0).then(|| {
         let [negative, positive] = &outcome.names;
-        let text = format!("“{}” is lower where the outcome is “{positive}”. Is it about “{negative}”?", score.column.name());
+        let text = format!(
+            "“{}” is lower where the outcome is “{positive}”. Is it about “{negative}”?",
+            score.column.name()
+        );
         Notice::warning(text).or(positive_choice(negative))
     })
 }

@@ -32,17 +32,26 @@ pub(super) fn weight<'r>(screen: &mut Screen<'r>) -> Result<Gather<'r, Option<Va
 
 /// The bound keeps the sum of all counts within 64 bits.
 pub(super) fn count<'r>(screen: &mut Screen<'r>) -> Result<Gather<'r, Option<Values>>, Error> {
-    optional(screen, &COUNT, "a whole number from 1 to 100 billion", |count| (1.0..=1e11).contains(&count) && count.fract() == 0.0)
+    optional(screen, &COUNT, "a whole number from 1 to 100 billion", |count| {
+        (1.0..=1e11).contains(&count) && count.fract() == 0.0
+    })
 }
 
-pub(super) fn uncertainty<'r>(screen: &mut Screen<'r>) -> Result<Gather<'r, Option<GivenUncertainty>>, Error> {
+pub(super) fn uncertainty<'r>(
+    screen: &mut Screen<'r>,
+) -> Result<Gather<'r, Option<GivenUncertainty>>, Error> {
     // A difference of entropies can round to a hair under 0.
-    let mut read = |key: &dyn Spec| optional(screen, key, "0 or more", |value| (-1e-6..1e100).contains(&value));
+    let mut read =
+        |key: &dyn Spec| optional(screen, key, "0 or more", |value| (-1e-6..1e100).contains(&value));
     let parts = [read(&UNCERTAINTY)?, read(&ALEATORIC)?, read(&EPISTEMIC)?];
     Ok(Box::new(move |kept| {
         let at_least_zero = |values: Values| Rc::new(values.iter().map(|value| value.max(0.0)).collect());
         let [total, aleatoric, epistemic] = parts.map(|part| part(kept).map(at_least_zero));
-        (total.is_some() || aleatoric.is_some() || epistemic.is_some()).then_some(GivenUncertainty { total, aleatoric, epistemic })
+        (total.is_some() || aleatoric.is_some() || epistemic.is_some()).then_some(GivenUncertainty {
+            total,
+            aleatoric,
+            epistemic,
+        })
     }))
 }
 
@@ -83,20 +92,35 @@ pub(super) fn time(roles: &Roles, kept: &Kept) -> Result<Option<Time>, Error> {
     Ok(Some(Time { column: name.into(), values, is_calendar }))
 }
 
-pub(super) fn sides(roles: &Roles, kept: &Kept, notices: &mut Vec<Notice>) -> Result<Option<Vec<Side>>, Error> {
+pub(super) fn sides(
+    roles: &Roles,
+    kept: &Kept,
+    notices: &mut Vec<Notice>,
+) -> Result<Option<Vec<Side>>, Error> {
     let Some(column) = roles.column(&SPLIT) else { return Ok(None) };
     let levels = Levels::new(all_labels(column), &kept.table_rows);
     let mut sides = levels.names.iter().map(|name| Side::named(name)).collect_vec();
     if column.name() == FILE_COLUMN && sides.len() == 2 {
         let first_fits = sides[0] != Side::Test && sides[1] != Side::Calibration || sides[0] == sides[1];
-        sides = if first_fits { vec![Side::Calibration, Side::Test] } else { vec![Side::Test, Side::Calibration] };
-        let (fitted, judged) = (&levels.names[usize::from(!first_fits)], &levels.names[usize::from(first_fits)]);
-        notices.push(Notice::note(format!("“{fitted}” gives the calibration rows and “{judged}” the test rows.")));
+        sides = if first_fits {
+            vec![Side::Calibration, Side::Test]
+        } else {
+            vec![Side::Test, Side::Calibration]
+        };
+        let (fitted, judged) =
+            (&levels.names[usize::from(!first_fits)], &levels.names[usize::from(first_fits)]);
+        notices.push(Notice::note(format!(
+            "“{fitted}” gives the calibration rows and “{judged}” the test rows."
+        )));
     } else if sides.contains(&Side::Training) {
         notices.push(place_training_rows(column.name(), &mut sides));
     }
     if sides.iter().all(|&side| side == Side::Neither) {
-        let message = format!("The split column “{}” must say “calibration” or “test”, but holds {}.", column.name(), quoted(&levels.names));
+        let message = format!(
+            "The split column “{}” must say “calibration” or “test”, but holds {}.",
+            column.name(),
+            quoted(&levels.names)
+        );
         return Err(Error::new(message).with_choices([Choice::new("Split without it", [(SPLIT.name, "")])]));
     }
     let side = |&row: &u32| sides.get(levels.at(row) as usize).copied().unwrap_or(Side::Neither);
@@ -116,7 +140,9 @@ pub(super) fn sides(roles: &Roles, kept: &Kept, notices: &mut Vec<Notice>) -> Re
 /// Training rows stand in for whichever of the two sides is lacking.
 fn place_training_rows(column: &str, sides: &mut [Side]) -> Notice {
     if sides.contains(&Side::Calibration) && sides.contains(&Side::Test) {
-        let text = format!("The training rows of “{column}” count in the descriptive figures, which they may flatter. Filter them out to be safe.");
+        let text = format!(
+            "The training rows of “{column}” count in the descriptive figures, which they may flatter. Filter them out to be safe."
+        );
         return Notice::warning(text);
     }
     for side in sides {
@@ -126,5 +152,7 @@ fn place_training_rows(column: &str, sides: &mut [Side]) -> Notice {
             other => other,
         };
     }
-    Notice::warning(format!("The training rows of “{column}” serve as calibration rows. If the model was fitted on them, fixes and thresholds will be too hopeful."))
+    Notice::warning(format!(
+        "The training rows of “{column}” serve as calibration rows. If the model was fitted on them, fixes and thresholds will be too hopeful."
+    ))
 }

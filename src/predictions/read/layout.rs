@@ -53,9 +53,15 @@ impl Layout {
         let models = Levels::new(all_labels(column), rows);
         let wanted = roles.value(&PRIMARY).or(models.names.first().map(String::as_str)).unwrap_or_default();
         let primary = models.position(wanted).ok_or_else(|| {
-            Error::new(format!("“{}” has no model called “{wanted}”. It has {}.", column.name(), quoted(&models.names)))
+            Error::new(format!(
+                "“{}” has no model called “{wanted}”. It has {}.",
+                column.name(),
+                quoted(&models.names)
+            ))
         })?;
-        self.leave_out(rows, format!("“{}” is empty", column.name()), |row| models.at(row) == Levels::MISSING);
+        self.leave_out(rows, format!("“{}” is empty", column.name()), |row| {
+            models.at(row) == Levels::MISSING
+        });
         rows.retain(|&row| models.at(row) == primary as u32);
         self.model = Some(models.names[primary].clone());
         Ok(())
@@ -63,7 +69,9 @@ impl Layout {
 
     fn stack_members(&mut self, roles: &Roles, column: &Column, mut rows: Vec<u32>) -> Result<(), Error> {
         let members = Levels::new(all_labels(column), &rows);
-        self.leave_out(&mut rows, format!("“{}” is empty", column.name()), |row| members.at(row) == Levels::MISSING);
+        self.leave_out(&mut rows, format!("“{}” is empty", column.name()), |row| {
+            members.at(row) == Levels::MISSING
+        });
         let layers = self.pivot(roles, &rows, &members.names, |row| members.at(row) as usize, "member")?;
         for (name, layer) in members.names.iter().zip(&layers) {
             if let Some(case) = layer.iter().position(|&row| row == ABSENT) {
@@ -82,7 +90,9 @@ impl Layout {
         let values = column.numbers(&roles.settings)?.values;
         let is_percent = rows.iter().filter(|&&row| values[row as usize] > 1.0).count() * 2 > rows.len();
         let level = |row: u32| Level::new(values[row as usize] / if is_percent { 100.0 } else { 1.0 });
-        self.leave_out(&mut rows, format!("“{}” is not a level between 0 and 1", column.name()), |row| level(row).is_none());
+        self.leave_out(&mut rows, format!("“{}” is not a level between 0 and 1", column.name()), |row| {
+            level(row).is_none()
+        });
         let levels: Vec<Level> = rows.iter().filter_map(|&row| level(row)).unique().sorted().collect();
         let names: Vec<String> = levels.iter().map(Level::to_string).collect();
         let place = |row: u32| levels.partition_point(|&other| Some(other) < level(row));
@@ -96,7 +106,10 @@ impl Layout {
             }
         }
         if self.layers.is_empty() {
-            return Err(Error::new(format!("“{}” holds no quantile level that most forecasts share.", column.name())));
+            return Err(Error::new(format!(
+                "“{}” holds no quantile level that most forecasts share.",
+                column.name()
+            )));
         }
         Ok(())
     }
@@ -142,7 +155,12 @@ impl Layout {
                     line(row)
                 )));
             }
-            let code = |row: u32| outcome.as_ref().map(|labels| labels.codes[row as usize]).filter(|&code| code != Levels::MISSING);
+            let code = |row: u32| {
+                outcome
+                    .as_ref()
+                    .map(|labels| labels.codes[row as usize])
+                    .filter(|&code| code != Levels::MISSING)
+            };
             if first[case] == ABSENT || code(first[case]).is_none() && code(row).is_some() {
                 first[case] = row;
             } else if code(row).is_some() && code(row) != code(first[case]) {
@@ -173,7 +191,15 @@ pub(in crate::predictions) fn case_ids(columns: &[&Column], rows: &[u32]) -> Vec
 }
 
 fn describe_case(roles: &Roles, row: u32) -> String {
-    let ids = roles.columns(&ID).into_iter().map(|id| format!("{} = {}", id.name(), id.text(row as usize))).join(", ");
+    let ids = roles
+        .columns(&ID)
+        .into_iter()
+        .map(|id| format!("{} = {}", id.name(), id.text(row as usize)))
+        .join(", ");
     let line = roles.table.line(row as usize);
-    if ids.is_empty() { format!("the case on line {line}") } else { format!("the case with {ids} (line {line})") }
+    if ids.is_empty() {
+        format!("the case on line {line}")
+    } else {
+        format!("the case with {ids} (line {line})")
+    }
 }

@@ -45,7 +45,9 @@ impl Predictions {
         let uncertainty = extras::uncertainty(&mut screen)?;
         let (weight, count) = (extras::weight(&mut screen)?, extras::count(&mut screen)?);
         let cluster = extras::cluster(&mut screen);
-        let needs_outcome = ![&MEMBER as &dyn Spec, &MEMBER_ID, &ALEATORIC, &EPISTEMIC, &UNCERTAINTY].iter().any(|key| roles.has(*key));
+        let needs_outcome = ![&MEMBER as &dyn Spec, &MEMBER_ID, &ALEATORIC, &EPISTEMIC, &UNCERTAINTY]
+            .iter()
+            .any(|key| roles.has(*key));
         let (kept, skipped, mut notices) = screen.finish(needs_outcome)?;
 
         let (mut model, ensemble) = model(&kept);
@@ -82,7 +84,10 @@ fn read_model<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
         classes::read(screen)
     } else if roles.has(&CONFIDENCE) {
         top_label::read(screen)
-    } else if scores == 1 || roles.has(&RATING) || !members.is_empty() && !numeric::has_numeric_members(screen)? {
+    } else if scores == 1
+        || roles.has(&RATING)
+        || !members.is_empty() && !numeric::has_numeric_members(screen)?
+    {
         binary::read(screen)
     } else {
         numeric::read(screen)
@@ -91,18 +96,25 @@ fn read_model<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
 
 /// A mean, quantiles and bounds go together; every other kind of prediction stands alone.
 fn check_one_kind(roles: &Roles) -> Result<(), Error> {
-    let is_numeric = |key: &dyn Spec| [MEAN.name, QUANTILE.name, LOWER.name, UPPER.name].contains(&key.name());
+    let is_numeric =
+        |key: &dyn Spec| [MEAN.name, QUANTILE.name, LOWER.name, UPPER.name].contains(&key.name());
     let given = PREDICTION_KEYS.iter().copied().filter(|key| roles.has(*key));
     let kinds: Vec<&dyn Spec> = given.dedup_by(|a, b| is_numeric(*a) && is_numeric(*b)).collect();
     if kinds.len() > 1 {
         let choice = |key: &&dyn Spec| {
-            reread(roles, format!("Use {} as {}", quoted(roles.values(*key)), key.name()), *key, roles.values(*key))
+            reread(
+                roles,
+                format!("Use {} as {}", quoted(roles.values(*key)), key.name()),
+                *key,
+                roles.values(*key),
+            )
         };
         let names = quoted(kinds.iter().map(|key| key.name()));
         let message = format!("The settings {names} are different kinds of prediction. Choose one.");
         return Err(Error::new(message).with_choices(kinds.iter().map(choice)));
     }
-    match roles.value(&OUTCOME).filter(|outcome| kinds.iter().any(|key| roles.values(*key).contains(outcome))) {
+    match roles.value(&OUTCOME).filter(|outcome| kinds.iter().any(|key| roles.values(*key).contains(outcome)))
+    {
         Some(column) => Err(Error::new(format!("“{column}” cannot be both the prediction and the outcome."))),
         None => Ok(()),
     }

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
+use super::GatherModel;
 use super::binary::{mean_of, member_names};
 use super::scale::Spread as ValueSpread;
 use super::screen::{Cells, Kept, Screen, gather};
-use super::GatherModel;
 use crate::predictions::labels::Levels;
 use crate::predictions::names::{Name, quantile_at, quantile_levels};
 use crate::predictions::roles::{Notice, Roles, find, quoted};
@@ -30,7 +30,9 @@ pub(super) fn has_numeric_members(screen: &Screen) -> Result<bool, Error> {
     if let Some(outcome) = roles.column(&OUTCOME).filter(|column| column.kind() != Kind::Empty) {
         let levels = outcome.labels(10).map(|labels| Levels::new(labels, &screen.layout.rows));
         let is_binary = |levels: Levels| {
-            let is_whole = |name: &String| name.parse::<f64>().map_or(true, |value| value.fract() == 0.0 && value.abs() <= 2.0);
+            let is_whole = |name: &String| {
+                name.parse::<f64>().map_or(true, |value| value.fract() == 0.0 && value.abs() <= 2.0)
+            };
             levels.nearly_all(|level| ["0", "0.5", "1"].contains(&levels.names[level].as_str()))
                 || levels.names.len() == 2 && levels.names.iter().all(is_whole) && !members_exceed_one(screen)
         };
@@ -58,33 +60,54 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
         return Err(Error::new("An interval needs both its ends: set “lower” and “upper”."));
     }
     if members.is_some() && (means.is_empty() || !quantiles.is_empty() || !bounds.is_empty()) {
-        return Err(Error::new("Members of a regression ensemble need a mean each, and may have a variance, but no quantiles or bounds."));
+        return Err(Error::new(
+            "Members of a regression ensemble need a mean each, and may have a variance, but no quantiles or bounds.",
+        ));
     }
     let outcome = roles.column(&OUTCOME).map(|column| screen.cells(column)).transpose()?;
     if let Some(cells) = &outcome {
-        screen.require_outcome(cells.column, "not a finite number", |row| cells.values[row as usize].abs() < LARGEST);
+        screen.require_outcome(cells.column, "not a finite number", |row| {
+            cells.values[row as usize].abs() < LARGEST
+        });
     }
     Ok(Box::new(move |kept| {
         let all = |cells: &[Cells]| -> Vec<Values> { cells.iter().map(|cells| kept.values(cells)).collect() };
-        let (means, spreads) = (all(&means), variances.iter().map(|spread| spread.gather(kept, members.is_some())).collect_vec());
-        let quantiles = quantiles.iter().map(|(level, cells)| Quantile { level: *level, values: kept.values(cells) }).collect_vec();
-        let given = all(&bounds).into_iter().collect_tuple().map(|(lower, upper)| Interval { lower, upper, level: roles.settings.get(&LEVEL) });
+        let (means, spreads) = (
+            all(&means),
+            variances.iter().map(|spread| spread.gather(kept, members.is_some())).collect_vec(),
+        );
+        let quantiles = quantiles
+            .iter()
+            .map(|(level, cells)| Quantile { level: *level, values: kept.values(cells) })
+            .collect_vec();
+        let given = all(&bounds).into_iter().collect_tuple().map(|(lower, upper)| Interval {
+            lower,
+            upper,
+            level: roles.settings.get(&LEVEL),
+        });
         let median = quantiles.iter().find(|quantile| quantile.level == quantile.level.complement());
         let numeric = Numeric {
             y: outcome.map(|cells| gather(&cells.values, kept.known_rows())).unwrap_or_default(),
-            mean: (!means.is_empty()).then(|| mean_of(&means)).or_else(|| median.map(|median| Rc::clone(&median.values))),
+            mean: (!means.is_empty())
+                .then(|| mean_of(&means))
+                .or_else(|| median.map(|median| Rc::clone(&median.values))),
             sd: if members.is_some() { total_sd(&means, &spreads) } else { spreads.first().cloned() },
             interval: given.or_else(|| outermost_pair(&quantiles)),
             quantiles,
         };
         let variances = Some(spreads).filter(|variances| !variances.is_empty());
-        (Model::Numeric(numeric), members.map(|names| Ensemble { names, members: Members::Numeric { means, variances } }))
+        (
+            Model::Numeric(numeric),
+            members.map(|names| Ensemble { names, members: Members::Numeric { means, variances } }),
+        )
     }))
 }
 
 fn finite<'r>(screen: &mut Screen<'r>, keys: &[&dyn Spec], by_layer: bool) -> Result<Vec<Cells<'r>>, Error> {
     let columns = keys.iter().flat_map(|key| screen.roles.columns(*key)).collect_vec();
-    let cells_of = |column| if by_layer { screen.layered(column) } else { screen.cells(column).map(|cells| vec![cells]) };
+    let cells_of = |column| {
+        if by_layer { screen.layered(column) } else { screen.cells(column).map(|cells| vec![cells]) }
+    };
     let all: Vec<Cells> = columns.into_iter().map(cells_of).flatten_ok().try_collect()?;
     all.iter().for_each(|cells| screen.require(cells, "a finite number", |value| value.abs() < LARGEST));
     Ok(all)
@@ -109,7 +132,11 @@ fn convert(values: Values, is_variance: bool, to_variance: bool) -> Values {
     }
 }
 
-fn read_variances<'r>(screen: &mut Screen<'r>, means: usize, is_ensemble: bool) -> Result<Vec<SpreadCells<'r>>, Error> {
+fn read_variances<'r>(
+    screen: &mut Screen<'r>,
+    means: usize,
+    is_ensemble: bool,
+) -> Result<Vec<SpreadCells<'r>>, Error> {
     let roles = screen.roles;
     if roles.has(&SD) && roles.has(&VARIANCE) {
         let only = |label: &str, cleared: &dyn Spec| Choice::new(label, [(cleared.name(), "")]);
@@ -119,11 +146,17 @@ fn read_variances<'r>(screen: &mut Screen<'r>, means: usize, is_ensemble: bool) 
     let cells = finite(screen, &[&SD, &VARIANCE, &MEMBER_VARIANCE], !roles.has(&QUANTILE_LEVEL))?;
     if !cells.is_empty() && cells.len() != means {
         let columns = quoted(cells.iter().map(|cells| cells.column.name()).unique());
-        return Err(Error::new(format!("Each spread belongs to one mean, but {columns} give {} for {means}. Set “mean”, or one variance for each member.", cells.len())));
+        return Err(Error::new(format!(
+            "Each spread belongs to one mean, but {columns} give {} for {means}. Set “mean”, or one variance for each member.",
+            cells.len()
+        )));
     }
-    let is_member_sd = roles.has(&MEMBER_VARIANCE) && cells.iter().all(|cells| Name::new(cells.column.name()).is_sd());
+    let is_member_sd =
+        roles.has(&MEMBER_VARIANCE) && cells.iter().all(|cells| Name::new(cells.column.name()).is_sd());
     if is_member_sd {
-        screen.notices.push(Notice::note("The members' spreads are named as standard deviations, so they are squared."));
+        screen.notices.push(Notice::note(
+            "The members' spreads are named as standard deviations, so they are squared.",
+        ));
     }
     for cells in &cells {
         if is_ensemble {
@@ -132,37 +165,61 @@ fn read_variances<'r>(screen: &mut Screen<'r>, means: usize, is_ensemble: bool) 
             screen.require(cells, "above 0", |spread| spread > 0.0);
         }
     }
-    Ok(cells.into_iter().map(|cells| SpreadCells { cells, is_variance: !roles.has(&SD) && !is_member_sd }).collect())
+    Ok(cells
+        .into_iter()
+        .map(|cells| SpreadCells { cells, is_variance: !roles.has(&SD) && !is_member_sd })
+        .collect())
 }
 
 fn read_quantiles<'r>(screen: &mut Screen<'r>) -> Result<Vec<(Level, Cells<'r>)>, Error> {
     let roles = screen.roles;
-    let (columns, given): (Vec<&str>, Vec<Option<Level>>) = roles.values(&QUANTILE).into_iter().map(quantile_at).unzip();
+    let (columns, given): (Vec<&str>, Vec<Option<Level>>) =
+        roles.values(&QUANTILE).into_iter().map(quantile_at).unzip();
     let mut quantiles: Vec<(Level, Cells)> = if roles.has(&QUANTILE_LEVEL) {
         let [column] = columns[..] else {
-            return Err(Error::new("A long file of quantiles has one column of values: name it as “quantile”."));
+            return Err(Error::new(
+                "A long file of quantiles has one column of values: name it as “quantile”.",
+            ));
         };
         let levels = screen.layer_names().into_iter().filter_map(|name| name.parse().ok());
         levels.zip(screen.layered(find(&roles.table, column)?)?).collect()
     } else {
-        let unstated = columns.iter().zip(&given).filter(|(_, level)| level.is_none()).map(|(column, _)| *column).collect_vec();
-        let mut named = quantile_levels(&unstated).ok_or_else(|| {
-            Error::new(format!("The level of {} is not clear from the name. Give each quantile as COLUMN@0.1.", quoted(&unstated)))
-        })?.into_iter();
+        let unstated = columns
+            .iter()
+            .zip(&given)
+            .filter(|(_, level)| level.is_none())
+            .map(|(column, _)| *column)
+            .collect_vec();
+        let mut named = quantile_levels(&unstated)
+            .ok_or_else(|| {
+                Error::new(format!(
+                    "The level of {} is not clear from the name. Give each quantile as COLUMN@0.1.",
+                    quoted(&unstated)
+                ))
+            })?
+            .into_iter();
         let levels = given.iter().filter_map(|level| level.or_else(|| named.next()));
-        levels.zip(&columns).map(|(level, column)| Ok((level, screen.cells(find(&roles.table, column)?)?))).collect::<Result<_, Error>>()?
+        levels
+            .zip(&columns)
+            .map(|(level, column)| Ok((level, screen.cells(find(&roles.table, column)?)?)))
+            .collect::<Result<_, Error>>()?
     };
     quantiles.sort_by_key(|(level, _)| *level);
     if let Some((level, _)) = quantiles.iter().duplicates_by(|(level, _)| *level).next() {
-        return Err(Error::new(format!("Two quantile columns have the level {level}. Give each as COLUMN@LEVEL.")));
+        return Err(Error::new(format!(
+            "Two quantile columns have the level {level}. Give each as COLUMN@LEVEL."
+        )));
     }
-    quantiles.iter().for_each(|(_, cells)| screen.require(cells, "a finite number", |value| value.abs() < LARGEST));
+    quantiles
+        .iter()
+        .for_each(|(_, cells)| screen.require(cells, "a finite number", |value| value.abs() < LARGEST));
     Ok(quantiles)
 }
 
 fn outermost_pair(quantiles: &[Quantile]) -> Option<Interval> {
     quantiles.iter().find_map(|low| {
-        let high = quantiles.iter().find(|high| high.level > low.level && high.level == low.level.complement())?;
+        let high =
+            quantiles.iter().find(|high| high.level > low.level && high.level == low.level.complement())?;
         let level = Level::new(high.level.value() - low.level.value());
         Some(Interval { lower: Rc::clone(&low.values), upper: Rc::clone(&high.values), level })
     })
@@ -180,35 +237,67 @@ fn total_sd(means: &[Values], variances: &[Values]) -> Option<Values> {
 
 /// Brings ready-made uncertainty to variances, lets it stand in for a missing spread, and warns when
 /// the errors fit the other reading of a spread far better.
-pub(super) fn settle_spread(roles: &Roles, numeric: &mut Numeric, given: Option<&mut GivenUncertainty>) -> Option<Notice> {
-    let mut source = [(&SD, &VARIANCE, false), (&VARIANCE, &SD, true)].into_iter().find_map(|(key, other, is_variance)| {
-        let column = roles.value(key)?;
-        Some((column, is_variance, vec![(other.name, column), (key.name, "")]))
-    });
+pub(super) fn settle_spread(
+    roles: &Roles,
+    numeric: &mut Numeric,
+    given: Option<&mut GivenUncertainty>,
+) -> Option<Notice> {
+    let mut source = [(&SD, &VARIANCE, false), (&VARIANCE, &SD, true)].into_iter().find_map(
+        |(key, other, is_variance)| {
+            let column = roles.value(key)?;
+            Some((column, is_variance, vec![(other.name, column), (key.name, "")]))
+        },
+    );
     if let Some(given) = given {
         let is_variance = roles.settings.get(&UNCERTAINTY_AS) != Some(Spread::Sd);
         for values in [&mut given.total, &mut given.aleatoric, &mut given.epistemic] {
             *values = values.take().map(|values| convert(values, is_variance, true));
         }
-        let sum = || given.aleatoric.as_ref().zip(given.epistemic.as_ref()).map(|(a, e)| Rc::new(a.iter().zip(e.iter()).map(|(a, e)| a + e).collect()));
-        let total: Option<Values> = given.total.clone().or_else(sum).filter(|total| total.iter().all(|&variance| variance > 0.0));
+        let sum = || {
+            given
+                .aleatoric
+                .as_ref()
+                .zip(given.epistemic.as_ref())
+                .map(|(a, e)| Rc::new(a.iter().zip(e.iter()).map(|(a, e)| a + e).collect()))
+        };
+        let total: Option<Values> =
+            given.total.clone().or_else(sum).filter(|total| total.iter().all(|&variance| variance > 0.0));
         if let Some(total) = total.filter(|_| numeric.sd.is_none() && numeric.mean.is_some()) {
             numeric.sd = Some(convert(total, true, false));
             let other = if is_variance { "sd" } else { "variance" };
-            source = Some((roles.value(&UNCERTAINTY).or(roles.value(&ALEATORIC))?, is_variance, vec![(UNCERTAINTY_AS.name, other)]));
+            source = Some((
+                roles.value(&UNCERTAINTY).or(roles.value(&ALEATORIC))?,
+                is_variance,
+                vec![(UNCERTAINTY_AS.name, other)],
+            ));
         }
     }
     let (column, is_variance, switch) = source?;
     let (mean, sd) = numeric.mean.as_ref().zip(numeric.sd.as_ref())?;
     let within = |spread: &dyn Fn(f64) -> f64| {
-        let inside = numeric.y.iter().enumerate().filter(|&(case, y)| (y - mean[case]).abs() <= 1.96 * spread(sd[case]));
+        let inside = numeric
+            .y
+            .iter()
+            .enumerate()
+            .filter(|&(case, y)| (y - mean[case]).abs() <= 1.96 * spread(sd[case]));
         inside.count() as f64 / numeric.y.len() as f64
     };
     let other_sd = |sd: f64| if is_variance { sd * sd } else { sd.sqrt() };
-    let fit = |spread: &dyn Fn(f64) -> f64| crate::stats::spread_misfit(numeric.y.iter().enumerate().map(|(case, y)| (y - mean[case], spread(sd[case]))));
-    let (this, other) = if is_variance { ("a variance", "a standard deviation") } else { ("a standard deviation", "a variance") };
+    let fit = |spread: &dyn Fn(f64) -> f64| {
+        crate::stats::spread_misfit(
+            numeric.y.iter().enumerate().map(|(case, y)| (y - mean[case], spread(sd[case]))),
+        )
+    };
+    let (this, other) = if is_variance {
+        ("a variance", "a standard deviation")
+    } else {
+        ("a standard deviation", "a variance")
+    };
     let choice = Choice::new(format!("Read it as {other}"), switch);
-    if numeric.y.len() >= 20 && fit(&|sd| sd) > fit(&other_sd) + std::f64::consts::LN_2 && fit(&other_sd) < 0.4 {
+    if numeric.y.len() >= 20
+        && fit(&|sd| sd) > fit(&other_sd) + std::f64::consts::LN_2
+        && fit(&other_sd) < 0.4
+    {
         let text = format!(
             "“{column}” is read as {this}, and its 95% intervals then cover {:.0}% of outcomes. As {other} it fits far better ({:.0}%).",
             100.0 * within(&|sd| sd),
@@ -217,5 +306,6 @@ pub(super) fn settle_spread(roles: &Roles, numeric: &mut Numeric, given: Option<
         return Some(Notice::warning(text).or(choice));
     }
     let name = Name::new(column);
-    (!name.is_sd() && !name.is_variance()).then(|| Notice::note(format!("“{column}” is read as {this}.")).or(choice))
+    (!name.is_sd() && !name.is_variance())
+        .then(|| Notice::note(format!("“{column}” is read as {this}.")).or(choice))
 }

@@ -67,7 +67,11 @@ impl BinaryOutcome {
 
     /// 1 for the event, on a table row; NaN if there is no outcome.
     pub fn at(&self, row: u32) -> f64 {
-        self.levels.as_ref().and_then(|levels| self.values.get(levels.at(row) as usize)).copied().unwrap_or(f64::NAN)
+        self.levels
+            .as_ref()
+            .and_then(|levels| self.values.get(levels.at(row) as usize))
+            .copied()
+            .unwrap_or(f64::NAN)
     }
 
     pub fn gather(&self, kept: &Kept) -> Values {
@@ -84,7 +88,8 @@ impl BinaryOutcome {
 fn by_convention(levels: &Levels, column: &Column) -> Option<BinaryOutcome> {
     let count = |label: &str| levels.position(label).map_or(0, |level| levels.counts[level]);
     // Beside 0, −1 may mean anything: a loss beside a draw, or "not known".
-    let odd_one = (count("0") > 0 && count("-1") > 0).then(|| if count("0") < count("-1") { "0" } else { "-1" });
+    let odd_one =
+        (count("0") > 0 && count("-1") > 0).then(|| if count("0") < count("-1") { "0" } else { "-1" });
     let value = |name: &String| match (truth(name), name.parse::<f64>()) {
         _ if odd_one == Some(name) => f64::NAN,
         (Some(happened), _) => f64::from(happened),
@@ -92,15 +97,19 @@ fn by_convention(levels: &Levels, column: &Column) -> Option<BinaryOutcome> {
         _ => f64::NAN,
     };
     let values: Vec<f64> = levels.names.iter().map(value).collect();
-    let strays: usize = values.iter().zip(&levels.counts).filter(|(value, _)| value.is_nan()).map(|(_, count)| count).sum();
+    let strays: usize =
+        values.iter().zip(&levels.counts).filter(|(value, _)| value.is_nan()).map(|(_, count)| count).sum();
     let has_both = values.contains(&0.0) && values.contains(&1.0);
     let is_one_slip = has_both && strays == 1 && levels.filled() > 3;
     let name = |value: f64| {
         let same = (0..values.len()).filter(|&level| values[level] == value);
-        same.max_by_key(|&level| levels.counts[level]).map_or(value.to_string(), |level| levels.names[level].clone())
+        same.max_by_key(|&level| levels.counts[level])
+            .map_or(value.to_string(), |level| levels.names[level].clone())
     };
     let names = [name(0.0), name(1.0)];
-    (is_one_slip || levels.nearly_all(|level| !values[level].is_nan()) && (has_both || levels.names.len() != 2 || strays == 0))
+    (is_one_slip
+        || levels.nearly_all(|level| !values[level].is_nan())
+            && (has_both || levels.names.len() != 2 || strays == 0))
         .then(|| BinaryOutcome { names, levels: None, values })
 }
 
@@ -108,7 +117,11 @@ fn by_convention(levels: &Levels, column: &Column) -> Option<BinaryOutcome> {
 fn named_level(levels: &Levels, column: &Column, given: &str) -> Result<Option<usize>, Error> {
     let found = levels.position(given);
     if found.is_none() && levels.names.len() > 1 {
-        let message = format!("The outcome “{}” is never “{given}”. It holds {}.", column.name(), quoted(&levels.names));
+        let message = format!(
+            "The outcome “{}” is never “{given}”. It holds {}.",
+            column.name(),
+            quoted(&levels.names)
+        );
         return Err(Error::new(message).with_choices(positive_choices(levels)));
     }
     Ok(found)
@@ -117,23 +130,35 @@ fn named_level(levels: &Levels, column: &Column, given: &str) -> Result<Option<u
 fn one_against_rest(levels: &Levels, positive: Option<usize>, absent_name: &str) -> BinaryOutcome {
     let name = positive.map_or(absent_name, |level| &levels.names[level]);
     let others = (0..levels.names.len()).filter(|&level| Some(level) != positive);
-    let other = others.exactly_one().map_or_else(|_| format!("not {name}"), |level| levels.names[level].clone());
+    let other =
+        others.exactly_one().map_or_else(|_| format!("not {name}"), |level| levels.names[level].clone());
     let values = (0..levels.names.len()).map(|level| f64::from(Some(level) == positive)).collect();
     BinaryOutcome { names: [other, name.into()], levels: None, values }
 }
 
 /// With two class names and a few misspellings, the misspellings must not count as the negative class.
 fn drop_slips(levels: &Levels, outcome: &mut BinaryOutcome) {
-    let is_by_name = levels.names.iter().any(|name| truth(name).is_none() && name.parse::<f64>().map_or(true, |value| value > 1.0));
-    if let Some((a, b)) = levels.main_pair().filter(|&(a, b)| is_by_name && outcome.values[a] != outcome.values[b]) {
+    let is_by_name = levels
+        .names
+        .iter()
+        .any(|name| truth(name).is_none() && name.parse::<f64>().map_or(true, |value| value > 1.0));
+    if let Some((a, b)) =
+        levels.main_pair().filter(|&(a, b)| is_by_name && outcome.values[a] != outcome.values[b])
+    {
         outcome.names[0] = levels.names[if outcome.values[a] == 0.0 { a } else { b }].clone();
-        (0..levels.names.len()).filter(|&level| level != a && level != b).for_each(|level| outcome.values[level] = f64::NAN);
+        (0..levels.names.len())
+            .filter(|&level| level != a && level != b)
+            .for_each(|level| outcome.values[level] = f64::NAN);
     }
 }
 
 /// The class that a name such as `.pred_cat` or `proba_0` ends or starts with.
 fn level_in_name(levels: &Levels, score: &Column) -> Option<usize> {
-    let is_filler = |word: &&String| [PROBABILITY_WORDS, PREDICTION_WORDS, "y class of is score logit"].iter().any(|words| Name::new(word).is(words));
+    let is_filler = |word: &&String| {
+        [PROBABILITY_WORDS, PREDICTION_WORDS, "y class of is score logit"]
+            .iter()
+            .any(|words| Name::new(word).is(words))
+    };
     let rest: String = Name::new(score.name()).words.iter().filter(|word| !is_filler(word)).join("");
     levels.names.iter().position(|label| !rest.is_empty() && Name::new(label).joined() == rest)
 }
@@ -146,12 +171,21 @@ fn mean_score(score: &Cells, rows: &[u32], belongs: impl Fn(u32) -> bool) -> f64
 
 /// `p0` alone is the probability of 0, unless the values say that it is only the first of several models.
 fn is_about_negative(outcome: &BinaryOutcome, levels: &Levels, score: &Cells, rows: &[u32]) -> bool {
-    let Some(named) = level_in_name(levels, score.column).filter(|&level| outcome.values[level] == 0.0) else { return false };
+    let Some(named) = level_in_name(levels, score.column).filter(|&level| outcome.values[level] == 0.0)
+    else {
+        return false;
+    };
     let is_named = |row: u32| levels.at(row) == named as u32;
-    levels.names[named].parse::<f64>().is_err() || mean_score(score, rows, is_named) > mean_score(score, rows, |row| !is_named(row))
+    levels.names[named].parse::<f64>().is_err()
+        || mean_score(score, rows, is_named) > mean_score(score, rows, |row| !is_named(row))
 }
 
-fn by_evidence(screen: &mut Screen, levels: &Levels, column: &Column, score: Option<&Cells>) -> Result<usize, Error> {
+fn by_evidence(
+    screen: &mut Screen,
+    levels: &Levels,
+    column: &Column,
+    score: Option<&Cells>,
+) -> Result<usize, Error> {
     let is_word = |level: &usize| levels.names[*level].parse::<f64>().is_err();
     if let Some(level) = score.and_then(|score| level_in_name(levels, score.column)).filter(is_word) {
         return Ok(level);
@@ -169,7 +203,10 @@ fn by_evidence(screen: &mut Screen, levels: &Levels, column: &Column, score: Opt
         .with_choices(positive_choices(levels)));
     };
     let (positive, other) = if gap > 0.0 { (a, b) } else { (b, a) };
-    let text = format!("“{}” is taken as the event, since its rows have the higher predictions.", levels.names[positive]);
+    let text = format!(
+        "“{}” is taken as the event, since its rows have the higher predictions.",
+        levels.names[positive]
+    );
     screen.notices.push(Notice::note(text).or(positive_choice(&levels.names[other])));
     Ok(positive)
 }

@@ -57,7 +57,11 @@ pub(in crate::predictions) fn looks_like_probability(roles: &Roles, column: &str
 
 /// Brings the cells to fractions, and leaves out those that are no probability. `base_rate` is how often
 /// the event happens, which settles cases that the values alone leave open.
-pub(super) fn to_probabilities(screen: &mut Screen, cells: &mut [Cells], base_rate: impl FnOnce() -> f64) -> Result<(), Error> {
+pub(super) fn to_probabilities(
+    screen: &mut Screen,
+    cells: &mut [Cells],
+    base_rate: impl FnOnce() -> f64,
+) -> Result<(), Error> {
     let is_percent = match screen.roles.settings.get(&SCALE) {
         _ if cells.iter().all(|cells| cells.had_percent_sign) => false,
         Some(scale) => scale == Scale::Percent,
@@ -67,7 +71,9 @@ pub(super) fn to_probabilities(screen: &mut Screen, cells: &mut [Cells], base_ra
         if is_percent && !cells.had_percent_sign {
             cells.map(from_percent);
         }
-        screen.require(cells, if is_percent { "between 0 and 100" } else { "between 0 and 1" }, |p| (0.0..=1.0).contains(&p));
+        screen.require(cells, if is_percent { "between 0 and 100" } else { "between 0 and 1" }, |p| {
+            (0.0..=1.0).contains(&p)
+        });
     }
     Ok(())
 }
@@ -83,18 +89,32 @@ fn decide(screen: &mut Screen, cells: &[Cells], base_rate: impl FnOnce() -> f64)
     let (roles, name) = (screen.roles, cells[0].column.name());
     let as_rating = reread(roles, format!("Fit a probability to “{name}”"), &RATING, [name]);
     let as_scale = |label: &str, scale: Scale| Choice::new(label, [(SCALE.name, scale.as_ref())]);
-    let (as_fraction, as_percent) =
-        (as_scale("Read it as fractions, skipping the rest", Scale::Fraction), as_scale("Read it as percentages", Scale::Percent));
+    let (as_fraction, as_percent) = (
+        as_scale("Read it as fractions, skipping the rest", Scale::Fraction),
+        as_scale("Read it as percentages", Scale::Percent),
+    );
     let example = |is_odd: fn(f64) -> bool| {
         let found = cells[0].iter().position(is_odd).map(|case| cells[0].rows[case] as usize);
-        found.map_or_else(String::new, |row| format!(" (line {} holds {})", roles.table.line(row), cells[0].column.text(row)))
+        found.map_or_else(String::new, |row| {
+            format!(" (line {} holds {})", roles.table.line(row), cells[0].column.text(row))
+        })
     };
     if spread.is_many(spread.negative) {
-        let message = format!("“{name}” has many negative values{}, so it is not a probability. Is it a logit?", example(|value| value < 0.0));
-        return Err(Error::new(message).with_choices([reread(roles, "Read it as logits", &LOGIT, [name]), as_rating, as_fraction]));
+        let message = format!(
+            "“{name}” has many negative values{}, so it is not a probability. Is it a logit?",
+            example(|value| value < 0.0)
+        );
+        return Err(Error::new(message).with_choices([
+            reread(roles, "Read it as logits", &LOGIT, [name]),
+            as_rating,
+            as_fraction,
+        ]));
     }
     if spread.is_many(spread.above_hundred) {
-        let message = format!("“{name}” is a score{}, not a probability. One can be fitted to it.", example(|value| value > 100.0));
+        let message = format!(
+            "“{name}” is a score{}, not a probability. One can be fitted to it.",
+            example(|value| value > 100.0)
+        );
         return Err(Error::new(message).with_choices([as_rating]));
     }
     if spread.above_one == 0 || spread.above_one == 1 && spread.inside > 0 {
@@ -105,7 +125,10 @@ fn decide(screen: &mut Screen, cells: &[Cells], base_rate: impl FnOnce() -> f64)
     let (fraction_misfit, percent_misfit) = (misfit(spread.sum_to_one), misfit(spread.sum / 100.0));
     let is_mostly_above = spread.above_one > spread.inside;
     if is_mostly_above && spread.largest <= 10.0 && (spread.not_whole == 0 || percent_misfit > 1.2) {
-        let message = format!("“{name}” runs up to {}, so it looks like a score, not a probability. One can be fitted to it.", spread.largest);
+        let message = format!(
+            "“{name}” runs up to {}, so it looks like a score, not a probability. One can be fitted to it.",
+            spread.largest
+        );
         return Err(Error::new(message).with_choices([as_rating, as_percent]));
     }
     if is_mostly_above || percent_misfit + 1.0 < fraction_misfit && spread.above_one > 2 {
@@ -114,7 +137,10 @@ fn decide(screen: &mut Screen, cells: &[Cells], base_rate: impl FnOnce() -> f64)
         return Ok(true);
     }
     if spread.is_many(spread.above_one) && spread.above_one > 2 {
-        let message = format!("“{name}” mixes values under 1 with many over 1{}. Are they percentages?", example(|value| value > 1.0));
+        let message = format!(
+            "“{name}” mixes values under 1 with many over 1{}. Are they percentages?",
+            example(|value| value > 1.0)
+        );
         return Err(Error::new(message).with_choices([as_percent, as_fraction, as_rating]));
     }
     Ok(false)

@@ -99,7 +99,12 @@ impl<'r> Screen<'r> {
         if self.layout.layers.is_empty() {
             return Ok(vec![cells]);
         }
-        Ok(self.layout.layers.iter().map(|(_, rows)| Cells { rows: Rc::clone(rows), ..cells.clone() }).collect())
+        Ok(self
+            .layout
+            .layers
+            .iter()
+            .map(|(_, rows)| Cells { rows: Rc::clone(rows), ..cells.clone() })
+            .collect())
     }
 
     pub fn layer_names(&self) -> Vec<String> {
@@ -111,7 +116,9 @@ impl<'r> Screen<'r> {
         for case in (0..self.cases()).filter(|&case| !is_valid(cells.at(case))) {
             match cells.rows[case] {
                 ABSENT => self.reject(case, "the forecast lacks some quantile levels"),
-                row if cells.column.is_missing(row as usize) => self.reject_cell(case, cells.column, row, "empty"),
+                row if cells.column.is_missing(row as usize) => {
+                    self.reject_cell(case, cells.column, row, "empty")
+                }
                 row if cells.at(case).is_nan() => self.reject_cell(case, cells.column, row, "not a number"),
                 row => self.reject_cell(case, cells.column, row, &format!("not {wanted}")),
             }
@@ -127,8 +134,16 @@ impl<'r> Screen<'r> {
     /// The reason reads: “column” is `fault`.
     pub fn reject_cell(&mut self, case: usize, column: &Column, row: u32, fault: &str) {
         if self.take(case) {
-            let example = || Some(column.text(row as usize).chars().take(40).collect()).filter(|text: &String| !text.is_empty());
-            note(&mut self.skipped, &format!("“{}” is {fault}", column.name()), self.roles.table.line(row as usize), example);
+            let example = || {
+                Some(column.text(row as usize).chars().take(40).collect())
+                    .filter(|text: &String| !text.is_empty())
+            };
+            note(
+                &mut self.skipped,
+                &format!("“{}” is {fault}", column.name()),
+                self.roles.table.line(row as usize),
+                example,
+            );
         }
     }
 
@@ -150,19 +165,29 @@ impl<'r> Screen<'r> {
     }
 
     pub fn finish(mut self, needs_outcome: bool) -> Result<(Kept, Vec<Skipped>, Vec<Notice>), Error> {
-        let in_state = |state: State| (0..).zip(&self.states).filter(move |(_, own)| **own == state).map(|(case, _)| case);
+        let in_state = |state: State| {
+            (0..).zip(&self.states).filter(move |(_, own)| **own == state).map(|(case, _)| case)
+        };
         let (known, waiting) = (in_state(State::Usable).count(), in_state(State::Waiting).count());
-        if let Some(outcome) = self.roles.value(&OUTCOME).filter(|_| waiting > 0 && (known > 0 || needs_outcome)) {
+        if let Some(outcome) =
+            self.roles.value(&OUTCOME).filter(|_| waiting > 0 && (known > 0 || needs_outcome))
+        {
             let line = |case: u32| self.roles.table.line(self.layout.rows[case as usize] as usize);
             let lines = in_state(State::Waiting).take(LINES_KEPT).map(line).collect();
             let reason = format!("the outcome “{outcome}” is empty");
-            self.skipped.push(Skipped { reason, count: waiting as u64, lines, example: None, is_waiting: true });
+            self.skipped.push(Skipped {
+                reason,
+                count: waiting as u64,
+                lines,
+                example: None,
+                is_waiting: true,
+            });
         }
         if known == 0 && (needs_outcome || waiting == 0) {
             return Err(nothing_usable(&self.skipped));
         }
-        let cases: Option<Vec<u32>> =
-            (known < self.states.len()).then(|| in_state(State::Usable).chain(in_state(State::Waiting)).collect());
+        let cases: Option<Vec<u32>> = (known < self.states.len())
+            .then(|| in_state(State::Usable).chain(in_state(State::Waiting)).collect());
         let mut kept = Kept { cases, known, table_rows: Rc::default() };
         kept.table_rows = kept.rows(&self.layout.rows);
         Ok((kept, self.skipped, self.notices))
@@ -172,7 +197,13 @@ impl<'r> Screen<'r> {
 fn note(skipped: &mut Vec<Skipped>, reason: &str, line: u64, example: impl FnOnce() -> Option<String>) {
     let at = skipped.iter().rposition(|known| known.reason == reason).unwrap_or(skipped.len());
     if at == skipped.len() {
-        skipped.push(Skipped { reason: reason.into(), count: 0, lines: Vec::new(), example: example(), is_waiting: false });
+        skipped.push(Skipped {
+            reason: reason.into(),
+            count: 0,
+            lines: Vec::new(),
+            example: example(),
+            is_waiting: false,
+        });
     }
     skipped[at].count += 1;
     if skipped[at].lines.len() < LINES_KEPT {
@@ -182,11 +213,16 @@ fn note(skipped: &mut Vec<Skipped>, reason: &str, line: u64, example: impl FnOnc
 
 fn nothing_usable(skipped: &[Skipped]) -> Error {
     let Some(main) = skipped.iter().max_by_key(|skipped| skipped.count) else {
-        return Error::new("There is no outcome column. Add one that says what really happened in each row, or name it as “outcome”.");
+        return Error::new(
+            "There is no outcome column. Add one that says what really happened in each row, or name it as “outcome”.",
+        );
     };
     let place = main.lines.first().map(|line| format!("On line {line}, ")).unwrap_or_default();
     let example = main.example.as_ref().map(|cell| format!(" (it holds “{cell}”)")).unwrap_or_default();
-    Error::new(format!("No row can be used. {place}{}{example}. Mend the file, or choose other columns.", main.reason))
+    Error::new(format!(
+        "No row can be used. {place}{}{example}. Mend the file, or choose other columns.",
+        main.reason
+    ))
 }
 
 /// The cases that remain: those with an outcome, then those waiting for one.

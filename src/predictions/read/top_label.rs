@@ -20,21 +20,27 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     if !screen.layout.layers.is_empty() {
         return Err(Error::new("Members need a probability or logit for every class, not only the top one."));
     }
-    let mut confidence = screen.cells(roles.column(&CONFIDENCE).expect("this reader is chosen by its column"))?;
+    let mut confidence =
+        screen.cells(roles.column(&CONFIDENCE).expect("this reader is chosen by its column"))?;
     to_probabilities(screen, std::slice::from_mut(&mut confidence), || 0.75)?;
     let Some((predicted_column, outcome)) = roles.column(&PREDICTED).zip(roles.column(&OUTCOME)) else {
         return only_right_or_wrong(screen, confidence);
     };
     let rows = Rc::clone(&screen.layout.rows);
-    let [predicted, actual] = [predicted_column, outcome].map(|column| Levels::of_classes(all_labels(column), &rows));
+    let [predicted, actual] =
+        [predicted_column, outcome].map(|column| Levels::of_classes(all_labels(column), &rows));
     for (case, &row) in rows.iter().enumerate().filter(|&(_, &row)| predicted.at(row) == Levels::MISSING) {
         screen.reject_cell(case, predicted_column, row, "empty");
     }
     let every = || actual.names.iter().chain(&predicted.names);
     let is_yes_or_no = every().all(|label| truth(label).is_some());
     let key = |label: &String| if is_yes_or_no { format!("{:?}", truth(label)) } else { class_key(label) };
-    let names = every().unique_by(|label| key(label)).cloned().sorted_by(|a, b| natural_order(a, b)).collect_vec();
-    if names.len() > 2 && names.len() == actual.names.len() + predicted.names.len() && rows.len() > 2 * names.len() {
+    let names =
+        every().unique_by(|label| key(label)).cloned().sorted_by(|a, b| natural_order(a, b)).collect_vec();
+    if names.len() > 2
+        && names.len() == actual.names.len() + predicted.names.len()
+        && rows.len() > 2 * names.len()
+    {
         return Err(Error::new(format!(
             "“{}” and “{}” share no class: one holds {} and the other {}. Write both in the same way.",
             predicted_column.name(),
@@ -49,10 +55,11 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     }
     screen.require_outcome(outcome, "empty", |row| actual.at(row) != Levels::MISSING);
     let classes: FxHashMap<String, u32> = names.iter().map(key).zip(0..).collect();
-    let [class_of_predicted, class_of_actual] =
-        [&predicted, &actual].map(|levels| levels.names.iter().map(|label| classes[&key(label)]).collect_vec());
+    let [class_of_predicted, class_of_actual] = [&predicted, &actual]
+        .map(|levels| levels.names.iter().map(|label| classes[&key(label)]).collect_vec());
     Ok(Box::new(move |kept| {
-        let predicted = kept.table_rows.iter().map(|&row| class_of_predicted[predicted.at(row) as usize]).collect_vec();
+        let predicted =
+            kept.table_rows.iter().map(|&row| class_of_predicted[predicted.at(row) as usize]).collect_vec();
         let y = kept.known_rows().iter().map(|&row| class_of_actual[actual.at(row) as usize]).collect_vec();
         let is_right = y.iter().zip(&predicted).map(|(y, top)| f64::from(y == top)).collect();
         let top = Event { p: kept.values(&confidence), y: Rc::new(is_right), logit: None };
@@ -72,10 +79,15 @@ fn only_right_or_wrong<'r>(screen: &mut Screen<'r>, confidence: Cells<'r>) -> Re
 }
 
 /// With two classes, the top one's confidence gives the other's probability too.
-fn as_binary<'r>(screen: &mut Screen<'r>, confidence: Cells<'r>, predicted: Levels) -> Result<GatherModel<'r>, Error> {
+fn as_binary<'r>(
+    screen: &mut Screen<'r>,
+    confidence: Cells<'r>,
+    predicted: Levels,
+) -> Result<GatherModel<'r>, Error> {
     let outcome = BinaryOutcome::read(screen, None)?;
     let positive = &outcome.names[1];
-    let is_positive = |label: &String| same(label, positive) || truth(label).is_some() && truth(label) == truth(positive);
+    let is_positive =
+        |label: &String| same(label, positive) || truth(label).is_some() && truth(label) == truth(positive);
     let says_positive = predicted.names.iter().map(is_positive).collect_vec();
     screen.notices.push(Notice::note(format!(
         "“{}” belongs to the predicted class, so the probability of “{positive}” is 1 minus it where the other class is predicted.",
@@ -85,7 +97,11 @@ fn as_binary<'r>(screen: &mut Screen<'r>, confidence: Cells<'r>, predicted: Leve
         let confidence = kept.values(&confidence);
         // Rounding keeps 1 − 0.8 from falling a hair under 0.2, and so into another bin.
         let other = |p: f64| ((1.0 - p) * 1e15).round() / 1e15;
-        let p = kept.table_rows.iter().zip(confidence.iter()).map(|(&row, &p)| if says_positive[predicted.at(row) as usize] { p } else { other(p) });
+        let p = kept
+            .table_rows
+            .iter()
+            .zip(confidence.iter())
+            .map(|(&row, &p)| if says_positive[predicted.at(row) as usize] { p } else { other(p) });
         binary::assemble(vec![Rc::new(p.collect())], false, None, outcome.gather(kept), outcome.names)
     }))
 }

@@ -26,9 +26,11 @@ impl Section for Curve {
             return Self(Vec::new());
         }
         let percents = [95, 90, 80, 70, 60, 50, 40, 30, 25, 20, 15, 10, 5, 2, 1];
-        let alphas: Vec<Level> = percents.iter().filter_map(|&alpha| Level::new(f64::from(alpha) / 100.0)).collect();
+        let alphas: Vec<Level> =
+            percents.iter().filter_map(|&alpha| Level::new(f64::from(alpha) / 100.0)).collect();
         let stratum = |case| design.stratum(case);
-        let achieved = coverage_at_levels(&design.scores.values, design.calibration(), design.test(), stratum, &alphas);
+        let achieved =
+            coverage_at_levels(&design.scores.values, design.calibration(), design.test(), stratum, &alphas);
         Self(alphas.into_iter().zip(achieved).collect())
     }
 }

@@ -51,7 +51,8 @@ impl Slice {
         let stratum = |case| fitted.design.stratum(case);
         Self {
             rows: rows.total(),
-            coverage: Coverage::measure(rows, is_covered, &fitted.thresholds, stratum, fitted.alpha).map_err(no_rows),
+            coverage: Coverage::measure(rows, is_covered, &fitted.thresholds, stratum, fitted.alpha)
+                .map_err(no_rows),
             size: mean(rows, size).map_err(no_rows),
             is_flagged: false,
         }
@@ -122,7 +123,8 @@ fn breakdowns(cx: &Context, fitted: &Fitted, sizes: &[f64]) -> Vec<Breakdown> {
     });
     let (model, names) = (&cx.predictions.model, class_names(&cx.predictions.model));
     let by_class = (!names.is_empty()).then(|| {
-        let parts = test.partition(names.len(), |case| true_class(model, case).map_or(u32::MAX, |c| c as u32));
+        let parts =
+            test.partition(names.len(), |case| true_class(model, case).map_or(u32::MAX, |c| c as u32));
         divide(BY_CLASS, true, names, parts)
     });
     by_group.chain(by_class).collect()

@@ -38,7 +38,13 @@ pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
     }
 }
 
-fn threshold(cx: &Context, out: &mut Figures, label: &[(&str, &str)], fitted: &Fitted, threshold: &Threshold) {
+fn threshold(
+    cx: &Context,
+    out: &mut Figures,
+    label: &[(&str, &str)],
+    fitted: &Fitted,
+    threshold: &Threshold,
+) {
     out.add_for("conformal.rank", label, threshold.rank);
     let figure = out.add_for("conformal.threshold", label, threshold.value);
     if !threshold.has_enough_rows() {

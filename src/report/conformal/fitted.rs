@@ -76,10 +76,13 @@ impl Design {
         let predictions = Rc::clone(&cx.predictions);
         let strata = Strata::chosen(cx).unwrap_or(Strata::Pooled);
         let rows = cx.predictions.rows();
-        let (calibration, test) = (scores.usable(split.calibration.of(rows)), scores.usable(split.test.of(rows)));
+        let (calibration, test) =
+            (scores.usable(split.calibration.of(rows)), scores.usable(split.test.of(rows)));
         let mut design = Self { scores, strata, predictions, split, calibration: Vec::new(), test };
         design.calibration = match design.named_strata() {
-            Some((_, names)) => rows.pick(&calibration).partition(names.len(), |case| design.stratum(case) as u32),
+            Some((_, names)) => {
+                rows.pick(&calibration).partition(names.len(), |case| design.stratum(case) as u32)
+            }
             None => vec![calibration],
         };
         design

@@ -10,9 +10,9 @@ mod source;
 pub use detail::{Bin, Comparison, Conditional, Contender, Curve, ROWS_TO_TELL, ScoreHistogram};
 pub use evaluation::{Breakdown, Evaluation, Slice};
 pub(super) use figures::figures;
-pub use source::{Beforehand, Map, Recalibrated};
 pub use fitted::{Design, Fitted, Strata, design, fitted};
 pub use scores::{Measure, Region, Scores, available, chosen_score, class_names, scores, true_class};
+pub use source::{Beforehand, Map, Recalibrated};
 
 use itertools::Itertools;
 

@@ -31,7 +31,9 @@ pub enum Region {
     Interval(f64, f64),
     /// The ends of the interval crossed.
     NoInterval,
-    TopLabel { is_kept: bool },
+    TopLabel {
+        is_kept: bool,
+    },
 }
 
 pub struct Scores {
@@ -85,7 +87,9 @@ pub fn scores(cx: &Context) -> Rc<Scores> {
 /// The true class of a case with an outcome, where there are classes and it is no draw.
 pub fn true_class(model: &Model, case: usize) -> Option<usize> {
     match model {
-        Model::Binary(binary) => Some(binary.event.y[case]).filter(|&y| y == 0.0 || y == 1.0).map(|y| y as usize),
+        Model::Binary(binary) => {
+            Some(binary.event.y[case]).filter(|&y| y == 0.0 || y == 1.0).map(|y| y as usize)
+        }
         Model::Classes(classes) => Some(classes.y[case] as usize),
         Model::TopLabel(top) => top.labels.as_ref().map(|labels| labels.y[case] as usize),
         Model::Numeric(_) => None,
@@ -107,7 +111,8 @@ impl Scores {
         let (measure, values, maker) = match source {
             Source::Classes(probabilities) => {
                 let sets = Sets::new(cx, probabilities, score);
-                let of_truth = |case| true_class(model, case).map_or(f64::NAN, |class| sets.score(case, class));
+                let of_truth =
+                    |case| true_class(model, case).map_or(f64::NAN, |class| sets.score(case, class));
                 (Measure::SetSize, cases.map(of_truth).collect(), Maker::Sets(sets))
             }
             Source::TopLabel { confidence, is_right } => {
@@ -177,7 +182,9 @@ impl Sets {
     fn new(cx: &Context, probabilities: &Probabilities, score: Score) -> Self {
         let rule = match score {
             Score::Aps => SetRule::Adaptive { penalty: 0.0, free_ranks: 0 },
-            Score::Raps => SetRule::Adaptive { penalty: cx.get(&RAPS_PENALTY), free_ranks: cx.get(&RAPS_RANK) },
+            Score::Raps => {
+                SetRule::Adaptive { penalty: cx.get(&RAPS_PENALTY), free_ranks: cx.get(&RAPS_RANK) }
+            }
             _ => SetRule::Lac,
         };
         let classes = class_names(&cx.predictions.model).len();

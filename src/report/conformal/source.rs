@@ -52,7 +52,8 @@ impl Beforehand {
 fn recalibrate(cx: &Context, method: Method) -> Maybe<Recalibrated> {
     let (rows, split) = (cx.predictions.rows(), cx.split());
     let mut halves = Part::folds(split.calibration.of(rows), 2, &mut cx.random("conformal halves"));
-    let rest = Split { calibration: halves.swap_remove(1), test: split.test.clone(), source: split.source.clone() };
+    let rest =
+        Split { calibration: halves.swap_remove(1), test: split.test.clone(), source: split.source.clone() };
     let rows = halves[0].of(rows);
     let map = match numeric(cx) {
         Some(model) => {
@@ -74,7 +75,9 @@ impl<'a> Source<'a> {
             None => None,
         };
         let mapped = |given: &Values| match &fitted {
-            Some(fitted) => Rc::new((0..given.len()).map(|case| fitted.probability(predictions, case)).collect()),
+            Some(fitted) => {
+                Rc::new((0..given.len()).map(|case| fitted.probability(predictions, case)).collect())
+            }
             None => Rc::clone(given),
         };
         match &predictions.model {

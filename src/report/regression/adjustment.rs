@@ -35,8 +35,10 @@ impl Adjustment {
         }
         let (y, point) = (&model.y, centre(model));
         let shift_of = |(level, q): (Level, &Values)| Ok((level, quantile_shift(y, q, level, rows)?));
-        let quantile_shifts: Vec<(Level, f64)> = stated_quantiles(model).into_iter().map(shift_of).collect::<Maybe<_>>()?;
-        let of_median = quantile_shifts.iter().find(|(level, _)| level.value() == 0.5).filter(|_| is_median(model));
+        let quantile_shifts: Vec<(Level, f64)> =
+            stated_quantiles(model).into_iter().map(shift_of).collect::<Maybe<_>>()?;
+        let of_median =
+            quantile_shifts.iter().find(|(level, _)| level.value() == 0.5).filter(|_| is_median(model));
         let (shift, sd_factor) = match (method, &model.sd, of_median) {
             (Method::Scale, Some(sd), _) => gaussian_fit(y, &point, sd, rows)?,
             (_, _, Some(&(_, shift))) => (shift, 1.0),
@@ -60,10 +62,15 @@ impl Adjustment {
             (1.0, 0.0) => Rc::clone(values),
             _ => Rc::new(values.iter().map(|value| value * factor + shift).collect()),
         };
-        let quantile = |q: &Quantile| Quantile { level: q.level, values: map(&q.values, 1.0, self.shift_at(q.level)) };
+        let quantile =
+            |q: &Quantile| Quantile { level: q.level, values: map(&q.values, 1.0, self.shift_at(q.level)) };
         let interval = |given: &Interval| {
             let (low, high) = self.end_shifts(given);
-            Interval { lower: map(&given.lower, 1.0, low), upper: map(&given.upper, 1.0, high), level: given.level }
+            Interval {
+                lower: map(&given.lower, 1.0, low),
+                upper: map(&given.upper, 1.0, high),
+                level: given.level,
+            }
         };
         Numeric {
             y: Rc::clone(&model.y),

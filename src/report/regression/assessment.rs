@@ -22,7 +22,8 @@ impl Curves {
     pub fn new(model: &Numeric, rows: Rows) -> Self {
         let y = &model.y;
         let stated = stated_quantiles(model).into_iter();
-        let stated = stated.filter_map(|(level, q)| Rate::measure(rows, level.value(), |case| q[case] - y[case]).ok());
+        let stated =
+            stated.filter_map(|(level, q)| Rate::measure(rows, level.value(), |case| q[case] - y[case]).ok());
         let gaussian = model.mean.as_ref().zip(model.sd.as_ref()).map(|(mean, sd)| {
             let levels: Vec<f64> = (1..20).map(|step| f64::from(step) / 20.0).collect();
             gaussian_rates(rows, &levels, |case| (y[case] - mean[case]) / sd[case])
@@ -65,7 +66,8 @@ pub fn assessment(cx: &Context, model: &Numeric) -> Rc<Assessment> {
         let (mut is_biased, mut could_show_bias) = (false, false);
         if let (Ok(Estimate { value, interval: Some((low, high)) }), Ok(error)) = (&mean_shift, &rmse) {
             let is_beyond_chance = *low > 0.0 || *high < 0.0;
-            is_biased = is_beyond_chance && value.abs() > BIAS_THAT_MATTERS * error.value && !is_median(model);
+            is_biased =
+                is_beyond_chance && value.abs() > BIAS_THAT_MATTERS * error.value && !is_median(model);
             could_show_bias = high.max(-low) <= 3.0 * BIAS_THAT_MATTERS * error.value;
         }
         Assessment { curves, verdict, mean_shift, rmse, is_biased, could_show_bias }
@@ -164,7 +166,8 @@ pub fn profiles(cx: &Context, model: &Numeric) -> Rc<Profiles> {
             })
         });
         let sd = model.sd.as_ref().ok_or(Undefined::new("needs a mean and a standard deviation"));
-        let z_spread = sd.and_then(|sd| mean(rows, |case| (residual(case) / sd[case]).powi(2))).map(f64::sqrt);
+        let z_spread =
+            sd.and_then(|sd| mean(rows, |case| (residual(case) / sd[case]).powi(2))).map(f64::sqrt);
         Profiles { residuals: residuals.collect(), spreads: spreads.collect(), z_spread }
     })
 }

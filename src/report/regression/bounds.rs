@@ -58,7 +58,11 @@ impl Bounds {
     /// The interval in the file, or else the central 1 − α of the Gaussian.
     pub fn of(cx: &Context, model: &Numeric) -> Option<Self> {
         if let Some(given) = &model.interval {
-            return Some(Self { band: Band::between(&given.lower, &given.upper), reach: 0.0, level: given.level });
+            return Some(Self {
+                band: Band::between(&given.lower, &given.upper),
+                reach: 0.0,
+                level: given.level,
+            });
         }
         let band = Band::around(model.mean.as_ref()?, Some(model.sd.as_ref()?));
         let alpha = cx.get(&ALPHA);
@@ -94,9 +98,9 @@ pub fn given_interval(cx: &Context) -> Option<Rc<Bounds>> {
 pub fn centre(model: &Numeric) -> Values {
     match (&model.mean, &model.interval) {
         (Some(mean), _) => Rc::clone(mean),
-        (None, Some(given)) => {
-            Rc::new(given.lower.iter().zip(given.upper.iter()).map(|(low, high)| low.midpoint(*high)).collect())
-        }
+        (None, Some(given)) => Rc::new(
+            given.lower.iter().zip(given.upper.iter()).map(|(low, high)| low.midpoint(*high)).collect(),
+        ),
         (None, None) => {
             let middlemost = model.quantiles.iter().min_by_key(|q| q.level.max(q.level.complement()));
             Rc::clone(&middlemost.expect("a numeric model holds some prediction").values)

@@ -1,6 +1,8 @@
 //! The `consistency.*`, `intervals.*`, `regression.*` and `recalibration.*` figures of a numeric model.
 
-use super::assessment::{Intervals, assessment, crossed_rows, intervals, is_median, losses, profiles, quantile_fits};
+use super::assessment::{
+    Intervals, assessment, crossed_rows, intervals, is_median, losses, profiles, quantile_fits,
+};
 use super::{Bounds, Losses, methods, numeric, rivalry, trial};
 use crate::predictions::Numeric;
 use crate::report::{Context, Figures};

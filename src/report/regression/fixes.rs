@@ -40,7 +40,8 @@ pub fn trial(cx: &Context, model: &Numeric, method: Method) -> Rc<Maybe<Trial>> 
         let adjustment = adjustment(cx, model, method)?;
         let adjusted = adjustment.apply(model);
         let pinballs = stated_quantiles(&adjusted).into_iter();
-        let pinballs = pinballs.map(|(level, q)| mean(test, |case| pinball(level.value(), model.y[case] - q[case])));
+        let pinballs =
+            pinballs.map(|(level, q)| mean(test, |case| pinball(level.value(), model.y[case] - q[case])));
         Ok(Trial {
             adjustment,
             losses: Losses::new(&adjusted, test),
@@ -64,7 +65,8 @@ pub fn recommended(cx: &Context, model: &Numeric) -> Method {
         let (rows, split) = (cx.predictions.rows(), cx.split());
         let folds = Part::folds(split.calibration.of(rows), 2, &mut cx.random("regression folds"));
         let folds = [folds[0].of(rows), folds[1].of(rows)];
-        let better = |best, method| if beats(model, method, best, folds).unwrap_or(false) { method } else { best };
+        let better =
+            |best, method| if beats(model, method, best, folds).unwrap_or(false) { method } else { best };
         methods(model).into_iter().reduce(better).unwrap_or(Method::None)
     })
 }

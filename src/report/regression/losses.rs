@@ -42,7 +42,10 @@ pub fn stated_quantiles(model: &Numeric) -> Vec<(Level, &Values)> {
 impl Loss {
     /// The proper score that judges the most of what the model states.
     pub fn proper(model: &Numeric) -> Self {
-        [Self::Nll, Self::Pinball, Self::Rmse].into_iter().find(|loss| loss.by_case(model).is_ok()).unwrap_or(Self::Rmse)
+        [Self::Nll, Self::Pinball, Self::Rmse]
+            .into_iter()
+            .find(|loss| loss.by_case(model).is_ok())
+            .unwrap_or(Self::Rmse)
     }
 
     pub fn by_case<'a>(self, model: &'a Numeric) -> Maybe<Box<dyn Fn(usize) -> f64 + 'a>> {
@@ -58,12 +61,15 @@ impl Loss {
                 Box::new(move |case| score(y[case] - mean[case], sd[case]))
             }
             Self::Pinball => {
-                let stated: Vec<_> = stated_quantiles(model).into_iter().map(|(level, q)| (level.value(), q)).collect();
+                let stated: Vec<_> =
+                    stated_quantiles(model).into_iter().map(|(level, q)| (level.value(), q)).collect();
                 if stated.is_empty() {
                     return Err(Undefined::new("needs quantiles"));
                 }
                 let size = stated.len() as f64;
-                Box::new(move |case| stated.iter().map(|(level, q)| pinball(*level, y[case] - q[case])).sum::<f64>() / size)
+                Box::new(move |case| {
+                    stated.iter().map(|(level, q)| pinball(*level, y[case] - q[case])).sum::<f64>() / size
+                })
             }
             Self::IntervalScore => {
                 let known = model.interval.as_ref().and_then(|given| Some((given, given.level?)));
@@ -81,7 +87,10 @@ impl Loss {
             Self::Rmse => value.max(0.0).sqrt(),
             _ => value.max(0.0),
         };
-        Ok(Estimate { value: tidy(found.value), interval: found.interval.map(|(low, high)| (tidy(low), tidy(high))) })
+        Ok(Estimate {
+            value: tidy(found.value),
+            interval: found.interval.map(|(low, high)| (tidy(low), tidy(high))),
+        })
     }
 }
 

@@ -10,7 +10,8 @@ mod rivals;
 
 pub use adjustment::{Adjustment, methods};
 pub use assessment::{
-    Assessment, Curves, Intervals, Profiles, QuantileFit, Seen, assessment, crossed_rows, intervals, is_median, losses, profiles, quantile_fits,
+    Assessment, Curves, Intervals, Profiles, QuantileFit, Seen, assessment, crossed_rows, intervals,
+    is_median, losses, profiles, quantile_fits,
 };
 pub use bounds::{Band, Bounds, centre, given_interval, numeric};
 pub(super) use figures::figures;

@@ -34,7 +34,9 @@ pub fn rivalry(cx: &Context, model: &Numeric) -> Rc<Rivalry> {
                 _ => None,
             })
             .collect();
-        let is_shared = |loss: &Loss| loss.by_case(model).is_ok() && rivals.iter().all(|(_, own)| loss.by_case(own).is_ok());
+        let is_shared = |loss: &Loss| {
+            loss.by_case(model).is_ok() && rivals.iter().all(|(_, own)| loss.by_case(own).is_ok())
+        };
         let loss = [Loss::Crps, Loss::Pinball].into_iter().find(is_shared).unwrap_or(Loss::Mae);
         let entry = |predictions: &Predictions, own: &Numeric, difference| Entry {
             name: predictions.name.clone(),
@@ -50,7 +52,13 @@ pub fn rivalry(cx: &Context, model: &Numeric) -> Rc<Rivalry> {
     })
 }
 
-fn difference(cx: &Context, loss: Loss, main: &Numeric, rival: &Numeric, pairs: &[(u32, u32)]) -> Maybe<Estimate> {
+fn difference(
+    cx: &Context,
+    loss: Loss,
+    main: &Numeric,
+    rival: &Numeric,
+    pairs: &[(u32, u32)],
+) -> Maybe<Estimate> {
     if pairs.is_empty() {
         return Err(Undefined::new("no cases in common"));
     }

@@ -32,7 +32,7 @@ impl Feature {
     pub fn of(cx: &Context, name: &str) -> Rc<Option<Self>> {
         cx.cached(name, || {
             let column = cx.predictions.table.columns().iter().find(|column| column.name() == name)?;
-let coding = match column.kind() {
+            let coding = match column.kind() {
                 Kind::Text => {
                     Coding::Labels(cx.grouping(name).ok().filter(|found| found.names.len() <= MOST_LABELS)?)
                 }

@@ -6,7 +6,9 @@ use super::decomposition::{InGroup, by_group};
 use super::selective::{Errors, doubt_values, doubts};
 use crate::report::{Context, Section};
 use crate::settings::key::Spec;
-use crate::settings::uncertainty::{ABSTAIN_BY, ABSTAIN_FOR, Doubt, Goal, TARGET_ACCURACY, TARGET_COVERAGE, TOLERANCE};
+use crate::settings::uncertainty::{
+    ABSTAIN_BY, ABSTAIN_FOR, Doubt, Goal, TARGET_ACCURACY, TARGET_COVERAGE, TOLERANCE,
+};
 use crate::stats::uncertainty::{Refusal, accuracy_threshold, coverage_threshold};
 use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, mean, rate, sorted_by};
 use crate::table::Values;
@@ -64,7 +66,8 @@ impl Section for Abstention {
         let (ranked, errors, split) = (cx.section::<Ranked>(), cx.section::<Errors>(), cx.split());
         let calibration = split.calibration.of(cx.predictions.rows()).pick(&ranked.order);
         let is_numeric = cx.predictions.model.event().is_none();
-        let tolerance = is_numeric.then(|| cx.get(&TOLERANCE).unwrap_or_else(|| round_tolerance(&errors, calibration)));
+        let tolerance =
+            is_numeric.then(|| cx.get(&TOLERANCE).unwrap_or_else(|| round_tolerance(&errors, calibration)));
         let is_wrong = |case: usize| errors.loss[case] > tolerance.unwrap_or(0.0);
         let goal = goal(cx);
         let target = match goal {
@@ -79,7 +82,11 @@ impl Section for Abstention {
             let test = split.test.of(cx.predictions.rows());
             let usable = errors.usable(test);
             let measure = |rows: Rows| Outcome::new(rows, |case| ranked.values[case] <= threshold, is_wrong);
-            Certified { threshold, overall: measure(test.pick(&usable)), groups: by_group(cx, test.pick(&usable), measure) }
+            Certified {
+                threshold,
+                overall: measure(test.pick(&usable)),
+                groups: by_group(cx, test.pick(&usable), measure),
+            }
         });
         Self { doubt: ranked.doubt, values: Rc::clone(&ranked.values), goal, target, tolerance, rule }
     }
@@ -94,7 +101,11 @@ impl Abstention {
 
 fn goal(cx: &Context) -> Goal {
     let is_given = |key: &dyn Spec| !cx.raw(key.name()).is_empty();
-    let implied = if is_given(&TARGET_COVERAGE) && !is_given(&TARGET_ACCURACY) { Goal::Coverage } else { Goal::Accuracy };
+    let implied = if is_given(&TARGET_COVERAGE) && !is_given(&TARGET_ACCURACY) {
+        Goal::Coverage
+    } else {
+        Goal::Accuracy
+    };
     cx.get(&ABSTAIN_FOR).unwrap_or(implied)
 }
 
@@ -115,8 +126,10 @@ impl Outcome {
         let is_right = |case| f64::from(!is_wrong(case));
         Self {
             rows: rows.total(),
-            deferred: rate(rows, |case| f64::from(!is_kept(case))).map_err(|_| Undefined::new("no test rows")),
-            accuracy: rate(rows.pick(&rows.filter(is_kept)), is_right).map_err(|_| Undefined::new("no test rows are kept")),
+            deferred: rate(rows, |case| f64::from(!is_kept(case)))
+                .map_err(|_| Undefined::new("no test rows")),
+            accuracy: rate(rows.pick(&rows.filter(is_kept)), is_right)
+                .map_err(|_| Undefined::new("no test rows are kept")),
             baseline: mean(rows, is_right),
         }
     }

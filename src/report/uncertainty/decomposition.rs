@@ -37,7 +37,11 @@ impl Section for Decomposition {
             (None, Some(given)) => Self::as_given(given),
             (None, None) => {
                 let total = own_uncertainty(&predictions.model);
-                Self { aleatoric: total.clone(), total, epistemic: Err(Undefined::new("needs two or more members")) }
+                Self {
+                    aleatoric: total.clone(),
+                    total,
+                    epistemic: Err(Undefined::new("needs two or more members")),
+                }
             }
         }
     }
@@ -49,8 +53,11 @@ impl Decomposition {
         let parts = (0..cases).map(|case| pool.combine(case, &everyone));
         let (total, aleatoric, epistemic): (Vec<f64>, Vec<f64>, Vec<f64>) =
             parts.map(|parts| (parts.total, parts.aleatoric, parts.epistemic)).collect();
-        let keep = |values, is_defined: bool, reason| is_defined.then(|| Rc::new(values)).ok_or(Undefined::new(reason));
-        let (has_noise, are_several) = (!matches!(ensemble.members, Members::Numeric { variances: None, .. }), everyone.len() > 1);
+        let keep = |values, is_defined: bool, reason| {
+            is_defined.then(|| Rc::new(values)).ok_or(Undefined::new(reason))
+        };
+        let (has_noise, are_several) =
+            (!matches!(ensemble.members, Members::Numeric { variances: None, .. }), everyone.len() > 1);
         Self {
             total: keep(total, has_noise || are_several, "needs two or more members"),
             aleatoric: keep(aleatoric, has_noise, "needs each member's variance"),
@@ -64,23 +71,37 @@ impl Decomposition {
             Some(Rc::new(aleatoric.iter().zip(epistemic.iter()).map(|(a, b)| a + b).collect()))
         };
         let found = |values: Option<Values>| values.ok_or(Undefined::new("not in the file"));
-        Self { total: found(given.total.clone().or_else(sum)), aleatoric: found(given.aleatoric.clone()), epistemic: found(given.epistemic.clone()) }
+        Self {
+            total: found(given.total.clone().or_else(sum)),
+            aleatoric: found(given.aleatoric.clone()),
+            epistemic: found(given.epistemic.clone()),
+        }
     }
 
     pub fn means(&self, rows: Rows) -> Means {
         let mean = |values: &Maybe<Values>| {
             let values = values.as_ref().map_err(Undefined::clone)?;
             let found = mean_with_interval(rows, |case| values[case])?;
-            Ok(Estimate { interval: found.interval.map(|(low, high)| (low.max(found.value.min(0.0)), high)), ..found })
+            Ok(Estimate {
+                interval: found.interval.map(|(low, high)| (low.max(found.value.min(0.0)), high)),
+                ..found
+            })
         };
-        Means { rows: rows.total(), total: mean(&self.total), aleatoric: mean(&self.aleatoric), epistemic: mean(&self.epistemic) }
+        Means {
+            rows: rows.total(),
+            total: mean(&self.total),
+            aleatoric: mean(&self.aleatoric),
+            epistemic: mean(&self.epistemic),
+        }
     }
 }
 
 /// The entropy or the variance of the model's own prediction.
 pub(super) fn own_uncertainty(model: &Model) -> Maybe<Values> {
     Ok(Rc::new(match model {
-        Model::Binary(binary) => binary.event.p.iter().map(|&p| p.max(1.0 - p)).map(|top| entropy(&[top, 1.0 - top])).collect(),
+        Model::Binary(binary) => {
+            binary.event.p.iter().map(|&p| p.max(1.0 - p)).map(|top| entropy(&[top, 1.0 - top])).collect()
+        }
         Model::Classes(classes) => {
             let mut p = vec![0.0; classes.names.len()];
             let of_case = |case| {
@@ -109,7 +130,9 @@ impl Means {
     /// The epistemic part of the two parts together.
     pub fn epistemic_share(&self) -> Maybe<f64> {
         let (aleatoric, epistemic) = (self.aleatoric.clone()?.value, self.epistemic.clone()?.value);
-        Some(epistemic / (aleatoric + epistemic)).filter(|share| share.is_finite()).ok_or(Undefined::new("no uncertainty at all"))
+        Some(epistemic / (aleatoric + epistemic))
+            .filter(|share| share.is_finite())
+            .ok_or(Undefined::new("no uncertainty at all"))
     }
 }
 
@@ -127,7 +150,11 @@ pub(super) fn by_group<T>(cx: &Context, rows: Rows, measure: impl Fn(Rows) -> T)
     for grouping in cx.groups() {
         let parts = rows.partition(grouping.names.len(), |case| grouping.codes[case]);
         for (name, part) in grouping.names.iter().zip(&parts).filter(|(_, part)| !part.is_empty()) {
-            groups.push(InGroup { column: grouping.column.clone(), name: name.clone(), found: measure(rows.pick(part)) });
+            groups.push(InGroup {
+                column: grouping.column.clone(),
+                name: name.clone(),
+                found: measure(rows.pick(part)),
+            });
         }
     }
     groups
@@ -141,7 +168,11 @@ pub struct Summary {
 impl Section for Summary {
     fn compute(cx: &Context) -> Self {
         let (parts, rows) = (cx.section::<Decomposition>(), described(&cx.predictions));
-        let groups = if has_epistemic(&cx.predictions) { by_group(cx, rows, |rows| parts.means(rows)) } else { Vec::new() };
+        let groups = if has_epistemic(&cx.predictions) {
+            by_group(cx, rows, |rows| parts.means(rows))
+        } else {
+            Vec::new()
+        };
         Self { overall: parts.means(rows), groups }
     }
 }
@@ -154,7 +185,8 @@ impl Summary {
         let ratios = self.groups.iter().filter(|group| group.found.rows >= 10).filter_map(|group| {
             let Estimate { value, interval } = *group.found.epistemic.as_ref().ok()?;
             let reach = interval?.1 - value;
-            (value >= 1.5 * overall && value - 2.0 * reach > overall && overall > 0.0).then_some((group, value / overall))
+            (value >= 1.5 * overall && value - 2.0 * reach > overall && overall > 0.0)
+                .then_some((group, value / overall))
         });
         ratios.max_by(|a, b| a.1.total_cmp(&b.1))
     }

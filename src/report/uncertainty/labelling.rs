@@ -37,7 +37,8 @@ pub fn shortlist(cx: &Context) -> Rc<Maybe<Shortlist>> {
         let total = parts.total.as_ref().unwrap_or(&epistemic);
         let all = predictions.table_rows.len();
         let are_unlabelled = all > predictions.known;
-        let candidates: Vec<u32> = (if are_unlabelled { predictions.known as u32 } else { 0 }..all as u32).collect();
+        let candidates: Vec<u32> =
+            (if are_unlabelled { predictions.known as u32 } else { 0 }..all as u32).collect();
         let budget = cx.get(&LABEL_BUDGET) as usize;
         let lists = [highest(&epistemic, &candidates, budget), highest(total, &candidates, budget)];
         let mut sorted = lists[1].clone();
@@ -75,7 +76,8 @@ fn shares(cx: &Context, lists: [&[u32]; 3]) -> Vec<InGroup<Shares>> {
             counts
         });
         for (at, name) in grouping.names.iter().enumerate().filter(|&(at, _)| counts[0][at] > 0) {
-            let [of_candidates, of_epistemic, of_total] = [0, 1, 2].map(|list| counts[list][at] as f64 / lists[list].len() as f64);
+            let [of_candidates, of_epistemic, of_total] =
+                [0, 1, 2].map(|list| counts[list][at] as f64 / lists[list].len() as f64);
             let found = Shares { rows: counts[0][at], of_candidates, of_epistemic, of_total };
             groups.push(InGroup { column: grouping.column.clone(), name: name.clone(), found });
         }

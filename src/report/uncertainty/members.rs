@@ -45,11 +45,16 @@ pub struct Growth {
 
 impl Section for Growth {
     fn compute(cx: &Context) -> Self {
-        let Some(ensemble) = cx.predictions.ensemble.as_ref().filter(|found| found.names.len() > 1) else { return Self::default() };
+        let Some(ensemble) = cx.predictions.ensemble.as_ref().filter(|found| found.names.len() > 1) else {
+            return Self::default();
+        };
         let (all, mut pool) = (ensemble.names.len(), Pool::new(&ensemble.members));
         let sizes: Vec<usize> = SIZES.into_iter().filter(|&size| size < all).chain([all]).collect();
         let whole = described(&cx.predictions);
-        let sample = spread_sample(whole, (WORK / (sizes.iter().sum::<usize>() * SUBSETS.min(all) * pool.mean.len())).max(200));
+        let sample = spread_sample(
+            whole,
+            (WORK / (sizes.iter().sum::<usize>() * SUBSETS.min(all) * pool.mean.len())).max(200),
+        );
         let rows = whole.pick(&sample);
         // Subsets are runs around a shuffled ring, so that every member takes part about equally often.
         let mut ring: Vec<usize> = (0..all).collect();
@@ -58,7 +63,8 @@ impl Section for Growth {
             let subsets = if members == all { 1 } else { SUBSETS.min(all) };
             let mut size = Size { members, ..Size::default() };
             for subset in 0..subsets {
-                let chosen: Vec<usize> = ring.iter().copied().cycle().skip(subset * all / subsets).take(members).collect();
+                let chosen: Vec<usize> =
+                    ring.iter().copied().cycle().skip(subset * all / subsets).take(members).collect();
                 let found = try_subset(cx, &mut pool, &chosen, rows);
                 size.loss += found.loss / subsets as f64;
                 size.calibration += found.calibration / subsets as f64;
@@ -66,7 +72,10 @@ impl Section for Growth {
             }
             size
         };
-        Self { sizes: sizes.into_iter().map(of_size).collect(), sampled: (rows.len() < whole.len()).then(|| rows.total()) }
+        Self {
+            sizes: sizes.into_iter().map(of_size).collect(),
+            sampled: (rows.len() < whole.len()).then(|| rows.total()),
+        }
     }
 }
 
@@ -101,12 +110,20 @@ fn judge(model: &Model, pool: &mut Pool, parts: Parts, case: usize) -> (f64, f64
         Model::Numeric(model) => {
             let (residual, sd) = (model.y[case] - p[0], parts.total.sqrt());
             let is_inside = residual.abs() <= normal_quantile(0.5 + MEMBER_COVERAGE / 2.0) * sd;
-            let loss = if parts.aleatoric > 0.0 { gaussian_crps(residual, sd) } else { ensemble_crps(&mut pool.values, model.y[case]) };
+            let loss = if parts.aleatoric > 0.0 {
+                gaussian_crps(residual, sd)
+            } else {
+                ensemble_crps(&mut pool.values, model.y[case])
+            };
             (loss, MEMBER_COVERAGE, f64::from(is_inside))
         }
         Model::Classes(classes) => {
             let top = (0..p.len()).fold(0, |top, class| if p[class] > p[top] { class } else { top });
-            (surprise(p[classes.y[case] as usize]), p[top].min(1.0), f64::from(top == classes.y[case] as usize))
+            (
+                surprise(p[classes.y[case] as usize]),
+                p[top].min(1.0),
+                f64::from(top == classes.y[case] as usize),
+            )
         }
         _ => {
             let y = model.event().map_or(0.0, |event| event.y[case]);
@@ -128,7 +145,9 @@ pub struct Ranks {
 pub fn ranks(cx: &Context) -> std::rc::Rc<Maybe<Ranks>> {
     cx.cached("", || {
         let members = cx.predictions.ensemble.as_ref().map(|ensemble| &ensemble.members);
-        let (Some(Members::Numeric { means, variances }), Some(model), 1..) = (members, numeric(cx), cx.predictions.known) else {
+        let (Some(Members::Numeric { means, variances }), Some(model), 1..) =
+            (members, numeric(cx), cx.predictions.known)
+        else {
             return Err(Undefined::new("needs regression members and outcomes"));
         };
         let (mut random, mut values) = (cx.random("rank histogram"), vec![0.0; means.len()]);
@@ -136,7 +155,9 @@ pub fn ranks(cx: &Context) -> std::rc::Rc<Maybe<Ranks>> {
             let (mut under, mut tied) = (0, 0);
             for (member, value) in values.iter_mut().enumerate() {
                 *value = means[member][case];
-                let noise = variances.as_ref().map_or(0.0, |all| all[member][case].sqrt() * random.sample::<f64, _>(StandardNormal));
+                let noise = variances
+                    .as_ref()
+                    .map_or(0.0, |all| all[member][case].sqrt() * random.sample::<f64, _>(StandardNormal));
                 under += u32::from(*value + noise < y);
                 tied += u32::from(*value + noise == y);
             }

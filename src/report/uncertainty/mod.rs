@@ -26,7 +26,8 @@ use crate::{Choice, Error};
 pub(super) fn check(cx: &Context) -> Result<(), Error> {
     let allowed = doubts(&cx.predictions);
     let Some(doubt) = cx.get(&ABSTAIN_BY).filter(|doubt| !allowed.contains(doubt)) else { return Ok(()) };
-    let names = if allowed.is_empty() { "none".into() } else { allowed.iter().map(AsRef::<str>::as_ref).join(", ") };
+    let names =
+        if allowed.is_empty() { "none".into() } else { allowed.iter().map(AsRef::<str>::as_ref).join(", ") };
     let message = format!("These columns give no “{}” to abstain by. They allow {names}.", doubt.as_ref());
     Err(Error::new(message).with_choices([Choice::new("Use the default measure", [(ABSTAIN_BY.name, "")])]))
 }
@@ -81,7 +82,8 @@ fn abstention(cx: &Context, out: &mut Figures) {
     abstention.tolerance.into_iter().for_each(|tolerance| _ = out.add("selective.tolerance", tolerance));
     let rule = abstention.rule.as_ref().map_err(|_| Undefined::new("the target cannot be certified"));
     out.add("selective.threshold", rule.clone().map(|rule| abstention.in_own_terms(rule.threshold)));
-    let overall = |pick: fn(&Outcome) -> &Maybe<Estimate>| rule.clone().and_then(|rule| pick(&rule.overall).clone());
+    let overall =
+        |pick: fn(&Outcome) -> &Maybe<Estimate>| rule.clone().and_then(|rule| pick(&rule.overall).clone());
     out.add("selective.deferred", overall(|outcome| &outcome.deferred));
     out.add("selective.accuracy", overall(|outcome| &outcome.accuracy));
     for group in rule.iter().flat_map(|rule| &rule.groups) {

@@ -26,12 +26,16 @@ impl<'a> Pool<'a> {
         self.values.resize(chosen.len() * self.mean.len(), 0.0);
         let slots = chosen.iter().zip(self.values.chunks_mut(self.mean.len()));
         match self.members {
-            Members::Binary(p) => slots.for_each(|(&member, out)| out.copy_from_slice(&[1.0 - p[member][case], p[member][case]])),
-            Members::Classes(scores) => slots.for_each(|(&member, out)| scores[member].probabilities(case, out)),
+            Members::Binary(p) => slots
+                .for_each(|(&member, out)| out.copy_from_slice(&[1.0 - p[member][case], p[member][case]])),
+            Members::Classes(scores) => {
+                slots.for_each(|(&member, out)| scores[member].probabilities(case, out))
+            }
             Members::Numeric { means, variances } => {
                 slots.for_each(|(&member, out)| out[0] = means[member][case]);
                 self.scratch.clear();
-                self.scratch.extend(variances.iter().flat_map(|all| chosen.iter().map(|&member| all[member][case])));
+                self.scratch
+                    .extend(variances.iter().flat_map(|all| chosen.iter().map(|&member| all[member][case])));
                 let (parts, centre) = Parts::of_numbers(&mut self.values, &mut self.scratch);
                 self.mean[0] = centre;
                 return parts;

@@ -20,9 +20,13 @@ pub fn doubts(predictions: &Predictions) -> Vec<Doubt> {
         Model::Numeric(model) => (model.sd.is_some(), model.interval.is_some()),
         _ => (false, false),
     };
-    let has_total = given.is_some_and(|given| given.total.is_some() || (given.aleatoric.is_some() && given.epistemic.is_some()));
+    let has_total = given.is_some_and(|given| {
+        given.total.is_some() || (given.aleatoric.is_some() && given.epistemic.is_some())
+    });
     let has_aleatoric = match &predictions.ensemble {
-        Some(ensemble) => ensemble.names.len() > 1 && !matches!(ensemble.members, Members::Numeric { variances: None, .. }),
+        Some(ensemble) => {
+            ensemble.names.len() > 1 && !matches!(ensemble.members, Members::Numeric { variances: None, .. })
+        }
         None => given.is_some_and(|given| given.aleatoric.is_some()),
     };
     let allowed = [
@@ -47,17 +51,18 @@ pub fn doubt_values(cx: &Context, doubt: Doubt) -> Values {
             Some(logits) => logits.iter().map(|z| sigmoid(-z.abs())).collect(),
             None => binary.event.p.iter().map(|p| 1.0 - p.max(1.0 - p)).collect(),
         })),
-        (Doubt::Confidence, model) => {
-            model.event().map(|event| Rc::new(event.p.iter().map(|p| 1.0 - p).collect())).ok_or(Undefined::NO_ROWS)
-        }
+        (Doubt::Confidence, model) => model
+            .event()
+            .map(|event| Rc::new(event.p.iter().map(|p| 1.0 - p).collect()))
+            .ok_or(Undefined::NO_ROWS),
         (Doubt::Entropy, model) if is_given => own_uncertainty(model),
         (Doubt::Entropy | Doubt::Total, model) => parts().total.clone().or_else(|_| own_uncertainty(model)),
         (Doubt::Aleatoric, _) => parts().aleatoric.clone(),
         (Doubt::Epistemic, _) => parts().epistemic.clone(),
         (Doubt::Width, model) => match model {
-            Model::Numeric(crate::predictions::Numeric { interval: Some(given), .. }) => {
-                Ok(Rc::new(given.lower.iter().zip(given.upper.iter()).map(|(low, high)| (high - low).max(0.0)).collect()))
-            }
+            Model::Numeric(crate::predictions::Numeric { interval: Some(given), .. }) => Ok(Rc::new(
+                given.lower.iter().zip(given.upper.iter()).map(|(low, high)| (high - low).max(0.0)).collect(),
+            )),
             _ => Err(Undefined::NO_ROWS),
         },
     };
@@ -77,11 +82,18 @@ impl Section for Errors {
             Model::Binary(binary) => {
                 let event = &binary.event;
                 let cut = if event.logit.is_some() { 0.0 } else { 0.5 };
-                event.y.iter().zip(event.ranking()).map(|(&y, &score)| miss(y, f64::from(score >= cut))).collect()
+                event
+                    .y
+                    .iter()
+                    .zip(event.ranking())
+                    .map(|(&y, &score)| miss(y, f64::from(score >= cut)))
+                    .collect()
             }
             Model::Classes(classes) => classes.top.y.iter().map(|&y| miss(y, 1.0)).collect(),
             Model::TopLabel(label) => label.top.y.iter().map(|&y| miss(y, 1.0)).collect(),
-            Model::Numeric(model) => model.y.iter().zip(centre(model).iter()).map(|(y, point)| (y - point).abs()).collect(),
+            Model::Numeric(model) => {
+                model.y.iter().zip(centre(model).iter()).map(|(y, point)| (y - point).abs()).collect()
+            }
         };
         Self { loss }
     }

@@ -29,7 +29,9 @@ pub fn spread(cx: &Context) -> Rc<Spread> {
     cx.cached("", || {
         let (parts, rows) = (cx.section::<Decomposition>(), described(&cx.predictions));
         let is_numeric = cx.predictions.model.event().is_none();
-        let shown = |values: &Values, case: usize| if is_numeric { values[case].max(0.0).sqrt() } else { values[case] };
+        let shown = |values: &Values, case: usize| {
+            if is_numeric { values[case].max(0.0).sqrt() } else { values[case] }
+        };
         let ranges = [&parts.total, &parts.aleatoric, &parts.epistemic].map(|values: &Maybe<Values>| {
             let values = values.clone().ok()?;
             let range = Sketch::new(rows, |case| shown(&values, case))?.range();

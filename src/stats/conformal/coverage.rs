@@ -112,7 +112,8 @@ pub fn coverage_at_levels<'a>(
     let ladders: Vec<Vec<f64>> = calibration.map(ladder).collect();
     let mut first_covered = vec![0.0; alphas.len() + 1];
     for row in test.iter() {
-        first_covered[ladders[stratum(row.at)].partition_point(|&limit| limit < scores[row.at])] += row.mass();
+        first_covered[ladders[stratum(row.at)].partition_point(|&limit| limit < scores[row.at])] +=
+            row.mass();
     }
     let whole = test.mass();
     let running = first_covered[..alphas.len()].iter().scan(0.0, |sum, mass| {

@@ -6,6 +6,6 @@ mod sets;
 mod threshold;
 
 pub use coverage::{Coverage, Law, coverage_at_levels};
-pub(super) use threshold::first_that;
 pub use sets::{SetRule, uniform};
+pub(super) use threshold::first_that;
 pub use threshold::{SortedScores, Threshold, rank, rows_needed};

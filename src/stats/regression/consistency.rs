@@ -1,7 +1,7 @@
 //! Marginal mean and quantile consistency (Roth, Uncertain, chapter 2), and the shifts that restore it.
 
-use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, kth_smallest, mean, mean_with_interval};
 use crate::stats::sorted_by;
+use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, kth_smallest, mean, mean_with_interval};
 
 /// The chance that a finite-sample bound fails.
 const DELTA: f64 = 0.05;
@@ -21,7 +21,8 @@ pub fn mean_shift(y: &[f64], predicted: &[f64], rows: Rows) -> Maybe<Estimate> {
 
 /// Hoeffding's bound on the error of Δ, √(2 ln(2/δ) / n), where outcomes and predictions all lie in [0, 1].
 pub fn hoeffding_bound(y: &[f64], predicted: &[f64], rows: Rows) -> Option<f64> {
-    let is_bounded = rows.iter().all(|row| [y[row.at], predicted[row.at]].iter().all(|v| (0.0..=1.0).contains(v)));
+    let is_bounded =
+        rows.iter().all(|row| [y[row.at], predicted[row.at]].iter().all(|v| (0.0..=1.0).contains(v)));
     (is_bounded && !rows.is_empty()).then(|| (2.0 * (2.0 / DELTA).ln() / independent_rows(rows)).sqrt())
 }
 

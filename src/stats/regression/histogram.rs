@@ -121,7 +121,8 @@ pub struct Histogram {
 impl Histogram {
     /// Infinite values are in no bar.
     pub fn on(grid: Grid, rows: Rows, value: impl Fn(usize) -> f64) -> Self {
-        let bin = |at| Some(value(at)).filter(|value| value.is_finite()).map_or(grid.bins, |value| grid.bin(value));
+        let bin =
+            |at| Some(value(at)).filter(|value| value.is_finite()).map_or(grid.bins, |value| grid.bin(value));
         Self { grid, bars: tally(rows, grid.bins, bin) }
     }
 

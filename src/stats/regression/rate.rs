@@ -64,7 +64,8 @@ impl Rate {
     /// A gap matters when it is over `limit`, or when a tail holds twice or half what it should.
     pub fn matters(&self, limit: f64) -> bool {
         let seen = self.nominal + self.gap();
-        let ratio = if self.nominal < 0.5 { seen / self.nominal } else { (1.0 - seen) / (1.0 - self.nominal) };
+        let ratio =
+            if self.nominal < 0.5 { seen / self.nominal } else { (1.0 - seen) / (1.0 - self.nominal) };
         self.gap().abs() > limit + 1e-12 || !(0.5..=2.0).contains(&ratio)
     }
 }

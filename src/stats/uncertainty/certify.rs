@@ -27,7 +27,12 @@ fn rows_needed(target: Level) -> u64 {
 
 /// The loosest threshold at which kept rows are right at least `target` of the time, by fixed-sequence
 /// testing (Angelopoulos and others 2021, Learn then Test). Takes rows by rising doubt.
-pub fn accuracy_threshold(doubt: &[f64], sorted: Rows, is_wrong: impl Fn(usize) -> bool, target: Level) -> Result<f64, Refusal> {
+pub fn accuracy_threshold(
+    doubt: &[f64],
+    sorted: Rows,
+    is_wrong: impl Fn(usize) -> bool,
+    target: Level,
+) -> Result<f64, Refusal> {
     let (all, needed) = (sorted.total(), rows_needed(target));
     if all < needed {
         return Err(Refusal::TooFewRows { needed });

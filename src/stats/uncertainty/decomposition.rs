@@ -9,7 +9,11 @@ pub fn entropy(p: &[f64]) -> f64 {
 /// give exactly that value.
 fn sorted_mean(values: &mut [f64]) -> f64 {
     values.sort_unstable_by(f64::total_cmp);
-    if values[0] == values[values.len() - 1] { values[0] } else { values.iter().sum::<f64>() / values.len() as f64 }
+    if values[0] == values[values.len() - 1] {
+        values[0]
+    } else {
+        values.iter().sum::<f64>() / values.len() as f64
+    }
 }
 
 /// Neither part is negative.

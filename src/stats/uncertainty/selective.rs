@@ -61,7 +61,8 @@ impl Block {
         }
         // The sum is a stretch of the harmonic series, so a count of a billion costs no more than one of two.
         let start = kept.mass * self.rows / self.mass + 1.0;
-        self.loss + (kept.loss - self.loss * kept.mass / self.mass) * (digamma(start + self.rows) - digamma(start))
+        self.loss
+            + (kept.loss - self.loss * kept.mass / self.mass) * (digamma(start + self.rows) - digamma(start))
     }
 }
 

@@ -18,14 +18,21 @@ const CLASSES_SHOWN: usize = 8;
 
 pub(super) fn panel(cx: &Context, fitted: &Fitted) -> Panel {
     let predictions = &cx.predictions;
-    let tested: Vec<usize> = spread_sample(fitted.design.test(), TEST_ROWS).into_iter().map(|case| case as usize).collect();
+    let tested: Vec<usize> =
+        spread_sample(fitted.design.test(), TEST_ROWS).into_iter().map(|case| case as usize).collect();
     let waiting = (predictions.known..predictions.table_rows.len()).take(WAITING_ROWS);
     let measure = fitted.design.scores.measure;
     let mut headings = vec![Heading::number("Row", Format::Count)];
     headings.extend(match measure {
         Measure::Width => ["Outcome", "Lower", "Upper"].map(|label| Heading::number(label, Format::Number)),
-        Measure::SetSize => [Heading::text("Outcome"), Heading::text("Set"), Heading::number("Size", Format::Count)],
-        Measure::Deferred => [Heading::text("Outcome"), Heading::text("Answer"), Heading::number("Confidence", Format::Percent)],
+        Measure::SetSize => {
+            [Heading::text("Outcome"), Heading::text("Set"), Heading::number("Size", Format::Count)]
+        }
+        Measure::Deferred => [
+            Heading::text("Outcome"),
+            Heading::text("Answer"),
+            Heading::number("Confidence", Format::Percent),
+        ],
     });
     headings.push(Heading::text("Covered"));
     let rows = tested.iter().copied().chain(waiting).map(|case| row(cx, fitted, case));
@@ -35,7 +42,13 @@ pub(super) fn panel(cx: &Context, fitted: &Fitted) -> Panel {
         .charts(numeric(cx).and_then(|model| chart(model, fitted, &tested)))
         .table(Table::new("conformal-examples", caption, headings, rows))
         .downloads([
-            Download::file("conformal-rows", format!("{} for every row (CSV)", if measure == Measure::Width { "Intervals" } else { "Sets" })),
+            Download::file(
+                "conformal-rows",
+                format!(
+                    "{} for every row (CSV)",
+                    if measure == Measure::Width { "Intervals" } else { "Sets" }
+                ),
+            ),
             Download::file("conformal-thresholds", "Thresholds (JSON)"),
         ])
 }
@@ -47,15 +60,22 @@ fn meaning(cx: &Context, measure: Measure) -> Finding {
             "Plan for any value in a row's interval.".into(),
             "If both ends lead to the same decision, take it. If they do not, the row needs more information or a person.",
         ),
-        Measure::Deferred => ("Act on the labels that are kept, and send the deferred rows to a person.".into(), "For a guarantee on the accuracy of the kept rows alone, use abstention in the Uncertainty tab."),
+        Measure::Deferred => (
+            "Act on the labels that are kept, and send the deferred rows to a person.".into(),
+            "For a guarantee on the accuracy of the kept rows alone, use abstention in the Uncertainty tab.",
+        ),
         Measure::SetSize if classes == 2 => (
-            "A set of one class is a decision. A set of both says that the model cannot rule either out.".into(),
+            "A set of one class is a decision. A set of both says that the model cannot rule either out."
+                .into(),
             "Send sets of both to a person. Do the same with an empty set, which says that neither class was likely enough.",
         ),
         Measure::SetSize => {
             let size = (classes - 1).min(3);
             (
-                format!("A set of {size} classes out of {classes} rules out the other {}, but does not choose among those left.", classes - size),
+                format!(
+                    "A set of {size} classes out of {classes} rules out the other {}, but does not choose among those left.",
+                    classes - size
+                ),
                 "Act on a set of one, or when every class in the set leads to the same decision. Send the rest, and empty sets, to a person with the set as a short list.",
             )
         }
@@ -84,7 +104,9 @@ fn row(cx: &Context, fitted: &Fitted, case: usize) -> TableRow {
             [Value::text(if is_kept { "top label" } else { "deferred" }), confidence]
         }
     };
-    let covered = fitted.covered(case).map_or(Value::Blank, |is_covered| Value::text(if is_covered { "yes" } else { "missed" }));
+    let covered = fitted
+        .covered(case)
+        .map_or(Value::Blank, |is_covered| Value::text(if is_covered { "yes" } else { "missed" }));
     TableRow::new([row_number(cx, case), outcome, first, second, covered])
 }
 
@@ -101,11 +123,16 @@ fn chart(model: &Numeric, fitted: &Fitted, cases: &[usize]) -> Option<Chart> {
         matching.map(|&(x, case)| Point::new(x, model.y[case]))
     };
     let x = Axis::new("Sampled test rows, by predicted value", Format::Count);
-    let chart = Chart::new("conformal-intervals", "Intervals and outcomes", x, Axis::new("Outcome", Format::Number))
-        .shape(Shape::Wide)
-        .mark(Mark::new(MarkKind::Band, "Interval", Ink::Muted, intervals))
-        .mark(Mark::new(MarkKind::Dots, "Covered", Ink::Accent, outcomes(true)))
-        .mark(Mark::new(MarkKind::Dots, "Missed", Ink::Warning, outcomes(false)))
-        .caption(format!("The intervals miss {} of these {} outcomes.", outcomes(false).count(), placed.len()));
+    let chart =
+        Chart::new("conformal-intervals", "Intervals and outcomes", x, Axis::new("Outcome", Format::Number))
+            .shape(Shape::Wide)
+            .mark(Mark::new(MarkKind::Band, "Interval", Ink::Muted, intervals))
+            .mark(Mark::new(MarkKind::Dots, "Covered", Ink::Accent, outcomes(true)))
+            .mark(Mark::new(MarkKind::Dots, "Missed", Ink::Warning, outcomes(false)))
+            .caption(format!(
+                "The intervals miss {} of these {} outcomes.",
+                outcomes(false).count(),
+                placed.len()
+            ));
     (placed.len() > 1).then_some(chart)
 }

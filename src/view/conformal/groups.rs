@@ -29,8 +29,13 @@ pub(super) fn panel(evaluation: &Evaluation) -> Option<Panel> {
     let ranked = evaluation.ranked_slices();
     let &(breakdown, name, lowest) = ranked.first()?;
     let flagged = ranked.iter().filter(|(_, _, slice)| slice.is_flagged);
-    let worst = flagged.clone().unique_by(|(breakdown, ..)| (&breakdown.column, breakdown.is_by_class)).take(MOST_FINDINGS);
-    let mut findings: Vec<Finding> = worst.map(|&(breakdown, name, slice)| shortfall(&evaluation.fitted, breakdown, name, slice)).collect();
+    let worst = flagged
+        .clone()
+        .unique_by(|(breakdown, ..)| (&breakdown.column, breakdown.is_by_class))
+        .take(MOST_FINDINGS);
+    let mut findings: Vec<Finding> = worst
+        .map(|&(breakdown, name, slice)| shortfall(&evaluation.fitted, breakdown, name, slice))
+        .collect();
     let more = flagged.count() - findings.len();
     if findings.is_empty() {
         let text = format!(
@@ -59,7 +64,8 @@ pub(super) fn shortfall(fitted: &Fitted, breakdown: &Breakdown, name: &str, slic
     );
     let (finding, column) = (Finding::new(Tone::Warning, text).rows(slice.rows), &breakdown.column);
     if fitted.design.named_strata().is_some_and(|(own, _)| own == column) {
-        return finding.advice("It has its own threshold, so its test rows must differ from its calibration rows.");
+        return finding
+            .advice("It has its own threshold, so its test rows must differ from its calibration rows.");
     }
     if !can_stratify(breakdown, measure) {
         return finding.advice("A guarantee for each class needs a probability for each class.");
@@ -75,8 +81,10 @@ pub(super) fn chart(evaluation: &Evaluation, by_class: bool) -> Option<Chart> {
     for breakdown in breakdowns {
         for (name, slice) in &breakdown.slices {
             let Ok(share) = slice.share() else { continue };
-            let point = Point::new(share.value, 0.0).interval(share.interval).rows(slice.rows).tone(tone(slice));
-            lines.push((if by_class { name.clone() } else { format!("{}: {name}", breakdown.column) }, point));
+            let point =
+                Point::new(share.value, 0.0).interval(share.interval).rows(slice.rows).tone(tone(slice));
+            lines
+                .push((if by_class { name.clone() } else { format!("{}: {name}", breakdown.column) }, point));
         }
     }
     let (noun, id, title) = match by_class {
@@ -84,7 +92,10 @@ pub(super) fn chart(evaluation: &Evaluation, by_class: bool) -> Option<Chart> {
         false => ("group", "coverage-by-group", "Coverage by group"),
     };
     let (all, flagged) = (lines.len(), lines.iter().filter(|(_, point)| point.tone == Tone::Warning).count());
-    let mut caption = format!("Under-covered beyond chance: {flagged} of {}. Whiskers are 95% intervals.", counted(all as u64, noun));
+    let mut caption = format!(
+        "Under-covered beyond chance: {flagged} of {}. Whiskers are 95% intervals.",
+        counted(all as u64, noun)
+    );
     if all > MOST_LINES {
         lines.sort_by(|a, b| b.1.tone.cmp(&a.1.tone).then(a.1.x.total_cmp(&b.1.x)));
         lines.truncate(MOST_LINES);
@@ -93,10 +104,15 @@ pub(super) fn chart(evaluation: &Evaluation, by_class: bool) -> Option<Chart> {
     let (names, points): (Vec<String>, Vec<Point>) = lines.into_iter().unzip();
     let points = points.into_iter().enumerate().map(|(line, point)| Point { y: line as f64, ..point });
     (all > 0).then(|| {
-        Chart::new(id, title, Axis::new("Coverage on test rows", Format::Percent), Axis::categories("", names))
-            .mark(upright("Target", evaluation.fitted.alpha.complement().value()))
-            .mark(Mark::new(MarkKind::Dots, "Coverage", Ink::Accent, points))
-            .caption(caption)
+        Chart::new(
+            id,
+            title,
+            Axis::new("Coverage on test rows", Format::Percent),
+            Axis::categories("", names),
+        )
+        .mark(upright("Target", evaluation.fitted.alpha.complement().value()))
+        .mark(Mark::new(MarkKind::Dots, "Coverage", Ink::Accent, points))
+        .caption(caption)
     })
 }
 
@@ -110,12 +126,26 @@ pub(super) fn table(evaluation: &Evaluation) -> Option<Panel> {
         Heading::text("Verdict").term("coverage-flag"),
     ];
     let row = |(breakdown, name, slice): (&Breakdown, &str, &Slice)| {
-        let verdict = if slice.is_flagged { Value::Badge(Tone::Warning, "under-covered".into()) } else { Value::Blank };
+        let verdict =
+            if slice.is_flagged { Value::Badge(Tone::Warning, "under-covered".into()) } else { Value::Blank };
         let name = Value::text(format!("{}: {name}", breakdown.column));
-        TableRow::new([name, Value::of(slice.rows), Value::of(slice.share()), Value::of(&slice.size), verdict]).rows(slice.rows)
+        TableRow::new([
+            name,
+            Value::of(slice.rows),
+            Value::of(slice.share()),
+            Value::of(&slice.size),
+            verdict,
+        ])
+        .rows(slice.rows)
     };
-    let table = Table::new("coverage-by-slice", "Least covered first", headings, evaluation.ranked_slices().into_iter().map(row));
-    (!table.rows.is_empty()).then(|| Panel::new("conformal-table", "Every group and class").table(table).folded())
+    let table = Table::new(
+        "coverage-by-slice",
+        "Least covered first",
+        headings,
+        evaluation.ranked_slices().into_iter().map(row),
+    );
+    (!table.rows.is_empty())
+        .then(|| Panel::new("conformal-table", "Every group and class").table(table).folded())
 }
 
 pub(super) fn conditional(cx: &Context, evaluation: &Evaluation) -> Option<Panel> {
@@ -133,7 +163,9 @@ pub(super) fn conditional(cx: &Context, evaluation: &Evaluation) -> Option<Panel
     ];
     let shown: Vec<_> = axes.into_iter().filter(|(_, _, bins)| bins.len() > 1).collect();
     let bins = shown.iter().flat_map(|(_, axis, bins)| bins.iter().map(move |bin| (axis, bin)));
-    let flagged = bins.filter(|(_, bin)| bin.slice.is_flagged).filter_map(|(axis, bin)| Some((axis, bin, bin.slice.share().ok()?.value)));
+    let flagged = bins
+        .filter(|(_, bin)| bin.slice.is_flagged)
+        .filter_map(|(axis, bin)| Some((axis, bin, bin.slice.share().ok()?.value)));
     let finding = match flagged.min_by(|a, b| a.2.total_cmp(&b.2)) {
         Some((axis, bin, share)) => {
             let place = format!("{} is about {}", axis.label.to_lowercase(), axis.format.show(bin.middle));
@@ -143,7 +175,8 @@ pub(super) fn conditional(cx: &Context, evaluation: &Evaluation) -> Option<Panel
         }
         None => Finding::new(Tone::Good, "No range of sizes or predictions is clearly under-covered."),
     };
-    let charts: Vec<Chart> = shown.into_iter().map(|(id, axis, bins)| binned_chart(id, axis, bins, target)).collect();
+    let charts: Vec<Chart> =
+        shown.into_iter().map(|(id, axis, bins)| binned_chart(id, axis, bins, target)).collect();
     (!charts.is_empty()).then(|| {
         let panel = Panel::new("conformal-conditional", "Are hard rows covered as well as easy ones?");
         panel.finding(finding).charts(charts).methods(&["coverage-flag"]).folded()
@@ -151,10 +184,17 @@ pub(super) fn conditional(cx: &Context, evaluation: &Evaluation) -> Option<Panel
 }
 
 fn binned_chart(id: &str, x: Axis, bins: &[Bin], target: f64) -> Chart {
-    let point = |bin: &Bin| Some(estimate_at(bin.middle, bin.slice.share().ok()?).rows(bin.slice.rows).tone(tone(&bin.slice)));
+    let point = |bin: &Bin| {
+        Some(estimate_at(bin.middle, bin.slice.share().ok()?).rows(bin.slice.rows).tone(tone(&bin.slice)))
+    };
     let flagged = bins.iter().filter(|bin| bin.slice.is_flagged).count();
-    Chart::new(id, format!("Coverage by {}", x.label.to_lowercase()), x, Axis::new("Coverage", Format::Percent))
-        .mark(level("Target", target))
-        .mark(Mark::new(MarkKind::Trace, "Coverage", Ink::Accent, bins.iter().filter_map(point)))
-        .caption(format!("Under-covered beyond chance: {flagged} of {}.", counted(bins.len() as u64, "bin")))
+    Chart::new(
+        id,
+        format!("Coverage by {}", x.label.to_lowercase()),
+        x,
+        Axis::new("Coverage", Format::Percent),
+    )
+    .mark(level("Target", target))
+    .mark(Mark::new(MarkKind::Trace, "Coverage", Ink::Accent, bins.iter().filter_map(point)))
+    .caption(format!("Under-covered beyond chance: {flagged} of {}.", counted(bins.len() as u64, "bin")))
 }

@@ -19,7 +19,12 @@ pub(super) fn threshold(cx: &Context, fitted: &Fitted) -> Panel {
         return panel.finding(pooled(fitted, fitted.thresholds[0])).charts(histogram(cx, fitted));
     };
     let needed = rows_needed(fitted.alpha);
-    let mut finding = Finding::new(Tone::Neutral, format!("Each {column} takes its threshold from its own calibration rows, so each has its own guarantee."));
+    let mut finding = Finding::new(
+        Tone::Neutral,
+        format!(
+            "Each {column} takes its threshold from its own calibration rows, so each has its own guarantee."
+        ),
+    );
     let short = fitted.thresholds.iter().filter(|threshold| !threshold.has_enough_rows()).count();
     if short > 0 {
         finding.tone = Tone::Warning;
@@ -36,7 +41,8 @@ pub(super) fn threshold(cx: &Context, fitted: &Fitted) -> Panel {
         Heading::number("Threshold", Format::Number),
     ];
     let rows = names.iter().zip(&fitted.thresholds).map(|(name, own)| {
-        TableRow::new([Value::text(name), Value::of(own.rows), Value::of(own.rank), Value::of(own.value)]).rows(own.rows)
+        TableRow::new([Value::text(name), Value::of(own.rows), Value::of(own.rank), Value::of(own.value)])
+            .rows(own.rows)
     });
     let table = Table::new("conformal-thresholds", format!("Thresholds by {column}"), headings, rows);
     panel.finding(finding).charts(histogram(cx, fitted)).table(table).methods(&["mondrian"])
@@ -47,10 +53,15 @@ fn pooled(fitted: &Fitted, threshold: Threshold) -> Finding {
     let (rows, rank) = (count(threshold.rows), count(threshold.rank));
     let sum = format!("⌈({rows} + 1) × {}⌉ = {rank}", fitted.alpha.complement());
     if !threshold.has_enough_rows() {
-        let text = format!("The rank {sum} is past the last of the {rows} calibration scores, so the threshold is infinite.");
+        let text = format!(
+            "The rank {sum} is past the last of the {rows} calibration scores, so the threshold is infinite."
+        );
         return Finding::new(Tone::Neutral, text);
     }
-    let text = format!("Of the {rows} calibration scores in rising order, the one at rank {sum} is {}.", number(threshold.value));
+    let text = format!(
+        "Of the {rows} calibration scores in rising order, the one at rank {sum} is {}.",
+        number(threshold.value)
+    );
     Finding::new(Tone::Neutral, text).advice(recipe(fitted.design.scores.score, threshold.value))
 }
 
@@ -69,7 +80,8 @@ fn histogram(cx: &Context, fitted: &Fitted) -> Option<Chart> {
         Some((_, names)) if names.len() <= MOST_LINES => names.to_vec(),
         Some(_) => Vec::new(),
     };
-    let lines = names.into_iter().zip(&fitted.thresholds).zip(0..).filter(|((_, own), _)| own.value.is_finite());
+    let lines =
+        names.into_iter().zip(&fitted.thresholds).zip(0..).filter(|((_, own), _)| own.value.is_finite());
     let line = |((name, own), series): ((String, &Threshold), u8)| {
         Mark::new(MarkKind::Upright, name, Ink::Series(series), [Point::new(own.value, 0.0).rows(own.rows)])
     };
@@ -100,11 +112,19 @@ pub(super) fn comparison(cx: &Context, fitted: &Fitted) -> Option<Panel> {
             Value::of(&found.empty),
             lowest.map_or(Value::Blank, |slice| Value::of(slice.share().map(|share| share.value))),
         ]);
-        let action = Action::new(format!("Use {}", score_name(found.score))).set(&SCORE, found.score.as_ref());
+        let action =
+            Action::new(format!("Use {}", score_name(found.score))).set(&SCORE, found.score.as_ref());
         row.rows(lowest.unwrap_or(&found.overall).rows).action(action).marked(found.score == chosen)
     };
-    let table = Table::new("conformal-comparison", "Each score on the same test rows", headings, comparison.0.iter().map(row));
-    let terms: Vec<&str> = itertools::Itertools::dedup(comparison.0.iter().map(|found| super::terms::of_score(found.score))).collect();
+    let table = Table::new(
+        "conformal-comparison",
+        "Each score on the same test rows",
+        headings,
+        comparison.0.iter().map(row),
+    );
+    let terms: Vec<&str> =
+        itertools::Itertools::dedup(comparison.0.iter().map(|found| super::terms::of_score(found.score)))
+            .collect();
     let panel = Panel::new("conformal-comparison", "Which score?").finding(sharpest(&comparison.0, measure));
     Some(panel.table(table).methods(&terms))
 }
@@ -125,5 +145,7 @@ fn sharpest(contenders: &[Contender], measure: Measure) -> Finding {
         ),
         _ => format!("The scores give {} of much the same size.", regions(measure)),
     };
-    Finding::new(Tone::Neutral, text).advice("All carry the same guarantee. They differ in size, and in how evenly they cover easy and hard rows.")
+    Finding::new(Tone::Neutral, text).advice(
+        "All carry the same guarantee. They differ in size, and in how evenly they cover easy and hard rows.",
+    )
 }

@@ -25,13 +25,21 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
     Ok(vec![
         Step::quick("Fitting the conformal threshold", |cx| {
             let evaluation = cx.section::<Evaluation>();
-            let panels = [Some(summary::panel(cx)), groups::panel(&evaluation), Some(method::threshold(cx, &evaluation.fitted))];
+            let panels = [
+                Some(summary::panel(cx)),
+                groups::panel(&evaluation),
+                Some(method::threshold(cx, &evaluation.fitted)),
+            ];
             let examples = Piece::private(examples::panel(cx, &evaluation.fitted));
             panels.into_iter().flatten().map(Piece::from).chain([examples]).collect()
         }),
         Step::slow("Comparing the scores", |cx| {
             let evaluation = cx.section::<Evaluation>();
-            let panels = [method::comparison(cx, &fitted(cx)), groups::conditional(cx, &evaluation), groups::table(&evaluation)];
+            let panels = [
+                method::comparison(cx, &fitted(cx)),
+                groups::conditional(cx, &evaluation),
+                groups::table(&evaluation),
+            ];
             panels.into_iter().flatten().map(Piece::from).collect()
         }),
     ])
@@ -44,7 +52,9 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
         return Headline::default();
     }
     let ranked = evaluation.ranked_slices();
-    let is_news = |is_by_class: bool, share: f64| !is_by_class || share < SEVERE_COVERAGE * fitted.alpha.complement().value();
+    let is_news = |is_by_class: bool, share: f64| {
+        !is_by_class || share < SEVERE_COVERAGE * fitted.alpha.complement().value()
+    };
     let worst = ranked.iter().find(|(breakdown, _, slice)| {
         slice.is_flagged && slice.share().is_ok_and(|share| is_news(breakdown.is_by_class, share.value))
     });
@@ -53,11 +63,13 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
         Some(&(breakdown, name, slice)) => Some(groups::shortfall(fitted, breakdown, name, slice)),
         None => None,
     };
-    let mut tile = Tile::new("Conformal coverage", Value::of(overall.share().map(|share| share.value)), Format::Percent)
-        .detail(format!("target: {}", nominal(fitted.alpha.complement().value())))
-        .tone(if finding.is_some() { Tone::Warning } else { Tone::Neutral })
-        .term("coverage");
-    if let Some((breakdown, name, slice)) = worst.or_else(|| ranked.iter().find(|(_, _, slice)| slice.rows >= ROWS_TO_TELL))
+    let mut tile =
+        Tile::new("Conformal coverage", Value::of(overall.share().map(|share| share.value)), Format::Percent)
+            .detail(format!("target: {}", nominal(fitted.alpha.complement().value())))
+            .tone(if finding.is_some() { Tone::Warning } else { Tone::Neutral })
+            .term("coverage");
+    if let Some((breakdown, name, slice)) =
+        worst.or_else(|| ranked.iter().find(|(_, _, slice)| slice.rows >= ROWS_TO_TELL))
         && let Ok(share) = slice.share()
     {
         tile.detail += &format!("; {}: {}", phrases::slice_name(breakdown, name), percent(share.value));

@@ -67,17 +67,32 @@ pub(super) fn score_formula(score: Score) -> &'static str {
 pub(super) fn recipe(score: Score, threshold: f64) -> String {
     let number = |value: f64| Format::Number.show(value);
     match score {
-        Score::Lac => format!("A set holds every class with a probability of at least {}.", Format::Percent.show(1.0 - threshold)),
+        Score::Lac => format!(
+            "A set holds every class with a probability of at least {}.",
+            Format::Percent.show(1.0 - threshold)
+        ),
         Score::Aps | Score::Raps => {
-            format!("A set takes classes, likeliest first, for as long as their score is at most {}.", number(threshold))
+            format!(
+                "A set takes classes, likeliest first, for as long as their score is at most {}.",
+                number(threshold)
+            )
         }
         Score::Residual => format!("An interval is the prediction ± {}.", number(threshold)),
-        Score::Normalized => format!("An interval is the prediction ± {} standard deviations.", number(threshold)),
-        Score::Cqr if threshold < 0.0 => format!("Each end of the model's interval moves in by {}.", number(-threshold)),
+        Score::Normalized => {
+            format!("An interval is the prediction ± {} standard deviations.", number(threshold))
+        }
+        Score::Cqr if threshold < 0.0 => {
+            format!("Each end of the model's interval moves in by {}.", number(-threshold))
+        }
         Score::Cqr => format!("Each end of the model's interval moves out by {}.", number(threshold)),
-        Score::Defer if threshold == 0.0 => "The top label is right often enough to be kept whatever its confidence.".into(),
+        Score::Defer if threshold == 0.0 => {
+            "The top label is right often enough to be kept whatever its confidence.".into()
+        }
         Score::Defer => {
-            format!("The top label is kept when its confidence is above {}, and the row is deferred otherwise.", Format::Percent.show(threshold))
+            format!(
+                "The top label is kept when its confidence is above {}, and the row is deferred otherwise.",
+                Format::Percent.show(threshold)
+            )
         }
     }
 }

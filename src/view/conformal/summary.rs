@@ -1,8 +1,8 @@
 //! The first panel: the guarantee, and whether the test rows bear it out.
 
 use super::alpha_control;
-use super::phrases::{regions, score_name, score_trait, size_format, size_label};
 use super::charts::{curve, sizes};
+use super::phrases::{regions, score_name, score_trait, size_format, size_label};
 use crate::chart::Format;
 use crate::predictions::SplitSource;
 use crate::report::Context;
@@ -33,21 +33,37 @@ pub(super) fn finding(cx: &Context, evaluation: &Evaluation) -> Finding {
         return too_few_rows(evaluation);
     }
     let (Ok(coverage), Ok(size)) = (&overall.coverage, &overall.size) else {
-        return Finding::new(Tone::Neutral, format!("A threshold for {target} coverage is fitted, but there are no test rows to check it on."));
+        return Finding::new(
+            Tone::Neutral,
+            format!(
+                "A threshold for {target} coverage is fitted, but there are no test rows to check it on."
+            ),
+        );
     };
     let (share, tested) = (percent(coverage.share.value), counted(overall.rows, "test row"));
     let text = match measure {
-        Measure::SetSize => format!("Sets of {} classes on average hold the true class in {share} of {tested}", number(*size)),
-        Measure::Width if size.is_infinite() => format!("Intervals, some of them unbounded, hold the outcome in {share} of {tested}"),
-        Measure::Width => format!("Intervals {} wide on average hold the outcome in {share} of {tested}", number(*size)),
-        Measure::Deferred => format!("With {} of rows deferred, {share} of {tested} are either right or deferred", percent(*size)),
+        Measure::SetSize => {
+            format!("Sets of {} classes on average hold the true class in {share} of {tested}", number(*size))
+        }
+        Measure::Width if size.is_infinite() => {
+            format!("Intervals, some of them unbounded, hold the outcome in {share} of {tested}")
+        }
+        Measure::Width => {
+            format!("Intervals {} wide on average hold the outcome in {share} of {tested}", number(*size))
+        }
+        Measure::Deferred => format!(
+            "With {} of rows deferred, {share} of {tested} are either right or deferred",
+            percent(*size)
+        ),
     };
     let tone = if overall.is_flagged { Tone::Warning } else { Tone::Neutral };
     let finding = Finding::new(tone, format!("{text}, against a target of {target}."));
     if overall.is_flagged {
         let finding = finding.advice("That is too low to be chance: the test rows are not like the calibration rows, so the guarantee does not hold for them.");
         return match cx.split().source {
-            SplitSource::Time => finding.action(Action { tab: Some(Tab::Monitor), ..Action::new("Follow coverage over time") }),
+            SplitSource::Time => {
+                finding.action(Action { tab: Some(Tab::Monitor), ..Action::new("Follow coverage over time") })
+            }
             _ => finding,
         };
     }
@@ -88,8 +104,12 @@ fn controls(cx: &Context, evaluation: &Evaluation) -> Vec<Control> {
         let options = Input::one(scores.iter().map(|score| (score.as_ref(), label(*score))));
         controls.push(Control::new(&SCORE, "Score", options, design.scores.score.as_ref()));
     }
-    let columns = evaluation.breakdowns.iter().filter(|found| super::groups::can_stratify(found, design.scores.measure));
-    let strata: Vec<(&str, String)> = columns.map(|found| (found.column.as_str(), format!("One for each {}", found.column))).collect();
+    let columns = evaluation
+        .breakdowns
+        .iter()
+        .filter(|found| super::groups::can_stratify(found, design.scores.measure));
+    let strata: Vec<(&str, String)> =
+        columns.map(|found| (found.column.as_str(), format!("One for each {}", found.column))).collect();
     if !strata.is_empty() {
         let options = Input::one([("", "One for all rows".into())].into_iter().chain(strata));
         controls.push(Control::new(&MONDRIAN, "Thresholds", options, cx.get(&MONDRIAN).unwrap_or_default()));
@@ -99,7 +119,12 @@ fn controls(cx: &Context, evaluation: &Evaluation) -> Vec<Control> {
         let classes = class_names(&cx.predictions.model).len().min(20) as f64;
         let slider = |max, step| Input::Slider { min: 0.0, max, step };
         controls.push(Control::new(&RAPS_PENALTY, "Penalty (λ)", slider(0.5, 0.01), cx.get(&RAPS_PENALTY)));
-        controls.push(Control::new(&RAPS_RANK, "Ranks without penalty", slider(classes.max(5.0), 1.0), cx.get(&RAPS_RANK)));
+        controls.push(Control::new(
+            &RAPS_RANK,
+            "Ranks without penalty",
+            slider(classes.max(5.0), 1.0),
+            cx.get(&RAPS_RANK),
+        ));
     }
     controls
 }
@@ -116,13 +141,23 @@ fn tiles(evaluation: &Evaluation) -> Vec<Tile> {
             .term("coverage"),
         Tile::new(size_label(measure), Value::of(&overall.size), size_format(measure)),
     ];
-    if measure == Measure::SetSize || (measure == Measure::Width && evaluation.empty.as_ref().is_ok_and(|&share| share > 0.0)) {
+    if measure == Measure::SetSize
+        || (measure == Measure::Width && evaluation.empty.as_ref().is_ok_and(|&share| share > 0.0))
+    {
         let label = format!("Empty {}", regions(measure));
         tiles.push(Tile::new(label, Value::of(&evaluation.empty), Format::Percent).term("empty-set"));
     }
     if let [threshold] = fitted.thresholds[..] {
-        let detail = format!("rank {} of {}", Format::Count.show(threshold.rank as f64), Format::Count.show(threshold.rows as f64));
-        tiles.push(Tile::new("Threshold", Value::of(threshold.value), Format::Number).detail(detail).term("conformal"));
+        let detail = format!(
+            "rank {} of {}",
+            Format::Count.show(threshold.rank as f64),
+            Format::Count.show(threshold.rows as f64)
+        );
+        tiles.push(
+            Tile::new("Threshold", Value::of(threshold.value), Format::Number)
+                .detail(detail)
+                .term("conformal"),
+        );
     }
     tiles
 }
@@ -131,8 +166,13 @@ fn notes(cx: &Context, evaluation: &Evaluation) -> Vec<String> {
     let (design, predictions) = (&evaluation.fitted.design, &cx.predictions);
     let mut notes = vec![split_sentence(cx)];
     notes.extend(cx.section::<Beforehand>().0.as_ref().map(|fit| match fit {
-        Ok(found) => format!("{} fit the recalibration, and only the others the threshold.", counted(found.rows, "calibration row")),
-        Err(reason) => format!("The recalibration could not be fitted ({reason}), so these are the predictions as given."),
+        Ok(found) => format!(
+            "{} fit the recalibration, and only the others the threshold.",
+            counted(found.rows, "calibration row")
+        ),
+        Err(reason) => format!(
+            "The recalibration could not be fitted ({reason}), so these are the predictions as given."
+        ),
     }));
     let caveats = [
         (design.scores.measure == Measure::Deferred, "Sets of classes need a probability for each class. With only the top label, what can be guaranteed is the share of all rows that get a wrong label rather than a deferral.".into()),

@@ -14,13 +14,19 @@ fn thinned(rates: &[Rate]) -> impl Iterator<Item = &Rate> {
 }
 
 pub(super) fn rate_trace(name: &str, ink: Ink, rates: &[Rate]) -> Mark {
-    Mark::new(MarkKind::Trace, name, ink, thinned(rates).map(|rate| Point::new(rate.nominal, rate.observed.value)))
+    Mark::new(
+        MarkKind::Trace,
+        name,
+        ink,
+        thinned(rates).map(|rate| Point::new(rate.nominal, rate.observed.value)),
+    )
 }
 
 /// The diagonal and the range by chance around these levels.
 pub(super) fn quantile_frame(id: &str, title: &str, rates: &[Rate]) -> Chart {
     let axis = |label| Axis::new(label, Format::Percent).range(0.0, 1.0);
-    let inner = thinned(rates).map(|rate| Point::new(rate.nominal, rate.nominal).interval(rate.chance_band()));
+    let inner =
+        thinned(rates).map(|rate| Point::new(rate.nominal, rate.nominal).interval(rate.chance_band()));
     let end = |at: f64| Point::new(at, at).interval((at, at));
     let band = [end(0.0)].into_iter().chain(inner).chain([end(1.0)]);
     Chart::new(id, title, axis("Quantile level"), axis("Outcomes at or under it"))
@@ -47,35 +53,72 @@ pub(super) fn pit_histogram(curves: &Curves, rows: u64) -> Option<Chart> {
     let spans = pit_spans(&finest);
     let [first, _, .., last] = spans[..] else { return None };
     let bars = spans.iter().map(|&(from, to, share)| {
-        Point::new(from.midpoint(to), share / (to - from)).width(to - from).rows((share * rows as f64).round() as u64)
+        Point::new(from.midpoint(to), share / (to - from))
+            .width(to - from)
+            .rows((share * rows as f64).round() as u64)
     });
     let caption = format!(
         "The two end bars hold {} of outcomes, and should hold {}. A U shape means overconfidence, a hump underconfidence, and a slope bias.",
         percent(first.2 + last.2),
         percent(first.1 + 1.0 - last.0)
     );
-    let x = Axis::new("Where the outcome fell in its predicted distribution", Format::Percent).range(0.0, 1.0);
-    let chart = Chart::new("pit", "PIT histogram", x, Axis::new("Seen / expected", Format::Number)).shape(Shape::Square);
-    Some(chart.mark(Mark::new(MarkKind::Bars, "Outcomes", Ink::Accent, bars)).mark(level("Perfect calibration", 1.0)).caption(caption))
+    let x =
+        Axis::new("Where the outcome fell in its predicted distribution", Format::Percent).range(0.0, 1.0);
+    let chart = Chart::new("pit", "PIT histogram", x, Axis::new("Seen / expected", Format::Number))
+        .shape(Shape::Square);
+    Some(
+        chart
+            .mark(Mark::new(MarkKind::Bars, "Outcomes", Ink::Accent, bars))
+            .mark(level("Perfect calibration", 1.0))
+            .caption(caption),
+    )
 }
 
 fn seen_trace(name: &str, bins: &[Seen]) -> Mark {
-    Mark::new(MarkKind::Trace, name, Ink::Accent, bins.iter().map(|bin| estimate_at(bin.at, bin.seen).rows(bin.rows)))
+    Mark::new(
+        MarkKind::Trace,
+        name,
+        Ink::Accent,
+        bins.iter().map(|bin| estimate_at(bin.at, bin.seen).rows(bin.rows)),
+    )
 }
 
 pub(super) fn residuals(id: &str, bins: &[Seen]) -> Option<Chart> {
     let is_off = |bin: &&Seen| bin.seen.interval.is_some_and(|(low, high)| low > 0.0 || high < 0.0);
-    let caption = format!("Bins whose 95% interval leaves out 0: {} of {}.", bins.iter().filter(is_off).count(), bins.len());
-    let (x, y) = (Axis::new("Predicted value", Format::Number), Axis::new("Mean outcome − prediction", Format::Number));
+    let caption = format!(
+        "Bins whose 95% interval leaves out 0: {} of {}.",
+        bins.iter().filter(is_off).count(),
+        bins.len()
+    );
+    let (x, y) = (
+        Axis::new("Predicted value", Format::Number),
+        Axis::new("Mean outcome − prediction", Format::Number),
+    );
     let chart = Chart::new(id, "Bias by predicted value", x, y).mark(level("No bias", 0.0));
     (!bins.is_empty()).then(|| chart.mark(seen_trace("Mean gap", bins)).caption(caption))
 }
 
 pub(super) fn spreads(bins: &[Seen], z_spread: f64) -> Option<Chart> {
     let [first, .., last] = bins else { return None };
-    let is_log = last.at > 10.0 * first.at && bins.iter().all(|bin| bin.seen.interval.is_some_and(|(low, _)| low > 0.0));
-    let axis = |label| if is_log { Axis::new(label, Format::Number).log() } else { Axis::new(label, Format::Number) };
-    let chart = Chart::new("spread", "Error against predicted spread", axis("Predicted standard deviation"), axis("RMSE"));
-    let caption = format!("Overall, errors are {} times the size that the standard deviations predict.", number(z_spread));
-    Some(chart.mark(diagonal("Right spread", first.at, last.at)).mark(seen_trace("Error seen", bins)).caption(caption))
+    let is_log = last.at > 10.0 * first.at
+        && bins.iter().all(|bin| bin.seen.interval.is_some_and(|(low, _)| low > 0.0));
+    let axis = |label| {
+        if is_log { Axis::new(label, Format::Number).log() } else { Axis::new(label, Format::Number) }
+    };
+    let chart = Chart::new(
+        "spread",
+        "Error against predicted spread",
+        axis("Predicted standard deviation"),
+        axis("RMSE"),
+    );
+    let caption = format!(
+        "Overall, errors are {} times the size that the standard deviations predict.",
+        number(z_spread)
+    );
+    Some(
+        chart
+            .mark(diagonal("Right spread", first.at, last.at))
+            .mark(seen_trace("Error seen", bins))
+            .caption(caption),
+    )
 }

@@ -9,7 +9,9 @@ use super::verdict::{loss_label, loss_term};
 use crate::chart::{Chart, Format, Ink};
 use crate::predictions::Numeric;
 use crate::report::Context;
-use crate::report::regression::{Loss, Trial, assessment, is_median, methods, quantile_fits, recommended, trial};
+use crate::report::regression::{
+    Loss, Trial, assessment, is_median, methods, quantile_fits, recommended, trial,
+};
 use crate::settings::recalibration::RECALIBRATE;
 use crate::stats::Maybe;
 use crate::stats::recalibration::Method;
@@ -32,7 +34,12 @@ pub(super) fn effect(cx: &Context, model: &Numeric, method: Method) -> Option<St
     let loss = Loss::proper(model);
     let of = |trial: &Trial| Value::of(trial.losses.get(loss)).show(Format::Number);
     let label = if loss == Loss::Rmse { loss_label(loss).into() } else { loss_label(loss).to_lowercase() };
-    let mut text = format!("{} takes the {label} on test rows from {} to {}", method_name(method), of(before), of(after));
+    let mut text = format!(
+        "{} takes the {label} on test rows from {} to {}",
+        method_name(method),
+        of(before),
+        of(after)
+    );
     let coverage = |trial: &Trial| Some(percent(trial.intervals.as_ref()?.coverage.as_ref().ok()?.value));
     if let Some((before, after)) = coverage(before).zip(coverage(after)) {
         text += &format!(", and interval coverage from {before} to {after}");
@@ -48,7 +55,10 @@ pub(super) fn choice(cx: &Context, model: &Numeric) -> Panel {
         return panel.finding(Finding::new(Tone::Neutral, text)).note(split_sentence(cx));
     }
     let shown = [chosen, best].into_iter().find(|&method| method != Method::None).unwrap_or(Method::Shift);
-    let downloads = [Download::file("adjusted-rows", "Adjusted predictions (CSV)"), Download::file("adjustment", "The fix (JSON)")];
+    let downloads = [
+        Download::file("adjusted-rows", "Adjusted predictions (CSV)"),
+        Download::file("adjustment", "The fix (JSON)"),
+    ];
     panel
         .finding(advice(cx, model, best, chosen))
         .controls([method_control(cx, "Fix to apply")])
@@ -60,13 +70,20 @@ pub(super) fn choice(cx: &Context, model: &Numeric) -> Panel {
 
 fn advice(cx: &Context, model: &Numeric, best: Method, chosen: Method) -> Finding {
     let fitted = trial(cx, model, best);
-    let (Some(text), Ok(fitted)) = (effect(cx, model, best).filter(|_| best != Method::None), &*fitted) else {
-        let finding = Finding::new(Tone::Neutral, "Leave it alone: no fix did clearly better in cross-validation on the calibration rows.");
+    let (Some(text), Ok(fitted)) = (effect(cx, model, best).filter(|_| best != Method::None), &*fitted)
+    else {
+        let finding = Finding::new(
+            Tone::Neutral,
+            "Leave it alone: no fix did clearly better in cross-validation on the calibration rows.",
+        );
         return finding.advice("For intervals with a guarantee, see the Conformal tab.");
     };
     let shift = number(fitted.adjustment.shift);
     let mut advice = match best {
-        Method::Scale => format!("Add {shift} to each mean and multiply each standard deviation by {}.", number(fitted.adjustment.sd_factor)),
+        Method::Scale => format!(
+            "Add {shift} to each mean and multiply each standard deviation by {}.",
+            number(fitted.adjustment.sd_factor)
+        ),
         _ if fitted.pinballs.is_empty() => format!("Add {shift} to each prediction."),
         _ => "Add to each quantile its own shift, as listed below.".into(),
     };
@@ -74,39 +91,81 @@ fn advice(cx: &Context, model: &Numeric, best: Method, chosen: Method) -> Findin
         advice += " It won on the calibration rows but not on the test rows, so the two may differ.";
     }
     let finding = Finding::new(Tone::Neutral, text).advice(advice);
-    if chosen == best { finding } else { finding.action(Action::new("Apply it").set(&RECALIBRATE, best.as_ref())) }
+    if chosen == best {
+        finding
+    } else {
+        finding.action(Action::new("Apply it").set(&RECALIBRATE, best.as_ref()))
+    }
 }
 
 fn before_and_after(cx: &Context, model: &Numeric, method: Method) -> Option<Chart> {
     let trials = [Method::None, method].map(|method| trial(cx, model, method));
-    let [Ok(before), Ok(after)] = trials.each_ref().map(|trial| (**trial).as_ref().map(|trial| trial.curves.finest())) else { return None };
-    let largest = |rates: &[crate::stats::regression::Rate]| rates.iter().map(|rate| rate.gap().abs()).fold(0.0, f64::max);
-    let caption = format!("The largest gap goes from {} to {} of rows.", percent(largest(before)), percent(largest(after)));
+    let [Ok(before), Ok(after)] =
+        trials.each_ref().map(|trial| (**trial).as_ref().map(|trial| trial.curves.finest()))
+    else {
+        return None;
+    };
+    let largest = |rates: &[crate::stats::regression::Rate]| {
+        rates.iter().map(|rate| rate.gap().abs()).fold(0.0, f64::max)
+    };
+    let caption = format!(
+        "The largest gap goes from {} to {} of rows.",
+        percent(largest(before)),
+        percent(largest(after))
+    );
     let chart = quantile_frame("regression-fix", "Before and after, on test rows", after).caption(caption);
-    (!after.is_empty()).then(|| chart.mark(rate_trace("As given", Ink::Series(1), before)).mark(rate_trace(method_name(method), Ink::Accent, after)))
+    (!after.is_empty()).then(|| {
+        chart.mark(rate_trace("As given", Ink::Series(1), before)).mark(rate_trace(
+            method_name(method),
+            Ink::Accent,
+            after,
+        ))
+    })
 }
 
 fn table(cx: &Context, model: &Numeric, best: Method) -> Table {
-    let shown: Vec<Loss> = [Loss::Rmse, Loss::Pinball, Loss::Crps, Loss::Nll].into_iter().filter(|loss| loss.by_case(model).is_ok()).collect();
+    let shown: Vec<Loss> = [Loss::Rmse, Loss::Pinball, Loss::Crps, Loss::Nll]
+        .into_iter()
+        .filter(|loss| loss.by_case(model).is_ok())
+        .collect();
     let has_intervals = model.interval.is_some() || model.sd.is_some();
     let mut headings = vec![Heading::text("Method")];
-    headings.extend(shown.iter().map(|&loss| Heading::number(loss_label(loss), Format::Number).term(loss_term(loss))));
+    headings.extend(
+        shown.iter().map(|&loss| Heading::number(loss_label(loss), Format::Number).term(loss_term(loss))),
+    );
     if has_intervals {
-        headings.extend([Heading::number("Interval coverage", Format::Percent), Heading::number("Mean width", Format::Number)]);
+        headings.extend([
+            Heading::number("Interval coverage", Format::Percent),
+            Heading::number("Mean width", Format::Number),
+        ]);
     }
     let proper = Loss::proper(model);
-    headings.push(Heading::number(format!("{} change", if proper == Loss::Rmse { "Squared error" } else { loss_label(proper) }), Format::Number));
+    headings.push(Heading::number(
+        format!("{} change", if proper == Loss::Rmse { "Squared error" } else { loss_label(proper) }),
+        Format::Number,
+    ));
     let row = |method: Method| {
         let mut cells = vec![Value::text(method_name(method))];
         match &*trial(cx, model, method) {
             Ok(trial) => {
-                cells.extend(shown.iter().map(|&loss| Value::of(trial.losses.get(loss).clone().map(|found| found.value))));
-                cells.extend(trial.intervals.iter().flat_map(|found| [Value::of(&found.coverage), Value::of(&found.width)]));
+                cells.extend(
+                    shown
+                        .iter()
+                        .map(|&loss| Value::of(trial.losses.get(loss).clone().map(|found| found.value))),
+                );
+                cells.extend(
+                    trial
+                        .intervals
+                        .iter()
+                        .flat_map(|found| [Value::of(&found.coverage), Value::of(&found.width)]),
+                );
                 cells.push(if method == Method::None { Value::Blank } else { Value::of(&trial.change) });
             }
             Err(reason) => cells.resize(headings.len(), Value::Undefined(reason.to_string())),
         }
-        TableRow::new(cells).action(Action::new("Apply").set(&RECALIBRATE, method.as_ref())).marked(method == best)
+        TableRow::new(cells)
+            .action(Action::new("Apply").set(&RECALIBRATE, method.as_ref()))
+            .marked(method == best)
     };
     let rows: Vec<TableRow> = methods(model).into_iter().map(row).collect();
     Table::new("regression-fixes", "Each fix on the test rows", headings, rows)
@@ -121,16 +180,36 @@ pub(super) fn consistency(cx: &Context, model: &Numeric) -> Option<Panel> {
     let (found, fits, all) = (assessment(cx, model), quantile_fits(cx, model), cx.predictions.rows());
     let (mut rows, mut notes) = (Vec::new(), Vec::new());
     if let (Ok(shift), Some(point), false) = (&found.mean_shift, &model.mean, is_median(model)) {
-        let [before, after] = both(&|trial| trial.losses.get(Loss::Rmse).clone().map(|error| error.value.powi(2)));
-        rows.push(TableRow::new([Value::text("Mean"), Value::Blank, Value::of(shift), Value::text("squared"), before, after]));
-        notes.extend(hoeffding_bound(&model.y, point, all).map(|bound| format!("By Hoeffding's inequality, the mean's shift is right to within {}.", number(bound))));
+        let [before, after] =
+            both(&|trial| trial.losses.get(Loss::Rmse).clone().map(|error| error.value.powi(2)));
+        rows.push(TableRow::new([
+            Value::text("Mean"),
+            Value::Blank,
+            Value::of(shift),
+            Value::text("squared"),
+            before,
+            after,
+        ]));
+        notes.extend(hoeffding_bound(&model.y, point, all).map(|bound| {
+            format!("By Hoeffding's inequality, the mean's shift is right to within {}.", number(bound))
+        }));
     }
     for (at, fit) in fits.iter().enumerate() {
         let [before, after] = both(&|trial| trial.pinballs[at].clone());
         let less = |share: f64| share - fit.rate.nominal;
-        let gap = crate::stats::Estimate { value: less(fit.rate.observed.value), interval: fit.rate.observed.interval.map(|(low, high)| (less(low), less(high))) };
+        let gap = crate::stats::Estimate {
+            value: less(fit.rate.observed.value),
+            interval: fit.rate.observed.interval.map(|(low, high)| (less(low), less(high))),
+        };
         let name = Value::text(format!("{} quantile", nominal(fit.rate.nominal)));
-        rows.push(TableRow::new([name, Value::of(gap), Value::of(&fit.shift), Value::text("pinball"), before, after]));
+        rows.push(TableRow::new([
+            name,
+            Value::of(gap),
+            Value::of(&fit.shift),
+            Value::text("pinball"),
+            before,
+            after,
+        ]));
     }
     if let (false, Ok(bound)) = (fits.is_empty(), dkw_bound(all)) {
         notes.push(format!("After its shift, a quantile's true rate is within {} of its level with 95% confidence, if residuals have no ties (the DKW inequality).", percent(bound.min(1.0))));
@@ -144,6 +223,11 @@ pub(super) fn consistency(cx: &Context, model: &Numeric) -> Option<Panel> {
         Heading::number("Before", Format::Number),
         Heading::number("After", Format::Number),
     ];
-    let panel = Panel::new("regression-consistency", "Marginal consistency").methods(&["mean-consistency", "quantile-consistency"]);
-    (!rows.is_empty()).then(|| panel.table(Table::new("regression-consistency", "Each gap, and what closing it does", headings, rows)).notes(notes))
+    let panel = Panel::new("regression-consistency", "Marginal consistency")
+        .methods(&["mean-consistency", "quantile-consistency"]);
+    (!rows.is_empty()).then(|| {
+        panel
+            .table(Table::new("regression-consistency", "Each gap, and what closing it does", headings, rows))
+            .notes(notes)
+    })
 }

@@ -3,8 +3,8 @@
 use crate::chart::{Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
 use crate::stats::Estimate;
-use crate::view::Value;
 use crate::stats::regression::Histogram;
+use crate::view::Value;
 
 /// A share that someone chose, without a needless decimal: "90%", "97.5%".
 pub fn nominal(share: f64) -> String {
@@ -23,7 +23,8 @@ pub fn number(value: f64) -> String {
 pub fn bars(name: &str, ink: Ink, histogram: &Histogram) -> Mark {
     let filled = histogram.bars.iter().enumerate().filter(|(_, bar)| bar.rows > 0);
     let grid = histogram.grid;
-    let points = filled.map(|(bin, bar)| Point::new(grid.middle(bin), bar.share).width(grid.width).rows(bar.rows));
+    let points =
+        filled.map(|(bin, bar)| Point::new(grid.middle(bin), bar.share).width(grid.width).rows(bar.rows));
     Mark::new(MarkKind::Bars, name, ink, points)
 }
 

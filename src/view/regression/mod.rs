@@ -34,7 +34,9 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
 /// The Recalibrate tab for numeric outcomes; `steps` is their Calibration tab.
 pub(super) fn recalibration_steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
     Ok(vec![
-        Step::quick("Fitting shifts and scales", |cx| pieces(cx, &[|cx, model| Some(fixes::choice(cx, model))])),
+        Step::quick("Fitting shifts and scales", |cx| {
+            pieces(cx, &[|cx, model| Some(fixes::choice(cx, model))])
+        }),
         Step::quick("Measuring each gap", |cx| pieces(cx, &[fixes::consistency])),
     ])
 }
@@ -44,10 +46,15 @@ pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
     let verdict = verdict::verdict(cx, model);
     let finding = (verdict.tone >= Tone::Warning).then(|| {
         let finding = Finding::new(verdict.tone, verdict::evidence(cx, model));
-        let fix = (depth == Depth::Full).then(|| recommended(cx, model)).filter(|&method| method != Method::None);
+        let fix =
+            (depth == Depth::Full).then(|| recommended(cx, model)).filter(|&method| method != Method::None);
         match fix.and_then(|method| fixes::effect(cx, model, method)) {
-            Some(effect) => finding.advice(effect).action(Action::new("See the fix").go(Tab::Recalibrate, "regression-fix")),
-            None => finding.action(Action::new("See the evidence").go(Tab::Calibration, "quantile-calibration")),
+            Some(effect) => finding
+                .advice(effect)
+                .action(Action::new("See the fix").go(Tab::Recalibrate, "regression-fix")),
+            None => {
+                finding.action(Action::new("See the evidence").go(Tab::Calibration, "quantile-calibration"))
+            }
         }
     });
     let chart = charts::quantile_curve("overview-quantiles", &assessment(cx, model).curves)
@@ -60,7 +67,9 @@ pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
 /// Chooses among the fixes that suit these predictions, whatever their kind.
 pub(super) fn method_control(cx: &Context, label: &str) -> Control {
     let options: Vec<(Method, &str)> = match numeric(cx) {
-        Some(model) => methods(model).into_iter().map(|method| (method, fixes::method_name(method))).collect(),
+        Some(model) => {
+            methods(model).into_iter().map(|method| (method, fixes::method_name(method))).collect()
+        }
         None => Vec::new(),
     };
     let options = Input::one(options.iter().map(|(method, name)| (method.as_ref(), name)));

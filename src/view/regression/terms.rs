@@ -16,7 +16,9 @@ pub(in crate::view) const TERMS: &[Term] = &[
         key: "pit",
         name: "PIT histogram",
         short: "The probability integral transform places each outcome within its own predicted distribution. For a calibrated model every place is equally likely, so the histogram is flat.",
-        method: &["Each bar spans two neighbouring quantile levels. Its height is the share of outcomes between them, divided by the share there should be."],
+        method: &[
+            "Each bar spans two neighbouring quantile levels. Its height is the share of outcomes between them, divided by the share there should be.",
+        ],
     },
     Term {
         key: "mean-consistency",
@@ -54,19 +56,25 @@ pub(in crate::view) const TERMS: &[Term] = &[
         key: "pinball",
         name: "Pinball loss",
         short: "The error of a quantile, charged unevenly so that the true quantile scores best.",
-        method: &["With r = outcome − prediction, the pinball loss at level q is max(q·r, (q − 1)·r). The headline is the mean over all levels. With many evenly spaced levels, twice that approaches the CRPS."],
+        method: &[
+            "With r = outcome − prediction, the pinball loss at level q is max(q·r, (q − 1)·r). The headline is the mean over all levels. With many evenly spaced levels, twice that approaches the CRPS.",
+        ],
     },
     Term {
         key: "interval-score",
         name: "Interval score",
         short: "An interval's width plus a penalty for missing, so that neither a very wide nor a very narrow interval can game it.",
-        method: &["For an interval that should miss a share α of outcomes, the interval score is its width plus 2/α times the distance from the outcome to the nearer end, if it lies outside."],
+        method: &[
+            "For an interval that should miss a share α of outcomes, the interval score is its width plus 2/α times the distance from the outcome to the nearer end, if it lies outside.",
+        ],
     },
     Term {
         key: "crps",
         name: "CRPS",
         short: "The continuous ranked probability score extends absolute error to a whole predicted distribution, in the outcome's units.",
-        method: &["The CRPS is E|X − y| − ½ E|X − X′|, where X and X′ are drawn from the prediction. For a mean and a standard deviation that is a Gaussian; for members without variances, it is the members themselves."],
+        method: &[
+            "The CRPS is E|X − y| − ½ E|X − X′|, where X and X′ are drawn from the prediction. For a mean and a standard deviation that is a Gaussian; for members without variances, it is the members themselves.",
+        ],
     },
     Term {
         key: "gaussian-log-loss",

@@ -14,10 +14,13 @@ pub(super) fn verdict(cx: &Context, model: &Numeric) -> Finding {
     let found = assessment(cx, model);
     let (tone, text) = match found.verdict {
         Some(Verdict { grade: Grade::Excellent, .. }) => (Tone::Good, "Well calibrated overall".into()),
-        Some(Verdict { grade: Grade::Good, .. }) => (Tone::Good, "Calibrated, as far as these rows can show".into()),
+        Some(Verdict { grade: Grade::Good, .. }) => {
+            (Tone::Good, "Calibrated, as far as these rows can show".into())
+        }
         Some(Verdict { grade: Grade::TooFew, .. }) => (Tone::Neutral, "Too few rows to tell".into()),
         Some(Verdict { grade, fault, .. }) => {
-            let (tone, far) = if grade == Grade::Poor { (Tone::Critical, "far ") } else { (Tone::Warning, "") };
+            let (tone, far) =
+                if grade == Grade::Poor { (Tone::Critical, "far ") } else { (Tone::Warning, "") };
             let text = match fault {
                 Fault::TooNarrow => format!("Overconfident: intervals are {far}too narrow"),
                 Fault::TooWide => format!("Underconfident: intervals are {far}too wide"),
@@ -27,10 +30,13 @@ pub(super) fn verdict(cx: &Context, model: &Numeric) -> Finding {
             (tone, text)
         }
         None => match &found.mean_shift {
-            Ok(shift) if found.is_biased => {
-                (Tone::Warning, format!("Biased: predictions run too {}", if shift.value > 0.0 { "low" } else { "high" }))
+            Ok(shift) if found.is_biased => (
+                Tone::Warning,
+                format!("Biased: predictions run too {}", if shift.value > 0.0 { "low" } else { "high" }),
+            ),
+            _ if model.interval.is_some() => {
+                (Tone::Neutral, "Intervals with no stated level to judge them by".into())
             }
-            _ if model.interval.is_some() => (Tone::Neutral, "Intervals with no stated level to judge them by".into()),
             _ if found.could_show_bias => (Tone::Good, "No clear bias overall".into()),
             _ => (Tone::Neutral, "Too few rows to tell".into()),
         },
@@ -51,7 +57,10 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
     let rates = found.curves.stated.iter().chain(&found.curves.gaussian);
     let worst = rates.max_by(|a, b| a.gap().abs().total_cmp(&b.gap().abs())).map(|rate: &Rate| {
         let share = percent(rate.observed.value);
-        format!("The quantile furthest off is the {}, with {share} of outcomes at or under it.", nominal(rate.nominal))
+        format!(
+            "The quantile furthest off is the {}, with {share} of outcomes at or under it.",
+            nominal(rate.nominal)
+        )
     });
     let sentences: Vec<String> = coverage.into_iter().chain(worst).collect();
     if sentences.is_empty() { bias_sentence(&found) } else { sentences.join(" ") }
@@ -90,9 +99,12 @@ pub(super) fn tiles(cx: &Context, model: &Numeric) -> Vec<Tile> {
     let found = assessment(cx, model);
     let mut tiles = Vec::new();
     if let Some(given) = &*intervals(cx, model) {
-        let stated = given.level.map_or("level not stated".into(), |level| format!("stated: {}", nominal(level.value())));
+        let stated = given
+            .level
+            .map_or("level not stated".into(), |level| format!("stated: {}", nominal(level.value())));
         let is_about_width = found.verdict.is_some_and(|verdict| {
-            verdict.grade >= Grade::Miscalibrated && matches!(verdict.fault, Fault::TooNarrow | Fault::TooWide)
+            verdict.grade >= Grade::Miscalibrated
+                && matches!(verdict.fault, Fault::TooNarrow | Fault::TooWide)
         });
         let tile = Tile::new("Interval coverage", Value::of(&given.coverage), Format::Percent)
             .detail(format!("{stated}; width {}", Value::of(&given.width).show(Format::Number)))
@@ -103,8 +115,11 @@ pub(super) fn tiles(cx: &Context, model: &Numeric) -> Vec<Tile> {
         tiles.push(Tile::new("RMSE", Value::of(&found.rmse), Format::Number).term("point-error"));
     }
     if model.mean.is_some() && !is_median(model) {
-        let tile = Tile::new("Mean gap", Value::of(&found.mean_shift), Format::Number).detail("outcome − prediction");
-        tiles.push(tile.tone(if found.is_biased { Tone::Warning } else { Tone::Neutral }).term("mean-consistency"));
+        let tile = Tile::new("Mean gap", Value::of(&found.mean_shift), Format::Number)
+            .detail("outcome − prediction");
+        tiles.push(
+            tile.tone(if found.is_biased { Tone::Warning } else { Tone::Neutral }).term("mean-consistency"),
+        );
     }
     tiles
 }
@@ -112,6 +127,7 @@ pub(super) fn tiles(cx: &Context, model: &Numeric) -> Vec<Tile> {
 /// Every loss that the columns allow.
 pub(super) fn loss_tiles(cx: &Context, model: &Numeric) -> Vec<Tile> {
     let losses = losses(cx, model);
-    let tile = |(loss, value)| Tile::new(loss_label(loss), Value::of(value), Format::Number).term(loss_term(loss));
+    let tile =
+        |(loss, value)| Tile::new(loss_label(loss), Value::of(value), Format::Number).term(loss_term(loss));
     losses.iter().filter(|(_, value)| value.is_ok()).map(tile).collect()
 }

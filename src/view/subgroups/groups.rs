@@ -93,8 +93,7 @@ fn none_stands_out(survey: &Survey, stage: Stage) -> Finding {
 
 fn warnings(cx: &Context, survey: &Survey) -> impl Iterator<Item = Finding> {
     let columns = survey.layout.columns.iter().map(|grouping| &grouping.column);
-    let suspects =
-        columns.filter(|column| is_suspect(cx, column)).collect_vec();
+    let suspects = columns.filter(|column| is_suspect(cx, column)).collect_vec();
     let leak = (!suspects.is_empty()).then(|| {
         Finding::new(Tone::Warning, format!("The outcome can largely be read from {}.", listed(&suspects))).advice(
             "Groups defined by something recorded after the event look wrong under any model. Rely on these \

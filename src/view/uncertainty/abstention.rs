@@ -6,7 +6,9 @@ use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
 use crate::report::conformal::ROWS_TO_TELL;
 use crate::report::uncertainty::{Abstention, Certified, InGroup, Outcome, doubts};
-use crate::settings::uncertainty::{ABSTAIN_BY, ABSTAIN_FOR, Doubt, Goal, TARGET_ACCURACY, TARGET_COVERAGE, TOLERANCE};
+use crate::settings::uncertainty::{
+    ABSTAIN_BY, ABSTAIN_FOR, Doubt, Goal, TARGET_ACCURACY, TARGET_COVERAGE, TOLERANCE,
+};
 use crate::stats::uncertainty::{RISK, Refusal};
 use crate::stats::{Estimate, Maybe};
 use crate::view::regression::marks::{nominal, number, percent, upright};
@@ -18,18 +20,35 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let panel = Panel::new("abstention", "When should it defer to a person?").methods(&["abstention"]);
     let rule = match &abstention.rule {
         Ok(rule) => rule,
-        Err(refusal) => return Some(panel.finding(refused(&abstention, *refusal)).controls(controls(cx, &abstention)).note(split_sentence(cx))),
+        Err(refusal) => {
+            return Some(
+                panel
+                    .finding(refused(&abstention, *refusal))
+                    .controls(controls(cx, &abstention))
+                    .note(split_sentence(cx)),
+            );
+        }
     };
     let is_exact = cx.predictions.weight.is_none() && cx.predictions.cluster.is_none();
     let caveat = (!is_exact).then(|| "The certificate cannot use weights or clusters: it is for independent rows of equal weight. The test figures use them.".to_owned());
-    let panel = panel.finding(certified(cx, &abstention, rule)).controls(controls(cx, &abstention)).tiles(tiles(&abstention, rule));
+    let panel = panel
+        .finding(certified(cx, &abstention, rule))
+        .controls(controls(cx, &abstention))
+        .tiles(tiles(&abstention, rule));
     let panel = most_deferred(rule).into_iter().fold(panel, Panel::finding).charts(charts(&abstention, rule));
-    Some(panel.downloads([Download::file("uncertainty-rows", "Every row, with its decision (CSV)")]).note(split_sentence(cx)).notes(caveat))
+    Some(
+        panel
+            .downloads([Download::file("uncertainty-rows", "Every row, with its decision (CSV)")])
+            .note(split_sentence(cx))
+            .notes(caveat),
+    )
 }
 
 /// "right", or "within 2.5 of the outcome".
 fn right(abstention: &Abstention) -> String {
-    abstention.tolerance.map_or("right".into(), |tolerance| format!("within {} of the outcome", number(tolerance)))
+    abstention
+        .tolerance
+        .map_or("right".into(), |tolerance| format!("within {} of the outcome", number(tolerance)))
 }
 
 fn threshold_format(abstention: &Abstention) -> Format {
@@ -44,22 +63,34 @@ fn certified(cx: &Context, abstention: &Abstention, rule: &Certified) -> Finding
         Goal::Accuracy => format!("at least {} of kept rows are {}", nominal(target), right(abstention)),
         Goal::Coverage => format!("at least {} of rows are kept", nominal(target)),
     };
-    let text = format!("Defer when {name} is {side} {threshold}. Then, with {} confidence, {promise}.", nominal(1.0 - RISK));
+    let text = format!(
+        "Defer when {name} is {side} {threshold}. Then, with {} confidence, {promise}.",
+        nominal(1.0 - RISK)
+    );
     let bounds = |found: &Maybe<Estimate>| found.as_ref().ok().and_then(|found| found.interval);
     let falls_short = match abstention.goal {
         Goal::Accuracy => bounds(&rule.overall.accuracy).is_some_and(|(_, high)| high < target),
         Goal::Coverage => bounds(&rule.overall.deferred).is_some_and(|(low, _)| 1.0 - low < target),
     };
     if falls_short {
-        return Finding::new(Tone::Warning, text).advice("The test rows fall clearly short of this, so they are probably not like the calibration rows.");
+        return Finding::new(Tone::Warning, text).advice(
+            "The test rows fall clearly short of this, so they are probably not like the calibration rows.",
+        );
     }
-    Finding::new(Tone::Neutral, text).advice("That holds over new rows like the calibration rows, and not within each group.")
+    Finding::new(Tone::Neutral, text)
+        .advice("That holds over new rows like the calibration rows, and not within each group.")
 }
 
 fn refused(abstention: &Abstention, refusal: Refusal) -> Finding {
-    let opening = format!("A target of {} {} cannot be certified", nominal(abstention.target.value()), abstention.goal.as_ref());
+    let opening = format!(
+        "A target of {} {} cannot be certified",
+        nominal(abstention.target.value()),
+        abstention.goal.as_ref()
+    );
     let text = match refusal {
-        Refusal::TooFewRows { needed } => format!("{opening}: it needs at least {}.", counted(needed, "calibration row")),
+        Refusal::TooFewRows { needed } => {
+            format!("{opening}: it needs at least {}.", counted(needed, "calibration row"))
+        }
         Refusal::NotAccurateEnough { kept, wrong } => format!(
             "{opening}: of the {} that the model is surest of, {} are {}, which is not enough to show it.",
             counted(kept, "calibration row"),
@@ -71,7 +102,10 @@ fn refused(abstention: &Abstention, refusal: Refusal) -> Finding {
 }
 
 fn controls(cx: &Context, abstention: &Abstention) -> Vec<Control> {
-    let goals = Input::one([(Goal::Accuracy.as_ref(), "Accuracy of kept rows"), (Goal::Coverage.as_ref(), "Share of rows kept")]);
+    let goals = Input::one([
+        (Goal::Accuracy.as_ref(), "Accuracy of kept rows"),
+        (Goal::Coverage.as_ref(), "Share of rows kept"),
+    ]);
     let slider = |min| Input::Slider { min, max: 0.99, step: 0.01 };
     let mut controls = vec![
         Control::new(&ABSTAIN_FOR, "Guarantee", goals, abstention.goal.as_ref()),
@@ -86,7 +120,14 @@ fn controls(cx: &Context, abstention: &Abstention) -> Vec<Control> {
         let options = Input::one(measures.iter().map(|doubt| (doubt.as_ref(), doubt_name(cx, *doubt))));
         controls.push(Control::new(&ABSTAIN_BY, "Defer by", options, abstention.doubt.as_ref()));
     }
-    let field = |tolerance: f64| Control::new(&TOLERANCE, "Right means within", Input::Text("an error, in the outcome's units".into()), tolerance);
+    let field = |tolerance: f64| {
+        Control::new(
+            &TOLERANCE,
+            "Right means within",
+            Input::Text("an error, in the outcome's units".into()),
+            tolerance,
+        )
+    };
     controls.extend(abstention.tolerance.map(field));
     controls
 }
@@ -94,9 +135,15 @@ fn controls(cx: &Context, abstention: &Abstention) -> Vec<Control> {
 fn tiles(abstention: &Abstention, rule: &Certified) -> [Tile; 3] {
     let Outcome { deferred, accuracy, baseline, .. } = &rule.overall;
     [
-        Tile::new("Threshold", Value::of(abstention.in_own_terms(rule.threshold)), threshold_format(abstention)).term("abstention"),
+        Tile::new(
+            "Threshold",
+            Value::of(abstention.in_own_terms(rule.threshold)),
+            threshold_format(abstention),
+        )
+        .term("abstention"),
         Tile::new("Deferred", Value::of(deferred), Format::Percent).detail("of test rows"),
-        Tile::new("Accuracy of the rest", Value::of(accuracy), Format::Percent).detail(format!("deferring none: {}", Value::of(baseline).show(Format::Percent))),
+        Tile::new("Accuracy of the rest", Value::of(accuracy), Format::Percent)
+            .detail(format!("deferring none: {}", Value::of(baseline).show(Format::Percent))),
     ]
 }
 
@@ -106,9 +153,14 @@ fn deferred(outcome: &Outcome) -> f64 {
 
 fn most_deferred(rule: &Certified) -> Option<Finding> {
     let large = rule.groups.iter().filter(|group| group.found.rows >= ROWS_TO_TELL);
-    let group = large.max_by(|a, b| deferred(&a.found).total_cmp(&deferred(&b.found))).filter(|group| deferred(&group.found) > 0.0)?;
+    let group = large
+        .max_by(|a, b| deferred(&a.found).total_cmp(&deferred(&b.found)))
+        .filter(|group| deferred(&group.found) > 0.0)?;
     let (own, overall) = (percent(deferred(&group.found)), percent(deferred(&rule.overall)));
-    let text = format!("It defers most for {}: {own} of its test rows, against {overall} overall.", group_name(group));
+    let text = format!(
+        "It defers most for {}: {own} of its test rows, against {overall} overall.",
+        group_name(group)
+    );
     Some(Finding::new(Tone::Neutral, text).rows(group.found.rows))
 }
 
@@ -117,19 +169,24 @@ fn charts(abstention: &Abstention, rule: &Certified) -> Vec<Chart> {
     if shown.is_empty() {
         return Vec::new();
     }
-    let chart = |id: &str, title: &str, name: &str, pick: fn(&Outcome) -> &Maybe<Estimate>| {
-        let points = shown.iter().zip(0..).filter_map(|(group, line)| {
-            let share = pick(&group.found).as_ref().ok()?;
-            Some(Point::new(share.value, f64::from(line)).interval(share.interval).rows(group.found.rows))
-        });
-        let names = shown.iter().map(|group| group_label(group)).collect();
-        Chart::new(id, title, Axis::new(name, Format::Percent), Axis::categories("", names)).mark(Mark::new(MarkKind::Dots, name, Ink::Accent, points))
-    };
+    let chart =
+        |id: &str, title: &str, name: &str, pick: fn(&Outcome) -> &Maybe<Estimate>| {
+            let points = shown.iter().zip(0..).filter_map(|(group, line)| {
+                let share = pick(&group.found).as_ref().ok()?;
+                Some(Point::new(share.value, f64::from(line)).interval(share.interval).rows(group.found.rows))
+            });
+            let names = shown.iter().map(|group| group_label(group)).collect();
+            Chart::new(id, title, Axis::new(name, Format::Percent), Axis::categories("", names))
+                .mark(Mark::new(MarkKind::Dots, name, Ink::Accent, points))
+        };
     let who = chart("deferred-by-group", "Who is deferred", "Share deferred", |outcome| &outcome.deferred);
-    let mut rest = chart("kept-accuracy-by-group", "Accuracy of kept rows", "Accuracy", |outcome| &outcome.accuracy);
-    rest.marks.extend((abstention.goal == Goal::Accuracy).then(|| upright("Target", abstention.target.value())));
+    let mut rest =
+        chart("kept-accuracy-by-group", "Accuracy of kept rows", "Accuracy", |outcome| &outcome.accuracy);
+    rest.marks
+        .extend((abstention.goal == Goal::Accuracy).then(|| upright("Target", abstention.target.value())));
     vec![
-        who.mark(upright("All test rows", deferred(&rule.overall))).caption("Groups to the right of the line wait for a person more often than others."),
+        who.mark(upright("All test rows", deferred(&rule.overall)))
+            .caption("Groups to the right of the line wait for a person more often than others."),
         rest.caption("The guarantee is for all kept rows together, so a group can fall short of it."),
     ]
 }
@@ -137,12 +194,26 @@ fn charts(abstention: &Abstention, rule: &Certified) -> Vec<Chart> {
 pub(super) fn table(cx: &Context) -> Option<Panel> {
     let abstention = cx.section::<Abstention>();
     let groups = Some(&abstention.rule.as_ref().ok()?.groups).filter(|groups| !groups.is_empty())?;
-    let shares = ["Deferred", "Accuracy of the rest", "Accuracy deferring none"].map(|label| Heading::number(label, Format::Percent));
-    let headings = [Heading::text("Group"), Heading::number("Test rows", Format::Count)].into_iter().chain(shares);
+    let shares = ["Deferred", "Accuracy of the rest", "Accuracy deferring none"]
+        .map(|label| Heading::number(label, Format::Percent));
+    let headings =
+        [Heading::text("Group"), Heading::number("Test rows", Format::Count)].into_iter().chain(shares);
     let row = |group: &InGroup<Outcome>| {
         let Outcome { rows, deferred, accuracy, baseline } = &group.found;
-        TableRow::new([Value::text(group_label(group)), Value::of(rows), Value::of(deferred), Value::of(accuracy), Value::of(baseline)]).rows(*rows)
+        TableRow::new([
+            Value::text(group_label(group)),
+            Value::of(rows),
+            Value::of(deferred),
+            Value::of(accuracy),
+            Value::of(baseline),
+        ])
+        .rows(*rows)
     };
-    let table = Table::new("abstention-by-group", "The rule on each group's test rows", headings, groups.iter().map(row));
+    let table = Table::new(
+        "abstention-by-group",
+        "The rule on each group's test rows",
+        headings,
+        groups.iter().map(row),
+    );
     Some(Panel::new("abstention-table", "Deferrals in every group").table(table).folded())
 }

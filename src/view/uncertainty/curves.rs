@@ -25,16 +25,32 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let rankings = cx.section::<Rankings>();
     let ideal = rankings.ideal.as_ref().ok()?;
     let distinct = rankings.each.iter().filter(|ranking| is_distinct(cx, ranking.doubt));
-    let curves: Vec<(&Ranking, &RiskCurve)> = distinct.filter_map(|ranking| Some((ranking, ranking.curve.as_ref().ok()?))).collect();
+    let curves: Vec<(&Ranking, &RiskCurve)> =
+        distinct.filter_map(|ranking| Some((ranking, ranking.curve.as_ref().ok()?))).collect();
     let best = curves.iter().min_by(|a, b| a.1.area.total_cmp(&b.1.area))?;
-    let draws = (rankings.draws > 0).then(|| format!("Draws are neither right nor wrong, so they are left out ({}).", counted(rankings.draws, "row")));
-    let panel = Panel::new("selective", "Does the model know when it is wrong?").finding(finding(cx, best.0, best.1));
-    Some(panel.charts([chart(cx, &curves, ideal)]).table(table(cx, &curves, ideal)).notes(draws).methods(&["auacc", "error-detection"]))
+    let draws = (rankings.draws > 0).then(|| {
+        format!(
+            "Draws are neither right nor wrong, so they are left out ({}).",
+            counted(rankings.draws, "row")
+        )
+    });
+    let panel =
+        Panel::new("selective", "Does the model know when it is wrong?").finding(finding(cx, best.0, best.1));
+    Some(
+        panel
+            .charts([chart(cx, &curves, ideal)])
+            .table(table(cx, &curves, ideal))
+            .notes(draws)
+            .methods(&["auacc", "error-detection"]),
+    )
 }
 
 fn finding(cx: &Context, ranking: &Ranking, curve: &RiskCurve) -> Finding {
     if curve.overall() == 0.0 {
-        return Finding::new(Tone::Neutral, "Every prediction is right, so there is nothing to gain by abstaining.");
+        return Finding::new(
+            Tone::Neutral,
+            "Every prediction is right, so there is nothing to gain by abstaining.",
+        );
     }
     let (kept, loss) = curve.points[curve.points.len() * 4 / 5 - 1];
     let change = match is_numeric(cx) {
@@ -42,38 +58,70 @@ fn finding(cx: &Context, ranking: &Ranking, curve: &RiskCurve) -> Finding {
         false => format!("accuracy from {} to {}", percent(1.0 - curve.overall()), percent(1.0 - loss)),
     };
     let name = doubt_name(cx, ranking.doubt).to_lowercase();
-    let finding = Finding::new(Tone::Neutral, format!("Setting aside the least certain {:.0}% of rows, by {name}, takes {change}.", 100.0 * (1.0 - kept)));
+    let finding = Finding::new(
+        Tone::Neutral,
+        format!(
+            "Setting aside the least certain {:.0}% of rows, by {name}, takes {change}.",
+            100.0 * (1.0 - kept)
+        ),
+    );
     match ranking.detection.as_ref().ok().and_then(|area| area.interval) {
-        Some((low, _)) if low <= 0.5 => finding.advice("It does not pick out the errors clearly better than chance would."),
+        Some((low, _)) if low <= 0.5 => {
+            finding.advice("It does not pick out the errors clearly better than chance would.")
+        }
         _ => finding,
     }
 }
 
 fn chart(cx: &Context, curves: &[(&Ranking, &RiskCurve)], ideal: &RiskCurve) -> Chart {
     let line = |name: &str, ink, curve: &RiskCurve| {
-        Mark::new(MarkKind::Line, name, ink, curve.points.iter().map(|&(kept, loss)| Point::new(kept, shown(cx, loss))))
+        Mark::new(
+            MarkKind::Line,
+            name,
+            ink,
+            curve.points.iter().map(|&(kept, loss)| Point::new(kept, shown(cx, loss))),
+        )
     };
     let (title, y) = match is_numeric(cx) {
         true => ("Error against coverage", Axis::new("Mean absolute error of kept rows", Format::Number)),
         false => ("Accuracy against coverage", Axis::new("Accuracy of kept rows", Format::Percent)),
     };
-    let chart = Chart::new("accuracy-coverage", title, Axis::new("Share of rows kept, most certain first", Format::Percent).range(0.0, 1.0), y)
-        .shape(Shape::Wide)
-        .mark(level("At random", shown(cx, ideal.overall())))
-        .mark(line("Ideal", Ink::Muted, ideal))
-        .caption("The nearer a curve is to the ideal, the better that measure ranks the errors.");
-    let lines = curves.iter().zip(0..).map(|((ranking, curve), series)| line(doubt_name(cx, ranking.doubt), Ink::Series(series), curve));
+    let chart = Chart::new(
+        "accuracy-coverage",
+        title,
+        Axis::new("Share of rows kept, most certain first", Format::Percent).range(0.0, 1.0),
+        y,
+    )
+    .shape(Shape::Wide)
+    .mark(level("At random", shown(cx, ideal.overall())))
+    .mark(line("Ideal", Ink::Muted, ideal))
+    .caption("The nearer a curve is to the ideal, the better that measure ranks the errors.");
+    let lines = curves
+        .iter()
+        .zip(0..)
+        .map(|((ranking, curve), series)| line(doubt_name(cx, ranking.doubt), Ink::Series(series), curve));
     lines.fold(chart, Chart::mark)
 }
 
 fn table(cx: &Context, curves: &[(&Ranking, &RiskCurve)], ideal: &RiskCurve) -> Table {
-    let area = if is_numeric(cx) { Heading::number("AURC", Format::Number) } else { Heading::number("AUACC", Format::Score) };
-    let headings = [Heading::text("Ranked by"), area.term("auacc"), Heading::number("AUC for errors", Format::Score).term("error-detection")];
-    let row = |name: &str, area: f64, detection| TableRow::new([Value::text(name), Value::of(shown(cx, area)), detection]);
+    let area = if is_numeric(cx) {
+        Heading::number("AURC", Format::Number)
+    } else {
+        Heading::number("AUACC", Format::Score)
+    };
+    let headings = [
+        Heading::text("Ranked by"),
+        area.term("auacc"),
+        Heading::number("AUC for errors", Format::Score).term("error-detection"),
+    ];
+    let row = |name: &str, area: f64, detection| {
+        TableRow::new([Value::text(name), Value::of(shown(cx, area)), detection])
+    };
     let measures = curves.iter().map(|(ranking, curve)| {
         let action = Action::new("Abstain by this").set(&ABSTAIN_BY, ranking.doubt.as_ref());
         row(doubt_name(cx, ranking.doubt), curve.area, Value::of(&ranking.detection)).action(action)
     });
-    let bounds = [row("At random", ideal.overall(), Value::of(0.5)), row("Ideal", ideal.area, Value::of(1.0))];
+    let bounds =
+        [row("At random", ideal.overall(), Value::of(0.5)), row("Ideal", ideal.area, Value::of(1.0))];
     Table::new("selective", "Each measure, on all rows with an outcome", headings, measures.chain(bounds))
 }

@@ -33,7 +33,10 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
         .finding(finding(cx, shortlist))
         .controls([Control::new(&LABEL_BUDGET, "Rows to label", budget, cx.get(&LABEL_BUDGET))])
         .charts(chart(cx, shortlist))
-        .downloads([Download::file("label-next", "The list (CSV)"), Download::file("uncertainty-rows", "Every row's uncertainty (CSV)")]);
+        .downloads([
+            Download::file("label-next", "The list (CSV)"),
+            Download::file("uncertainty-rows", "Every row's uncertainty (CSV)"),
+        ]);
     Some(panel.note(note).methods(&["label-next"]))
 }
 
@@ -44,9 +47,15 @@ fn finding(cx: &Context, shortlist: &Shortlist) -> Finding {
         return Finding::new(Tone::Neutral, opening);
     };
     if shortlist.overlap == chosen {
-        return Finding::new(Tone::Neutral, format!("{opening} Ranking by {rival} would choose the same ones."));
+        return Finding::new(
+            Tone::Neutral,
+            format!("{opening} Ranking by {rival} would choose the same ones."),
+        );
     }
-    let text = format!("{opening} Ranking by {rival} would choose {} of the same.", Format::Count.show(shortlist.overlap as f64));
+    let text = format!(
+        "{opening} Ranking by {rival} would choose {} of the same.",
+        Format::Count.show(shortlist.overlap as f64)
+    );
     let advice = format!(
         "Its choices are noisier, with a mean aleatoric uncertainty of {} against {}, and labelling noise teaches a model little.",
         number(other.value),
@@ -58,7 +67,10 @@ fn finding(cx: &Context, shortlist: &Shortlist) -> Finding {
 fn chart(cx: &Context, shortlist: &Shortlist) -> Option<Chart> {
     let shown = charted(&shortlist.groups, |shares| shares.of_epistemic);
     let bars = |name: &str, ink, pick: fn(&Shares) -> f64| {
-        let points = shown.iter().zip(0..).map(|(group, line)| Point::new(pick(&group.found), f64::from(line)).rows(group.found.rows));
+        let points = shown
+            .iter()
+            .zip(0..)
+            .map(|(group, line)| Point::new(pick(&group.found), f64::from(line)).rows(group.found.rows));
         Mark::new(MarkKind::Bars, name, ink, points)
     };
     let names = shown.iter().map(|group| group_label(group)).collect();
@@ -79,10 +91,20 @@ pub(super) fn list(cx: &Context) -> Option<Panel> {
     headings.extend(groups.iter().map(|grouping| Heading::text(&grouping.column)));
     let row = |&case: &u32| {
         let case = case as usize;
-        let part = |values: &Maybe<Values>| values.as_ref().map_or(Value::Blank, |values| Value::of(values[case]));
+        let part =
+            |values: &Maybe<Values>| values.as_ref().map_or(Value::Blank, |values| Value::of(values[case]));
         let names = groups.iter().map(|grouping| Value::text(&grouping.names[grouping.codes[case] as usize]));
-        TableRow::new([row_number(cx, case), part(&parts.epistemic), part(&parts.aleatoric), part(&parts.total)].into_iter().chain(names))
+        TableRow::new(
+            [row_number(cx, case), part(&parts.epistemic), part(&parts.aleatoric), part(&parts.total)]
+                .into_iter()
+                .chain(names),
+        )
     };
-    let table = Table::new("label-next-rows", "The top of the list; the download has it all", headings, shortlist.cases.iter().take(ROWS_SHOWN).map(row));
+    let table = Table::new(
+        "label-next-rows",
+        "The top of the list; the download has it all",
+        headings,
+        shortlist.cases.iter().take(ROWS_SHOWN).map(row),
+    );
     Some(Panel::new("label-next-rows", "The rows to label").table(table).folded())
 }

@@ -13,34 +13,71 @@ pub(super) fn growth(cx: &Context) -> Option<Panel> {
     let growth = cx.section::<Growth>();
     let [first, .., last] = &growth.sizes[..] else { return None };
     let chart = |id: &str, label: &str, format, caption: &str, pick: fn(&Size) -> f64| {
-        let x = Axis::categories("Members", growth.sizes.iter().map(|size| size.members.to_string()).collect());
+        let x =
+            Axis::categories("Members", growth.sizes.iter().map(|size| size.members.to_string()).collect());
         let points = growth.sizes.iter().zip(0..).map(|(size, at)| Point::new(f64::from(at), pick(size)));
-        Chart::new(id, label, x, Axis::new("", format)).shape(Shape::Small).mark(Mark::new(MarkKind::Trace, label, Ink::Accent, points)).caption(caption)
+        Chart::new(id, label, x, Axis::new("", format))
+            .shape(Shape::Small)
+            .mark(Mark::new(MarkKind::Trace, label, Ink::Accent, points))
+            .caption(caption)
     };
-    let epistemic = chart("members-epistemic", "Epistemic estimate", Format::Number, "Few members understate it.", |size| size.epistemic);
+    let epistemic = chart(
+        "members-epistemic",
+        "Epistemic estimate",
+        Format::Number,
+        "Few members understate it.",
+        |size| size.epistemic,
+    );
     let (loss, calibration) = match is_numeric(cx) {
         true => {
             let label = format!("Coverage of the {} interval", nominal(MEMBER_COVERAGE));
-            let coverage = chart("members-calibration", &label, Format::Percent, "Nearer the dashed line is better.", |size| size.calibration);
+            let coverage = chart(
+                "members-calibration",
+                &label,
+                Format::Percent,
+                "Nearer the dashed line is better.",
+                |size| size.calibration,
+            );
             ("CRPS", coverage.mark(level("", MEMBER_COVERAGE)))
         }
-        false => ("Log loss", chart("members-calibration", "ECE", Format::Score, "Lower is better.", |size| size.calibration)),
+        false => (
+            "Log loss",
+            chart("members-calibration", "ECE", Format::Score, "Lower is better.", |size| size.calibration),
+        ),
     };
     let panel = Panel::new("members", "Do more members pay?").methods(&["ensemble-size"]).folded();
     let sampled = growth.sampled.map(|rows| format!("Measured on a sample of {}.", counted(rows, "row")));
     if cx.predictions.known == 0 {
-        let text = format!("Two members give {} of the epistemic estimate that all {} give.", percent(growth.sizes[1].epistemic / last.epistemic), last.members);
-        return (last.epistemic > 0.0).then(|| panel.finding(Finding::new(Tone::Neutral, text)).charts([epistemic]).notes(sampled));
+        let text = format!(
+            "Two members give {} of the epistemic estimate that all {} give.",
+            percent(growth.sizes[1].epistemic / last.epistemic),
+            last.members
+        );
+        return (last.epistemic > 0.0)
+            .then(|| panel.finding(Finding::new(Tone::Neutral, text)).charts([epistemic]).notes(sampled));
     }
     let gain = first.loss - last.loss;
     let enough = growth.sizes.iter().find(|size| first.loss - size.loss >= 0.9 * gain).unwrap_or(last);
-    let text = format!("{loss} goes from {} with one member to {} with all {}.", number(first.loss), number(last.loss), last.members);
+    let text = format!(
+        "{loss} goes from {} with one member to {} with all {}.",
+        number(first.loss),
+        number(last.loss),
+        last.members
+    );
     let advice = match enough.members {
-        _ if gain <= 0.005 * first.loss => "The members are so alike that one does about as well as all.".into(),
-        members if members < last.members => format!("{members} members give nine tenths of that gain, so further ones add little."),
+        _ if gain <= 0.005 * first.loss => {
+            "The members are so alike that one does about as well as all.".into()
+        }
+        members if members < last.members => {
+            format!("{members} members give nine tenths of that gain, so further ones add little.")
+        }
         _ => "It is still falling at the last step, so more members should help a little.".into(),
     };
-    let charts = [chart("members-loss", loss, Format::Number, "Lower is better.", |size| size.loss), calibration, epistemic];
+    let charts = [
+        chart("members-loss", loss, Format::Number, "Lower is better.", |size| size.loss),
+        calibration,
+        epistemic,
+    ];
     Some(panel.finding(Finding::new(Tone::Neutral, text).advice(advice)).charts(charts).notes(sampled))
 }
 
@@ -54,20 +91,37 @@ pub(super) fn rank_histogram(cx: &Context) -> Option<Panel> {
         percent(lowest.share + highest.share),
         percent(2.0 * even)
     );
-    let bars = ranks.bars.iter().zip(0..).filter(|(bar, _)| bar.rows > 0).map(|(bar, rank)| Point::new(f64::from(rank), bar.share).rows(bar.rows));
-    let x = Axis::categories("Members under the outcome", (0..ranks.bars.len()).map(|rank| rank.to_string()).collect());
-    let chart = Chart::new("rank-histogram", "Rank histogram", x, Axis::new("Share of rows", Format::Percent))
-        .shape(Shape::Wide)
-        .mark(Mark::new(MarkKind::Bars, "Rows", Ink::Accent, bars))
-        .mark(level("Right spread", even))
-        .caption("A U shape means too little spread, a hump too much, and a slope bias.");
+    let bars = ranks
+        .bars
+        .iter()
+        .zip(0..)
+        .filter(|(bar, _)| bar.rows > 0)
+        .map(|(bar, rank)| Point::new(f64::from(rank), bar.share).rows(bar.rows));
+    let x = Axis::categories(
+        "Members under the outcome",
+        (0..ranks.bars.len()).map(|rank| rank.to_string()).collect(),
+    );
+    let chart =
+        Chart::new("rank-histogram", "Rank histogram", x, Axis::new("Share of rows", Format::Percent))
+            .shape(Shape::Wide)
+            .mark(Mark::new(MarkKind::Bars, "Rows", Ink::Accent, bars))
+            .mark(level("Right spread", even))
+            .caption("A U shape means too little spread, a hump too much, and a slope bias.");
     let gaussian = losses(cx, numeric(cx)?).get(Loss::Crps).clone().ok();
     let tile = |value, detail| Tile::new("CRPS", value, Format::Number).detail(detail).term("crps");
-    let tiles = gaussian.map(|crps| tile(Value::of(crps), "of the pooled Gaussian")).into_iter().chain([tile(Value::of(&ranks.crps), "of the members' means alone")]);
+    let tiles = gaussian
+        .map(|crps| tile(Value::of(crps), "of the pooled Gaussian"))
+        .into_iter()
+        .chain([tile(Value::of(&ranks.crps), "of the members' means alone")]);
     let note = match ranks.are_drawn {
-        true => "Each member gives one seeded draw from its own Gaussian, since its mean alone leaves out the noise.",
-        false => "If the members are means, with no noise of their own, a U shape is to be expected. Their variances would mend it.",
+        true => {
+            "Each member gives one seeded draw from its own Gaussian, since its mean alone leaves out the noise."
+        }
+        false => {
+            "If the members are means, with no noise of their own, a U shape is to be expected. Their variances would mend it."
+        }
     };
-    let panel = Panel::new("rank-histogram", "Do the members spread enough?").finding(Finding::new(Tone::Neutral, text));
+    let panel = Panel::new("rank-histogram", "Do the members spread enough?")
+        .finding(Finding::new(Tone::Neutral, text));
     Some(panel.tiles(tiles).charts([chart]).note(note).methods(&["rank-histogram", "crps"]).folded())
 }

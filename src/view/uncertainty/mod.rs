@@ -23,16 +23,34 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
     let (splits, abstains) = (has_epistemic(&cx.predictions), can_abstain(cx));
     if !splits && !abstains {
         let text = "This needs a measure of doubt for each row: a column for each ensemble member, or an outcome beside a standard deviation or an interval.";
-        return Err(Locked { text: text.into(), sample: Some("ensemble-regression".into()), actions: Vec::new() });
+        return Err(Locked {
+            text: text.into(),
+            sample: Some("ensemble-regression".into()),
+            actions: Vec::new(),
+        });
     }
     let steps = [
-        (splits, Step::quick("Splitting the uncertainty", |cx| pieces([parts::overall(cx), parts::groups(cx)]))),
+        (
+            splits,
+            Step::quick("Splitting the uncertainty", |cx| pieces([parts::overall(cx), parts::groups(cx)])),
+        ),
         (abstains, Step::quick("Ranking the errors", |cx| pieces([curves::panel(cx)]))),
         (abstains, Step::quick("Certifying a threshold", |cx| pieces([abstention::panel(cx)]))),
-        (splits, Step::quick("Choosing rows to label", |cx| {
-            pieces([labelling::panel(cx)]).into_iter().chain(labelling::list(cx).map(Piece::private)).collect()
-        })),
-        (splits, Step::slow("Trying smaller ensembles", |cx| pieces([members::growth(cx), members::rank_histogram(cx), parts::table(cx)]))),
+        (
+            splits,
+            Step::quick("Choosing rows to label", |cx| {
+                pieces([labelling::panel(cx)])
+                    .into_iter()
+                    .chain(labelling::list(cx).map(Piece::private))
+                    .collect()
+            }),
+        ),
+        (
+            splits,
+            Step::slow("Trying smaller ensembles", |cx| {
+                pieces([members::growth(cx), members::rank_histogram(cx), parts::table(cx)])
+            }),
+        ),
         (abstains, Step::slow("Listing the groups", |cx| pieces([abstention::table(cx)]))),
         (!splits, Step::quick("Looking for members", |_| pieces([Some(invitation())]))),
     ];
@@ -41,7 +59,10 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
 
 fn invitation() -> Panel {
     let text = "One model cannot tell noise from its own ignorance. With a column for each ensemble member or dropout pass, this tab also splits the two and chooses rows to label.";
-    Panel::new("decomposition", "Noise or ignorance?").finding(Finding::new(Tone::Neutral, text)).methods(&["decomposition"]).folded()
+    Panel::new("decomposition", "Noise or ignorance?")
+        .finding(Finding::new(Tone::Neutral, text))
+        .methods(&["decomposition"])
+        .folded()
 }
 
 pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
@@ -51,13 +72,24 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
     let summary = cx.section::<Summary>();
     let means = &summary.overall;
     let tile = match means.epistemic_share() {
-        Ok(share) => Tile::new("Epistemic share", Value::of(share), Format::Percent).detail("of all uncertainty"),
+        Ok(share) => {
+            Tile::new("Epistemic share", Value::of(share), Format::Percent).detail("of all uncertainty")
+        }
         Err(_) => Tile::new("Epistemic uncertainty", Value::of(&means.epistemic), Format::Number),
     };
-    let finding = parts::least_known(&summary).map(|found| found.action(Action::new("See where data would help").go(Tab::Uncertainty, "uncertainty-groups")));
-    let mut headline = Headline { findings: finding.into_iter().collect(), tiles: vec![tile.term("epistemic")], ..Headline::default() };
+    let finding = parts::least_known(&summary).map(|found| {
+        found.action(Action::new("See where data would help").go(Tab::Uncertainty, "uncertainty-groups"))
+    });
+    let mut headline = Headline {
+        findings: finding.into_iter().collect(),
+        tiles: vec![tile.term("epistemic")],
+        ..Headline::default()
+    };
     if cx.predictions.known == 0 {
-        headline.findings.push(parts::finding(means).action(Action::new("Choose rows to label").go(Tab::Uncertainty, "label-next")));
+        headline.findings.push(
+            parts::finding(means)
+                .action(Action::new("Choose rows to label").go(Tab::Uncertainty, "label-next")),
+        );
         headline.chart = parts::group_chart(&summary, 2, |means| &means.epistemic);
     }
     headline

@@ -15,12 +15,19 @@ const INKS: [Ink; 3] = [Ink::Muted, Ink::Series(1), Ink::Accent];
 pub(super) fn finding(means: &Means) -> Finding {
     let Ok(share) = means.epistemic_share() else {
         let text = match (&means.aleatoric, &means.epistemic) {
-            (Err(reason), Ok(epistemic)) => format!("Epistemic uncertainty averages {}. The aleatoric part is unknown ({reason}).", number(epistemic.value)),
+            (Err(reason), Ok(epistemic)) => format!(
+                "Epistemic uncertainty averages {}. The aleatoric part is unknown ({reason}).",
+                number(epistemic.value)
+            ),
             _ => "The model states no uncertainty on any row.".into(),
         };
         return Finding::new(Tone::Neutral, text);
     };
-    let text = format!("{} of the uncertainty is noise in the outcome (aleatoric), and {} is the model's own ignorance (epistemic).", percent(1.0 - share), percent(share));
+    let text = format!(
+        "{} of the uncertainty is noise in the outcome (aleatoric), and {} is the model's own ignorance (epistemic).",
+        percent(1.0 - share),
+        percent(share)
+    );
     Finding::new(Tone::Neutral, text).advice(match share {
         ..0.2 => "More rows can only shrink the ignorance, so on the whole, better features would do more than more rows.",
         _ => "More training rows can shrink the ignorance. Only better features can shrink the noise.",
@@ -30,10 +37,14 @@ pub(super) fn finding(means: &Means) -> Finding {
 pub(super) fn overall(cx: &Context) -> Option<Panel> {
     let (summary, spread) = (cx.section::<Summary>(), spread(cx));
     let means = &summary.overall;
-    let parts = [&means.total, &means.aleatoric, &means.epistemic].into_iter().zip(PARTS).zip(part_meanings(cx));
-    let tiles = parts.zip(["decomposition", "aleatoric", "epistemic"]).map(|(((value, name), meaning), term)| {
-        Tile::new(name, Value::of(value.clone().map(|mean| mean.value)), Format::Number).detail(meaning).term(term)
-    });
+    let parts =
+        [&means.total, &means.aleatoric, &means.epistemic].into_iter().zip(PARTS).zip(part_meanings(cx));
+    let tiles =
+        parts.zip(["decomposition", "aleatoric", "epistemic"]).map(|(((value, name), meaning), term)| {
+            Tile::new(name, Value::of(value.clone().map(|mean| mean.value)), Format::Number)
+                .detail(meaning)
+                .term(term)
+        });
     let unit = match (is_numeric(cx), cx.predictions.ensemble.is_some()) {
         (true, _) => " (as a standard deviation)",
         (false, true) => " (nats)",
@@ -47,13 +58,20 @@ pub(super) fn overall(cx: &Context) -> Option<Panel> {
 fn distributions(spread: &Spread, unit: &str) -> Option<Chart> {
     let line = |((histogram, name), ink): ((&Option<Histogram>, &str), Ink)| {
         let Histogram { grid, bars } = histogram.as_ref().filter(|found| found.grid.bins > 1)?;
-        let points = bars.iter().enumerate().map(|(bin, bar)| Point { rows: Some(bar.rows).filter(|&rows| rows > 0), ..Point::new(grid.middle(bin), bar.share) });
+        let points = bars.iter().enumerate().map(|(bin, bar)| Point {
+            rows: Some(bar.rows).filter(|&rows| rows > 0),
+            ..Point::new(grid.middle(bin), bar.share)
+        });
         Some(Mark::new(MarkKind::Line, name, ink, points))
     };
-    let (x, y) = (Axis::new(format!("Uncertainty{unit}"), Format::Number), Axis::new("Share of rows", Format::Percent));
+    let (x, y) = (
+        Axis::new(format!("Uncertainty{unit}"), Format::Number),
+        Axis::new("Share of rows", Format::Percent),
+    );
     let chart = Chart::new("uncertainty-distributions", "How each part is distributed", x, y)
         .caption("A long epistemic tail holds the rows that are unlike the training data. The last bin includes all beyond it.");
-    Some(spread.histograms.iter().zip(PARTS).zip(INKS).filter_map(line).fold(chart, Chart::mark)).filter(|chart| !chart.marks.is_empty())
+    Some(spread.histograms.iter().zip(PARTS).zip(INKS).filter_map(line).fold(chart, Chart::mark))
+        .filter(|chart| !chart.marks.is_empty())
 }
 
 fn density(density: &Density, unit: &str) -> Chart {
@@ -70,15 +88,26 @@ fn density(density: &Density, unit: &str) -> Chart {
 
 pub(super) fn least_known(summary: &Summary) -> Option<Finding> {
     let (group, ratio) = summary.least_known()?;
-    let text = format!("The model knows least about {}: epistemic uncertainty there is {ratio:.1} times the average.", group_name(group));
-    Some(Finding::new(Tone::Warning, text).advice("More training rows from this group should help most.").rows(group.found.rows))
+    let text = format!(
+        "The model knows least about {}: epistemic uncertainty there is {ratio:.1} times the average.",
+        group_name(group)
+    );
+    Some(
+        Finding::new(Tone::Warning, text)
+            .advice("More training rows from this group should help most.")
+            .rows(group.found.rows),
+    )
 }
 
 pub(super) fn groups(cx: &Context) -> Option<Panel> {
     let summary = cx.section::<Summary>();
-    let none = || Finding::new(Tone::Neutral, "No group has clearly more epistemic uncertainty than the rest.");
-    let panel = Panel::new("uncertainty-groups", "Where would more data help?").finding(least_known(&summary).unwrap_or_else(none));
-    let charts = [(2, (|means| &means.epistemic) as Pick), (1, |means| &means.aleatoric)].into_iter().filter_map(|(part, pick)| group_chart(&summary, part, pick));
+    let none =
+        || Finding::new(Tone::Neutral, "No group has clearly more epistemic uncertainty than the rest.");
+    let panel = Panel::new("uncertainty-groups", "Where would more data help?")
+        .finding(least_known(&summary).unwrap_or_else(none));
+    let charts = [(2, (|means| &means.epistemic) as Pick), (1, |means| &means.aleatoric)]
+        .into_iter()
+        .filter_map(|(part, pick)| group_chart(&summary, part, pick));
     (!summary.groups.is_empty()).then(|| panel.charts(charts))
 }
 
@@ -92,9 +121,17 @@ pub(super) fn group_chart(summary: &Summary, part: usize, pick: Pick) -> Option<
         Some(Point::new(mean.value, f64::from(line)).interval(mean.interval).rows(group.found.rows))
     });
     let (mark, name) = (Mark::new(MarkKind::Bars, PARTS[part], INKS[part], bars), PARTS[part].to_lowercase());
-    let (x, y) = (Axis::new(format!("Mean {name} uncertainty"), Format::Number), Axis::categories("", shown.iter().map(|group| group_label(group)).collect()));
-    let caption = if part == 2 { "A long bar calls for more rows from that group." } else { "A long bar is noise, which more rows will not remove." };
-    let chart = Chart::new(format!("{name}-by-group"), format!("{} uncertainty by group", PARTS[part]), x, y).caption(caption);
+    let (x, y) = (
+        Axis::new(format!("Mean {name} uncertainty"), Format::Number),
+        Axis::categories("", shown.iter().map(|group| group_label(group)).collect()),
+    );
+    let caption = if part == 2 {
+        "A long bar calls for more rows from that group."
+    } else {
+        "A long bar is noise, which more rows will not remove."
+    };
+    let chart = Chart::new(format!("{name}-by-group"), format!("{} uncertainty by group", PARTS[part]), x, y)
+        .caption(caption);
     (!mark.points.is_empty()).then(|| chart.mark(mark))
 }
 
@@ -109,6 +146,12 @@ pub(super) fn table(cx: &Context) -> Option<Panel> {
         let cells = [Value::text(group_label(group)), Value::of(rows)].into_iter().chain(parts);
         TableRow::new(cells.chain([Value::of(group.found.epistemic_share())])).rows(*rows)
     };
-    let table = Table::new("uncertainty-by-group", "Mean uncertainty in each group", headings, summary.groups.iter().map(row));
-    (!table.rows.is_empty()).then(|| Panel::new("uncertainty-table", "Uncertainty in every group").table(table).folded())
+    let table = Table::new(
+        "uncertainty-by-group",
+        "Mean uncertainty in each group",
+        headings,
+        summary.groups.iter().map(row),
+    );
+    (!table.rows.is_empty())
+        .then(|| Panel::new("uncertainty-table", "Uncertainty in every group").table(table).folded())
 }

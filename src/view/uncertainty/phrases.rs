@@ -23,7 +23,9 @@ pub(super) fn doubt_name(cx: &Context, doubt: Doubt) -> &'static str {
 /// What the total, the aleatoric and the epistemic part are, for these predictions.
 pub(super) fn part_meanings(cx: &Context) -> [&'static str; 3] {
     match (cx.predictions.ensemble.is_some(), is_numeric(cx)) {
-        (true, true) => ["variance of the prediction", "mean of the members' variances", "variance of the members' means"],
+        (true, true) => {
+            ["variance of the prediction", "mean of the members' variances", "variance of the members' means"]
+        }
         (true, false) => ["predictive entropy, in nats", "expected entropy", "mutual information"],
         (false, true) => ["variance, from the file"; 3],
         (false, false) => ["from the file"; 3],
