@@ -4,16 +4,19 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use plumbline::report::monitoring::Severity;
 use plumbline::settings::{Settings, VOCABULARY, key::Spec};
 use plumbline::view::Tab;
 use plumbline::{Error, export};
-use strum::VariantArray;
+use strum::{VariantArray, VariantNames};
 
 pub struct Flags {
     pub files: Vec<PathBuf>,
     pub settings: Settings,
     pub output: Output,
     pub tabs: Vec<Tab>,
+    /// The least severe alert that fails the run.
+    pub gate: Option<Severity>,
 }
 
 pub enum Output {
@@ -49,6 +52,7 @@ impl Flags {
             settings,
             output,
             tabs: Tab::VARIANTS.iter().copied().filter(is_chosen).collect(),
+            gate: matches.get_one::<String>("gate").and_then(|name| name.parse().ok()),
         })
     }
 }
@@ -82,6 +86,10 @@ fn command() -> Command {
             flag("export", "Print one of the page's downloads instead of the report")
                 .conflicts_with("format")
                 .value_parser(PossibleValuesParser::new(exports)),
+        )
+        .arg(
+            flag("gate", "Exit with 1 if the latest window has an alert at least this severe")
+                .value_parser(PossibleValuesParser::new(Severity::VARIANTS)),
         );
     let settings = VOCABULARY
         .iter()

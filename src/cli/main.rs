@@ -8,10 +8,14 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use flags::{Flags, Output};
+use flags::{Flags, Layout, Output};
+use plumbline::export::share::{self, FileStamp, Snapshot, Stamping};
+use plumbline::report::monitoring::latest_alert;
 use plumbline::report::{Context, Session};
-use plumbline::{Error, export, table, view};
+use plumbline::table::{self, Table};
+use plumbline::{Error, export, view};
 
+const GATE_FAILED: u8 = 1;
 const UNUSABLE: u8 = 2;
 
 fn main() -> ExitCode {
@@ -22,35 +26,44 @@ fn main() -> ExitCode {
 }
 
 fn run(flags: &Flags) -> Result<ExitCode, Error> {
-    let tables = flags.files.iter().map(|path| Ok((file_name(path), read(path, flags.files.len())?)));
-    let cx = Session::new(tables.collect::<Result<_, Error>>()?)?.context(&flags.settings)?;
+    let files = flags.files.iter().map(|path| read(path, flags.files.len()));
+    let (stamps, tables): (Vec<FileStamp>, Vec<Table>) = files.collect::<Result<_, Error>>()?;
+    let names = stamps.iter().map(|stamp| stamp.name.clone());
+    let cx = Session::new(names.zip(tables).collect())?.context(&flags.settings)?;
     for notice in view::summary(&cx).notices {
         eprintln!("{}", messages::notice(&notice));
     }
-    print(&render(&cx, flags)?)?;
-    Ok(ExitCode::SUCCESS)
+    let alert = match flags.gate {
+        Some(gate) => latest_alert(&cx)?.filter(|alert| *alert >= gate),
+        None => None,
+    };
+    print(&render(&cx, stamps, flags)?)?;
+    Ok(alert.map_or(ExitCode::SUCCESS, |alert| {
+        eprintln!("gate failed: the latest window has a {} alert.", alert.as_ref());
+        ExitCode::from(GATE_FAILED)
+    }))
 }
 
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
-}
-
-fn open(path: &Path) -> Result<File, Error> {
-    File::open(path).map_err(|cause| Error::new(format!("{} cannot be opened: {cause}.", path.display())))
-}
-
-fn read(path: &Path, files: usize) -> Result<table::Table, Error> {
-    table::read_any(open(path)?).map_err(|error| match files {
+/// Reads the file once, so that a pipe will do.
+fn read(path: &Path, files: usize) -> Result<(FileStamp, Table), Error> {
+    let unreadable = |cause| Error::new(format!("{} cannot be read: {cause}.", path.display()));
+    let mut file = Stamping::new(File::open(path).map_err(unreadable)?);
+    let table = table::read_any(&mut file).map_err(|error| match files {
         1 => error,
         _ => Error::new(format!("{}: {error}", path.display())).with_choices(error.choices().to_vec()),
-    })
+    })?;
+    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+    Ok((file.finish(&name).map_err(unreadable)?, table))
 }
 
-fn render(cx: &Context, flags: &Flags) -> Result<String, Error> {
-    match &flags.output {
-        Output::Export(name) => Ok(export::download(cx, name)?.text),
-        Output::Report(_) => Ok(format!("{:#?}", flags.tabs)),
-    }
+fn render(cx: &Context, stamps: Vec<FileStamp>, flags: &Flags) -> Result<String, Error> {
+    let layout = match &flags.output {
+        Output::Export(name) => return Ok(export::download(cx, name)?.text),
+        Output::Report(Layout::Text) => share::text,
+        Output::Report(Layout::Json) => share::json,
+        Output::Report(Layout::Html) => share::html,
+    };
+    Ok(layout(&Snapshot::take(cx, stamps, &flags.tabs)))
 }
 
 /// A reader that stops early, such as `head`, is no fault.

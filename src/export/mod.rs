@@ -31,6 +31,7 @@ pub fn exports() -> impl Iterator<Item = &'static Export> {
     [
         spreadsheet::EXPORTS,
         recalibration::EXPORTS,
+        regression::EXPORTS,
         conformal::EXPORTS,
         uncertainty::EXPORTS,
         monitoring::EXPORTS,

@@ -11,8 +11,6 @@ pub mod monitoring;
 pub mod parse;
 pub mod reading;
 pub mod recalibration;
-pub mod regression;
-pub mod sharing;
 pub mod subgroups;
 pub mod uncertainty;
 
@@ -31,11 +29,9 @@ pub const VOCABULARY: &[(&str, &[&dyn Spec])] = &[
     ("Calibration", calibration::KEYS),
     ("Subgroups", subgroups::KEYS),
     ("Recalibration", recalibration::KEYS),
-    ("Regression", regression::KEYS),
     ("Conformal prediction", conformal::KEYS),
     ("Uncertainty", uncertainty::KEYS),
     ("Monitoring", monitoring::KEYS),
-    ("Sharing", sharing::KEYS),
 ];
 
 pub fn spec(name: &str) -> Option<&'static dyn Spec> {

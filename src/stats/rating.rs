@@ -1,10 +1,12 @@
 //! Turns a score that is not a probability into one.
 
+use super::calibration::{Forecasts, Pooled};
+use super::recalibration::{Curve, Score, platt};
 use super::{Rows, sigmoid, sorted_by};
 
 const FOLDS: usize = 10;
 
-/// A probability for each score, by logistic regression on the outcomes `y` of the first `y.len()` scores.
+/// A probability for each score, by Platt scaling on the outcomes `y` of the first `y.len()` scores.
 ///
 /// Each of those gets its probability from a fit that left out its fold, so no outcome predicts itself.
 /// Folds take turns along the sorted scores, which needs no seed and leaves no range of scores out of a fit.
@@ -15,12 +17,12 @@ pub fn out_of_fold(scores: &[f64], y: &[f64], rows: Rows) -> Vec<f64> {
         scores.iter().map(|x| if high > low { 2.0 * (x - low) / (high - low) - 1.0 } else { 0.0 }).collect();
     let mut fold = vec![FOLDS; scores.len()];
     sorted_by(&scaled, rows).iter().enumerate().for_each(|(place, &at)| fold[at as usize] = place % FOLDS);
-    let fit_without = |left_out: usize| fit(&scaled, y, rows.pick(&rows.filter(|at| fold[at] != left_out)));
-    let fits: Vec<(f64, f64)> = (0..=FOLDS).map(fit_without).collect();
-    scaled.iter().zip(fold).map(|(x, fold)| sigmoid(fits[fold].0 * x + fits[fold].1)).collect()
-}
-
-/// Slope and intercept.
-fn fit(_x: &[f64], _y: &[f64], _rows: Rows) -> (f64, f64) {
-    todo!()
+    let p: Vec<f64> = scaled.iter().map(|&x| sigmoid(x)).collect();
+    let forecasts = Forecasts { p: &p, logit: Some(&scaled), y };
+    let fit_without = |left_out: usize| {
+        let kept = rows.filter(|at| fold[at] != left_out);
+        platt(&Pooled::new(forecasts, rows.pick(&kept)), rows.pick(&kept))
+    };
+    let fits: Vec<Curve> = (0..=FOLDS).map(fit_without).collect();
+    scaled.iter().zip(fold).map(|(&x, fold)| fits[fold].apply(Score::from_logit(x)).p).collect()
 }

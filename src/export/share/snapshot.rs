@@ -2,12 +2,10 @@
 //!
 //! Links and report files store these types: add optional fields, never rename or remove one.
 
-use std::io::{self, Read};
-
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use super::FileStamp;
 use crate::chart::Format;
 use crate::report::Context;
 use crate::settings::general::SEED;
@@ -37,22 +35,6 @@ pub struct TabView {
     pub tab: Tab,
     pub panels: Vec<Panel>,
     pub locked: Option<Locked>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct FileStamp {
-    pub name: String,
-    /// In lower-case hexadecimal.
-    pub sha256: String,
-}
-
-impl FileStamp {
-    pub fn of(name: &str, mut bytes: impl Read) -> io::Result<Self> {
-        let mut hasher = Sha256::new();
-        io::copy(&mut bytes, &mut hasher)?;
-        Ok(Self { name: name.to_owned(), sha256: format!("{:x}", hasher.finalize()) })
-    }
 }
 
 impl TabView {

@@ -17,5 +17,6 @@ pub use curve::{Curve, Score};
 pub use groups::{ByGroup, GroupColumn, most_telling_columns};
 pub use method::Method;
 pub use multicalibration::{Patch, Patched};
+pub use parametric::platt;
 pub use temperature::{Temperature, temperature};
 pub use vector::VectorScaling;

@@ -21,7 +21,7 @@ fn fit(pooled: &Pooled, rows: Rows, features: impl Fn(f64) -> Vector) -> Vector 
 }
 
 /// A constant prediction gets the slope 0, and so the base rate.
-pub(super) fn platt(pooled: &Pooled, rows: Rows) -> Curve {
+pub fn platt(pooled: &Pooled, rows: Rows) -> Curve {
     let varies = f64::from(!pooled.is_constant());
     let [intercept, slope, _] = fit(pooled, rows, |z| [1.0, varies * z, 0.0]);
     Curve::Platt { slope, intercept }
