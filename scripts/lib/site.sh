@@ -1,0 +1,21 @@
+# shellcheck shell=bash
+# Builds the site for release. Source it from the project's root, after tools.sh.
+
+need_site_tools() {
+  need_rust
+  need_python
+  need_trunk
+  need_wasm_opt
+  need_wasm_bindgen
+}
+
+# build_site FOLDER TRUNK_OPTION...
+# index.html fixes the page's features and the workers' profile. So --cargo-profile reaches only the page,
+# and --features only the workers.
+build_site() {
+  local folder=$1
+  shift
+  mkdir -p target
+  trunk build --release --locked --dist target/flat-site "$@"
+  scripts/lib/arrange.py target/flat-site "$folder"
+}
