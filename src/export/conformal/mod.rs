@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::spreadsheet::{cases, in_file_order, number};
 use super::{Export, recalibration, regression};
+use crate::Error;
 use crate::report::Context;
 use crate::report::conformal::{Beforehand, Fitted, Map, Measure, Region, Strata, class_names, fitted};
 use crate::settings::conformal::{RAPS_PENALTY, RAPS_RANK, Score};
@@ -15,15 +16,22 @@ pub(super) const EXPORTS: &[Export] = &[
         name: "conformal-rows",
         file_name: "conformal-rows.csv",
         help: "Every row with its conformal set or interval, including rows with no outcome",
-        make: |cx| Ok(rows(cx)),
+        make: |cx| check_outcomes(cx).map(|()| rows(cx)),
     },
     Export {
         name: "conformal-thresholds",
         file_name: "conformal-thresholds.json",
         help: "The conformal thresholds, with any recalibration that comes before them",
-        make: |cx| Ok(format!("{:#}\n", thresholds(cx))),
+        make: |cx| check_outcomes(cx).map(|()| format!("{:#}\n", thresholds(cx))),
     },
 ];
+
+fn check_outcomes(cx: &Context) -> Result<(), Error> {
+    match cx.predictions.known {
+        0 => Err(Error::new("A conformal threshold needs some rows with an outcome.")),
+        _ => Ok(()),
+    }
+}
 
 fn rows(cx: &Context) -> String {
     let (fitted, predictions) = (fitted(cx), &cx.predictions);
@@ -72,6 +80,7 @@ fn thresholds(cx: &Context) -> Value {
         "by": fitted.design.named_strata().map(|(column, _)| column),
         "thresholds": by_stratum(&fitted),
     });
+    file["by_true_class"] = json!(matches!(fitted.design.strata, Strata::Classes));
     if let Strata::Groups(grouping) = &fitted.design.strata {
         file["cuts"] = json!(grouping.cuts);
     }
@@ -84,7 +93,14 @@ fn thresholds(cx: &Context) -> Value {
 /// JSON has no infinity, so an infinite threshold is null.
 fn by_stratum(fitted: &Fitted) -> Vec<Value> {
     let names = fitted.design.named_strata().map(|(_, names)| names);
-    let entry = |(at, own): (usize, &Threshold)| json!({ "for": names.map(|names| &names[at]), "threshold": own.value, "rank": own.rank, "calibration_rows": own.rows });
+    let entry = |(at, own): (usize, &Threshold)| {
+        json!({
+            "for": names.map(|names| &names[at]),
+            "threshold": own.value,
+            "rank": own.rank,
+            "calibration_rows": own.rows,
+        })
+    };
     fitted.thresholds.iter().enumerate().map(entry).collect()
 }
 

@@ -3,36 +3,58 @@
 use std::rc::Rc;
 
 use super::evaluation::{BINS_LEVEL, Evaluation, Slice, flag};
-use super::fitted::{Design, Fitted, design};
+use super::fitted::{Fitted, design, design_for};
 use super::scores::{Measure, available, chosen_score};
 use crate::predictions::Model;
 use crate::report::regression::centre;
 use crate::report::{Context, Section};
 use crate::settings::conformal::{ALPHA, Score};
-use crate::stats::conformal::coverage_at_levels;
-use crate::stats::regression::{Grid, Histogram, equal_bins};
-use crate::stats::{Level, Maybe, Rows, mean};
+use crate::stats::conformal::{Law, coverage_at_levels};
+use crate::stats::regression::{Grid, Histogram, Sketch, tally};
+use crate::stats::{Level, Maybe, Rows};
 
 const BARS: usize = 24;
 const BINS: usize = 8;
 
-/// The coverage achieved at targets from 5% to 99%, each with its α. Empty without test rows.
-pub struct Curve(pub Vec<(Level, f64)>);
+pub struct Target {
+    pub wanted: f64,
+    pub achieved: f64,
+    /// The central 95% of what exchangeable rows would achieve.
+    pub band: (f64, f64),
+}
+
+/// Targets from 5% to 99%. Empty without test rows.
+pub struct Curve(pub Vec<Target>);
 
 impl Section for Curve {
     fn compute(cx: &Context) -> Self {
         let design = design(cx);
-        if design.test().is_empty() {
-            return Self(Vec::new());
-        }
+        let Some(law) = law(cx) else { return Self(Vec::new()) };
         let percents = [95, 90, 80, 70, 60, 50, 40, 30, 25, 20, 15, 10, 5, 2, 1];
         let alphas: Vec<Level> =
             percents.iter().filter_map(|&alpha| Level::new(f64::from(alpha) / 100.0)).collect();
         let stratum = |case| design.stratum(case);
         let achieved =
             coverage_at_levels(&design.scores.values, design.calibration(), design.test(), stratum, &alphas);
-        Self(alphas.into_iter().zip(achieved).collect())
+        let target = |(alpha, achieved): (Level, f64)| Target {
+            wanted: alpha.complement().value(),
+            achieved,
+            band: law.band(alpha),
+        };
+        Self(alphas.into_iter().zip(achieved).map(target).collect())
     }
+}
+
+/// Only clusters make it depend on α, so without them the curve outlasts a change of α.
+fn law(cx: &Context) -> Option<Law> {
+    let design = design(cx);
+    let test = design.test();
+    if test.cluster.is_some() {
+        return cx.section::<Evaluation>().overall.coverage.clone().ok().map(|coverage| coverage.law);
+    }
+    let tested = tally(test, design.calibration().count(), |case| design.stratum(case));
+    let strata = design.calibration().zip(tested).map(|(rows, tested)| (rows.total(), tested.share));
+    (!test.is_empty()).then(|| Law::new(strata, test.effective_size()))
 }
 
 /// The scores of all calibration rows.
@@ -47,6 +69,23 @@ impl Section for ScoreHistogram {
     }
 }
 
+/// The distribution of set sizes or widths on the test rows.
+pub struct Sizes(pub Option<Histogram>);
+
+impl Section for Sizes {
+    fn compute(cx: &Context) -> Self {
+        let evaluation = cx.section::<Evaluation>();
+        let (design, size) = (&evaluation.fitted.design, |case| evaluation.results.size(case));
+        Self(match design.scores.measure {
+            Measure::Width => Histogram::new(design.test(), BARS, size),
+            Measure::SetSize => design.test().iter().map(|row| size(row.at) as usize).max().map(|largest| {
+                Histogram::on(Grid::of_whole_numbers(largest.max(2), BARS), design.test(), size)
+            }),
+            Measure::Deferred => None,
+        })
+    }
+}
+
 /// Test rows with similar values of something known at prediction time.
 pub struct Bin {
     /// The mean of that value.
@@ -55,8 +94,6 @@ pub struct Bin {
 }
 
 pub struct Conditional {
-    /// The distribution of set sizes or widths.
-    pub sizes: Option<Histogram>,
     /// Empty sets are left out, since they miss by definition.
     pub by_size: Vec<Bin>,
     /// By the event's probability, the top label's confidence or the predicted number.
@@ -66,37 +103,38 @@ pub struct Conditional {
 impl Section for Conditional {
     fn compute(cx: &Context) -> Self {
         let evaluation = cx.section::<Evaluation>();
-        let (fitted, test) = (&evaluation.fitted, evaluation.fitted.design.test());
-        let size = |case: usize| f64::from(evaluation.sizes[case]);
-        let bins = |parts: Vec<Vec<u32>>, value: &dyn Fn(usize) -> f64| -> Vec<Bin> {
-            let bin = |part: &Vec<u32>| {
-                let rows = test.pick(part);
-                Some(Bin { middle: mean(rows, value).ok()?, slice: Slice::measure(fitted, rows, size) })
-            };
-            parts.iter().filter_map(bin).collect()
-        };
-        let sized = test.filter(|case| size(case) > 0.0 && size(case).is_finite());
-        let (sizes, parts) = match fitted.design.scores.measure {
-            Measure::Width => (Histogram::new(test, BARS, size), equal_bins(test.pick(&sized), BINS, size)),
-            Measure::SetSize => {
-                let largest = test.iter().map(|row| size(row.at) as usize).max().unwrap_or(0);
-                let parts = match largest {
-                    ..=BINS => test.pick(&sized).partition(largest + 1, |case| size(case) as u32),
-                    _ => equal_bins(test.pick(&sized), BINS, size),
-                };
-                (Some(Histogram::on(Grid::of_whole_numbers(largest.max(2), BARS), test, size)), parts)
-            }
-            Measure::Deferred => (None, Vec::new()),
+        let size = |case| Some(evaluation.results.size(case)).filter(|&size| size > 0.0).unwrap_or(f64::NAN);
+        let mut by_size = match evaluation.fitted.design.scores.measure {
+            Measure::Deferred => Vec::new(),
+            _ => bins(&evaluation, size),
         };
         let predicted = match &cx.predictions.model {
             Model::Numeric(model) => centre(model),
             model => Rc::clone(&model.event().expect("a classifier has an event").p),
         };
-        let mut by_size = bins(parts, &size);
-        let mut by_prediction = bins(equal_bins(test, BINS, |case| predicted[case]), &|case| predicted[case]);
+        let mut by_prediction = bins(&evaluation, |case| predicted[case]);
         flag(by_size.iter_mut().chain(&mut by_prediction).map(|bin| &mut bin.slice), BINS_LEVEL);
-        Self { sizes, by_size, by_prediction }
+        Self { by_size, by_prediction }
     }
+}
+
+/// Near-equal bins of the test rows whose value is finite.
+fn bins(evaluation: &Evaluation, value: impl Fn(usize) -> f64) -> Vec<Bin> {
+    let test = evaluation.fitted.design.test();
+    let Some(sketch) = Sketch::new(test, &value) else { return Vec::new() };
+    let cuts = sketch.cuts(BINS);
+    let bin = |value: f64| value.is_finite().then(|| cuts.partition_point(|&cut| cut < value));
+    let mut sums = vec![(0.0, 0.0); cuts.len() + 1];
+    for (row, value) in test.iter().map(|row| (row, value(row.at))) {
+        if let Some((sum, mass)) = bin(value).map(|bin| &mut sums[bin]) {
+            *sum += row.mass() * value;
+            *mass += row.mass();
+        }
+    }
+    let code = |case| bin(value(case)).map_or(u32::MAX, |bin| bin as u32);
+    let slices = evaluation.results.slices(sums.len(), code).into_iter().zip(sums);
+    let filled = slices.filter(|(slice, _)| slice.rows > 0);
+    filled.map(|(slice, (sum, mass))| Bin { middle: sum / mass, slice }).collect()
 }
 
 /// How one score fares on the test rows.
@@ -120,7 +158,7 @@ impl Section for Comparison {
             let evaluation = if score == chosen_score(cx) {
                 cx.section::<Evaluation>()
             } else {
-                let fitted = Fitted::new(Rc::new(Design::new(cx, score)), cx.get(&ALPHA));
+                let fitted = Fitted::new(design_for(cx, score), cx.get(&ALPHA));
                 Rc::new(Evaluation::new(cx, Rc::new(fitted)))
             };
             let mut slices = evaluation.ranked_slices().into_iter().map(|(_, _, slice)| slice);

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::fitted::{Fitted, Strata, fitted};
-use super::scores::{class_names, true_class};
+use super::scores::{Measure, class_names, true_class};
 use crate::report::{Context, Section};
 use crate::settings::conformal::BY_CLASS;
-use crate::stats::conformal::Coverage;
-use crate::stats::{Maybe, Rows, Undefined, mean};
+use crate::stats::conformal::{Coverage, Sums};
+use crate::stats::{Estimate, Maybe, Undefined, mean};
 
 /// The coverage flags share 5%: this for all test rows, …
 const OVERALL_LEVEL: f64 = 0.01;
@@ -40,26 +40,78 @@ pub struct Evaluation {
     pub empty: Maybe<f64>,
     /// The group columns, then the classes.
     pub breakdowns: Vec<Breakdown>,
-    /// By case, for the test rows. Charts need no more digits, and a thousand classes are slow to size again.
-    pub(super) sizes: Vec<f32>,
+    pub(super) results: Results,
+}
+
+/// What each test row got, by case.
+pub(super) struct Results {
+    fitted: Rc<Fitted>,
+    covered: Vec<bool>,
+    /// Only for sets, since a thousand classes are slow to size again.
+    set_sizes: Option<Vec<u32>>,
+}
+
+impl Results {
+    fn new(fitted: Rc<Fitted>) -> Self {
+        let (scores, test) = (&fitted.design.scores, fitted.design.test());
+        let mut covered = vec![false; scores.values.len()];
+        test.iter().for_each(|row| covered[row.at] = fitted.covered(row.at) == Some(true));
+        let set_sizes = (scores.measure == Measure::SetSize).then(|| {
+            let mut sizes = vec![0; scores.values.len()];
+            test.iter().for_each(|row| sizes[row.at] = fitted.size(row.at) as u32);
+            sizes
+        });
+        Self { fitted, covered, set_sizes }
+    }
+
+    #[inline]
+    pub fn size(&self, case: usize) -> f64 {
+        self.set_sizes.as_ref().map_or_else(|| self.fitted.size(case), |sizes| f64::from(sizes[case]))
+    }
+
+    /// The test rows under each code below `count`, measured in one pass. Other codes are left out.
+    pub fn slices(&self, count: usize, code: impl Fn(usize) -> u32) -> Vec<Slice> {
+        let Fitted { design, thresholds, alpha, .. } = &*self.fitted;
+        let (test, mut sums) = (design.test(), vec![Sums::default(); count]);
+        for row in test.iter() {
+            if let Some(sums) = sums.get_mut(code(row.at) as usize) {
+                let stratum = (thresholds.len() > 1).then(|| design.stratum(row.at));
+                sums.add(row, self.covered[row.at], self.size(row.at), stratum);
+            }
+        }
+        let parts = test.cluster.map(|_| test.partition(count, code));
+        let slice = |(at, sums): (usize, &Sums)| {
+            let clustered = parts.as_ref().map(|parts| (test.pick(&parts[at]), &self.covered[..]));
+            let coverage = Coverage::new(sums, clustered, thresholds, *alpha);
+            Slice { rows: sums.rows, coverage, size: sums.mean_size(), is_flagged: false }
+        };
+        sums.iter().enumerate().map(slice).collect()
+    }
 }
 
 impl Slice {
-    pub(super) fn measure(fitted: &Fitted, rows: Rows, size: impl Fn(usize) -> f64) -> Self {
-        let no_rows = |_| Undefined::new("no test rows");
-        let is_covered = |case| fitted.covered(case) == Some(true);
-        let stratum = |case| fitted.design.stratum(case);
-        Self {
-            rows: rows.total(),
-            coverage: Coverage::measure(rows, is_covered, &fitted.thresholds, stratum, fitted.alpha)
-                .map_err(no_rows),
-            size: mean(rows, size).map_err(no_rows),
-            is_flagged: false,
+    pub fn share(&self) -> Maybe<Estimate> {
+        self.coverage.as_ref().map(|coverage| coverage.share).map_err(Undefined::clone)
+    }
+}
+
+impl Breakdown {
+    /// The value of `mondrian` that gives each slice its own threshold.
+    pub fn setting(&self) -> String {
+        // Columns are found in any letter case, which keeps a group column called "class" within reach.
+        if self.column == BY_CLASS && !self.is_by_class {
+            BY_CLASS.to_uppercase()
+        } else {
+            self.column.clone()
         }
     }
 
-    pub fn share(&self) -> Maybe<crate::stats::Estimate> {
-        self.coverage.as_ref().map(|coverage| coverage.share).map_err(Undefined::clone)
+    pub fn has_own_thresholds(&self, fitted: &Fitted) -> bool {
+        match &fitted.design.strata {
+            Strata::Pooled => false,
+            Strata::Classes => self.is_by_class,
+            Strata::Groups(grouping) => !self.is_by_class && grouping.column == self.column,
+        }
     }
 }
 
@@ -80,16 +132,14 @@ impl Section for Evaluation {
 
 impl Evaluation {
     pub(super) fn new(cx: &Context, fitted: Rc<Fitted>) -> Self {
-        let test = fitted.design.test();
-        let mut sizes = vec![0.0; cx.predictions.known];
-        test.iter().for_each(|row| sizes[row.at] = fitted.size(row.at));
-        let mut overall = Slice::measure(&fitted, test, |case| sizes[case]);
+        let results = Results::new(Rc::clone(&fitted));
+        let mut overall = results.slices(1, |_| 0).remove(0);
         flag([&mut overall].into_iter(), OVERALL_LEVEL);
-        let mut breakdowns = breakdowns(cx, &fitted, &sizes);
+        let mut breakdowns = breakdowns(cx, &results);
         let slices = breakdowns.iter_mut().flat_map(|breakdown| &mut breakdown.slices);
         flag(slices.map(|(_, slice)| slice), SLICES_LEVEL);
-        let empty = mean(test, |case| f64::from(sizes[case] == 0.0));
-        Self { overall, empty, breakdowns, sizes: sizes.iter().map(|&size| size as f32).collect(), fitted }
+        let empty = mean(fitted.design.test(), |case| f64::from(results.size(case) == 0.0));
+        Self { fitted, overall, empty, breakdowns, results }
     }
 
     /// Every group and class with test rows, least covered first.
@@ -105,27 +155,26 @@ impl Evaluation {
     }
 }
 
-fn breakdowns(cx: &Context, fitted: &Fitted, sizes: &[f64]) -> Vec<Breakdown> {
-    let test = fitted.design.test();
-    let divide = |column: &str, is_by_class, names: &[String], parts: Vec<Vec<u32>>| {
-        let slices = parts.iter().map(|part| Slice::measure(fitted, test.pick(part), |case| sizes[case]));
-        Breakdown { column: column.into(), is_by_class, slices: names.iter().cloned().zip(slices).collect() }
+fn breakdowns(cx: &Context, results: &Results) -> Vec<Breakdown> {
+    let named = |column: &str, is_by_class, names: &[String], slices: Vec<Slice>| Breakdown {
+        column: column.into(),
+        is_by_class,
+        slices: names.iter().cloned().zip(slices).collect(),
     };
     let mut groupings = cx.groups();
-    if let Strata::Groups(own) = &fitted.design.strata
+    if let Strata::Groups(own) = &results.fitted.design.strata
         && groupings.iter().all(|grouping| grouping.column != own.column)
     {
         groupings.push(Rc::clone(own));
     }
     let by_group = groupings.iter().map(|grouping| {
-        let parts = test.partition(grouping.names.len(), |case| grouping.codes[case]);
-        divide(&grouping.column, false, &grouping.names, parts)
+        let slices = results.slices(grouping.names.len(), |case| grouping.codes[case]);
+        named(&grouping.column, false, &grouping.names, slices)
     });
     let (model, names) = (&cx.predictions.model, class_names(&cx.predictions.model));
     let by_class = (!names.is_empty()).then(|| {
-        let parts =
-            test.partition(names.len(), |case| true_class(model, case).map_or(u32::MAX, |c| c as u32));
-        divide(BY_CLASS, true, names, parts)
+        let class = |case| true_class(model, case).map_or(u32::MAX, |class| class as u32);
+        named(BY_CLASS, true, names, results.slices(names.len(), class))
     });
     by_group.chain(by_class).collect()
 }

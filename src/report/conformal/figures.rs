@@ -1,7 +1,7 @@
 //! The `conformal.*` figures.
 
 use super::evaluation::{Evaluation, Slice};
-use super::fitted::{Fitted, Strata};
+use super::fitted::Fitted;
 use super::scores::Measure;
 use crate::report::{Context, Figures};
 use crate::stats::conformal::{Threshold, rows_needed};
@@ -23,14 +23,9 @@ pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
         out.add("conformal.empty", &evaluation.empty);
     }
     for breakdown in &evaluation.breakdowns {
-        let has_own = match &fitted.design.strata {
-            Strata::Pooled => false,
-            Strata::Classes => breakdown.is_by_class,
-            Strata::Groups(grouping) => !breakdown.is_by_class && grouping.column == breakdown.column,
-        };
         for (at, (name, part)) in breakdown.slices.iter().enumerate() {
             let label = [(breakdown.column.as_str(), name.as_str())];
-            if has_own {
+            if breakdown.has_own_thresholds(fitted) {
                 threshold(cx, out, &label, fitted, &fitted.thresholds[at]);
             }
             slice(out, &label, fitted, part);

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use super::scores::{Region, Scores, chosen_score, class_names, scores, true_class};
+use super::scores::{Region, Scores, chosen_score, class_names, scores_by, true_class};
 use super::source::{Beforehand, Source};
+use crate::Error;
 use crate::predictions::{Grouping, Model, Predictions, Split};
 use crate::report::Context;
+use crate::settings::columns::OUTCOME;
 use crate::settings::conformal::{ALPHA, BY_CLASS, MONDRIAN, Score};
 use crate::stats::conformal::Threshold;
 use crate::stats::{Level, Rows};
@@ -38,39 +40,43 @@ pub struct Fitted {
 }
 
 pub fn design(cx: &Context) -> Rc<Design> {
-    cx.cached("", || Design::new(cx, chosen_score(cx)))
+    design_for(cx, chosen_score(cx))
+}
+
+pub(super) fn design_for(cx: &Context, score: Score) -> Rc<Design> {
+    cx.cached(score.as_ref(), || Design::new(cx, score))
 }
 
 pub fn fitted(cx: &Context) -> Rc<Fitted> {
     cx.cached("", || Fitted::new(design(cx), cx.get(&ALPHA)))
 }
 
-/// The scores after any recalibration.
-fn final_scores(cx: &Context, score: Score) -> Scores {
-    let beforehand = cx.section::<Beforehand>();
-    Scores::new(cx, &Source::new(cx, beforehand.fitted().map(|found| &found.map)), score)
+fn is_outcome(cx: &Context, column: &str) -> bool {
+    cx.predictions.column_name(column).is_ok_and(|name| cx.predictions.roles.value(&OUTCOME) == Some(name))
 }
 
 impl Strata {
-    pub(super) fn chosen(cx: &Context) -> Result<Self, crate::Error> {
+    pub(super) fn chosen(cx: &Context) -> Result<Self, Error> {
         let has_sets = matches!(cx.predictions.model, Model::Binary(_) | Model::Classes(_));
         match cx.get(&MONDRIAN).as_deref() {
             None | Some("") => Ok(Self::Pooled),
             Some(BY_CLASS) if has_sets => Ok(Self::Classes),
-            Some(column) => cx.grouping(column).map(Self::Groups),
+            Some(column) if !is_outcome(cx, column) => cx.grouping(column).map(Self::Groups),
+            Some(_) if has_sets => Ok(Self::Classes),
+            Some(column) => Err(Error::new(format!(
+                "“{column}” is the outcome, which a new row does not have yet. Give “mondrian” a group column."
+            ))),
         }
     }
 }
 
 impl Design {
-    pub(super) fn new(cx: &Context, score: Score) -> Self {
+    fn new(cx: &Context, score: Score) -> Self {
         let beforehand = cx.section::<Beforehand>();
         let recalibrated = beforehand.fitted();
-        // Only the chosen score is kept, since scores take memory by the row.
         let scores = match recalibrated {
-            _ if score != chosen_score(cx) => Rc::new(final_scores(cx, score)),
-            Some(_) => cx.cached("recalibrated", || final_scores(cx, chosen_score(cx))),
-            None => scores(cx),
+            Some(found) => Rc::new(Scores::new(cx, &Source::new(cx, Some(&found.map)), score)),
+            None => scores_by(cx, score),
         };
         let split = recalibrated.map_or_else(|| cx.split(), |found| Rc::clone(&found.rest));
         let predictions = Rc::clone(&cx.predictions);

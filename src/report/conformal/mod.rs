@@ -7,7 +7,9 @@ mod fitted;
 mod scores;
 mod source;
 
-pub use detail::{Bin, Comparison, Conditional, Contender, Curve, ROWS_TO_TELL, ScoreHistogram};
+pub use detail::{
+    Bin, Comparison, Conditional, Contender, Curve, ROWS_TO_TELL, ScoreHistogram, Sizes, Target,
+};
 pub use evaluation::{Breakdown, Evaluation, Slice};
 pub(super) use figures::figures;
 pub use fitted::{Design, Fitted, Strata, design, fitted};

@@ -81,7 +81,11 @@ pub fn chosen_score(cx: &Context) -> Score {
 
 /// The chosen score of the predictions as given.
 pub fn scores(cx: &Context) -> Rc<Scores> {
-    cx.cached("as given", || Scores::new(cx, &Source::new(cx, None), chosen_score(cx)))
+    scores_by(cx, chosen_score(cx))
+}
+
+pub(super) fn scores_by(cx: &Context, score: Score) -> Rc<Scores> {
+    cx.cached(score.as_ref(), || Scores::new(cx, &Source::new(cx, None), score))
 }
 
 /// The true class of a case with an outcome, where there are classes and it is no draw.

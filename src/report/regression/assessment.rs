@@ -1,16 +1,26 @@
-//! Numeric predictions as given: their rates, their bias, their intervals and the verdict.
+//! Numeric predictions as given: their rates, their bias and the verdict.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use super::bounds::{Bounds, centre};
-use super::losses::{Loss, Losses, stated_quantiles};
+use super::bounds::centre;
+use super::losses::{Loss, stated_quantiles};
+use super::stated::Intervals;
 use crate::predictions::Numeric;
 use crate::report::Context;
-use crate::stats::regression::{self, Rate, Verdict, equal_bins, gaussian_rates, judge, pinball};
-use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, mean, mean_with_interval, rate};
+use crate::report::calibration::autocorrelation;
+use crate::stats::calibration::Grade;
+use crate::stats::regression::{self, Fault, Rate, Verdict, gaussian_rates, judge, judge_interval};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, mean};
 
 /// A bias under this share of the typical error changes squared error by under 1%.
 const BIAS_THAT_MATTERS: f64 = 0.1;
+
+/// The chance of calling a calibrated model miscalibrated.
+const LEVEL: f64 = 0.05;
+
+/// Standard deviations within these multiples of the errors may be right, and only the shape wrong.
+const NEAR_RIGHT_SPREAD: RangeInclusive<f64> = 0.8..=1.25;
 
 /// How often outcomes fell at or under each quantile, by rising level. Either list may be empty.
 pub struct Curves {
@@ -24,17 +34,20 @@ impl Curves {
         let stated = stated_quantiles(model).into_iter();
         let stated =
             stated.filter_map(|(level, q)| Rate::measure(rows, level.value(), |case| q[case] - y[case]).ok());
-        let gaussian = model.mean.as_ref().zip(model.sd.as_ref()).map(|(mean, sd)| {
-            let levels: Vec<f64> = (1..20).map(|step| f64::from(step) / 20.0).collect();
-            gaussian_rates(rows, &levels, |case| (y[case] - mean[case]) / sd[case])
-        });
-        Self { stated: stated.collect(), gaussian: gaussian.unwrap_or_default() }
+        Self { stated: stated.collect(), gaussian: gaussian_curve(model, 1.0, rows) }
     }
 
     /// The curve with the most levels.
     pub fn finest(&self) -> &[Rate] {
         if self.stated.len() >= self.gaussian.len() { &self.stated } else { &self.gaussian }
     }
+}
+
+/// With every standard deviation multiplied by `factor`.
+fn gaussian_curve(model: &Numeric, factor: f64, rows: Rows) -> Vec<Rate> {
+    let Some((mean, sd)) = model.mean.as_ref().zip(model.sd.as_ref()) else { return Vec::new() };
+    let levels: Vec<f64> = (1..20).map(|step| f64::from(step) / 20.0).collect();
+    gaussian_rates(rows, &levels, |case| (model.y[case] - mean[case]) / (factor * sd[case]))
 }
 
 /// Whether the point prediction is only the median among the quantiles, which need not match the mean outcome.
@@ -53,16 +66,49 @@ pub struct Assessment {
     pub is_biased: bool,
     /// The rows could have shown such a bias.
     pub could_show_bias: bool,
+    /// The root mean square of the standardised residuals: 1 when the spread is right on average.
+    pub z_spread: Maybe<f64>,
+    pub widening: Widening,
+}
+
+/// How many times wider errors that persist over time make a confidence interval. 1 if they do not persist.
+#[derive(Clone, Copy)]
+pub struct Widening {
+    pub of_mean: f64,
+    pub of_rates: f64,
+}
+
+impl Widening {
+    fn new(cx: &Context, model: &Numeric) -> Self {
+        let of =
+            |value: &dyn Fn(usize) -> f64| autocorrelation(cx, value).map_or(1.0, |found| found.widening);
+        let (y, point) = (&model.y, centre(model));
+        // Runs of outcomes on one side stand for the middle quantiles, and runs far from the centre for the tails.
+        let is_far = |case: usize| match (&model.interval, &model.sd) {
+            (Some(given), _) => !(given.lower[case]..=given.upper[case]).contains(&y[case]),
+            (None, sd) => sd.as_ref().is_some_and(|sd| (y[case] - point[case]).abs() > sd[case]),
+        };
+        let of_sides = of(&|case| f64::from(y[case] <= point[case]));
+        Self {
+            of_mean: of(&|case| y[case] - point[case]),
+            of_rates: of_sides.max(of(&|case| f64::from(is_far(case)))),
+        }
+    }
 }
 
 pub fn assessment(cx: &Context, model: &Numeric) -> Rc<Assessment> {
     cx.cached("", || {
-        let rows = cx.predictions.rows();
-        let curves = Curves::new(model, rows);
-        let verdict = judge(&[&curves.stated, &curves.gaussian], cx.limits(), 0.05);
+        let (rows, widening) = (cx.predictions.rows(), Widening::new(cx, model));
+        let mut curves = Curves::new(model, rows);
+        for rate in curves.stated.iter_mut().chain(&mut curves.gaussian) {
+            *rate = rate.widened(widening.of_rates);
+        }
         let point = model.mean.as_ref().ok_or(Undefined::new("needs a point prediction"));
-        let mean_shift = point.and_then(|point| regression::mean_shift(&model.y, point, rows));
-        let rmse = Loss::Rmse.of(model, rows);
+        let mean_shift = point.and_then(|point| regression::mean_shift(&model.y, point, rows)).map(|shift| {
+            let widen = |end: f64| shift.value + (end - shift.value) * widening.of_mean;
+            Estimate { interval: shift.interval.map(|(low, high)| (widen(low), widen(high))), ..shift }
+        });
+        let (rmse, z_spread) = (Loss::Rmse.of(model, rows), z_spread(model, rows));
         let (mut is_biased, mut could_show_bias) = (false, false);
         if let (Ok(Estimate { value, interval: Some((low, high)) }), Ok(error)) = (&mean_shift, &rmse) {
             let is_beyond_chance = *low > 0.0 || *high < 0.0;
@@ -70,104 +116,41 @@ pub fn assessment(cx: &Context, model: &Numeric) -> Rc<Assessment> {
                 is_beyond_chance && value.abs() > BIAS_THAT_MATTERS * error.value && !is_median(model);
             could_show_bias = high.max(-low) <= 3.0 * BIAS_THAT_MATTERS * error.value;
         }
-        Assessment { curves, verdict, mean_shift, rmse, is_biased, could_show_bias }
+        let verdict = verdict(cx, model, &curves, widening).map(|verdict| match z_spread {
+            Ok(factor) if is_of_shape(cx, model, verdict, factor) => {
+                Verdict { fault: Fault::NotGaussian, ..verdict }
+            }
+            _ => verdict,
+        });
+        Assessment { curves, verdict, mean_shift, rmse, is_biased, could_show_bias, z_spread, widening }
     })
 }
 
-pub fn losses(cx: &Context, model: &Numeric) -> Rc<Losses> {
-    cx.cached("", || Losses::new(model, cx.predictions.rows()))
+fn z_spread(model: &Numeric, rows: Rows) -> Maybe<f64> {
+    let gaussian = model.mean.as_ref().zip(model.sd.as_ref());
+    let (point, sd) = gaussian.ok_or(Undefined::new("needs a mean and a standard deviation"))?;
+    mean(rows, |case| ((model.y[case] - point[case]) / sd[case]).powi(2)).map(f64::sqrt)
 }
 
-/// The model's own intervals on some rows.
-pub struct Intervals {
-    pub level: Option<Level>,
-    pub coverage: Maybe<Estimate>,
-    pub width: Maybe<f64>,
-}
-
-impl Intervals {
-    pub fn new(bounds: &Bounds, y: &[f64], rows: Rows) -> Self {
-        let coverage = rate(rows, |case| f64::from(bounds.covers(case, y[case])));
-        Self { level: bounds.level, coverage, width: mean(rows, |case| bounds.width(case)) }
+fn verdict(cx: &Context, model: &Numeric, curves: &Curves, widening: Widening) -> Option<Verdict> {
+    if model.interval.is_some() && model.quantiles.is_empty() && model.sd.is_none() {
+        let coverage = Intervals::of(cx, model, cx.predictions.rows())?.rate?;
+        return judge_interval(coverage.widened(widening.of_rates), cx.limits(), LEVEL);
     }
-
-    pub fn of(cx: &Context, model: &Numeric, rows: Rows) -> Option<Self> {
-        Bounds::of(cx, model).map(|bounds| Self::new(&bounds, &model.y, rows))
-    }
+    // The ends of an interval are tested as quantiles only where the file says that they are.
+    let stated = if model.quantiles.is_empty() { &[][..] } else { &curves.stated };
+    judge(&[stated, &curves.gaussian], cx.limits(), LEVEL)
 }
 
-pub fn intervals(cx: &Context, model: &Numeric) -> Rc<Option<Intervals>> {
-    cx.cached("", || Intervals::of(cx, model, cx.predictions.rows()))
-}
-
-/// The rows in which a higher quantile lies under a lower one, or the upper end under the lower.
-pub fn crossed_rows(cx: &Context, model: &Numeric) -> u64 {
-    let rows = cx.predictions.rows();
-    let is_crossed = |case: usize| {
-        model.quantiles.windows(2).any(|pair| pair[1].values[case] < pair[0].values[case])
-            || model.interval.as_ref().is_some_and(|given| given.upper[case] < given.lower[case])
-    };
-    *cx.cached("crossed quantiles", || rows.pick(&rows.filter(is_crossed)).total())
-}
-
-/// One stated quantile on all rows.
-pub struct QuantileFit {
-    pub level: Level,
-    pub rate: Rate,
-    pub shift: Maybe<f64>,
-    pub pinball: Maybe<f64>,
-}
-
-pub fn quantile_fits(cx: &Context, model: &Numeric) -> Rc<Vec<QuantileFit>> {
-    cx.cached("", || {
-        let (rows, assessment) = (cx.predictions.rows(), assessment(cx, model));
-        let stated = stated_quantiles(model).into_iter().zip(&assessment.curves.stated);
-        let fits = stated.map(|((level, q), &rate)| QuantileFit {
-            level,
-            rate,
-            shift: regression::quantile_shift(&model.y, q, level, rows),
-            pinball: mean(rows, |case| pinball(level.value(), model.y[case] - q[case])),
-        });
-        fits.collect()
-    })
-}
-
-/// Rows with similar predictions: the value they share, and what was seen in them.
-pub struct Seen {
-    pub at: f64,
-    pub seen: Estimate,
-    pub rows: u64,
-}
-
-pub struct Profiles {
-    /// The mean residual by predicted value.
-    pub residuals: Vec<Seen>,
-    /// The root mean squared error by the root of the mean predicted variance.
-    pub spreads: Vec<Seen>,
-    /// The root mean square of the standardised residuals: 1 when the spread is right on average.
-    pub z_spread: Maybe<f64>,
-}
-
-pub fn profiles(cx: &Context, model: &Numeric) -> Rc<Profiles> {
-    cx.cached("", || {
-        let (rows, point) = (cx.predictions.rows(), centre(model));
-        let bins = (rows.total() / 30).clamp(1, 10) as usize;
-        let residual = |case: usize| model.y[case] - point[case];
-        let parts = equal_bins(rows, bins, |case| point[case]);
-        let residuals = parts.iter().map(|part| rows.pick(part)).filter_map(|rows| {
-            let (at, seen) = (mean(rows, |case| point[case]).ok()?, mean_with_interval(rows, residual).ok()?);
-            Some(Seen { at, seen, rows: rows.total() })
-        });
-        let spreads = model.sd.iter().flat_map(|sd| {
-            equal_bins(rows, bins, |case| sd[case]).into_iter().filter_map(move |part| {
-                let rows = rows.pick(&part);
-                let at = mean(rows, |case| sd[case].powi(2)).ok()?.sqrt();
-                Some(Seen { at, seen: Loss::Rmse.of(model, rows).ok()?, rows: rows.total() })
-            })
-        });
-        let sd = model.sd.as_ref().ok_or(Undefined::new("needs a mean and a standard deviation"));
-        let z_spread =
-            sd.and_then(|sd| mean(rows, |case| (residual(case) / sd[case]).powi(2))).map(f64::sqrt);
-        Profiles { residuals: residuals.collect(), spreads: spreads.collect(), z_spread }
-    })
+/// Whether a Gaussian of the wrong width would keep most of its gap even with the best standard deviations.
+fn is_of_shape(cx: &Context, model: &Numeric, verdict: Verdict, factor: f64) -> bool {
+    let is_of_width =
+        verdict.grade >= Grade::Miscalibrated && matches!(verdict.fault, Fault::TooNarrow | Fault::TooWide);
+    let rescaled = || judge(&[&gaussian_curve(model, factor, cx.predictions.rows())], cx.limits(), LEVEL);
+    is_of_width
+        && model.quantiles.is_empty()
+        && NEAR_RIGHT_SPREAD.contains(&factor)
+        && rescaled().is_some_and(|after| {
+            after.grade >= Grade::Miscalibrated && after.worst.gap() > verdict.worst.gap() / 2.0
+        })
 }

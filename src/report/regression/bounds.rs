@@ -74,7 +74,12 @@ impl Bounds {
     }
 
     pub fn covers(&self, case: usize, y: f64) -> bool {
-        self.band.reach_for(case, y) <= self.reach
+        self.margin(case, y) >= 0.0
+    }
+
+    /// Positive inside the interval, 0 on an end and negative outside.
+    pub fn margin(&self, case: usize, y: f64) -> f64 {
+        self.reach - self.band.reach_for(case, y)
     }
 
     /// 0 when the ends cross.

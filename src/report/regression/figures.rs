@@ -1,11 +1,10 @@
 //! The `consistency.*`, `intervals.*`, `regression.*` and `recalibration.*` figures of a numeric model.
 
-use super::assessment::{
-    Intervals, assessment, crossed_rows, intervals, is_median, losses, profiles, quantile_fits,
-};
-use super::{Bounds, Losses, methods, numeric, rivalry, trial};
+use super::{Bounds, Intervals, Losses, assessment, crossed_rows, intervals, is_median, losses};
+use super::{methods, numeric, quantile_fits, rivalry, trial};
 use crate::predictions::Numeric;
 use crate::report::{Context, Figures};
+use crate::stats::calibration::Grade;
 use crate::stats::recalibration::Method;
 use crate::stats::regression::{dkw_bound, hoeffding_bound};
 use crate::stats::{Maybe, Undefined};
@@ -13,9 +12,10 @@ use crate::stats::{Maybe, Undefined};
 pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
     let Some(model) = numeric(cx) else { return };
     add_losses(out, "regression", &[], &losses(cx, model));
-    out.add("regression.z_spread", &profiles(cx, model).z_spread);
+    out.add("regression.z_spread", &assessment(cx, model).z_spread);
     if let Some(verdict) = assessment(cx, model).verdict {
-        out.add("regression.largest_gap", verdict.gap);
+        out.add("regression.largest_gap", verdict.worst.gap());
+        out.add("regression.miscalibrated", verdict.grade >= Grade::Miscalibrated);
     }
     consistency(cx, model, out);
     given_intervals(cx, model, out);

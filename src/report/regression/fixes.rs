@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::adjustment::{Adjustment, methods};
-use super::assessment::{Curves, Intervals};
+use super::assessment::Curves;
 use super::losses::{Loss, Losses, stated_quantiles};
+use super::stated::Intervals;
 use crate::predictions::{Numeric, Part};
 use crate::report::Context;
 use crate::stats::recalibration::Method;

@@ -6,18 +6,19 @@ mod bounds;
 mod figures;
 mod fixes;
 mod losses;
+mod profiles;
 mod rivals;
+mod stated;
 
 pub use adjustment::{Adjustment, methods};
-pub use assessment::{
-    Assessment, Curves, Intervals, Profiles, QuantileFit, Seen, assessment, crossed_rows, intervals,
-    is_median, losses, profiles, quantile_fits,
-};
+pub use assessment::{Assessment, Curves, assessment, is_median};
 pub use bounds::{Band, Bounds, centre, given_interval, numeric};
 pub(super) use figures::figures;
 pub use fixes::{Trial, adjustment, recommended, trial};
 pub use losses::{Loss, Losses, stated_quantiles};
+pub use profiles::{Profiles, Seen, profiles};
 pub use rivals::{Entry, Rivalry, rivalry};
+pub use stated::{Intervals, QuantileFit, crossed_rows, intervals, losses, quantile_fits};
 
 use itertools::Itertools;
 

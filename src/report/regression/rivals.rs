@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::assessment::Intervals;
 use super::losses::{Loss, Losses};
+use super::stated::Intervals;
 use crate::predictions::{Model, Numeric, Predictions, Rival};
 use crate::report::Context;
 use crate::stats::{Estimate, Maybe, Undefined, mean_with_interval};

@@ -46,6 +46,8 @@ pub struct Outcome {
 pub struct Certified {
     /// Rows whose doubt is at most this are kept.
     pub threshold: f64,
+    /// No calibration row is deferred.
+    pub keeps_all: bool,
     pub overall: Outcome,
     pub groups: Vec<InGroup<Outcome>>,
 }
@@ -84,6 +86,7 @@ impl Section for Abstention {
             let measure = |rows: Rows| Outcome::new(rows, |case| ranked.values[case] <= threshold, is_wrong);
             Certified {
                 threshold,
+                keeps_all: ranked.order.last().is_some_and(|&case| ranked.values[case as usize] <= threshold),
                 overall: measure(test.pick(&usable)),
                 groups: by_group(cx, test.pick(&usable), measure),
             }

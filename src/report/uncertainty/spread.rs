@@ -16,6 +16,8 @@ pub struct Spread {
     /// Total, aleatoric and epistemic.
     pub histograms: [Option<Histogram>; 3],
     pub density: Option<Density>,
+    /// The median over rows of the epistemic part's share of the two.
+    pub typical_share: Option<f64>,
 }
 
 pub struct Density {
@@ -48,6 +50,9 @@ pub fn spread(cx: &Context) -> Rc<Spread> {
             let cell = |case| epistemic.bin(shown(y, case)) * aleatoric.bins + aleatoric.bin(shown(x, case));
             Density { aleatoric, epistemic, cells: tally(rows, aleatoric.bins * epistemic.bins, cell) }
         });
-        Spread { histograms, density }
+        let both = parts.aleatoric.as_ref().ok().zip(parts.epistemic.as_ref().ok());
+        let shares = both
+            .and_then(|(noise, doubt)| Sketch::new(rows, |case| doubt[case] / (noise[case] + doubt[case])));
+        Spread { histograms, density, typical_share: shares.map(|shares| shares.quantile(0.5)) }
     })
 }

@@ -1,7 +1,9 @@
 //! Coverage on test rows, against what exchangeable rows would show.
 
+use std::collections::BTreeMap;
+
 use super::{SortedScores, Threshold};
-use crate::stats::{Estimate, Level, Maybe, Rows, mean, rate_size, tails::wilson};
+use crate::stats::{Estimate, Level, Maybe, Row, Rows, Undefined, rate_size, tails::wilson};
 
 /// A shortfall matters once misses are this many times as common as allowed: 12% at α = 0.1.
 /// Without it, large files would flag every group.
@@ -19,6 +21,14 @@ pub struct Law {
 }
 
 impl Law {
+    /// For independent test rows, given each threshold's calibration rows and its mass of the test rows.
+    pub fn new(strata: impl IntoIterator<Item = (u64, f64)>, effective_size: f64) -> Self {
+        let mut strata: Vec<(u64, f64)> = strata.into_iter().filter(|&(_, mass)| mass > 0.0).collect();
+        let whole: f64 = strata.iter().map(|(_, mass)| mass).sum();
+        strata.iter_mut().for_each(|(_, mass)| *mass /= whole);
+        Self { strata, tested: effective_size.round().max(1.0) as u64, independence: 1.0 }
+    }
+
     /// The central 95% of coverage.
     pub fn band(&self, alpha: Level) -> (f64, f64) {
         self.single_threshold(alpha).band(self.tested)
@@ -59,35 +69,60 @@ pub struct Coverage {
     falls_short: bool,
 }
 
+/// Running sums over some test rows.
+#[derive(Clone, Default)]
+pub struct Sums {
+    pub rows: u64,
+    mass: f64,
+    noise_mass: f64,
+    covered: f64,
+    size: f64,
+    /// The mass under each threshold, where there are several.
+    strata: BTreeMap<usize, f64>,
+}
+
+impl Sums {
+    #[inline]
+    pub fn add(&mut self, row: Row, is_covered: bool, size: f64, stratum: Option<usize>) {
+        self.rows += row.count as u64;
+        self.mass += row.mass();
+        self.noise_mass += row.noise_mass();
+        self.covered += row.mass() * f64::from(is_covered);
+        self.size += row.mass() * size;
+        if let Some(stratum) = stratum {
+            *self.strata.entry(stratum).or_default() += row.mass();
+        }
+    }
+
+    pub fn mean_size(&self) -> Maybe<f64> {
+        self.mean(self.size)
+    }
+
+    fn mean(&self, sum: f64) -> Maybe<f64> {
+        if self.rows > 0 { Ok(sum / self.mass) } else { Err(Undefined::new("no test rows")) }
+    }
+}
+
 impl Coverage {
-    /// `stratum` gives each test row's index into `thresholds`.
-    pub fn measure(
-        test: Rows,
-        is_covered: impl Fn(usize) -> bool,
+    /// Clustered rows need a second pass, so `clustered` gives the rows behind the sums and which are covered.
+    pub fn new(
+        sums: &Sums,
+        clustered: Option<(Rows, &[bool])>,
         thresholds: &[Threshold],
-        stratum: impl Fn(usize) -> usize,
         alpha: Level,
     ) -> Maybe<Self> {
-        let hit = |at| f64::from(is_covered(at));
-        let share = mean(test, hit)?;
-        let size = rate_size(test, share, hit);
-        let mut masses = vec![1.0; thresholds.len()];
-        if thresholds.len() > 1 {
-            masses.fill(0.0);
-            test.iter().for_each(|row| masses[stratum(row.at)] += row.mass());
-        }
-        let whole: f64 = masses.iter().sum();
-        let strata = thresholds.iter().zip(masses).filter(|(_, mass)| *mass > 0.0);
-        let law = Law {
-            strata: strata.map(|(threshold, mass)| (threshold.rows, mass / whole)).collect(),
-            tested: size.round().max(1.0) as u64,
-            independence: size / test.effective_size(),
-        };
+        let share = sums.mean(sums.covered)?;
+        let unclustered = sums.mass * (sums.mass / sums.noise_mass);
+        let size = clustered
+            .map_or(unclustered, |(rows, covered)| rate_size(rows, share, |at| f64::from(covered[at])));
+        let strata = sums.strata.iter().map(|(&stratum, &mass)| (thresholds[stratum].rows, mass));
+        let pooled = sums.strata.is_empty().then(|| (thresholds[0].rows, sums.mass));
+        let law = Law { independence: size / unclustered, ..Law::new(strata.chain(pooled), size) };
         Ok(Self {
             share: wilson(share, size),
             p_value: law.chance_of_at_most(share, alpha),
             law,
-            falls_short: 1.0 - share > (MISSES_THAT_MATTER * alpha.value()).min(alpha.value() + 0.02),
+            falls_short: 1.0 - share > (MISSES_THAT_MATTER * alpha.value()).min(alpha.value() + 0.02) + 1e-12,
         })
     }
 

@@ -34,8 +34,13 @@ impl Sketch {
         self.0[((self.0.len() as f64 * level).ceil() as usize).clamp(1, self.0.len()) - 1]
     }
 
-    /// Cuts into at most `bins` bins of near-equal size, closed on the right. Ties stay together.
+    /// Cuts into at most `bins` bins of near-equal size, closed on the right. Ties stay together, and
+    /// where there are few values, such as set sizes, each has its own bin.
     pub fn cuts(&self, bins: usize) -> Vec<f64> {
+        let values = self.0.iter().copied().dedup().take(bins + 1).collect_vec();
+        if values.len() <= bins {
+            return values[..values.len() - 1].to_vec();
+        }
         let cuts = (1..bins).map(|bin| self.quantile(bin as f64 / bins as f64));
         cuts.dedup().filter(|&cut| cut < self.quantile(1.0)).collect()
     }

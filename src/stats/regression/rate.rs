@@ -37,6 +37,11 @@ impl Rate {
         Self { nominal, observed: wilson(share.min(1.0), size), strict, size }
     }
 
+    /// For rows that depend on each other, so that its interval is this many times as wide.
+    pub fn widened(self, factor: f64) -> Self {
+        Self::new(self.nominal, self.observed.value, self.strict, (self.size / factor.powi(2)).max(1.0))
+    }
+
     /// Observed minus nominal, less whatever ties explain.
     pub fn gap(&self) -> f64 {
         self.nominal.clamp(self.strict.min(self.observed.value), self.observed.value) - self.nominal

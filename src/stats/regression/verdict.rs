@@ -11,6 +11,8 @@ pub enum Fault {
     TooWide,
     TooHigh,
     TooLow,
+    /// The standard deviations are right on average, but the errors are not Gaussian.
+    NotGaussian,
 }
 
 /// Whether the spread or the position accounts for more of the gaps in these quantiles' rates.
@@ -45,37 +47,70 @@ fn central_intervals(quantiles: &[Rate]) -> impl Iterator<Item = Rate> {
     })
 }
 
+/// A statement that can be tested, with how often it held.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Claim {
+    Quantile(Rate),
+    Interval(Rate),
+}
+
+impl Claim {
+    fn rate(&self) -> &Rate {
+        let (Self::Quantile(rate) | Self::Interval(rate)) = self;
+        rate
+    }
+
+    /// The size of its gap.
+    pub fn gap(&self) -> f64 {
+        self.rate().gap().abs()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Verdict {
     pub grade: Grade,
     pub fault: Fault,
-    /// The largest gap in any quantile's or central interval's rate.
-    pub gap: f64,
+    /// The claim with the largest gap, among those that fail if any do.
+    pub worst: Claim,
 }
 
 /// Grades one or more sets of quantiles by their rates and those of the central intervals between them.
 /// Right quantiles are called miscalibrated with probability at most `level`.
 pub fn judge(curves: &[&[Rate]], limits: Limits, level: f64) -> Option<Verdict> {
-    let of_curve = |curve: &[Rate]| curve.iter().copied().chain(central_intervals(curve)).collect::<Vec<_>>();
-    let largest = |rates: &[Rate]| rates.iter().map(|rate| rate.gap().abs()).fold(0.0, f64::max);
-    let tested: Vec<Vec<Rate>> = curves.iter().map(|curve| of_curve(curve)).collect();
-    let (worst, rates) = curves
-        .iter()
-        .zip(&tested)
-        .filter(|(curve, _)| !curve.is_empty())
-        .max_by(|a, b| largest(a.1).total_cmp(&largest(b.1)))?;
-    let (gap, all) = (largest(rates), tested.concat());
-    let fails = |rate: &Rate| rate.matters(limits.excellent) && rate.p_value() < level / all.len() as f64;
+    let claims = |curve: &[Rate]| -> Vec<Claim> {
+        let intervals = central_intervals(curve).map(Claim::Interval);
+        curve.iter().copied().map(Claim::Quantile).chain(intervals).collect()
+    };
+    let each: Vec<Vec<Claim>> = curves.iter().map(|curve| claims(curve)).collect();
+    let (grade, worst) = grade(&each.concat(), limits, level)?;
+    let (curve, _) = curves.iter().zip(&each).find(|(_, claims)| claims.contains(&worst))?;
+    Some(Verdict { grade, fault: fault(curve), worst })
+}
+
+/// Grades an interval by its coverage alone, since it need not promise to miss equally on both sides.
+pub fn judge_interval(coverage: Rate, limits: Limits, level: f64) -> Option<Verdict> {
+    let (grade, worst) = grade(&[Claim::Interval(coverage)], limits, level)?;
+    let fault = if coverage.gap() < 0.0 { Fault::TooNarrow } else { Fault::TooWide };
+    Some(Verdict { grade, fault, worst })
+}
+
+fn grade(claims: &[Claim], limits: Limits, level: f64) -> Option<(Grade, Claim)> {
+    let fails = |claim: &&Claim| {
+        claim.rate().matters(limits.excellent) && claim.rate().p_value() < level / claims.len() as f64
+    };
+    let by_gap = |a: &&Claim, b: &&Claim| a.gap().total_cmp(&b.gap());
+    if let Some(&worst) = claims.iter().filter(fails).max_by(by_gap) {
+        return Some((if worst.gap() > limits.poor { Grade::Poor } else { Grade::Miscalibrated }, worst));
+    }
     let might_be_poor = |rate: &Rate| {
         let (low, high) = wilson(rate.nominal + rate.gap(), rate.size).interval.unwrap_or((0.0, 1.0));
         (rate.nominal - low).max(high - rate.nominal) > limits.poor
     };
-    let grade = match all.iter().any(fails) {
-        true if gap > limits.poor => Grade::Poor,
-        true => Grade::Miscalibrated,
-        false if all.iter().any(might_be_poor) => Grade::TooFew,
-        false if gap <= limits.excellent => Grade::Excellent,
+    let worst = *claims.iter().max_by(by_gap)?;
+    let grade = match claims.iter().map(Claim::rate).any(might_be_poor) {
+        true => Grade::TooFew,
+        false if worst.gap() <= limits.excellent => Grade::Excellent,
         false => Grade::Good,
     };
-    Some(Verdict { grade, fault: fault(worst), gap })
+    Some((grade, worst))
 }

@@ -2,62 +2,56 @@
 
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
-use crate::report::conformal::{Conditional, Curve, Evaluation, Measure};
-use crate::stats::conformal::Coverage;
+use crate::report::conformal::{Curve, Evaluation, Measure, Sizes, Target};
 use crate::view::regression::marks::{bars, diagonal, level, percent};
 
-pub(super) fn curve(cx: &Context, coverage: &Coverage) -> Chart {
+pub(super) fn curve(cx: &Context) -> Option<Chart> {
     let curve = cx.section::<Curve>();
-    let levels: Vec<(f64, f64, (f64, f64))> = curve
-        .0
-        .iter()
-        .map(|&(alpha, share)| (alpha.complement().value(), share, coverage.law.band(alpha)))
-        .collect();
-    let marks = |less: f64| {
-        let band = levels.iter().map(|&(target, _, (low, high))| {
-            Point::new(target, target - less * target).interval((low - less * target, high - less * target))
+    let targets = Some(&curve.0).filter(|targets| !targets.is_empty())?;
+    let marks = |origin: fn(&Target) -> f64| {
+        let band = targets.iter().map(|target| {
+            let (origin, (low, high)) = (origin(target), target.band);
+            Point::new(target.wanted, target.wanted - origin).interval((low - origin, high - origin))
         });
-        let achieved = levels.iter().map(|&(target, share, _)| Point::new(target, share - less * target));
+        let achieved =
+            targets.iter().map(|target| Point::new(target.wanted, target.achieved - origin(target)));
         (
             Mark::new(MarkKind::Band, "Range by chance (95%)", Ink::Muted, band),
             Mark::new(MarkKind::Trace, "Achieved", Ink::Accent, achieved),
         )
     };
-    let count = |test: fn(f64, (f64, f64)) -> bool| {
-        levels.iter().filter(|&&(_, share, band)| test(share, band)).count()
-    };
-    let caption = match (
-        count(|share, (low, _)| share < low - 1e-9),
-        count(|share, (_, high)| share > high + 1e-9),
-    ) {
-        (0, 0) => "At every target, coverage on the test rows is within the range that chance allows.".into(),
-        (0, over) => format!(
-            "Coverage is never under the range that chance allows, and over it at {over} of {} targets, as tied scores can cause.",
-            levels.len()
-        ),
-        (under, _) => {
-            format!("Coverage is under the range that chance allows at {under} of {} targets.", levels.len())
-        }
-    };
     let axis = |label| Axis::new(label, Format::Percent).range(0.0, 1.0);
-    let ((band, achieved), (gap_band, gap)) = (marks(0.0), marks(1.0));
-    Chart::new(
-        "coverage-curve",
-        "Achieved against target",
-        axis("Target coverage (1 − α)"),
-        axis("Achieved coverage"),
-    )
-    .shape(Shape::Square)
-    .mark(band)
-    .mark(diagonal("Target", 0.0, 1.0))
-    .mark(achieved)
-    .strip(Axis::new("Achieved − target", Format::Points), vec![gap_band, level("", 0.0), gap])
-    .caption(caption)
+    let ((band, achieved), (gap_band, gap)) = (marks(|_| 0.0), marks(|target| target.wanted));
+    let (x, y) = (axis("Target coverage (1 − α)"), axis("Achieved coverage"));
+    let chart = Chart::new("coverage-curve", "Achieved against target", x, y)
+        .shape(Shape::Square)
+        .mark(band)
+        .mark(diagonal("Target", 0.0, 1.0))
+        .mark(achieved)
+        .strip(Axis::new("Gap", Format::Points), vec![gap_band, level("", 0.0), gap]);
+    Some(chart.caption(curve_caption(targets)))
+}
+
+fn curve_caption(targets: &[Target]) -> String {
+    let under = targets.iter().filter(|target| target.achieved < target.band.0 - 1e-9).count();
+    let over = targets.iter().filter(|target| target.achieved > target.band.1 + 1e-9).count();
+    let places = match (under, over) {
+        (0, 0) => return "At every target, coverage is within the range that chance allows.".into(),
+        (_, 0) => format!("under the range by chance at {under}"),
+        (0, _) => format!("over the range by chance at {over}"),
+        _ => format!("over the range by chance at {over} and under it at {under}"),
+    };
+    let remark = match under + over {
+        ..=3 => " The range is for one target at a time, so a few can stray.",
+        _ if under == 0 => " Tied scores or easier test rows can cause that.",
+        _ => "",
+    };
+    format!("Coverage is {places} of {} targets.{remark}", targets.len())
 }
 
 pub(super) fn sizes(cx: &Context, evaluation: &Evaluation) -> Option<Chart> {
-    let conditional = cx.section::<Conditional>();
-    let histogram = conditional.sizes.as_ref().filter(|found| found.grid.bins > 1)?;
+    let sizes = cx.section::<Sizes>();
+    let histogram = sizes.0.as_ref().filter(|found| found.grid.bins > 1)?;
     let mut mark = bars("Test rows", Ink::Accent, histogram);
     if mark.points.is_empty() {
         return None;

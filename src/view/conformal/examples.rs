@@ -13,6 +13,7 @@ use crate::view::{Download, Finding, Heading, Panel, Table, TableRow, Tone, Valu
 
 const TEST_ROWS: usize = 80;
 const WAITING_ROWS: usize = 20;
+const GROUPS_SHOWN: usize = 2;
 /// A longer set is cut short on screen.
 const CLASSES_SHOWN: usize = 8;
 
@@ -35,20 +36,27 @@ pub(super) fn panel(cx: &Context, fitted: &Fitted) -> Panel {
         ],
     });
     headings.push(Heading::text("Covered"));
-    let rows = tested.iter().copied().chain(waiting).map(|case| row(cx, fitted, case));
-    let caption = "A sample of the test rows, then of any rows with no outcome yet";
+    let groups: Vec<_> = cx.groups().into_iter().take(GROUPS_SHOWN).collect();
+    headings.extend(groups.iter().map(|grouping| Heading::text(&grouping.column)));
+    let rows = tested.iter().copied().chain(waiting).map(|case| {
+        let names = groups.iter().map(|grouping| Value::text(&grouping.names[grouping.codes[case] as usize]));
+        TableRow::new(cells(cx, fitted, case).into_iter().chain(names))
+    });
+    let caption = match predictions.known < predictions.table_rows.len() {
+        true => "A sample of the test rows, then the first rows with no outcome",
+        false => "A sample of the test rows",
+    };
+    let what = match measure {
+        Measure::SetSize => "Sets",
+        Measure::Width => "Intervals",
+        Measure::Deferred => "Decisions",
+    };
     Panel::new("conformal-examples", "What each row gets")
         .finding(meaning(cx, measure))
         .charts(numeric(cx).and_then(|model| chart(model, fitted, &tested)))
         .table(Table::new("conformal-examples", caption, headings, rows))
         .downloads([
-            Download::file(
-                "conformal-rows",
-                format!(
-                    "{} for every row (CSV)",
-                    if measure == Measure::Width { "Intervals" } else { "Sets" }
-                ),
-            ),
+            Download::file("conformal-rows", format!("{what} for every row (CSV)")),
             Download::file("conformal-thresholds", "Thresholds (JSON)"),
         ])
 }
@@ -83,7 +91,7 @@ fn meaning(cx: &Context, measure: Measure) -> Finding {
     Finding::new(Tone::Neutral, text).advice(advice)
 }
 
-fn row(cx: &Context, fitted: &Fitted, case: usize) -> TableRow {
+fn cells(cx: &Context, fitted: &Fitted, case: usize) -> [Value; 5] {
     let (model, is_known) = (&cx.predictions.model, case < cx.predictions.known);
     let names = class_names(model);
     let outcome = match numeric(cx) {
@@ -107,30 +115,28 @@ fn row(cx: &Context, fitted: &Fitted, case: usize) -> TableRow {
     let covered = fitted
         .covered(case)
         .map_or(Value::Blank, |is_covered| Value::text(if is_covered { "yes" } else { "missed" }));
-    TableRow::new([row_number(cx, case), outcome, first, second, covered])
+    [row_number(cx, case), outcome, first, second, covered]
 }
 
 fn chart(model: &Numeric, fitted: &Fitted, cases: &[usize]) -> Option<Chart> {
     let point = centre(model);
     let ordered = cases.iter().copied().sorted_by(|&a, &b| point[a].total_cmp(&point[b]));
     let placed: Vec<(f64, usize)> = (1..).map(f64::from).zip(ordered).collect();
-    let intervals = placed.iter().filter_map(|&(x, case)| match fitted.region(case) {
-        Region::Interval(low, high) => Some(Point::new(x, low.midpoint(high)).interval((low, high))),
-        _ => None,
-    });
     let outcomes = |is_covered| {
         let matching = placed.iter().filter(move |&&(_, case)| fitted.covered(case) == Some(is_covered));
-        matching.map(|&(x, case)| Point::new(x, model.y[case]))
+        matching.map(|&(x, case)| match fitted.region(case) {
+            Region::Interval(low, high) => Point::new(x, model.y[case]).interval((low, high)),
+            _ => Point::new(x, model.y[case]),
+        })
     };
     let x = Axis::new("Sampled test rows, by predicted value", Format::Count);
     let chart =
         Chart::new("conformal-intervals", "Intervals and outcomes", x, Axis::new("Outcome", Format::Number))
             .shape(Shape::Wide)
-            .mark(Mark::new(MarkKind::Band, "Interval", Ink::Muted, intervals))
             .mark(Mark::new(MarkKind::Dots, "Covered", Ink::Accent, outcomes(true)))
             .mark(Mark::new(MarkKind::Dots, "Missed", Ink::Warning, outcomes(false)))
             .caption(format!(
-                "The intervals miss {} of these {} outcomes.",
+                "Each line is an interval, and its marker the outcome. They miss {} of these {}.",
                 outcomes(false).count(),
                 placed.len()
             ));

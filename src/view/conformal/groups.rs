@@ -2,12 +2,14 @@
 
 use itertools::Itertools;
 
-use super::phrases::{regions, size_format, size_label, slice_name};
+use super::phrases::{regions, score_words, size_format, size_label, slice_clause, slice_label, slice_noun};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::predictions::Model;
 use crate::report::Context;
-use crate::report::conformal::{Bin, Breakdown, Conditional, Evaluation, Fitted, Measure, Slice};
-use crate::settings::conformal::MONDRIAN;
+use crate::report::conformal::{
+    Bin, Breakdown, Conditional, Evaluation, Fitted, Measure, ROWS_TO_TELL, Slice, available,
+};
+use crate::settings::conformal::{MONDRIAN, SCORE, Score};
 use crate::view::regression::marks::{estimate_at, level, nominal, percent, upright};
 use crate::view::words::counted;
 use crate::view::{Action, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
@@ -39,12 +41,17 @@ pub(super) fn panel(evaluation: &Evaluation) -> Option<Panel> {
     let more = flagged.count() - findings.len();
     if findings.is_empty() {
         let text = format!(
-            "No group or class is clearly under-covered. The lowest is {}, at {} of {}.",
-            slice_name(breakdown, name),
+            "No group or class is clearly under-covered. Coverage is lowest where {}, at {} of {}.",
+            slice_clause(breakdown, name),
             percent(lowest.share().ok()?.value),
             counted(lowest.rows, "test row")
         );
-        findings.push(Finding::new(Tone::Good, text).rows(lowest.rows));
+        let tone = if evaluation.overall.is_flagged || lowest.rows < ROWS_TO_TELL {
+            Tone::Neutral
+        } else {
+            Tone::Good
+        };
+        findings.push(Finding::new(tone, text).rows(lowest.rows));
     }
     let panel = findings.into_iter().fold(Panel::new("conformal-groups", "Who is covered?"), Panel::finding);
     let charts = [false, true].into_iter().filter_map(|by_class| chart(evaluation, by_class));
@@ -55,23 +62,25 @@ pub(super) fn panel(evaluation: &Evaluation) -> Option<Panel> {
 pub(super) fn shortfall(fitted: &Fitted, breakdown: &Breakdown, name: &str, slice: &Slice) -> Finding {
     let measure = fitted.design.scores.measure;
     let text = format!(
-        "For {}, the {} cover {} of {}, not {}.",
-        slice_name(breakdown, name),
+        "Where {}, the conformal {} cover {} of {}, not {}.",
+        slice_clause(breakdown, name),
         regions(measure),
         Value::of(slice.share()).show(Format::Percent),
         counted(slice.rows, "test row"),
         nominal(fitted.alpha.complement().value()),
     );
-    let (finding, column) = (Finding::new(Tone::Warning, text).rows(slice.rows), &breakdown.column);
-    if fitted.design.named_strata().is_some_and(|(own, _)| own == column) {
-        return finding
-            .advice("It has its own threshold, so its test rows must differ from its calibration rows.");
+    let finding = Finding::new(Tone::Warning, text).rows(slice.rows);
+    if breakdown.has_own_thresholds(fitted) {
+        return finding.advice("These rows have their own threshold, so their test rows probably differ from their calibration rows.");
     }
     if !can_stratify(breakdown, measure) {
         return finding.advice("A guarantee for each class needs a probability for each class.");
     }
-    let action = Action::new(format!("Give each {column} its own threshold")).set(&MONDRIAN, column);
-    finding.action(action.go(Tab::Conformal, "conformal-groups"))
+    let noun = if breakdown.is_by_class { "class" } else { "group" };
+    let label = format!("Give each {} its own threshold", slice_noun(breakdown));
+    finding
+        .advice(format!("The guarantee is an average over all rows. A threshold for each {noun} makes it hold within each."))
+        .action(Action::new(label).set(&MONDRIAN, breakdown.setting()).go(Tab::Conformal, "conformal-groups"))
 }
 
 /// Coverage of each group, or of each class.
@@ -83,8 +92,7 @@ pub(super) fn chart(evaluation: &Evaluation, by_class: bool) -> Option<Chart> {
             let Ok(share) = slice.share() else { continue };
             let point =
                 Point::new(share.value, 0.0).interval(share.interval).rows(slice.rows).tone(tone(slice));
-            lines
-                .push((if by_class { name.clone() } else { format!("{}: {name}", breakdown.column) }, point));
+            lines.push((if by_class { name.clone() } else { slice_label(breakdown, name) }, point));
         }
     }
     let (noun, id, title) = match by_class {
@@ -128,7 +136,7 @@ pub(super) fn table(evaluation: &Evaluation) -> Option<Panel> {
     let row = |(breakdown, name, slice): (&Breakdown, &str, &Slice)| {
         let verdict =
             if slice.is_flagged { Value::Badge(Tone::Warning, "under-covered".into()) } else { Value::Blank };
-        let name = Value::text(format!("{}: {name}", breakdown.column));
+        let name = Value::text(slice_label(breakdown, name));
         TableRow::new([
             name,
             Value::of(slice.rows),
@@ -169,11 +177,10 @@ pub(super) fn conditional(cx: &Context, evaluation: &Evaluation) -> Option<Panel
     let finding = match flagged.min_by(|a, b| a.2.total_cmp(&b.2)) {
         Some((axis, bin, share)) => {
             let place = format!("{} is about {}", axis.label.to_lowercase(), axis.format.show(bin.middle));
-            Finding::new(Tone::Warning, format!("Coverage falls to {} where the {place}.", percent(share)))
-                .advice("Easy rows are making up for hard ones. A score that adapts to each row can even this out.")
-                .rows(bin.slice.rows)
+            let text = format!("Coverage falls to {} where the {place}.", percent(share));
+            uneven(cx, evaluation, Finding::new(Tone::Warning, text).rows(bin.slice.rows))
         }
-        None => Finding::new(Tone::Good, "No range of sizes or predictions is clearly under-covered."),
+        None => Finding::new(Tone::Neutral, "No range of sizes or predictions is clearly under-covered."),
     };
     let charts: Vec<Chart> =
         shown.into_iter().map(|(id, axis, bins)| binned_chart(id, axis, bins, target)).collect();
@@ -181,6 +188,19 @@ pub(super) fn conditional(cx: &Context, evaluation: &Evaluation) -> Option<Panel
         let panel = Panel::new("conformal-conditional", "Are hard rows covered as well as easy ones?");
         panel.finding(finding).charts(charts).methods(&["coverage-flag"]).folded()
     })
+}
+
+/// Says what uneven coverage means, and offers a score that adapts if the chosen one does not.
+fn uneven(cx: &Context, evaluation: &Evaluation, finding: Finding) -> Finding {
+    let is_rigid = |score: &Score| matches!(score, Score::Lac | Score::Residual);
+    let adaptive = available(&cx.predictions.model).into_iter().find(|score| !is_rigid(score));
+    let meaning = "The guarantee is for all rows together, so easy rows can make up for hard ones.";
+    match adaptive.filter(|_| is_rigid(&evaluation.fitted.design.scores.score)) {
+        Some(score) => finding
+            .advice(format!("{meaning} A score that adapts to each row can even this out."))
+            .action(Action::new(format!("Try {}", score_words(score))).set(&SCORE, score.as_ref())),
+        None => finding.advice(meaning),
+    }
 }
 
 fn binned_chart(id: &str, x: Axis, bins: &[Bin], target: f64) -> Chart {

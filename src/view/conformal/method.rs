@@ -1,6 +1,10 @@
 //! How the threshold was found, and what the other scores would give.
 
-use super::phrases::{recipe, regions, score_formula, score_name, score_trait, size_format, size_label};
+use itertools::Itertools;
+
+use super::phrases::{
+    recipe, regions, score_formula, score_name, score_trait, score_words, size_format, size_label,
+};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
 use crate::report::conformal::{Comparison, Contender, Fitted, Measure, ScoreHistogram};
@@ -94,24 +98,28 @@ pub(super) fn comparison(cx: &Context, fitted: &Fitted) -> Option<Panel> {
     if comparison.0.len() < 2 || fitted.design.test().is_empty() {
         return None;
     }
+    let has_slices = comparison.0.iter().any(|found| found.lowest.is_some());
     let headings = [
         Heading::text("Score"),
         Heading::text("Character"),
         Heading::number("Coverage", Format::Percent).term("coverage"),
         Heading::number(size_label(measure), size_format(measure)),
         Heading::number("Empty", Format::Percent).term("empty-set"),
-        Heading::number("Least covered group or class", Format::Percent),
     ];
+    let headings = headings
+        .into_iter()
+        .chain(has_slices.then(|| Heading::number("Least covered group or class", Format::Percent)));
     let row = |found: &Contender| {
         let lowest = found.lowest.as_ref();
-        let row = TableRow::new([
+        let cells = [
             Value::text(score_name(found.score)),
             Value::text(score_trait(found.score)),
             Value::of(found.overall.share()),
             Value::of(&found.overall.size),
             Value::of(&found.empty),
-            lowest.map_or(Value::Blank, |slice| Value::of(slice.share().map(|share| share.value))),
-        ]);
+        ];
+        let least = lowest.map(|slice| Value::of(slice.share().map(|share| share.value)));
+        let row = TableRow::new(cells.into_iter().chain(least));
         let action =
             Action::new(format!("Use {}", score_name(found.score))).set(&SCORE, found.score.as_ref());
         row.rows(lowest.unwrap_or(&found.overall).rows).action(action).marked(found.score == chosen)
@@ -123,8 +131,7 @@ pub(super) fn comparison(cx: &Context, fitted: &Fitted) -> Option<Panel> {
         comparison.0.iter().map(row),
     );
     let terms: Vec<&str> =
-        itertools::Itertools::dedup(comparison.0.iter().map(|found| super::terms::of_score(found.score)))
-            .collect();
+        comparison.0.iter().map(|found| super::terms::of_score(found.score)).dedup().collect();
     let panel = Panel::new("conformal-comparison", "Which score?").finding(sharpest(&comparison.0, measure));
     Some(panel.table(table).methods(&terms))
 }
@@ -133,15 +140,16 @@ fn sharpest(contenders: &[Contender], measure: Measure) -> Finding {
     let sized = contenders.iter().filter_map(|found| Some((found.score, *found.overall.size.as_ref().ok()?)));
     let mut sized: Vec<(Score, f64)> = sized.filter(|(_, size)| size.is_finite()).collect();
     sized.sort_by(|a, b| a.1.total_cmp(&b.1));
+    sized.dedup_by_key(|(_, size)| *size);
     let text = match sized[..] {
         [(best, least), .., (worst, most)] if least < 0.99 * most => format!(
-            "{} gives the {} {}: {} on average, {} less than {}.",
+            "{} gives the {} {}: {} on average, {} less than with {}.",
             score_name(best),
             if measure == Measure::Width { "narrowest" } else { "smallest" },
             regions(measure),
             number(least),
             percent(1.0 - least / most),
-            if worst == Score::Residual { "one width for all" } else { score_name(worst) },
+            score_words(worst),
         ),
         _ => format!("The scores give {} of much the same size.", regions(measure)),
     };

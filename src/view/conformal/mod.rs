@@ -12,7 +12,7 @@ pub use phrases::size_label;
 pub(super) use terms::TERMS;
 
 use super::regression::marks::{nominal, percent};
-use super::{Control, Depth, Headline, Input, Locked, Piece, Step, Tile, Tone, Value};
+use super::{Action, Control, Depth, Finding, Headline, Input, Locked, Piece, Step, Tab, Tile, Tone, Value};
 use crate::chart::Format;
 use crate::report::Context;
 use crate::report::conformal::{Evaluation, ROWS_TO_TELL, fitted};
@@ -34,12 +34,11 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
             panels.into_iter().flatten().map(Piece::from).chain([examples]).collect()
         }),
         Step::slow("Comparing the scores", |cx| {
+            method::comparison(cx, &fitted(cx)).into_iter().map(Piece::from).collect()
+        }),
+        Step::slow("Checking hard and easy rows", |cx| {
             let evaluation = cx.section::<Evaluation>();
-            let panels = [
-                method::comparison(cx, &fitted(cx)),
-                groups::conditional(cx, &evaluation),
-                groups::table(&evaluation),
-            ];
+            let panels = [groups::conditional(cx, &evaluation), groups::table(&evaluation)];
             panels.into_iter().flatten().map(Piece::from).collect()
         }),
     ])
@@ -72,15 +71,23 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
         worst.or_else(|| ranked.iter().find(|(_, _, slice)| slice.rows >= ROWS_TO_TELL))
         && let Ok(share) = slice.share()
     {
-        tile.detail += &format!("; {}: {}", phrases::slice_name(breakdown, name), percent(share.value));
+        tile.detail +=
+            &format!(" · {} where {}", percent(share.value), phrases::slice_clause(breakdown, name));
         tile = tile.rows(slice.rows);
     }
     Headline {
-        findings: finding.into_iter().collect(),
+        findings: finding.map(with_action).into_iter().collect(),
         tiles: vec![tile],
         chart: groups::chart(&evaluation, false).or_else(|| groups::chart(&evaluation, true)),
         ..Headline::default()
     }
+}
+
+fn with_action(mut finding: Finding) -> Finding {
+    if finding.actions.is_empty() {
+        finding.actions.push(Action::new("See the coverage").go(Tab::Conformal, "conformal"));
+    }
+    finding
 }
 
 pub fn alpha_control(cx: &Context) -> Control {

@@ -37,6 +37,15 @@ pub(super) fn score_name(score: Score) -> &'static str {
     }
 }
 
+/// Within a sentence.
+pub(super) fn score_words(score: Score) -> &'static str {
+    match score {
+        Score::Residual => "one width for all",
+        Score::Normalized => "the normalised residual",
+        _ => score_name(score),
+    }
+}
+
 /// What the score is good for.
 pub(super) fn score_trait(score: Score) -> &'static str {
     match score {
@@ -67,6 +76,10 @@ pub(super) fn score_formula(score: Score) -> &'static str {
 pub(super) fn recipe(score: Score, threshold: f64) -> String {
     let number = |value: f64| Format::Number.show(value);
     match score {
+        Score::Lac if threshold >= 1.0 => {
+            "The model gives so many true classes no chance at all that every set must hold every class."
+                .into()
+        }
         Score::Lac => format!(
             "A set holds every class with a probability of at least {}.",
             Format::Percent.show(1.0 - threshold)
@@ -97,7 +110,17 @@ pub(super) fn recipe(score: Score, threshold: f64) -> String {
     }
 }
 
-/// "age young", "class 1".
-pub(super) fn slice_name(breakdown: &Breakdown, name: &str) -> String {
-    format!("{} {name}", breakdown.column)
+/// What the slices are of: a column, or the true class.
+pub(super) fn slice_noun(breakdown: &Breakdown) -> &str {
+    if breakdown.is_by_class { "true class" } else { &breakdown.column }
+}
+
+/// For tables and tiles: "age: young", "true class: 1".
+pub(super) fn slice_label(breakdown: &Breakdown, name: &str) -> String {
+    format!("{}: {name}", slice_noun(breakdown))
+}
+
+/// To follow "where": "age is young", "the true class is 1".
+pub(super) fn slice_clause(breakdown: &Breakdown, name: &str) -> String {
+    format!("{}{} is {name}", if breakdown.is_by_class { "the " } else { "" }, slice_noun(breakdown))
 }

@@ -2,7 +2,8 @@
 
 use super::alpha_control;
 use super::charts::{curve, sizes};
-use super::phrases::{regions, score_name, score_trait, size_format, size_label};
+use super::groups::can_stratify;
+use super::phrases::{regions, score_name, score_trait, size_format, size_label, slice_noun};
 use crate::chart::Format;
 use crate::predictions::SplitSource;
 use crate::report::Context;
@@ -10,18 +11,19 @@ use crate::report::conformal::{Beforehand, Evaluation, Measure, available, class
 use crate::settings::conformal::{ALPHA, MONDRIAN, RAPS_PENALTY, RAPS_RANK, SCORE, Score};
 use crate::stats::conformal::rows_needed;
 use crate::view::regression::marks::{nominal, number, percent};
+use crate::view::regression::method_control;
 use crate::view::words::{counted, split_sentence};
 use crate::view::{Action, Control, Finding, Input, Panel, Tab, Tile, Tone, Value};
 
 pub(super) fn panel(cx: &Context) -> Panel {
     let evaluation = cx.section::<Evaluation>();
     let score = evaluation.fitted.design.scores.score;
-    let curve = evaluation.overall.coverage.as_ref().ok().map(|coverage| curve(cx, coverage));
+
     Panel::new("conformal", "Coverage with a guarantee")
         .finding(finding(cx, &evaluation))
         .controls(controls(cx, &evaluation))
         .tiles(tiles(&evaluation))
-        .charts(curve.into_iter().chain(sizes(cx, &evaluation)))
+        .charts(curve(cx).into_iter().chain(sizes(cx, &evaluation)))
         .notes(notes(cx, &evaluation))
         .methods(&["conformal", "coverage", super::terms::of_score(score)])
 }
@@ -41,47 +43,49 @@ pub(super) fn finding(cx: &Context, evaluation: &Evaluation) -> Finding {
         );
     };
     let (share, tested) = (percent(coverage.share.value), counted(overall.rows, "test row"));
+    let result = format!("in {share} of {tested}, against a target of {target}");
     let text = match measure {
         Measure::SetSize => {
-            format!("Sets of {} classes on average hold the true class in {share} of {tested}", number(*size))
+            format!("The sets hold the true class {result}. They name {} classes on average.", number(*size))
         }
         Measure::Width if size.is_infinite() => {
-            format!("Intervals, some of them unbounded, hold the outcome in {share} of {tested}")
+            format!("The intervals hold the outcome {result}. Some of them are unbounded.")
         }
         Measure::Width => {
-            format!("Intervals {} wide on average hold the outcome in {share} of {tested}", number(*size))
+            format!(
+                "The conformal intervals hold the outcome {result}. They are {} wide on average.",
+                number(*size)
+            )
         }
         Measure::Deferred => format!(
-            "With {} of rows deferred, {share} of {tested} are either right or deferred",
+            "The label is right or deferred {result}. That takes deferring {} of rows.",
             percent(*size)
         ),
     };
-    let tone = if overall.is_flagged { Tone::Warning } else { Tone::Neutral };
-    let finding = Finding::new(tone, format!("{text}, against a target of {target}."));
-    if overall.is_flagged {
-        let finding = finding.advice("That is too low to be chance: the test rows are not like the calibration rows, so the guarantee does not hold for them.");
-        return match cx.split().source {
-            SplitSource::Time => {
-                finding.action(Action { tab: Some(Tab::Monitor), ..Action::new("Follow coverage over time") })
-            }
-            _ => finding,
-        };
+    match (overall.is_flagged, &cx.split().source) {
+        (false, _) => Finding::new(Tone::Neutral, text).advice(format!(
+            "The guarantee is marginal: {target} on average over new rows that are like (exchangeable with) the calibration rows, and not for each row, group or class."
+        )),
+        (true, SplitSource::Time) => Finding::new(Tone::Warning, text)
+            .advice("Later rows differ from earlier ones, or misses come in runs. Either voids the guarantee, so use a threshold that adapts over time.")
+            .action(Action { tab: Some(Tab::Monitor), ..Action::new("Follow coverage over time") }),
+        (true, _) => Finding::new(Tone::Warning, text).advice(
+            "Chance seldom falls that short, so the test rows are probably not like the calibration rows. Calibrate on rows like those you will predict.",
+        ),
     }
-    finding.advice(format!(
-        "The guarantee is marginal: {target} on average over new rows that are exchangeable with the calibration rows, and not for each row, group or class."
-    ))
 }
 
 fn too_few_rows(evaluation: &Evaluation) -> Finding {
     let fitted = &evaluation.fitted;
     let most = fitted.thresholds.iter().map(|threshold| threshold.rows).max().unwrap_or(0);
+    let place = if fitted.thresholds.len() > 1 { "no threshold has more than" } else { "the split gives" };
     let result = match fitted.design.scores.measure {
         Measure::SetSize => "every set holds every class",
         Measure::Width => "every interval is unbounded",
         Measure::Deferred => "every row is deferred",
     };
     let text = format!(
-        "{} coverage needs {} for a threshold, and there are only {most}, so {result}.",
+        "{} coverage needs {} for a threshold, and {place} {most}, so {result}.",
         nominal(fitted.alpha.complement().value()),
         counted(rows_needed(fitted.alpha), "calibration row"),
     );
@@ -104,17 +108,17 @@ fn controls(cx: &Context, evaluation: &Evaluation) -> Vec<Control> {
         let options = Input::one(scores.iter().map(|score| (score.as_ref(), label(*score))));
         controls.push(Control::new(&SCORE, "Score", options, design.scores.score.as_ref()));
     }
-    let columns = evaluation
-        .breakdowns
-        .iter()
-        .filter(|found| super::groups::can_stratify(found, design.scores.measure));
-    let strata: Vec<(&str, String)> =
-        columns.map(|found| (found.column.as_str(), format!("One for each {}", found.column))).collect();
+    let breakdowns = evaluation.breakdowns.iter();
+    let strata: Vec<_> = breakdowns.filter(|found| can_stratify(found, design.scores.measure)).collect();
     if !strata.is_empty() {
-        let options = Input::one([("", "One for all rows".into())].into_iter().chain(strata));
-        controls.push(Control::new(&MONDRIAN, "Thresholds", options, cx.get(&MONDRIAN).unwrap_or_default()));
+        let each =
+            strata.iter().map(|found| (found.setting(), format!("One for each {}", slice_noun(found))));
+        let options = Input::one([(String::new(), "One for all rows".into())].into_iter().chain(each));
+        let chosen = strata.iter().find(|found| found.has_own_thresholds(&evaluation.fitted));
+        let chosen = chosen.map(|found| found.setting()).unwrap_or_default();
+        controls.push(Control::new(&MONDRIAN, "Thresholds", options, chosen));
     }
-    controls.push(crate::view::regression::method_control(cx, "Recalibrate first"));
+    controls.push(method_control(cx, "Recalibrate first"));
     if design.scores.score == Score::Raps {
         let classes = class_names(&cx.predictions.model).len().min(20) as f64;
         let slider = |max, step| Input::Slider { min: 0.0, max, step };
@@ -133,7 +137,7 @@ fn tiles(evaluation: &Evaluation) -> Vec<Tile> {
     let (fitted, overall) = (&evaluation.fitted, &evaluation.overall);
     let measure = fitted.design.scores.measure;
     let band = overall.coverage.as_ref().map(|coverage| coverage.law.band(fitted.alpha));
-    let by_chance = band.map(|(low, high)| format!("expected: {} to {}", percent(low), percent(high)));
+    let by_chance = band.map(|(low, high)| format!("by chance: {} to {}", percent(low), percent(high)));
     let mut tiles = vec![
         Tile::new("Coverage", Value::of(overall.share().map(|share| share.value)), Format::Percent)
             .detail(by_chance.unwrap_or_default())
@@ -167,14 +171,19 @@ fn notes(cx: &Context, evaluation: &Evaluation) -> Vec<String> {
     let mut notes = vec![split_sentence(cx)];
     notes.extend(cx.section::<Beforehand>().0.as_ref().map(|fit| match fit {
         Ok(found) => format!(
-            "{} fit the recalibration, and only the others the threshold.",
-            counted(found.rows, "calibration row")
+            "Of the calibration rows, {} went to the recalibration and the rest to the threshold, since the guarantee needs rows that no fit has seen.",
+            Format::Count.show(found.rows as f64)
         ),
         Err(reason) => format!(
             "The recalibration could not be fitted ({reason}), so these are the predictions as given."
         ),
     }));
+    let is_random = matches!(design.scores.score, Score::Aps | Score::Raps);
+    let has_empty = evaluation.empty.as_ref().is_ok_and(|&share| share > 0.0);
     let caveats = [
+        (has_empty && design.scores.measure == Measure::SetSize, "An empty set means that no class scored within the threshold. It counts as a miss, and the guarantee allows for that.".into()),
+        (has_empty && design.scores.measure == Measure::Width, "An interval is empty when its ends cross. It counts as a miss of width 0, and the guarantee allows for that.".into()),
+        (is_random && predictions.count.is_some(), "Rows that share a line share its random number, so the sets may differ from those of the rows written out. The guarantee stands.".into()),
         (design.scores.measure == Measure::Deferred, "Sets of classes need a probability for each class. With only the top label, what can be guaranteed is the share of all rows that get a wrong label rather than a deferral.".into()),
         (design.draws() > 0, format!("Draws belong to neither class, so they are left out ({}).", counted(design.draws(), "row"))),
         (predictions.weight.is_some(), "The threshold cannot use weights, so the guarantee is for unweighted rows. Coverage and size are weighted.".into()),

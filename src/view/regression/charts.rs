@@ -42,7 +42,7 @@ pub(super) fn quantile_curve(id: &str, curves: &Curves) -> Option<Chart> {
     let traces = traces.map(|((name, rates), series)| rate_trace(name, Ink::Series(series), rates));
     let outside = finest.iter().filter(|rate| rate.p_value() < 0.05).count();
     let caption = format!(
-        "Levels outside the range that chance allows: {outside} of {}. A curve flatter than the diagonal means intervals that are too narrow.",
+        "Levels outside the range that chance allows: {outside} of {}. A curve flatter than the diagonal means intervals that are too narrow, and a steeper one too wide.",
         finest.len()
     );
     Some(traces.fold(quantile_frame(id, "Quantile calibration", finest), Chart::mark).caption(caption))

@@ -3,19 +3,18 @@
 use std::rc::Rc;
 
 use super::charts::{quantile_frame, rate_trace};
-use super::marks::{nominal, number, percent};
+use super::marks::{number, percent};
 use super::method_control;
 use super::verdict::{loss_label, loss_term};
 use crate::chart::{Chart, Format, Ink};
 use crate::predictions::Numeric;
 use crate::report::Context;
-use crate::report::regression::{
-    Loss, Trial, assessment, is_median, methods, quantile_fits, recommended, trial,
-};
+use crate::report::regression::{Loss, Trial, assessment, methods, recommended, trial};
 use crate::settings::recalibration::RECALIBRATE;
-use crate::stats::Maybe;
+use crate::stats::calibration::Grade;
+
 use crate::stats::recalibration::Method;
-use crate::stats::regression::{dkw_bound, hoeffding_bound};
+use crate::stats::regression::Rate;
 use crate::view::words::split_sentence;
 use crate::view::{Action, Download, Finding, Heading, Panel, Table, TableRow, Tone, Value};
 
@@ -36,7 +35,7 @@ pub(super) fn effect(cx: &Context, model: &Numeric, method: Method) -> Option<St
     let label = if loss == Loss::Rmse { loss_label(loss).into() } else { loss_label(loss).to_lowercase() };
     let mut text = format!(
         "{} takes the {label} on test rows from {} to {}",
-        method_name(method),
+        if method == Method::Shift { "A shift" } else { method_name(method) },
         of(before),
         of(after)
     );
@@ -54,7 +53,7 @@ pub(super) fn choice(cx: &Context, model: &Numeric) -> Panel {
         let text = format!("No fix can be fitted and judged: there are {reason}.");
         return panel.finding(Finding::new(Tone::Neutral, text)).note(split_sentence(cx));
     }
-    let shown = [chosen, best].into_iter().find(|&method| method != Method::None).unwrap_or(Method::Shift);
+    let shown = [chosen, best].into_iter().find(|&method| method != Method::None).unwrap_or(fullest(model));
     let downloads = [
         Download::file("adjusted-rows", "Adjusted predictions (CSV)"),
         Download::file("adjustment", "The fix (JSON)"),
@@ -72,11 +71,7 @@ fn advice(cx: &Context, model: &Numeric, best: Method, chosen: Method) -> Findin
     let fitted = trial(cx, model, best);
     let (Some(text), Ok(fitted)) = (effect(cx, model, best).filter(|_| best != Method::None), &*fitted)
     else {
-        let finding = Finding::new(
-            Tone::Neutral,
-            "Leave it alone: no fix did clearly better in cross-validation on the calibration rows.",
-        );
-        return finding.advice("For intervals with a guarantee, see the Conformal tab.");
+        return no_gain(cx, model, chosen);
     };
     let shift = number(fitted.adjustment.shift);
     let mut advice = match best {
@@ -98,6 +93,34 @@ fn advice(cx: &Context, model: &Numeric, best: Method, chosen: Method) -> Findin
     }
 }
 
+fn fullest(model: &Numeric) -> Method {
+    methods(model).pop().unwrap_or(Method::Shift)
+}
+
+fn largest_gap(rates: &[Rate]) -> f64 {
+    rates.iter().map(|rate| rate.gap().abs()).fold(0.0, f64::max)
+}
+
+/// A proper score can barely move while the stated levels are put right, which some users need.
+fn no_gain(cx: &Context, model: &Numeric, chosen: Method) -> Finding {
+    let is_off = assessment(cx, model).verdict.is_some_and(|verdict| verdict.grade >= Grade::Miscalibrated);
+    let method = fullest(model);
+    let gap =
+        |method| (*trial(cx, model, method)).as_ref().ok().map(|trial| largest_gap(trial.curves.finest()));
+    let closes_gap = gap(Method::None).zip(gap(method)).is_some_and(|(before, after)| after < 0.7 * before);
+    let Some(effect) = effect(cx, model, method).filter(|_| is_off && closes_gap) else {
+        let text = "Leave it alone: no fix did clearly better in cross-validation on the calibration rows.";
+        return Finding::new(Tone::Neutral, text)
+            .advice("For intervals with a guarantee, see the Conformal tab.");
+    };
+    let text = "No fix clearly lowers the loss in cross-validation, but one brings the stated levels nearer the truth.";
+    let mut finding = Finding::new(Tone::Neutral, text).advice(effect);
+    finding
+        .actions
+        .extend((chosen != method).then(|| Action::new("Apply it").set(&RECALIBRATE, method.as_ref())));
+    finding
+}
+
 fn before_and_after(cx: &Context, model: &Numeric, method: Method) -> Option<Chart> {
     let trials = [Method::None, method].map(|method| trial(cx, model, method));
     let [Ok(before), Ok(after)] =
@@ -105,13 +128,11 @@ fn before_and_after(cx: &Context, model: &Numeric, method: Method) -> Option<Cha
     else {
         return None;
     };
-    let largest = |rates: &[crate::stats::regression::Rate]| {
-        rates.iter().map(|rate| rate.gap().abs()).fold(0.0, f64::max)
-    };
+
     let caption = format!(
         "The largest gap goes from {} to {} of rows.",
-        percent(largest(before)),
-        percent(largest(after))
+        percent(largest_gap(before)),
+        percent(largest_gap(after))
     );
     let chart = quantile_frame("regression-fix", "Before and after, on test rows", after).caption(caption);
     (!after.is_empty()).then(|| {
@@ -169,65 +190,4 @@ fn table(cx: &Context, model: &Numeric, best: Method) -> Table {
     };
     let rows: Vec<TableRow> = methods(model).into_iter().map(row).collect();
     Table::new("regression-fixes", "Each fix on the test rows", headings, rows)
-}
-
-/// Each marginal gap on all rows, beside what closing it does on test rows.
-pub(super) fn consistency(cx: &Context, model: &Numeric) -> Option<Panel> {
-    let trials = [Method::None, Method::Shift].map(|method| trial(cx, model, method));
-    let both = |loss: &dyn Fn(&Trial) -> Maybe<f64>| {
-        trials.each_ref().map(|trial| Value::of((**trial).as_ref().map_err(Clone::clone).and_then(loss)))
-    };
-    let (found, fits, all) = (assessment(cx, model), quantile_fits(cx, model), cx.predictions.rows());
-    let (mut rows, mut notes) = (Vec::new(), Vec::new());
-    if let (Ok(shift), Some(point), false) = (&found.mean_shift, &model.mean, is_median(model)) {
-        let [before, after] =
-            both(&|trial| trial.losses.get(Loss::Rmse).clone().map(|error| error.value.powi(2)));
-        rows.push(TableRow::new([
-            Value::text("Mean"),
-            Value::Blank,
-            Value::of(shift),
-            Value::text("squared"),
-            before,
-            after,
-        ]));
-        notes.extend(hoeffding_bound(&model.y, point, all).map(|bound| {
-            format!("By Hoeffding's inequality, the mean's shift is right to within {}.", number(bound))
-        }));
-    }
-    for (at, fit) in fits.iter().enumerate() {
-        let [before, after] = both(&|trial| trial.pinballs[at].clone());
-        let less = |share: f64| share - fit.rate.nominal;
-        let gap = crate::stats::Estimate {
-            value: less(fit.rate.observed.value),
-            interval: fit.rate.observed.interval.map(|(low, high)| (less(low), less(high))),
-        };
-        let name = Value::text(format!("{} quantile", nominal(fit.rate.nominal)));
-        rows.push(TableRow::new([
-            name,
-            Value::of(gap),
-            Value::of(&fit.shift),
-            Value::text("pinball"),
-            before,
-            after,
-        ]));
-    }
-    if let (false, Ok(bound)) = (fits.is_empty(), dkw_bound(all)) {
-        notes.push(format!("After its shift, a quantile's true rate is within {} of its level with 95% confidence, if residuals have no ties (the DKW inequality).", percent(bound.min(1.0))));
-    }
-    notes.push("Gaps and shifts use all rows. The losses are on test rows, with shifts fitted again on the calibration rows alone.".into());
-    let headings = [
-        Heading::text("Prediction"),
-        Heading::number("Gap in rate", Format::Points).term("quantile-consistency"),
-        Heading::number("Shift that closes the gap", Format::Number),
-        Heading::text("Loss"),
-        Heading::number("Before", Format::Number),
-        Heading::number("After", Format::Number),
-    ];
-    let panel = Panel::new("regression-consistency", "Marginal consistency")
-        .methods(&["mean-consistency", "quantile-consistency"]);
-    (!rows.is_empty()).then(|| {
-        panel
-            .table(Table::new("regression-consistency", "Each gap, and what closing it does", headings, rows))
-            .notes(notes)
-    })
 }

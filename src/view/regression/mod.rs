@@ -1,6 +1,7 @@
 //! What the report says about predictions of a number.
 
 mod charts;
+mod consistency;
 mod fixes;
 pub(super) mod marks;
 mod panels;
@@ -9,9 +10,12 @@ mod verdict;
 
 pub(super) use terms::TERMS;
 
-use super::{Action, Control, Depth, Finding, Headline, Input, Locked, Panel, Piece, Step, Tab, Tone};
+use super::{
+    Action, Control, Depth, Finding, Headline, Input, Locked, Panel, Piece, Step, Tab, Tone, recalibration,
+};
 use crate::predictions::Numeric;
 use crate::report::Context;
+use crate::report::recalibration::compared;
 use crate::report::regression::{assessment, methods, numeric, profiles, recommended};
 use crate::settings::recalibration::RECALIBRATE;
 use crate::stats::recalibration::Method;
@@ -37,7 +41,7 @@ pub(super) fn recalibration_steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
         Step::quick("Fitting shifts and scales", |cx| {
             pieces(cx, &[|cx, model| Some(fixes::choice(cx, model))])
         }),
-        Step::quick("Measuring each gap", |cx| pieces(cx, &[fixes::consistency])),
+        Step::quick("Measuring each gap", |cx| pieces(cx, &[consistency::panel])),
     ])
 }
 
@@ -52,16 +56,24 @@ pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
             Some(effect) => finding
                 .advice(effect)
                 .action(Action::new("See the fix").go(Tab::Recalibrate, "regression-fix")),
-            None => {
-                finding.action(Action::new("See the evidence").go(Tab::Calibration, "quantile-calibration"))
-            }
+            None => finding
+                .advice(verdict::remedy(cx, model))
+                .action(Action::new("See the evidence").go(Tab::Calibration, "quantile-calibration")),
         }
     });
     let chart = charts::quantile_curve("overview-quantiles", &assessment(cx, model).curves)
         .or_else(|| charts::residuals("overview-residuals", &profiles(cx, model).residuals));
     let mut tiles = verdict::tiles(cx, model);
     tiles.truncate(2);
-    Headline { verdict: Some(verdict), findings: finding.into_iter().collect(), tiles, chart }
+    let persistence = verdict::persistence(cx, model).map(|finding| {
+        finding.action(Action { tab: Some(Tab::Monitor), ..Action::new("Follow them over time") })
+    });
+    Headline {
+        verdict: Some(verdict),
+        findings: finding.into_iter().chain(persistence).collect(),
+        tiles,
+        chart,
+    }
 }
 
 /// Chooses among the fixes that suit these predictions, whatever their kind.
@@ -70,7 +82,7 @@ pub(super) fn method_control(cx: &Context, label: &str) -> Control {
         Some(model) => {
             methods(model).into_iter().map(|method| (method, fixes::method_name(method))).collect()
         }
-        None => Vec::new(),
+        None => compared(cx).into_iter().map(|method| (method, recalibration::name(method))).collect(),
     };
     let options = Input::one(options.iter().map(|(method, name)| (method.as_ref(), name)));
     Control::new(&RECALIBRATE, label, options, cx.get(&RECALIBRATE).as_ref())

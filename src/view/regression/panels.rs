@@ -1,19 +1,19 @@
 //! The Calibration tab for numeric outcomes.
 
 use super::charts;
-use super::marks::{nominal, number};
+use super::marks::{nominal, number, percent};
 use super::verdict::{self, bias_sentence, evidence, loss_label, loss_term, loss_tiles};
 use crate::chart::Format;
 use crate::predictions::Numeric;
 use crate::report::Context;
-use crate::report::calibration::autocorrelation;
+
 use crate::report::regression::{
-    Entry, Loss, QuantileFit, assessment, centre, crossed_rows, intervals, is_median, profiles,
-    quantile_fits, rivalry,
+    Entry, Loss, QuantileFit, assessment, crossed_rows, intervals, is_median, profiles, quantile_fits,
+    rivalry,
 };
 use crate::settings::columns::LEVEL;
 use crate::stats::regression::hoeffding_bound;
-use crate::view::calibration::autocorrelation_finding;
+
 use crate::view::conformal::alpha_control;
 use crate::view::words::counted;
 use crate::view::{Action, Control, Finding, Heading, Input, Panel, Tab, Table, TableRow, Tone, Value};
@@ -22,6 +22,9 @@ pub(super) fn calibration(cx: &Context, model: &Numeric) -> Panel {
     let found = assessment(cx, model);
     let mut finding = verdict::verdict(cx, model);
     finding.text = format!("{}. {}", finding.text, evidence(cx, model));
+    if finding.tone >= Tone::Warning {
+        finding.advice = verdict::remedy(cx, model).into();
+    }
     let mut controls = Vec::new();
     match &model.interval {
         Some(given) if given.level.is_none() => {
@@ -41,19 +44,26 @@ pub(super) fn calibration(cx: &Context, model: &Numeric) -> Panel {
         charts::quantile_curve("quantile-calibration", &found.curves),
         charts::pit_histogram(&found.curves, cx.predictions.rows().total()),
     ];
-    let point = centre(model);
-    let persistence = autocorrelation(cx, |case| model.y[case] - point[case]).map(autocorrelation_finding);
+
     let panel = Panel::new("quantile-calibration", "Is the stated uncertainty right?")
         .finding(finding)
         .controls(controls);
     let panel = panel.tiles(verdict::tiles(cx, model)).charts(charts.into_iter().flatten());
     let methods: &[&str] = if found.verdict.is_some() { &["quantile-calibration", "pit"] } else { &[] };
-    crossings(cx, model).into_iter().chain(persistence).fold(panel, Panel::finding).methods(methods)
+    crossings(cx, model)
+        .into_iter()
+        .chain(verdict::persistence(cx, model))
+        .fold(panel, Panel::finding)
+        .methods(methods)
 }
 
 fn crossings(cx: &Context, model: &Numeric) -> Option<Finding> {
     let crossed = Some(crossed_rows(cx, model)).filter(|&rows| rows > 0)?;
-    let text = format!("Quantiles cross in {}: a higher level has a lower value.", counted(crossed, "row"));
+    let text = format!(
+        "Quantiles cross in {} ({}): a higher level has a lower value.",
+        counted(crossed, "row"),
+        percent(crossed as f64 / cx.predictions.rows_used() as f64)
+    );
     let advice = "They are judged as they stand, and an interval whose ends cross is empty. Sorting each row's quantiles never raises the pinball loss.";
     Some(Finding::new(Tone::Warning, text).advice(advice))
 }
@@ -76,7 +86,7 @@ pub(super) fn bias(cx: &Context, model: &Numeric) -> Option<Panel> {
         Finding::new(if found.is_biased { Tone::Warning } else { Tone::Neutral }, bias_sentence(&found))
             .advice(advice);
     let spreads =
-        profiles.z_spread.as_ref().ok().and_then(|&z_spread| charts::spreads(&profiles.spreads, z_spread));
+        found.z_spread.as_ref().ok().and_then(|&z_spread| charts::spreads(&profiles.spreads, z_spread));
     let bound = hoeffding_bound(&model.y, point, cx.predictions.rows())
         .map(|bound| format!("All values lie in [0, 1], so by Hoeffding's inequality the true gap is within {} of this one, with 95% confidence.", number(bound)));
     let panel = Panel::new("bias", "Are the predictions right on average?").finding(finding);

@@ -9,7 +9,8 @@ pub(in crate::view) const TERMS: &[Term] = &[
         short: "A 90% quantile is calibrated when 90% of outcomes fall at or under it. The curve checks this at every level.",
         method: &[
             "The levels are those in the file. A mean and a standard deviation are read as a Gaussian and checked at 5%, 10% and so on to 95%.",
-            "Each quantile, and each central interval between two, gets a two-sided binomial test, and the tests share 5%. The model is called miscalibrated when a gap is beyond chance and also over 0.02, or a tail holds twice or half what it should. Over 0.10 is poor. A gap that ties with the outcome explain does not count.",
+            "Each quantile, and each central interval between two, gets a two-sided binomial test, and the tests share 5%. The model is called miscalibrated when a gap is beyond chance and also over 0.02, or a tail holds twice or half what it should. Over 0.10 is poor. A gap that is explained by outcomes equal to their quantile does not count.",
+            "An interval given only by its two ends is judged on its coverage alone. Where errors persist over time, the tests count the rows for less.",
         ],
     },
     Term {

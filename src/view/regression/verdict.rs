@@ -2,11 +2,11 @@
 
 use super::marks::{nominal, number, percent};
 use crate::chart::Format;
-use crate::predictions::Numeric;
+use crate::predictions::{Members, Numeric};
 use crate::report::Context;
 use crate::report::regression::{Assessment, Loss, assessment, intervals, is_median, losses};
 use crate::stats::calibration::Grade;
-use crate::stats::regression::{Fault, Rate, Verdict};
+use crate::stats::regression::{Claim, Fault, Rate, Verdict};
 use crate::view::{Finding, Tile, Tone, Value};
 
 /// A few words, with no full stop.
@@ -26,6 +26,9 @@ pub(super) fn verdict(cx: &Context, model: &Numeric) -> Finding {
                 Fault::TooWide => format!("Underconfident: intervals are {far}too wide"),
                 Fault::TooHigh => format!("Miscalibrated: predictions run {far}too high"),
                 Fault::TooLow => format!("Miscalibrated: predictions run {far}too low"),
+                Fault::NotGaussian => {
+                    "The spread is about right on average, but errors are not Gaussian".into()
+                }
             };
             (tone, text)
         }
@@ -47,23 +50,62 @@ pub(super) fn verdict(cx: &Context, model: &Numeric) -> Finding {
 /// The numbers behind the verdict, in a sentence or two.
 pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
     let found = assessment(cx, model);
-    let coverage = (*intervals(cx, model)).as_ref().and_then(|given| {
-        let share = percent(given.coverage.as_ref().ok()?.value);
-        Some(match given.level {
-            Some(level) => format!("The {} intervals hold {share} of outcomes.", nominal(level.value())),
-            None => format!("The intervals hold {share} of outcomes."),
-        })
+    let given = intervals(cx, model);
+    let holds = |rate: Rate| {
+        format!("The {} intervals hold {} of outcomes.", nominal(rate.nominal), percent(rate.observed.value))
+    };
+    let own = (*given).as_ref().and_then(|given| match given.rate {
+        Some(rate) => Some(holds(rate)),
+        None => {
+            Some(format!("The intervals hold {} of outcomes.", percent(given.coverage.as_ref().ok()?.value)))
+        }
     });
-    let rates = found.curves.stated.iter().chain(&found.curves.gaussian);
-    let worst = rates.max_by(|a, b| a.gap().abs().total_cmp(&b.gap().abs())).map(|rate: &Rate| {
-        let share = percent(rate.observed.value);
-        format!(
-            "The quantile furthest off is the {}, with {share} of outcomes at or under it.",
-            nominal(rate.nominal)
-        )
+    let is_own = |rate: Rate| {
+        let level = (*given).as_ref().and_then(|given| given.level);
+        level.is_some_and(|level| (level.value() - rate.nominal).abs() < 1e-9)
+    };
+    let worst = found.verdict.and_then(|verdict| match verdict.worst {
+        Claim::Interval(rate) => (!is_own(rate)).then(|| holds(rate)),
+        Claim::Quantile(rate) => Some(format!(
+            "The {} quantiles have {} of outcomes at or under them.",
+            nominal(rate.nominal),
+            percent(rate.observed.value)
+        )),
     });
-    let sentences: Vec<String> = coverage.into_iter().chain(worst).collect();
-    if sentences.is_empty() { bias_sentence(&found) } else { sentences.join(" ") }
+    let bias = (found.verdict.is_none() && (found.is_biased || own.is_none())).then(|| bias_sentence(&found));
+    [worst, bias, own].into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// What to do about a bad verdict when no simple fix is recommended.
+pub(super) fn remedy(cx: &Context, model: &Numeric) -> &'static str {
+    let members = cx.predictions.ensemble.as_ref().map(|ensemble| &ensemble.members);
+    match assessment(cx, model).verdict.map(|verdict| verdict.fault) {
+        Some(Fault::TooNarrow) if matches!(members, Some(Members::Numeric { variances: None, .. })) => {
+            "With no variance for each member, the spread is only their disagreement and leaves out the noise. Add their variances, or use conformal intervals."
+        }
+        Some(Fault::NotGaussian) => {
+            "Intervals of so many standard deviations will not hold their stated share. Conformal intervals assume no shape."
+        }
+        Some(_) => {
+            "Do not take the stated levels at face value. Conformal intervals hold the share that you choose."
+        }
+        None => "Adding the mean gap to every prediction removes the bias.",
+    }
+}
+
+/// For errors that persist over time.
+pub(super) fn persistence(cx: &Context, model: &Numeric) -> Option<Finding> {
+    let widening = assessment(cx, model).widening;
+    let factor = Some(widening.of_mean.max(widening.of_rates)).filter(|&factor| factor > 1.0)?;
+    let rows = Format::Count.show(cx.predictions.rows_used() as f64);
+    let text = format!(
+        "Errors that are close in time are alike, so the {rows} rows tell about as much as {} independent ones.",
+        Format::Count.show(cx.predictions.rows().effective_size() / factor.powi(2))
+    );
+    let advice = format!(
+        "The verdict allows for this. The margins of error on losses and on groups do not, and should be up to {factor:.1} times as wide. Name a cluster column, such as the day or the week, to correct them all."
+    );
+    Some(Finding::new(Tone::Warning, text).advice(advice))
 }
 
 pub(super) fn bias_sentence(found: &Assessment) -> String {
@@ -102,13 +144,11 @@ pub(super) fn tiles(cx: &Context, model: &Numeric) -> Vec<Tile> {
         let stated = given
             .level
             .map_or("level not stated".into(), |level| format!("stated: {}", nominal(level.value())));
-        let is_about_width = found.verdict.is_some_and(|verdict| {
-            verdict.grade >= Grade::Miscalibrated
-                && matches!(verdict.fault, Fault::TooNarrow | Fault::TooWide)
-        });
+        let is_off = found.verdict.is_some_and(|verdict| verdict.grade >= Grade::Miscalibrated)
+            && given.rate.is_some_and(|rate| rate.matters(cx.limits().excellent) && rate.p_value() < 0.05);
         let tile = Tile::new("Interval coverage", Value::of(&given.coverage), Format::Percent)
-            .detail(format!("{stated}; width {}", Value::of(&given.width).show(Format::Number)))
-            .tone(if is_about_width { verdict(cx, model).tone } else { Tone::Neutral });
+            .detail(format!("{stated} · mean width {}", Value::of(&given.width).show(Format::Number)))
+            .tone(if is_off { verdict(cx, model).tone } else { Tone::Neutral });
         tiles.push(tile.term("coverage"));
     }
     if model.mean.is_some() {

@@ -1,8 +1,9 @@
 //! The abstention rule: its threshold, its check, and whom it defers.
 
 use super::curves::is_distinct;
-use super::phrases::{charted, doubt_name, group_label, group_name};
+use super::phrases::{charted, doubt_name, group_clause, group_label};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
+use crate::predictions::SplitSource;
 use crate::report::Context;
 use crate::report::conformal::ROWS_TO_TELL;
 use crate::report::uncertainty::{Abstention, Certified, InGroup, Outcome, doubts};
@@ -13,7 +14,9 @@ use crate::stats::uncertainty::{RISK, Refusal};
 use crate::stats::{Estimate, Maybe};
 use crate::view::regression::marks::{nominal, number, percent, upright};
 use crate::view::words::{counted, split_sentence};
-use crate::view::{Control, Download, Finding, Heading, Input, Panel, Table, TableRow, Tile, Tone, Value};
+use crate::view::{
+    Action, Control, Download, Finding, Heading, Input, Panel, Table, TableRow, Tile, Tone, Value,
+};
 
 pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let abstention = cx.section::<Abstention>();
@@ -29,6 +32,8 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
             );
         }
     };
+    let is_by_time = cx.split().source == SplitSource::Time;
+    let drift = is_by_time.then(|| "The certificate assumes independent rows from an unchanging source, which rows in time order seldom are.".to_owned());
     let is_exact = cx.predictions.weight.is_none() && cx.predictions.cluster.is_none();
     let caveat = (!is_exact).then(|| "The certificate cannot use weights or clusters: it is for independent rows of equal weight. The test figures use them.".to_owned());
     let panel = panel
@@ -40,7 +45,8 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
         panel
             .downloads([Download::file("uncertainty-rows", "Every row, with its decision (CSV)")])
             .note(split_sentence(cx))
-            .notes(caveat),
+            .notes(caveat)
+            .notes(drift),
     )
 }
 
@@ -63,10 +69,13 @@ fn certified(cx: &Context, abstention: &Abstention, rule: &Certified) -> Finding
         Goal::Accuracy => format!("at least {} of kept rows are {}", nominal(target), right(abstention)),
         Goal::Coverage => format!("at least {} of rows are kept", nominal(target)),
     };
-    let text = format!(
-        "Defer when {name} is {side} {threshold}. Then, with {} confidence, {promise}.",
-        nominal(1.0 - RISK)
-    );
+    let opening = match rule.keeps_all {
+        true => format!(
+            "Next to nothing need be deferred: only rows whose {name} is {side} {threshold}, as no calibration row's was."
+        ),
+        false => format!("Defer when {name} is {side} {threshold}."),
+    };
+    let text = format!("{opening} Then {promise}, certified at the {} level.", nominal(1.0 - RISK));
     let bounds = |found: &Maybe<Estimate>| found.as_ref().ok().and_then(|found| found.interval);
     let falls_short = match abstention.goal {
         Goal::Accuracy => bounds(&rule.overall.accuracy).is_some_and(|(_, high)| high < target),
@@ -98,7 +107,13 @@ fn refused(abstention: &Abstention, refusal: Refusal) -> Finding {
             right(abstention)
         ),
     };
-    Finding::new(Tone::Neutral, text).advice("Lower the target, or add rows.")
+    let finding = Finding::new(Tone::Neutral, text).advice("Lower the target, or add rows.");
+    match refusal {
+        Refusal::TooFewRows { .. } => finding,
+        Refusal::NotAccurateEnough { .. } => finding.action(
+            Action::new("Set the share of rows to keep instead").set(&ABSTAIN_FOR, Goal::Coverage.as_ref()),
+        ),
+    }
 }
 
 fn controls(cx: &Context, abstention: &Abstention) -> Vec<Control> {
@@ -134,6 +149,9 @@ fn controls(cx: &Context, abstention: &Abstention) -> Vec<Control> {
 
 fn tiles(abstention: &Abstention, rule: &Certified) -> [Tile; 3] {
     let Outcome { deferred, accuracy, baseline, .. } = &rule.overall;
+    let kept = abstention
+        .tolerance
+        .map_or("Accuracy of the rest".into(), |within| format!("The rest within {}", number(within)));
     [
         Tile::new(
             "Threshold",
@@ -142,7 +160,7 @@ fn tiles(abstention: &Abstention, rule: &Certified) -> [Tile; 3] {
         )
         .term("abstention"),
         Tile::new("Deferred", Value::of(deferred), Format::Percent).detail("of test rows"),
-        Tile::new("Accuracy of the rest", Value::of(accuracy), Format::Percent)
+        Tile::new(kept, Value::of(accuracy), Format::Percent)
             .detail(format!("deferring none: {}", Value::of(baseline).show(Format::Percent))),
     ]
 }
@@ -158,8 +176,8 @@ fn most_deferred(rule: &Certified) -> Option<Finding> {
         .filter(|group| deferred(&group.found) > 0.0)?;
     let (own, overall) = (percent(deferred(&group.found)), percent(deferred(&rule.overall)));
     let text = format!(
-        "It defers most for {}: {own} of its test rows, against {overall} overall.",
-        group_name(group)
+        "It defers most where {}: {own} of test rows, against {overall} overall.",
+        group_clause(group)
     );
     Some(Finding::new(Tone::Neutral, text).rows(group.found.rows))
 }

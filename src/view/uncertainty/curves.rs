@@ -9,7 +9,7 @@ use crate::settings::uncertainty::{ABSTAIN_BY, Doubt};
 use crate::stats::uncertainty::RiskCurve;
 use crate::view::regression::marks::{level, number, percent};
 use crate::view::words::counted;
-use crate::view::{Action, Finding, Heading, Panel, Table, TableRow, Tone, Value};
+use crate::view::{Action, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
 
 /// A mean loss as it is shown: the accuracy of a classifier, or the error of a number.
 fn shown(cx: &Context, loss: f64) -> f64 {
@@ -118,7 +118,9 @@ fn table(cx: &Context, curves: &[(&Ranking, &RiskCurve)], ideal: &RiskCurve) -> 
         TableRow::new([Value::text(name), Value::of(shown(cx, area)), detection])
     };
     let measures = curves.iter().map(|(ranking, curve)| {
-        let action = Action::new("Abstain by this").set(&ABSTAIN_BY, ranking.doubt.as_ref());
+        let action = Action::new("Defer by this")
+            .set(&ABSTAIN_BY, ranking.doubt.as_ref())
+            .go(Tab::Uncertainty, "abstention");
         row(doubt_name(cx, ranking.doubt), curve.area, Value::of(&ranking.detection)).action(action)
     });
     let bounds =

@@ -53,7 +53,7 @@ fn finding(cx: &Context, shortlist: &Shortlist) -> Finding {
         );
     }
     let text = format!(
-        "{opening} Ranking by {rival} would choose {} of the same.",
+        "{opening} Ranking by {rival} would choose {} of them.",
         Format::Count.show(shortlist.overlap as f64)
     );
     let advice = format!(

@@ -9,6 +9,8 @@ use crate::view::regression::marks::{level, nominal, number, percent};
 use crate::view::words::counted;
 use crate::view::{Finding, Panel, Tile, Tone, Value};
 
+const MOST_NAMED_RANKS: usize = 12;
+
 pub(super) fn growth(cx: &Context) -> Option<Panel> {
     let growth = cx.section::<Growth>();
     let [first, .., last] = &growth.sizes[..] else { return None };
@@ -45,13 +47,14 @@ pub(super) fn growth(cx: &Context) -> Option<Panel> {
             chart("members-calibration", "ECE", Format::Score, "Lower is better.", |size| size.calibration),
         ),
     };
-    let panel = Panel::new("members", "Do more members pay?").methods(&["ensemble-size"]).folded();
+    let panel = Panel::new("members", "Do more members pay?").methods(&["ensemble-size"]);
     let sampled = growth.sampled.map(|rows| format!("Measured on a sample of {}.", counted(rows, "row")));
     if cx.predictions.known == 0 {
         let text = format!(
-            "Two members give {} of the epistemic estimate that all {} give.",
-            percent(growth.sizes[1].epistemic / last.epistemic),
-            last.members
+            "With {} members the epistemic estimate is {}, about {} under that of an endless ensemble.",
+            last.members,
+            number(last.epistemic),
+            nominal(1.0 / last.members as f64)
         );
         return (last.epistemic > 0.0)
             .then(|| panel.finding(Finding::new(Tone::Neutral, text)).charts([epistemic]).notes(sampled));
@@ -65,9 +68,7 @@ pub(super) fn growth(cx: &Context) -> Option<Panel> {
         last.members
     );
     let advice = match enough.members {
-        _ if gain <= 0.005 * first.loss => {
-            "The members are so alike that one does about as well as all.".into()
-        }
+        _ if gain <= 0.005 * first.loss => "One member does about as well as all of them.".into(),
         members if members < last.members => {
             format!("{members} members give nine tenths of that gain, so further ones add little.")
         }
@@ -97,10 +98,13 @@ pub(super) fn rank_histogram(cx: &Context) -> Option<Panel> {
         .zip(0..)
         .filter(|(bar, _)| bar.rows > 0)
         .map(|(bar, rank)| Point::new(f64::from(rank), bar.share).rows(bar.rows));
-    let x = Axis::categories(
-        "Members under the outcome",
-        (0..ranks.bars.len()).map(|rank| rank.to_string()).collect(),
-    );
+    let label = "Members under the outcome";
+    let x = match ranks.bars.len() {
+        ..=MOST_NAMED_RANKS => {
+            Axis::categories(label, (0..ranks.bars.len()).map(|rank| rank.to_string()).collect())
+        }
+        _ => Axis::new(label, Format::Count),
+    };
     let chart =
         Chart::new("rank-histogram", "Rank histogram", x, Axis::new("Share of rows", Format::Percent))
             .shape(Shape::Wide)

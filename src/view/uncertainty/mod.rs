@@ -87,7 +87,7 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
     };
     if cx.predictions.known == 0 {
         headline.findings.push(
-            parts::finding(means)
+            parts::finding(cx, means)
                 .action(Action::new("Choose rows to label").go(Tab::Uncertainty, "label-next")),
         );
         headline.chart = parts::group_chart(&summary, 2, |means| &means.epistemic);

@@ -1,6 +1,6 @@
 //! Noise or ignorance: the decomposition, overall and by group.
 
-use super::phrases::{charted, group_label, group_name, is_numeric, part_meanings};
+use super::phrases::{charted, group_clause, group_label, is_numeric, part_meanings};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
 use crate::report::uncertainty::{Density, InGroup, Means, Spread, Summary, spread};
@@ -12,7 +12,7 @@ use crate::view::{Finding, Heading, Panel, Table, TableRow, Tile, Tone, Value};
 const PARTS: [&str; 3] = ["Total", "Aleatoric", "Epistemic"];
 const INKS: [Ink; 3] = [Ink::Muted, Ink::Series(1), Ink::Accent];
 
-pub(super) fn finding(means: &Means) -> Finding {
+pub(super) fn finding(cx: &Context, means: &Means) -> Finding {
     let Ok(share) = means.epistemic_share() else {
         let text = match (&means.aleatoric, &means.epistemic) {
             (Err(reason), Ok(epistemic)) => format!(
@@ -24,14 +24,18 @@ pub(super) fn finding(means: &Means) -> Finding {
         return Finding::new(Tone::Neutral, text);
     };
     let text = format!(
-        "{} of the uncertainty is noise in the outcome (aleatoric), and {} is the model's own ignorance (epistemic).",
+        "By the model's own account, {} of its uncertainty is noise in the outcome (aleatoric), and {} is ignorance (epistemic).",
         percent(1.0 - share),
         percent(share)
     );
-    Finding::new(Tone::Neutral, text).advice(match share {
-        ..0.2 => "More rows can only shrink the ignorance, so on the whole, better features would do more than more rows.",
-        _ => "More training rows can shrink the ignorance. Only better features can shrink the noise.",
-    })
+    let mut advice = String::from(
+        "More training rows can shrink the ignorance. Only better features can shrink the noise.",
+    );
+    if let Some(typical) = spread(cx).typical_share.filter(|typical| share - typical > 0.2) {
+        advice +=
+            &format!(" A few rows hold much of the ignorance: in a typical row it is {}.", percent(typical));
+    }
+    Finding::new(Tone::Neutral, text).advice(advice)
 }
 
 pub(super) fn overall(cx: &Context) -> Option<Panel> {
@@ -51,8 +55,10 @@ pub(super) fn overall(cx: &Context) -> Option<Panel> {
         (false, false) => "",
     };
     let charts = [distributions(&spread, unit), spread.density.as_ref().map(|found| density(found, unit))];
-    let panel = Panel::new("decomposition", "Noise or ignorance?").finding(finding(means)).tiles(tiles);
-    Some(panel.charts(charts.into_iter().flatten()).methods(&["decomposition"]))
+    let panel = Panel::new("decomposition", "Noise or ignorance?").finding(finding(cx, means)).tiles(tiles);
+    let hint =
+        summary.groups.is_empty().then(|| "Add a group column to see where more data would help.".into());
+    Some(panel.charts(charts.into_iter().flatten()).notes(hint).methods(&["decomposition"]))
 }
 
 fn distributions(spread: &Spread, unit: &str) -> Option<Chart> {
@@ -89,8 +95,8 @@ fn density(density: &Density, unit: &str) -> Chart {
 pub(super) fn least_known(summary: &Summary) -> Option<Finding> {
     let (group, ratio) = summary.least_known()?;
     let text = format!(
-        "The model knows least about {}: epistemic uncertainty there is {ratio:.1} times the average.",
-        group_name(group)
+        "The model knows least where {}: its epistemic uncertainty there is {ratio:.1} times the average.",
+        group_clause(group)
     );
     Some(
         Finding::new(Tone::Warning, text)

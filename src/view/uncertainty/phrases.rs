@@ -12,7 +12,7 @@ pub(super) fn doubt_name(cx: &Context, doubt: Doubt) -> &'static str {
     match doubt {
         Doubt::Confidence => "Confidence",
         Doubt::Entropy => "Entropy",
-        Doubt::Total if is_numeric(cx) => "Total variance",
+        Doubt::Total if is_numeric(cx) => "Predicted variance",
         Doubt::Total => "Total uncertainty",
         Doubt::Aleatoric => "Aleatoric uncertainty",
         Doubt::Epistemic => "Epistemic uncertainty",
@@ -37,9 +37,9 @@ pub(super) fn group_label<T>(group: &InGroup<T>) -> String {
     format!("{}: {}", group.column, group.name)
 }
 
-/// For sentences: "region north".
-pub(super) fn group_name<T>(group: &InGroup<T>) -> String {
-    format!("{} {}", group.column, group.name)
+/// To follow "where": "region is north".
+pub(super) fn group_clause<T>(group: &InGroup<T>) -> String {
+    format!("{} is {}", group.column, group.name)
 }
 
 /// The groups that a chart has room for: all in their own order, or else those with the highest values.
