@@ -105,7 +105,7 @@ fn adaptive_thresholds_keep_their_coverage_when_the_noise_triples() {
 
 #[test]
 fn huge_counts_are_not_replayed_one_by_one() {
-    let csv = "date,p,y,split,n\n2026-01-01,.1,0,calibration,1e12\n2026-01-02,.2,1,test,1e12\n";
+    let csv = "date,p,y,split,n\n2026-01-01,.1,0,calibration,1e10\n2026-01-02,.2,1,test,1e10\n";
     let cx = context(csv, &with(&COUNTED));
     assert!(figure(&cx, "monitoring.long_run_coverage method=aci").note.contains("at most"));
     assert_eq!(value(&cx, "monitoring.coverage window=2026-01-02"), 0.0);

@@ -75,6 +75,24 @@ fn lost_discrimination() {
 }
 
 #[test]
+fn harder_cases_that_the_model_is_honest_about_need_no_fix() {
+    assert_binary((Some(Aspect::Scores), NextStep::Nothing), |_, z| (0.5 * z, 0.5 * z));
+}
+
+#[test]
+fn a_rare_event_that_the_model_loses_touch_with() {
+    assert_diagnosed(
+        "p,y",
+        &with(&[]),
+        (Some(Aspect::Discrimination), NextStep::Retrain),
+        |random, is_late| {
+            let [z, other] = [(); 2].map(|()| 1.5 * normal(random) - 4.2);
+            forecast(random, z, if is_late { other } else { z })
+        },
+    );
+}
+
+#[test]
 fn more_of_a_group_that_was_always_underrated() {
     assert_diagnosed("p,y,g", &with(&[]), (Some(Aspect::GroupMix), NextStep::Refit), |random, is_late| {
         let (z, is_new) = (1.3 * normal(random) - 0.6, random.random_bool(if is_late { 0.7 } else { 0.1 }));

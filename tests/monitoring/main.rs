@@ -6,6 +6,7 @@ mod common;
 mod adaptive;
 mod alerts;
 mod diagnosis;
+mod gate;
 mod logs;
 mod prometheus;
 mod windows;

@@ -73,6 +73,7 @@ fn the_default_window_suits_the_log() {
     assert_eq!(size((20, 150)), WindowSize::Calendar(Span::Day));
     assert_eq!(size((200, 20)), WindowSize::Calendar(Span::Week));
     assert_eq!(size((2, 500)), WindowSize::Rows(100));
+    assert_eq!(size((200, 1)), WindowSize::Calendar(Span::Month));
 }
 
 #[test]

@@ -49,6 +49,25 @@ fn the_telling_column_is_found_and_a_small_group_falls_back() {
 }
 
 #[test]
+fn one_weak_cell_is_enough_to_cross_its_two_columns() {
+    let crosses = |seed: &u64| {
+        let cx = grouped(8_000, *seed, |[a, b, _]| 0.7 * f64::from(a == 1 && b == 1));
+        matches!(&*fitted(&cx, Method::GroupShift).unwrap().map, Map::ByGroup(map) if map.family == [0, 1])
+    };
+    assert!((0..10).filter(crosses).count() >= 9);
+}
+
+#[test]
+fn a_groups_shift_matches_its_log_odds_ratio() {
+    let file = "p,y,g,split,n\n.2,1,a,calibration,40000\n.2,0,a,calibration,60000\n\
+                .2,1,b,calibration,20000\n.2,0,b,calibration,80000\n.5,1,a,test,1\n";
+    let cx = context(file, &with(&PLAIN, &[("group", "g"), ("split", "split"), ("count", "n")]));
+    let odds = (0.4 / 0.6) / (0.2 / 0.8);
+    let shifted = fitted(&cx, Method::GroupShift).unwrap().probability(&cx.predictions, 4);
+    assert_near(shifted, odds / (1.0 + odds), 1e-4);
+}
+
+#[test]
 fn multicalibration_mends_overlapping_groups_that_no_pair_of_columns_can() {
     let cx = grouped(24_000, 1, |[a, b, c]| {
         0.7 * f64::from(a == 1) - 0.7 * f64::from(b == 1) + 0.7 * f64::from(c == 1)

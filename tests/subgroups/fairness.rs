@@ -63,8 +63,17 @@ fn chouldechovas_identity_holds_in_every_group() {
 #[test]
 fn the_conflict_is_stated_only_when_base_rates_differ() {
     let differing = words(&context(CALIBRATED, &with(&ROLES)), Tab::Subgroups);
-    assert!(differing.contains("The base rate is 56.0% for g=a and 26.0% for g=b"), "{differing}");
+    assert!(differing.contains("The base rate is 56.0% for g = a and 26.0% for g = b"), "{differing}");
     let alike =
         "p,y,g,n\n.8,1,a,80\n.8,0,a,20\n.2,0,a,80\n.2,1,a,20\n.8,1,b,80\n.8,0,b,20\n.2,0,b,80\n.2,1,b,20\n";
     assert!(words(&context(alike, &with(&ROLES)), Tab::Subgroups).contains("show no conflict"));
+}
+
+#[test]
+fn calibrated_groups_have_the_error_rates_that_their_scores_imply() {
+    let fairness = fairness(&context(CALIBRATED, &with(&ROLES)));
+    for (_, rates) in &fairness.as_ref().as_ref().unwrap().groups {
+        assert_near(rates.calibrated_tpr.clone().unwrap(), rates.tpr.clone().unwrap().value, 1e-12);
+        assert_near(rates.calibrated_fpr.clone().unwrap(), rates.fpr.clone().unwrap().value, 1e-12);
+    }
 }

@@ -66,7 +66,19 @@ fn a_numbers_error_is_a_leak_but_what_drives_its_noise_is_not() {
         format!("{mean:.3},{:.3},{error:.3},{:.3},{noise:.3}", mean + error, error.abs())
     });
     assert_eq!(
-        context(&csv, &[("mean", "m"), ("outcome", "y")]).section::<Slices>().set_aside,
+        context(&csv, &[("mean", "m"), ("outcome", "y"), ("rival", "")]).section::<Slices>().set_aside,
         ["miss", "miss_size"]
     );
+}
+
+#[test]
+fn a_group_where_the_model_already_expects_next_to_nothing_is_no_leak() {
+    let csv = file(5, "p,y,stage", 20_000, |random, row| {
+        if row % 10 == 0 {
+            return "0.02,0,child".into();
+        }
+        let p = probability(random, 0.5, 1.0);
+        format!("{p},{},adult", outcome(random, p))
+    });
+    assert!(!is_set_aside(&context(&csv, &BINARY), "stage"));
 }

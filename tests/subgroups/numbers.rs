@@ -54,3 +54,23 @@ fn skewed_errors_in_small_groups_seldom_raise_an_alarm() {
     };
     assert!((0..200).filter(has_alarm).count() <= 6);
 }
+
+#[test]
+fn a_median_is_judged_by_its_sides_and_not_by_the_mean_error() {
+    let csv = file(5, "q10,q50,q90,y,g", 8_000, |random, row| {
+        let (base, scale) = (10.0 * normal(random), [5.0, 1.0, 1.0, 1.0][row % 4]);
+        let quantile = |level: f64| base - scale * (1.0 - level).ln();
+        let median = quantile(if row % 4 == 1 { 0.4 } else { 0.5 });
+        format!(
+            "{:.3},{median:.3},{:.3},{:.3},g{}",
+            quantile(0.1),
+            quantile(0.9),
+            quantile(random.random()),
+            row % 4
+        )
+    });
+    let cx = context(&csv, &[("outcome", "y"), ("group", "g")]);
+    assert_eq!(flagged_groups(&cx), ["g=g1"]);
+    assert_eq!(confirmed_slices(&cx), ["g=g1"]);
+    assert!(words(&cx, Tab::Subgroups).contains("lie above the predicted median for g g1"));
+}

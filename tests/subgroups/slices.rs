@@ -65,3 +65,12 @@ fn hard_cases_of_a_calibrated_model_are_a_coverage_slice_only() {
     assert_eq!(cx.section::<CoverageSlices>().confirmed[0].conditions.key(), "g=g0");
     assert!(confirmed_slices(&cx).is_empty());
 }
+
+#[test]
+fn identifiers_and_constants_are_not_searched() {
+    let csv = file(5, "p,y,row,shuffled,name,year,amount", 2_000, |random, row| {
+        let (p, amount) = (probability(random, 0.0, 1.0), random.random_range(0..50_000u32));
+        format!("{p},{},{row},{},n{row},2018,{amount}", outcome(random, p), row * 7_919 % 20_011)
+    });
+    assert_eq!(context(&csv, &BINARY).section::<Slices>().searched, ["amount"]);
+}

@@ -99,7 +99,7 @@ fn a_rows_action_opens_its_diagram() {
     assert!(table.rows.iter().all(|row| row.cells.len() == table.headings.len() && row.rows.is_some()));
     let (key, group) = &table.rows[5].action.as_ref().unwrap().settings[0];
     let (table, words) = table_of(&with(&[BOTH[0], BOTH[1], (key, group)]));
-    assert!(table.rows[5].marked && words.contains("For g=a and h=x"), "{words}");
+    assert!(table.rows[5].marked && words.contains("For g = a and h = x"), "{words}");
 }
 
 #[test]
@@ -139,4 +139,28 @@ fn unknown_columns_are_refused() {
     for key in ["trust", "compare-by"] {
         assert!(refusal(SMALL, &with(&[(key, "nowhere")])).to_string().contains("nowhere"));
     }
+}
+
+#[test]
+fn groups_put_together_from_cells_equal_groups_summed_from_rows() {
+    let csv = file(3, "p,y,g,h,w,c", 600, |random, row| {
+        let (p, weight) = (probability(random, 0.0, 1.5), random.random_range(0.5..2.0));
+        format!("{p},{},g{},h{},{weight:.2},c{row}", outcome(random, p), row % 3, row % 4)
+    });
+    // A cluster for each row changes no point estimate, but rules the short cut out.
+    let settings = with(&[BOTH[0], BOTH[1], ("weight", "w"), ("cluster", "c")]);
+    let (quick, slow) = (context(&csv, &settings[..5]), context(&csv, &settings));
+    for name in ["ece g=g1", "brier h=h2", "gap g=g2 & h=h3", "rows g=g0 & h=h1", "tpr g=g1", "ppv h=h0"] {
+        let name = format!("subgroups.{name}");
+        assert_near(value(&quick, &name), value(&slow, &name), 1e-12);
+    }
+}
+
+#[test]
+fn without_groups_the_tab_offers_columns_to_group_by() {
+    let csv = file(4, "p,y,code", 200, |random, row| {
+        let p = probability(random, 0.0, 1.0);
+        format!("{p},{},{}", outcome(random, p), row % 3)
+    });
+    assert!(words(&context(&csv, &BINARY), Tab::Subgroups).contains("Group by code"));
 }

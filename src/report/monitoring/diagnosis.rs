@@ -7,6 +7,7 @@ use super::shifts::{Aspect, LEVEL, Shift, gap_change_from_mix, shifts, tolerated
 use super::{Alerts, Windows};
 use crate::predictions::Model;
 use crate::report::Context;
+use crate::report::regression::{is_median, numeric};
 use crate::settings::conformal::ALPHA;
 use crate::stats::monitoring::change_p;
 use crate::stats::{Estimate, Maybe, Undefined};
@@ -44,25 +45,45 @@ impl Diagnosis {
         self.shift(aspect).filter(|shift| shift.has_moved)
     }
 
+    pub fn has_fallen(&self, aspect: Aspect) -> bool {
+        self.moved(aspect).is_some_and(|shift| shift.change() < 0.0)
+    }
+
+    /// The slope has moved away from 1, or the gap away from 0.
+    fn has_worsened(&self, aspect: Aspect) -> bool {
+        let ideal = f64::from(aspect == Aspect::Confidence);
+        let distance =
+            |value: &Maybe<Estimate>| value.as_ref().map_or(0.0, |found| (found.value - ideal).abs());
+        self.moved(aspect).is_some_and(|shift| distance(&shift.after) > distance(&shift.before))
+    }
+
+    /// Harder cases lower the AUC of a model that is as good as ever, but then it stays calibrated.
+    fn has_lost_touch(&self, cx: &Context) -> bool {
+        let sign = if is_top_label(cx) { Aspect::Gap } else { Aspect::Confidence };
+        self.has_fallen(Aspect::Discrimination) && self.has_fallen(sign) && self.has_worsened(sign)
+    }
+
     /// One change drags others along, so they are tried from the deepest to the shallowest.
     fn find_cause(&self, cx: &Context, cases: [&[u32]; 2]) -> Option<Aspect> {
         let has_moved = |aspect| self.moved(aspect).is_some();
-        let has_fallen = |aspect| self.moved(aspect).is_some_and(|shift| shift.change() < 0.0);
-        let is_top_label = matches!(cx.predictions.model, Model::Classes(_) | Model::TopLabel(_));
-        // Harder cases lower the AUC of a model that is as good as ever, but then it stays calibrated.
-        let has_lost_touch = has_fallen(if is_top_label { Aspect::Gap } else { Aspect::Confidence });
         let is_gap_unexplained = has_moved(Aspect::Gap) && !self.mix_explains_gap(cx, cases);
+        let has_top_label_drifted = is_top_label(cx) && is_gap_unexplained && self.has_worsened(Aspect::Gap);
         let causes = [
-            (Aspect::Discrimination, has_fallen(Aspect::Discrimination) && has_lost_touch),
-            (Aspect::Confidence, has_moved(Aspect::Confidence) || (is_top_label && is_gap_unexplained)),
-            (Aspect::BaseRate, has_moved(Aspect::BaseRate) && (is_gap_unexplained || is_top_label)),
+            (Aspect::Discrimination, self.has_lost_touch(cx)),
+            (Aspect::Confidence, self.has_worsened(Aspect::Confidence) || has_top_label_drifted),
+            (Aspect::BaseRate, has_moved(Aspect::BaseRate) && (is_gap_unexplained || is_top_label(cx))),
             (Aspect::GroupMix, has_moved(Aspect::GroupMix) && !is_gap_unexplained),
-            (Aspect::Scores, has_moved(Aspect::Scores)),
-            (Aspect::Gap, has_moved(Aspect::Gap)),
-            (Aspect::BaseRate, has_moved(Aspect::BaseRate)),
-            (Aspect::Coverage, has_moved(Aspect::Coverage)),
         ];
-        causes.into_iter().find(|(_, applies)| *applies).map(|(aspect, _)| aspect)
+        let deep = causes.into_iter().find(|(_, applies)| *applies).map(|(aspect, _)| aspect);
+        let shallow = [
+            Aspect::Scores,
+            Aspect::Gap,
+            Aspect::BaseRate,
+            Aspect::Coverage,
+            Aspect::Discrimination,
+            Aspect::Confidence,
+        ];
+        deep.or_else(|| shallow.into_iter().find(|&aspect| has_moved(aspect)))
     }
 
     fn mix_explains_gap(&self, cx: &Context, cases: [&[u32]; 2]) -> bool {
@@ -73,14 +94,24 @@ impl Diagnosis {
     }
 
     fn is_off_now(&self, cx: &Context) -> bool {
-        if let Ok(binned) = self.recent.binned() {
-            return binned.judge(cx.limits(), LEVEL).is_miscalibrated();
-        }
         let gap = self.recent.gap;
-        let is_biased = change_p(gap, Estimate::between(0.0, 0.0, 0.0)) < LEVEL;
-        self.moved(Aspect::Confidence).is_some()
-            || (is_biased && gap.value.abs() > tolerated_change(&self.reference))
+        match self.recent.binned() {
+            _ if self.has_worsened(Aspect::Confidence) => true,
+            Ok(binned) => binned.judge(cx.limits(), LEVEL).is_miscalibrated(),
+            // With skewed outcomes, even a perfect median has a mean error.
+            Err(_) if numeric(cx).is_some_and(|model| model.mean.is_none() || is_median(model)) => {
+                self.has_worsened(Aspect::Gap)
+            }
+            Err(_) => {
+                let is_biased = change_p(gap, Estimate::between(0.0, 0.0, 0.0)) < LEVEL;
+                is_biased && gap.value.abs() > tolerated_change(&self.reference)
+            }
+        }
     }
+}
+
+fn is_top_label(cx: &Context) -> bool {
+    matches!(cx.predictions.model, Model::Classes(_) | Model::TopLabel(_))
 }
 
 pub fn diagnosis(cx: &Context) -> Rc<Maybe<Diagnosis>> {
@@ -102,7 +133,7 @@ pub fn diagnosis(cx: &Context) -> Rc<Maybe<Diagnosis>> {
             Diagnosis { since, reference, recent, shifts, cause: None, next_step: NextStep::Nothing };
         diagnosis.cause = diagnosis.find_cause(cx, cases);
         diagnosis.next_step = match () {
-            _ if diagnosis.cause == Some(Aspect::Discrimination) => NextStep::Retrain,
+            _ if diagnosis.has_lost_touch(cx) => NextStep::Retrain,
             _ if diagnosis.is_off_now(cx) => NextStep::Refit,
             _ if diagnosis.moved(Aspect::Coverage).is_some() => NextStep::Adapt,
             _ => NextStep::Nothing,

@@ -12,7 +12,7 @@ mod windows;
 pub use adapting::{Adapting, Method, Run, Tally, adapting};
 pub use diagnosis::{Diagnosis, NextStep, diagnosis};
 pub use log::Log;
-pub use reading::{Errors, Reading, static_threshold};
+pub use reading::{Errors, Reading, reference_autocorrelation, static_threshold};
 pub use remedy::{Refit, Remedy, Trial, recent_fix, remedy};
 pub use shifts::{Aspect, Shift};
 pub use timeline::{Period, Timeline};

@@ -7,7 +7,7 @@ use crate::report::Context;
 use crate::report::conformal::{Scores, scores};
 use crate::report::regression::{centre, given_interval, numeric};
 use crate::settings::conformal::ALPHA;
-use crate::stats::calibration::Binned;
+use crate::stats::calibration::{Autocorrelation, Binned, autocorrelation};
 use crate::stats::conformal::Threshold;
 use crate::stats::monitoring::Coverage;
 use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, rate};
@@ -64,6 +64,16 @@ pub fn static_threshold(cx: &Context) -> Threshold {
         let (scores, rows) = (scores(cx), cx.predictions.rows());
         let reference = scores.usable(rows.pick(&cx.section::<Log>().whole_reference));
         Threshold::fit(&scores.values, rows.pick(&reference), cx.get(&ALPHA))
+    })
+}
+
+/// Whether errors already persist over time in the reference, where no drift could explain it. Clusters, where
+/// given, allow for that.
+pub fn reference_autocorrelation(cx: &Context) -> Option<Autocorrelation> {
+    *cx.cached("monitoring", || {
+        let (log, (predicted, y)) = (cx.section::<Log>(), predicted_and_observed(cx));
+        let rows = Some(cx.predictions.rows().pick(&log.reference)).filter(|rows| rows.cluster.is_none())?;
+        autocorrelation(rows, &log.times, |case| y[case] - predicted[case])
     })
 }
 

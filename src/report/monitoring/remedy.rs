@@ -48,6 +48,13 @@ pub struct Remedy {
     pub coverage: [Maybe<Estimate>; 2],
 }
 
+impl Remedy {
+    /// The refit was tried, and did no better on the later rows than changing nothing.
+    pub fn has_failed(&self) -> bool {
+        self.refitted.as_ref().is_ok_and(|(_, trial)| trial.loss >= self.unchanged.loss)
+    }
+}
+
 pub fn remedy(cx: &Context) -> Rc<Maybe<Remedy>> {
     cx.cached("", || {
         let (diagnosis, timeline) = (diagnosis(cx), cx.section::<Timeline>());

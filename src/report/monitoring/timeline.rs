@@ -15,7 +15,8 @@ use crate::{Choice, Error};
 
 const MOST_PERIODS: u64 = 50_000;
 /// The default is the shortest span that gives a number of periods in this range, with this many rows in a
-/// typical one. Failing that, it is a round number of rows.
+/// typical one. Failing that, it is a round number of rows or, in a log too short
+/// for that, the longest such span.
 const READABLE_PERIODS: Range<u64> = 4..130;
 const ENOUGH_ROWS: u64 = 100;
 
@@ -113,28 +114,28 @@ fn period_count(log: &Log, span: Span) -> u64 {
 }
 
 fn default_size(log: &Log, rows: Rows) -> WindowSize {
-    let suits = |span: &&Span| {
-        log.is_calendar && READABLE_PERIODS.contains(&period_count(log, **span)) && {
-            let periods = by_calendar(log, rows, **span).into_iter().filter(|period| !period.is_reference());
-            let sizes =
-                periods.map(|period| rows.pick(&log.replayed[period.replayed]).total() + period.pending);
-            let sizes = sizes.sorted().collect_vec();
-            sizes.get(sizes.len() / 2).is_some_and(|&median| median >= ENOUGH_ROWS)
-        }
+    let is_readable = |span: &Span| log.is_calendar && READABLE_PERIODS.contains(&period_count(log, *span));
+    let is_filled = |span: &Span| {
+        let periods = by_calendar(log, rows, *span).into_iter().filter(|period| !period.is_reference());
+        let sizes = periods.map(|period| rows.pick(&log.replayed[period.replayed]).total() + period.pending);
+        let sizes = sizes.sorted().collect_vec();
+        sizes.get(sizes.len() / 2).is_some_and(|&median| median >= ENOUGH_ROWS)
     };
     // Hours come last, since a few days of rows read better by the day.
-    let mut spans = Span::VARIANTS[1..].iter().chain(&Span::VARIANTS[..1]);
-    spans.find(suits).map(|&span| WindowSize::Calendar(span)).unwrap_or_else(|| {
-        let wanted = (rows.pick(&log.replayed).total() / 30).max(ENOUGH_ROWS);
-        let unit = 10u64.pow(wanted.ilog10());
-        WindowSize::Rows(
-            [1, 2, 5, 10]
-                .map(|times| times * unit)
-                .into_iter()
-                .find(|&size| size >= wanted)
-                .unwrap_or(wanted),
-        )
-    })
+    let mut spans = Span::VARIANTS[1..].iter().chain(&Span::VARIANTS[..1]).copied().filter(is_readable);
+    let replayed = rows.pick(&log.replayed).total();
+    let is_short = replayed < READABLE_PERIODS.start * ENOUGH_ROWS;
+    let longest = || Span::VARIANTS.iter().copied().rfind(is_readable).filter(|_| is_short);
+    match spans.find(is_filled).or_else(longest) {
+        Some(span) => WindowSize::Calendar(span),
+        None => WindowSize::Rows(round_up((replayed / 30).max(ENOUGH_ROWS))),
+    }
+}
+
+/// To 1, 2 or 5 times a power of ten.
+fn round_up(rows: u64) -> u64 {
+    let unit = 10u64.pow(rows.ilog10());
+    [unit, 2 * unit, 5 * unit].into_iter().find(|&round| round >= rows).unwrap_or(10 * unit)
 }
 
 fn by_calendar(log: &Log, rows: Rows, span: Span) -> Vec<Period> {

@@ -45,8 +45,8 @@ impl<'a> Training<'a> {
         if [0.0, 1.0].iter().any(|&only| rows.iter().all(|row| forecasts.y[row.at] == only)) {
             return Err(Undefined::new("the calibration rows all have the same outcome"));
         }
-        if let Some(within) = method.within_groups() {
-            return self.by_group(columns, forecasts, &|rows| Curve::fit(within, forecasts, rows));
+        if method.within_groups().is_some() {
+            return self.by_group(columns, forecasts, &|rows| Curve::fit(method, forecasts, rows));
         }
         Ok(match method {
             Method::Multicalibration => {

@@ -1,6 +1,7 @@
 //! How well one set of rows is predicted, and whether that sets it apart from the rest.
 
 use super::events::Events;
+use super::layout::Layout;
 use super::numbers::Numbers;
 use crate::predictions::Model;
 use crate::report::Context;
@@ -50,6 +51,10 @@ pub enum Detail {
 pub enum Fault {
     TooLow,
     TooHigh,
+    /// With the share of outcomes above the predicted median.
+    MedianTooLow(f64),
+    /// With the share below it.
+    MedianTooHigh(f64),
     Undercovered,
 }
 
@@ -69,6 +74,9 @@ impl Assessment {
 pub(super) trait Examiner {
     /// Rows that are predicted well are flagged with probability at most `level`.
     fn assess(&self, rows: Rows, level: f64) -> Maybe<Assessment>;
+
+    /// Every group's share of the whole, in the layout's order.
+    fn assess_groups(&self, layout: &Layout, level: f64) -> Vec<Maybe<Assessment>>;
 }
 
 /// For the predictions as given, on all rows.

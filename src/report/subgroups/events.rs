@@ -1,8 +1,9 @@
 //! Assessing probabilities.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 
 use super::assessment::{Assessment, Detail, Examiner, Standing};
+use super::layout::Layout;
 use crate::report::Context;
 use crate::stats::calibration::{Binned, Bins, Forecasts, Grade, Limits, Verdict};
 use crate::stats::subgroups::Baseline;
@@ -29,8 +30,17 @@ impl<'a> Events<'a> {
         Self { forecasts, rows, bins, limits, whole, overall, adjusted: OnceCell::new() }
     }
 
+    fn adjusted(&self) -> Forecasts<'_> {
+        let Forecasts { p, y, .. } = self.forecasts;
+        let adjusted = self.adjusted.get_or_init(|| {
+            let baseline = Baseline::fit(p, y, self.rows);
+            p.iter().map(|&p| baseline.adjust(p)).collect()
+        });
+        Forecasts::new(adjusted, y)
+    }
+
     /// For flagged rows: the evidence that the error is their own, if it is.
-    fn own_error(&self, binned: &Binned, rows: Rows, level: f64) -> Option<f64> {
+    fn own_error(&self, binned: &Binned, left: impl FnOnce() -> Maybe<Binned>, level: f64) -> Option<f64> {
         if !self.overall.is_beyond_chance {
             return Some(evidence(binned));
         }
@@ -40,12 +50,7 @@ impl<'a> Events<'a> {
         if !is_worse {
             return None;
         }
-        let Forecasts { p, y, .. } = self.forecasts;
-        let adjusted = self.adjusted.get_or_init(|| {
-            let baseline = Baseline::fit(p, y, self.rows);
-            p.iter().map(|&p| baseline.adjust(p)).collect()
-        });
-        let left = self.bins.sum(Forecasts::new(adjusted, y), rows).ok()?;
+        let left = left().ok()?;
         let verdict = left.judge(self.limits, level);
         let remains = if self.overall.is_miscalibrated() {
             verdict.is_miscalibrated()
@@ -54,14 +59,12 @@ impl<'a> Events<'a> {
         };
         remains.then(|| evidence(&left))
     }
-}
 
-impl Examiner for Events<'_> {
-    fn assess(&self, rows: Rows, level: f64) -> Maybe<Assessment> {
-        let binned = self.bins.sum(self.forecasts, rows)?;
+    /// `left` bins the same rows under the adjusted predictions.
+    fn assessment(&self, binned: Binned, left: impl FnOnce() -> Maybe<Binned>, level: f64) -> Assessment {
         let verdict = binned.judge(self.limits, level);
-        let own = verdict.is_miscalibrated().then(|| self.own_error(&binned, rows, level));
-        Ok(Assessment {
+        let own = verdict.is_miscalibrated().then(|| self.own_error(&binned, left, level));
+        Assessment {
             rows: binned.total.rows,
             predicted: binned.total.predicted(),
             observed: binned.total.observed_estimate(),
@@ -78,7 +81,20 @@ impl Examiner for Events<'_> {
                 None => -normal_quantile(verdict.p_value / 2.0),
             },
             detail: Detail::Events { noise: binned.noise_mean(), direction: verdict.direction, binned },
-        })
+        }
+    }
+}
+
+impl Examiner for Events<'_> {
+    fn assess(&self, rows: Rows, level: f64) -> Maybe<Assessment> {
+        let binned = self.bins.sum(self.forecasts, rows)?;
+        Ok(self.assessment(binned, || self.bins.sum(self.adjusted(), rows), level))
+    }
+
+    fn assess_groups(&self, layout: &Layout, level: f64) -> Vec<Maybe<Assessment>> {
+        let left = LazyCell::new(|| layout.binned(self.bins, self.adjusted(), self.rows));
+        let groups = layout.binned(self.bins, self.forecasts, self.rows).into_iter().enumerate();
+        groups.map(|(index, binned)| Ok(self.assessment(binned?, || left[index].clone(), level))).collect()
     }
 }
 

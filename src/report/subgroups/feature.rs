@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use crate::predictions::{Grouping, MISSING_GROUP};
 use crate::report::Context;
 use crate::stats::Rows;
@@ -10,7 +12,7 @@ use crate::table::Kind;
 
 const PARTS: usize = 12;
 const ROWS_FOR_CUTS: usize = 20_000;
-const MOST_LABELS: usize = 2_000;
+const MOST_LABELS: u64 = 2_000;
 
 pub(super) struct Feature {
     pub column: String,
@@ -19,24 +21,38 @@ pub(super) struct Feature {
 
 enum Coding {
     Labels(Rc<Grouping>),
-    /// Level k holds (`cuts[k − 1]`, `cuts[k]`], and one more holds missing values. With `are_values`, the
-    /// cuts are all the values there are.
-    Numbers {
-        cuts: Vec<f64>,
-        are_values: bool,
-    },
+    Numbers(Ranges),
+}
+
+/// Level k holds (`cuts[k − 1]`, `cuts[k]`], and the last level holds missing values.
+struct Ranges {
+    cuts: Vec<f64>,
+    values: Values,
+}
+
+#[derive(PartialEq)]
+enum Values {
+    /// The cuts are all the values there are.
+    Few,
+    Whole,
+    Any,
 }
 
 impl Feature {
-    /// `None` for a column that cannot define a slice, such as an identifier or a date.
+    /// `None` for a column that cannot define a slice, such as an identifier, a date or a constant.
     pub fn of(cx: &Context, name: &str) -> Rc<Option<Self>> {
         cx.cached(name, || {
             let column = cx.predictions.table.columns().iter().find(|column| column.name() == name)?;
             let coding = match column.kind() {
                 Kind::Text => {
-                    Coding::Labels(cx.grouping(name).ok().filter(|found| found.names.len() <= MOST_LABELS)?)
+                    let most = (cx.predictions.rows().total() / 2).min(MOST_LABELS) as usize;
+                    Coding::Labels(
+                        cx.grouping(name).ok().filter(|found| (2..=most).contains(&found.names.len()))?,
+                    )
                 }
-                Kind::Number => Coding::of_numbers(&cx.predictions.numbers(name)?[..cx.predictions.known])?,
+                Kind::Number => {
+                    Coding::Numbers(Ranges::of(&cx.predictions.numbers(name)?[..cx.predictions.known])?)
+                }
                 Kind::Date | Kind::Empty => return None,
             };
             Some(Self { column: name.to_owned(), coding })
@@ -51,9 +67,9 @@ impl Feature {
                 count: grouping.names.len(),
                 ordered: 0,
             },
-            Coding::Numbers { cuts, are_values } => {
+            Coding::Numbers(ranges) => {
                 let values = cx.predictions.numbers(&self.column).expect("the cuts came from these numbers");
-                let ordered = cuts.len() + usize::from(!are_values);
+                let (cuts, ordered) = (&ranges.cuts, ranges.count());
                 let level = |value: f64| if value.is_nan() { ordered } else { part_of(cuts, value) } as u16;
                 Levels {
                     codes: rows.iter().map(|row| level(values[row.at])).collect(),
@@ -66,37 +82,58 @@ impl Feature {
 
     /// The values that a condition admits: "north", "up to 25", "over 25 to 40".
     pub fn describe(&self, condition: Condition) -> String {
-        let (low, high) = (usize::from(condition.low), usize::from(condition.high));
         match &self.coding {
-            Coding::Labels(grouping) => grouping.names[low].clone(),
-            Coding::Numbers { cuts, are_values } if low == cuts.len() + usize::from(!are_values) => {
-                MISSING_GROUP.into()
-            }
-            Coding::Numbers { cuts, are_values: true } if low == high => cuts[low].to_string(),
-            Coding::Numbers { cuts, are_values: true } => format!("{} to {}", cuts[low], cuts[high]),
-            Coding::Numbers { cuts, .. } => match (low.checked_sub(1), cuts.get(high)) {
-                (Some(below), Some(upper)) => format!("over {} to {upper}", cuts[below]),
-                (Some(below), None) => format!("over {}", cuts[below]),
-                (None, Some(upper)) => format!("up to {upper}"),
-                (None, None) => "(not missing)".into(),
-            },
+            Coding::Labels(grouping) => grouping.names[usize::from(condition.low)].clone(),
+            Coding::Numbers(ranges) => ranges.describe(condition.low.into(), condition.high.into()),
         }
     }
 }
 
-impl Coding {
-    fn of_numbers(values: &[f64]) -> Option<Self> {
+impl Ranges {
+    fn of(values: &[f64]) -> Option<Self> {
         if let Some(cuts) = few_values(values) {
-            return Some(Self::Numbers { cuts, are_values: true });
+            let varies = cuts.len() > 1 || values.iter().any(|value| value.is_nan());
+            return varies.then_some(Self { cuts, values: Values::Few });
         }
-        let numbers_the_rows = values.windows(2).all(|pair| pair[0] < pair[1] && pair[1].fract() == 0.0);
-        if numbers_the_rows {
-            return None;
+        let sample = thinned(Rows::first(values.len()), ROWS_FOR_CUTS).into_iter();
+        let sample = sample.map(|case| values[case as usize]).filter(|value| !value.is_nan()).collect_vec();
+        let cuts = rounded(&quantile_cuts(sample.iter().copied(), PARTS));
+        if values.iter().any(|value| value.fract().abs() > 0.0) {
+            return Some(Self { cuts, values: Values::Any });
         }
-        let sample = thinned(Rows::first(values.len()), ROWS_FOR_CUTS);
-        let exact = quantile_cuts(sample.iter().map(|&case| values[case as usize]), PARTS);
-        Some(Self::Numbers { cuts: rounded(&exact), are_values: false })
+        let cuts = cuts.into_iter().map(f64::floor).dedup().collect();
+        (!is_identifier(sample)).then_some(Self { cuts, values: Values::Whole })
     }
+
+    fn count(&self) -> usize {
+        self.cuts.len() + usize::from(self.values != Values::Few)
+    }
+
+    fn describe(&self, low: usize, high: usize) -> String {
+        let from_to = |first: f64, last: f64| [first, last].iter().dedup().join(" to ");
+        if low == self.count() {
+            return MISSING_GROUP.into();
+        }
+        match (low.checked_sub(1).map(|below| self.cuts[below]), self.cuts.get(high)) {
+            _ if self.values == Values::Few => from_to(self.cuts[low], self.cuts[high]),
+            (Some(below), Some(&upper)) if self.values == Values::Whole => from_to(below + 1.0, upper),
+            (Some(below), Some(upper)) => format!("over {below} to {upper}"),
+            (Some(below), None) => format!("over {below}"),
+            (None, Some(upper)) => format!("up to {upper}"),
+            (None, None) => "(not missing)".into(),
+        }
+    }
+}
+
+/// Whole numbers that count the rows, or that never repeat although measurements this dense would.
+fn is_identifier(mut sample: Vec<f64>) -> bool {
+    const REPEATS_DUE: f64 = 10.0;
+    if sample.is_sorted_by(|a, b| a < b) {
+        return true;
+    }
+    radsort::sort(&mut sample);
+    let repeats_due = (sample.len() as f64).powi(2) / 2.0 / (sample[sample.len() - 1] - sample[0]);
+    repeats_due > REPEATS_DUE && sample.is_sorted_by(|a, b| a < b)
 }
 
 /// The different values, rising, if there are no more than there would be parts.

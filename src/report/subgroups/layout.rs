@@ -7,12 +7,15 @@ use itertools::Itertools;
 use crate::predictions::Grouping;
 use crate::report::{Context, Section};
 use crate::settings::subgroups::INTERSECT;
-use crate::stats::Rows;
+use crate::stats::calibration::{Bin, Binned, Binning, Bins, Edges, Forecasts};
+use crate::stats::{Maybe, Rows};
 
 /// Each combination of columns costs a pass over the rows.
 const MOST_COMBINATIONS: usize = 28;
 const MOST_COMBINED_GROUPS: usize = 10_000;
 const MOST_CELLS: usize = 1 << 20;
+/// The bins of this many cells still fit in a processor's cache.
+const MOST_BINS_AT_ONCE: usize = 1 << 15;
 
 /// Columns, each with the value or range that a row must have.
 #[derive(Clone, Debug, PartialEq)]
@@ -103,6 +106,35 @@ impl Layout {
         }
         results
     }
+
+    /// Each group's share of these rows in bins. Where the groups' sums simply add up, one pass fills the
+    /// cells of all columns crossed, and every group is put together from those.
+    pub(super) fn binned(&self, bins: Bins, forecasts: Forecasts, rows: Rows) -> Vec<Maybe<Binned>> {
+        let (cells, edges) = (cell_count(&self.columns), Edges::equal_width(bins.count));
+        let adds_up = bins.binning == Binning::Width && rows.cluster.is_none();
+        if !adds_up || self.columns.is_empty() || cells.saturating_mul(bins.count) > MOST_BINS_AT_ONCE {
+            return self.map(rows, |rows| bins.sum(forecasts, rows));
+        }
+        let empty = Binned::empty_bins(&edges);
+        let mut sums = empty.repeat(cells);
+        let mut examples = vec![None; cells];
+        for row in rows.iter() {
+            let (cell, p) = (cell_of(&self.columns, row.at), forecasts.p[row.at]);
+            sums[cell * bins.count + edges.find(p)].add(row, p, forecasts.y[row.at]);
+            examples[cell] = Some(row.at);
+        }
+        let gather = |crossing: &Crossing| {
+            let mut groups = vec![empty.clone(); crossing.cells.len()];
+            for (parts, example) in sums.chunks(bins.count).zip(&examples) {
+                let Some(case) = *example else { continue };
+                for (bin, part) in groups[crossing.place(case) as usize].iter_mut().zip(parts) {
+                    *bin = Bin::join(*bin, part);
+                }
+            }
+            groups
+        };
+        self.crossings.iter().flat_map(gather).map(Binned::from_bins).collect()
+    }
 }
 
 fn cell_count(columns: &[Rc<Grouping>]) -> usize {
@@ -131,8 +163,12 @@ impl Crossing {
         Self { columns, cells, places }
     }
 
+    fn place(&self, case: usize) -> u32 {
+        self.places[cell_of(&self.columns, case)]
+    }
+
     fn partition(&self, rows: Rows) -> Vec<Vec<u32>> {
-        rows.partition(self.cells.len(), |case| self.places[cell_of(&self.columns, case)])
+        rows.partition(self.cells.len(), |case| self.place(case))
     }
 
     fn conditions(&self, cell: usize) -> Conditions {

@@ -13,8 +13,8 @@ mod survey;
 pub use assessment::{Assessment, Detail, Fault, Standing};
 pub use fairness::{Fairness, Gap, fairness, threshold};
 pub use layout::{Conditions, Layout};
-pub use screening::{is_set_aside, is_suspect};
-pub use slices::{CoverageSlices, Slices};
+pub use screening::{is_set_aside, is_suspect, usable_columns};
+pub use slices::{CoverageSlices, Slice, Slices};
 pub use survey::{Group, Survey, conformal_coverage, error_profile, slopes, survey};
 
 use std::rc::Rc;

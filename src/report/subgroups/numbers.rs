@@ -2,20 +2,24 @@
 
 use super::TOLERATED_SHORTFALL;
 use super::assessment::{Assessment, Detail, Examiner, Fault, Standing};
+use super::layout::Layout;
 use crate::predictions::Numeric;
 use crate::report::Context;
-use crate::report::regression::{Bounds, centre};
+use crate::report::regression::{Bounds, centre, is_median};
 use crate::stats::subgroups::{bias_p, shortfall_p};
 use crate::stats::{Estimate, Level, Maybe, Rows, mean, mean_with_interval, rate};
 use crate::table::Values;
 
 /// A mean error matters above this many standard deviations of all the errors.
 const TOLERATED_BIAS: f64 = 0.1;
+/// The same size of error for a median, as a share of outcomes on the wrong side of it.
+const TOLERATED_IMBALANCE: f64 = 0.04;
 /// A group is too small when it cannot rule out a mean error of this many.
 const SERIOUS_BIAS: f64 = 0.5;
 
 pub(super) struct Numbers<'a> {
     model: &'a Numeric,
+    rows: Rows<'a>,
     centre: Values,
     bounds: Option<Bounds>,
     /// Added to every prediction, and to both ends of every interval.
@@ -23,6 +27,8 @@ pub(super) struct Numbers<'a> {
     bias: f64,
     variance: f64,
     coverage: f64,
+    /// The shares of outcomes above and below the prediction.
+    sides: [f64; 2],
 }
 
 /// One test of a group.
@@ -36,12 +42,23 @@ struct Trial {
 }
 
 impl<'a> Numbers<'a> {
-    pub(super) fn new(cx: &Context, model: &'a Numeric, rows: Rows, shift: f64) -> Maybe<Self> {
+    pub(super) fn new(cx: &Context, model: &'a Numeric, rows: Rows<'a>, shift: f64) -> Maybe<Self> {
         let (centre, bounds) = (centre(model), Bounds::of(cx, model));
-        let mut this = Self { model, centre, bounds, shift, bias: 0.0, variance: 0.0, coverage: 0.0 };
+        let mut this = Self {
+            model,
+            rows,
+            centre,
+            bounds,
+            shift,
+            bias: 0.0,
+            variance: 0.0,
+            coverage: 0.0,
+            sides: [0.0; 2],
+        };
         this.bias = mean(rows, |at| this.residual(at))?;
         this.variance = mean(rows, |at| (this.residual(at) - this.bias).powi(2))?;
         this.coverage = mean(rows, |at| f64::from(this.is_covered(at)))?;
+        this.sides = [this.share_beyond(rows, 1.0)?, this.share_beyond(rows, -1.0)?];
         Ok(this)
     }
 
@@ -53,19 +70,47 @@ impl<'a> Numbers<'a> {
         self.bounds.as_ref().is_some_and(|bounds| bounds.covers(at, self.model.y[at] - self.shift))
     }
 
-    /// The middle of an interval need not be near the mean, so only a point prediction is tested.
-    fn try_bias(&self, rows: Rows, bias: f64) -> Option<Trial> {
+    fn share_beyond(&self, rows: Rows, sign: f64) -> Maybe<f64> {
+        mean(rows, |at| f64::from(sign * self.residual(at) > 0.0))
+    }
+
+    /// With skewed outcomes a perfect median has a mean error, and the middle of an interval promises nothing.
+    fn try_centre(&self, rows: Rows, bias: f64) -> Option<Trial> {
         self.model.mean.as_ref()?;
+        if is_median(self.model) { self.try_median(rows) } else { Some(self.try_mean(rows, bias)) }
+    }
+
+    /// The sign test. Outcomes equal to the median count for it on both sides.
+    fn try_median(&self, rows: Rows) -> Option<Trial> {
+        let (above, below) = (self.share_beyond(rows, 1.0).ok()?, self.share_beyond(rows, -1.0).ok()?);
+        let (fault, sign, share, overall) = if above > below {
+            (Fault::MedianTooLow(above), 1.0, above, self.sides[0])
+        } else {
+            (Fault::MedianTooHigh(below), -1.0, below, self.sides[1])
+        };
+        let usual = overall.max(0.5);
+        let p_against =
+            |beyond: f64| 2.0 * shortfall_p(rows, |at| sign * self.residual(at) <= 0.0, 1.0 - beyond);
+        Some(Trial {
+            fault,
+            p_value: p_against(0.5),
+            matters: share > 0.5 + TOLERATED_IMBALANCE,
+            own_p_value: if share > usual + TOLERATED_IMBALANCE / 2.0 { p_against(usual) } else { 1.0 },
+            evidence: 2.0 * (share - usual) * rows.effective_size().sqrt(),
+        })
+    }
+
+    fn try_mean(&self, rows: Rows, bias: f64) -> Trial {
         let p_against = |usual: f64| bias_p(rows, |at| self.residual(at) - usual, self.variance);
         let (sd, own) = (self.variance.sqrt(), (bias - self.bias).abs());
         let is_worse = bias.abs() > self.bias.abs() && own > TOLERATED_BIAS * sd / 2.0;
-        Some(Trial {
+        Trial {
             fault: if bias > 0.0 { Fault::TooLow } else { Fault::TooHigh },
             p_value: p_against(0.0),
             matters: bias.abs() > TOLERATED_BIAS * sd,
             own_p_value: if is_worse { p_against(self.bias) } else { 1.0 },
             evidence: if sd > 0.0 { own / sd * rows.effective_size().sqrt() } else { 0.0 },
-        })
+        }
     }
 
     /// Intervals of no stated level are held to the coverage of all rows.
@@ -89,11 +134,15 @@ impl<'a> Numbers<'a> {
 }
 
 impl Examiner for Numbers<'_> {
+    fn assess_groups(&self, layout: &Layout, level: f64) -> Vec<Maybe<Assessment>> {
+        layout.map(self.rows, |rows| self.assess(rows, level))
+    }
+
     fn assess(&self, rows: Rows, level: f64) -> Maybe<Assessment> {
         let gap = mean_with_interval(rows, |at| self.residual(at))?;
         let coverage =
             self.bounds.as_ref().map(|_| rate(rows, |at| f64::from(self.is_covered(at)))).transpose()?;
-        let trials: Vec<Trial> = (self.try_bias(rows, gap.value).into_iter())
+        let trials: Vec<Trial> = (self.try_centre(rows, gap.value).into_iter())
             .chain(coverage.and_then(|coverage| self.try_coverage(rows, coverage.value)))
             .collect();
         let shares = trials.len().max(1) as f64;

@@ -24,6 +24,12 @@ pub fn is_set_aside(cx: &Context, column: &str) -> bool {
     !is_among(cx, &cx.get(&GROUP), column) && is_suspect(cx, column)
 }
 
+/// The spare columns that could define groups, without identifiers, dates and leaks.
+pub fn usable_columns(cx: &Context) -> Vec<String> {
+    let is_usable = |column: &String| Feature::of(cx, column).is_some() && !is_set_aside(cx, column);
+    cx.searchable_columns().into_iter().filter(is_usable).collect()
+}
+
 fn is_among(cx: &Context, names: &[String], column: &str) -> bool {
     names.iter().any(|name| cx.predictions.column_name(name) == Ok(column))
 }
@@ -59,6 +65,6 @@ fn fails_a_screen(model: &Model, rows: Rows, levels: &Levels) -> bool {
     };
     let screen = Screen::new(&event.p, rows);
     screen.explained(levels, |at| event.y[at] - event.p[at]) > EVENT_ERRORS
-        || (matches!(model, Model::Binary(_)) && screen.rules_out_an_outcome(levels, &event.y))
+        || (matches!(model, Model::Binary(_)) && screen.rules_out_an_outcome(levels, &event.p, &event.y))
         || classes.is_some_and(|(truth, predicted)| follows_true_class(rows, levels, truth, predicted))
 }

@@ -11,7 +11,7 @@ use super::screening::is_set_aside;
 use super::{LEVEL_FOR_EACH, TOLERATED_SHORTFALL};
 use crate::predictions::Part;
 use crate::report::conformal::fitted;
-use crate::report::regression::{centre, given_interval, numeric};
+use crate::report::regression::{centre, given_interval, is_median, numeric};
 use crate::report::{Context, Section};
 use crate::stats::subgroups::{
     Baseline, Levels, Rule, Sides, Signal, candidates, event_signals, shortfall_p, thinned,
@@ -151,8 +151,11 @@ fn signals(cx: &Context, rows: Rows) -> Vec<Signal> {
     }
     let Some(model) = numeric(cx) else { return Vec::new() };
     let centre = centre(model);
-    let bias =
-        model.mean.as_ref().map(|_| Signal::of_errors(rows, &|at| model.y[at] - centre[at], Sides::Both));
+    let error = |at: usize| match model.y[at] - centre[at] {
+        error if is_median(model) && error != 0.0 => error.signum(),
+        error => error,
+    };
+    let bias = model.mean.as_ref().map(|_| Signal::of_errors(rows, &error, Sides::Both));
     let misses = given_interval(cx).map(|bounds| {
         miss_signal(rows, &|at| bounds.covers(at, model.y[at]), bounds.level.map_or(1.0, Level::value))
     });

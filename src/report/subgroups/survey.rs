@@ -13,10 +13,10 @@ use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::conformal::fitted;
 use crate::report::recalibration::global_fix;
-use crate::report::regression::{centre, numeric};
+use crate::report::regression::{centre, is_median, numeric};
 use crate::stats::calibration::{Forecasts, slope};
 use crate::stats::subgroups::{part_of, quantile_cuts};
-use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, rate};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, kth_smallest, mean, mean_with_interval, rate};
 
 pub struct Group {
     /// Its place in the layout, and so in [`slopes`] and [`conformal_coverage`].
@@ -32,9 +32,9 @@ pub struct Survey {
 }
 
 impl Survey {
-    fn new(layout: Rc<Layout>, examiner: &dyn Examiner, rows: Rows) -> Self {
+    fn new(layout: Rc<Layout>, examiner: &dyn Examiner) -> Self {
         let level = LEVEL_FOR_EACH / layout.group_count() as f64;
-        let assessments = layout.map(rows, |rows| examiner.assess(rows, level));
+        let assessments = examiner.assess_groups(&layout, level);
         let groups = layout.conditions().zip(assessments).enumerate().filter_map(
             |(index, (conditions, assessment))| {
                 Some(Group { index, conditions, assessment: assessment.ok()? })
@@ -46,7 +46,15 @@ impl Survey {
     /// The groups under other probabilities than the file's, on some of the rows.
     pub fn of_forecasts(cx: &Context, forecasts: Forecasts, rows: Rows) -> Maybe<Self> {
         let examiner = Events::new(cx, forecasts, rows, cx.bins().sum(forecasts, rows)?);
-        Ok(Self::new(cx.section(), &examiner, rows))
+        Ok(Self::new(cx.section(), &examiner))
+    }
+
+    /// Whether a group with just these conditions, in any order, stands out.
+    pub fn singles_out(&self, conditions: &Conditions) -> bool {
+        let is_same = |other: &Conditions| other.0.iter().sorted().eq(conditions.0.iter().sorted());
+        self.groups
+            .iter()
+            .any(|group| group.assessment.standing == Standing::StandsOut && is_same(&group.conditions))
     }
 
     /// The groups, worst first.
@@ -74,13 +82,13 @@ pub fn survey(cx: &Context, stage: Stage) -> Rc<Maybe<Survey>> {
     cx.cached(stage.as_ref(), || {
         let (layout, all) = (cx.section::<Layout>(), cx.predictions.rows());
         if stage == Stage::AsGiven {
-            return Ok(Survey::new(layout, &*examiner(cx)?, all));
+            return Ok(Survey::new(layout, &*examiner(cx)?));
         }
         let split = cx.split();
         let test =
             Some(split.test.of(all)).filter(|test| !test.is_empty()).ok_or(Undefined::new("no test rows"))?;
         if let Some(model) = numeric(cx) {
-            return Ok(Survey::new(layout, &Numbers::new(cx, model, test, mean_shift(cx, model)?)?, test));
+            return Ok(Survey::new(layout, &Numbers::new(cx, model, test, shared_shift(cx, model)?)?));
         }
         let (p, y) = global_fix(cx)?.event(&cx.predictions);
         Survey::of_forecasts(cx, Forecasts::new(&p, &y), test)
@@ -88,10 +96,16 @@ pub fn survey(cx: &Context, stage: Stage) -> Rc<Maybe<Survey>> {
 }
 
 /// The one fix for everyone, for predictions of a number.
-fn mean_shift(cx: &Context, model: &Numeric) -> Maybe<f64> {
-    let centre = centre(model);
-    mean(cx.split().calibration.of(cx.predictions.rows()), |at| model.y[at] - centre[at])
-        .map_err(|_| Undefined::new("no calibration rows"))
+fn shared_shift(cx: &Context, model: &Numeric) -> Maybe<f64> {
+    let (centre, split) = (centre(model), cx.split());
+    let rows = split.calibration.of(cx.predictions.rows());
+    let errors: Vec<f64> = model.y.iter().zip(centre.iter()).map(|(y, predicted)| y - predicted).collect();
+    let shift = if is_median(model) {
+        kth_smallest(&errors, rows, rows.total().div_ceil(2))
+    } else {
+        mean(rows, |at| errors[at]).ok()
+    };
+    shift.ok_or(Undefined::new("no calibration rows"))
 }
 
 /// Rows with like predictions of a number.
@@ -107,7 +121,7 @@ pub fn error_profile(cx: &Context, group: &Group, stage: Stage) -> Vec<Stretch> 
     let (split, all, centre) = (cx.split(), cx.predictions.rows(), centre(model));
     let (rows, shift) = match stage {
         Stage::AsGiven => (all, 0.0),
-        Stage::AfterFix => (split.test.of(all), mean_shift(cx, model).unwrap_or(0.0)),
+        Stage::AfterFix => (split.test.of(all), shared_shift(cx, model).unwrap_or(0.0)),
     };
     let cases = cx.section::<Layout>().cases(rows, group.index);
     let rows = rows.pick(&cases);

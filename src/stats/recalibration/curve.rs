@@ -82,8 +82,11 @@ impl Curve {
         Ok(match method {
             Method::None => Self::Identity {},
             Method::Shift => Self::Shift { shift: mean(rows, |at| forecasts.residual(at))? },
-            Method::Temperature => Self::Temperature { temperature: pooled_temperature(&pooled()).value },
-            Method::Platt => parametric::platt(&pooled(), rows),
+            Method::Temperature | Method::GroupTemperature => {
+                Self::Temperature { temperature: pooled_temperature(&pooled()).value }
+            }
+            Method::GroupShift => parametric::logit_shift(&pooled(), rows),
+            Method::Platt | Method::GroupPlatt => parametric::platt(&pooled(), rows),
             Method::Beta => parametric::beta(&pooled(), rows),
             Method::Isotonic => monotone::isotonic(forecasts, rows),
             Method::Histogram => monotone::histogram(forecasts, rows),

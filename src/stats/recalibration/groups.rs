@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::Curve;
+use super::{Curve, Method};
 use crate::stats::calibration::Forecasts;
 use crate::stats::{Maybe, Rows};
 
@@ -89,30 +89,36 @@ impl ByGroup {
     }
 }
 
-/// The column, or pair of columns, whose groups differ most in their errors, by Akaike's criterion on a score
-/// test of each group's level and slope. Empty without columns.
+/// The column, or pair of columns, whose groups differ most in the errors that Platt scaling for everyone
+/// leaves, by a score test of each group's level and slope. Empty without columns.
 pub fn most_telling_columns(columns: &[GroupColumn], forecasts: Forecasts, rows: Rows) -> Vec<usize> {
-    let scored = families(columns).into_iter().map(|family| {
-        let mut sums = vec![ScoreTest::default(); cells(columns, &family)];
-        for row in rows.iter() {
-            let (p, residual) = (forecasts.p[row.at], forecasts.residual(row.at));
-            let (pull, noise) = (row.mass() * residual, row.noise_mass() * residual * residual);
-            sums[cell(columns, &family, row.at) as usize].add([
-                row.count,
-                pull,
-                pull * p,
-                noise,
-                noise * p,
-                noise * p * p,
-            ]);
+    let shared = Curve::fit(Method::Platt, forecasts, rows).unwrap_or(Curve::Identity {});
+    let with_sums = |family: Vec<usize>| (vec![ScoreTest::default(); cells(columns, &family)], family);
+    let mut families = families(columns).into_iter().map(with_sums).collect_vec();
+    for row in rows.iter() {
+        let p = shared.apply(forecasts.score(row.at)).p;
+        let residual = forecasts.y[row.at] - p;
+        let (pull, noise) = (row.mass() * residual, row.noise_mass() * residual * residual);
+        let parts = [row.count, pull, pull * p, noise, noise * p, noise * p * p];
+        for (sums, family) in &mut families {
+            sums[cell(columns, family, row.at) as usize].add(parts);
         }
-        let (large, small): (Vec<_>, Vec<_>) =
-            sums.into_iter().partition(|sum| sum.0[0] >= ByGroup::LEAST_ROWS);
-        let mut rest = ScoreTest::default();
-        small.into_iter().for_each(|sum| rest.add(sum.0));
-        (large.iter().chain([&rest]).map(ScoreTest::worth).sum::<f64>(), family)
-    });
+    }
+    let scored = families.into_iter().map(|(sums, family)| (promise(sums), family));
     scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, family)| family).unwrap_or_default()
+}
+
+/// Either many groups differ a little, which Akaike's criterion measures, or a few differ much. Those pay
+/// for having been picked, but not for the groups that need nothing.
+fn promise(groups: Vec<ScoreTest>) -> f64 {
+    let (large, small): (Vec<_>, Vec<_>) =
+        groups.into_iter().partition(|sum| sum.0[0] >= ByGroup::LEAST_ROWS);
+    let mut rest = ScoreTest::default();
+    small.into_iter().for_each(|sum| rest.add(sum.0));
+    let worths = large.iter().chain([&rest]).map(ScoreTest::worth).collect_vec();
+    let price = 2.0 * (worths.len() as f64).ln();
+    let of_a_few: f64 = worths.iter().map(|worth| (worth - price).max(0.0)).sum();
+    of_a_few.max(worths.iter().sum())
 }
 
 /// The rows; the sums of the residual times 1 and p; and of its square times 1, p and p².

@@ -24,12 +24,11 @@ pub enum Method {
 }
 
 impl Method {
-    /// For a per-group method, the one that it fits within each group.
+    /// For a per-group method, the one whose form each group's curve has.
     pub fn within_groups(self) -> Option<Self> {
         match self {
-            Self::GroupShift => Some(Self::Shift),
             Self::GroupTemperature => Some(Self::Temperature),
-            Self::GroupPlatt => Some(Self::Platt),
+            Self::GroupShift | Self::GroupPlatt => Some(Self::Platt),
             _ => None,
         }
     }

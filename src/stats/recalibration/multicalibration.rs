@@ -7,6 +7,7 @@ use super::groups::{GroupColumn, cell, cells, families};
 use super::monotone::equal_blocks;
 use super::{Curve, Method, Score};
 use crate::stats::calibration::Forecasts;
+use crate::stats::tails::normal_quantile;
 use crate::stats::{Maybe, Row, Rows, logit, sigmoid};
 
 const BINS: usize = 5;
@@ -81,19 +82,24 @@ impl Patched {
 }
 
 /// The different cells patched on the way to the best score on the rows set aside, with no shift yet.
+///
+/// Those rows are too few to confirm a small group every time, so they do not overrule the first patches while
+/// each is beyond chance among all the cells.
 fn search(mut searched: Current, mut aside: Current) -> Vec<Patch> {
     let mut table = CellTable::new(&searched);
     let mut found = Vec::new();
     let (mut gain, mut best_gain, mut kept) = (0.0, 0.0, 0);
+    let sure_from = if searched.rows.cluster.is_some() { f64::INFINITY } else { table.critical_z() };
     while found.len() < MOST_PATCHES.min(kept + PATIENCE) {
-        let Some((patch, shift)) = table.worst(searched.columns) else { break };
+        let Some((patch, sums)) = table.worst(searched.columns) else { break };
+        let (shift, is_sure) = (sums.shift(), sums.z() > sure_from && kept == found.len());
         let members = searched.members(&patch);
         table.add(&searched, &members, -1.0);
         searched.shift(&members, shift);
         table.add(&searched, &members, 1.0);
         gain += aside.shift(&aside.members(&patch), shift);
         found.push(patch);
-        if gain > best_gain {
+        if is_sure || gain > best_gain {
             (best_gain, kept) = (gain, found.len());
         }
     }
@@ -211,8 +217,14 @@ impl CellTable {
         }
     }
 
-    /// The cell furthest beyond chance, and the shift that would mend it.
-    fn worst(&self, columns: &[GroupColumn]) -> Option<(Patch, f64)> {
+    /// A calibrated model has a cell with a larger z once in a hundred times.
+    fn critical_z(&self) -> f64 {
+        let cells: usize = self.families.iter().map(|(_, sums)| sums.len() * (BINS + 1)).sum();
+        -normal_quantile(0.005 / cells as f64)
+    }
+
+    /// The cell furthest beyond chance.
+    fn worst(&self, columns: &[GroupColumn]) -> Option<(Patch, Sums)> {
         let groups = self
             .families
             .iter()
@@ -232,7 +244,7 @@ impl CellTable {
         };
         Some((
             Patch { groups, above: edge(bin.checked_sub(1)), up_to: edge(Some(bin)), shift: 0.0, rows: 0 },
-            sums.shift(),
+            *sums,
         ))
     }
 }

@@ -1,9 +1,9 @@
 //! Error rates at a decision threshold, and the identity that ties them to the base rate.
 
-use itertools::{Itertools, MinMaxResult::MinMax};
+use itertools::{Itertools, MinMaxResult::MinMax, iproduct};
 
-use crate::stats::tails::{Z_95, normal_quantile};
-use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, rate};
+use crate::stats::tails::{Z_95, normal_quantile, wilson};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, rate};
 
 /// A decision is positive when p ≥ threshold. Rows whose outcome is neither 0 nor 1 are left out.
 pub struct ErrorRates {
@@ -15,28 +15,103 @@ pub struct ErrorRates {
     pub ppv: Maybe<Estimate>,
     pub mean_among_positives: Maybe<f64>,
     pub mean_among_negatives: Maybe<f64>,
+    /// The rates to expect if each row's event came with exactly its probability.
+    pub calibrated_tpr: Maybe<f64>,
+    pub calibrated_fpr: Maybe<f64>,
+}
+
+/// Sums over one cell of the confusion matrix.
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    rows: f64,
+    mass: f64,
+    noise_mass: f64,
+    /// Σ w·p.
+    score: f64,
+}
+
+/// Picks cells of the confusion matrix, by whether the event happened and whether the row was selected.
+type Pick = fn(bool, bool) -> bool;
+
+struct Confusion<'a> {
+    p: &'a [f64],
+    y: &'a [f64],
+    rows: Rows<'a>,
+    threshold: f64,
+    cells: [[Cell; 2]; 2],
+}
+
+impl<'a> Confusion<'a> {
+    fn new(p: &'a [f64], y: &'a [f64], rows: Rows<'a>, threshold: f64) -> Self {
+        let mut cells = [[Cell::default(); 2]; 2];
+        for row in rows.iter().filter(|row| is_decided(y[row.at])) {
+            let cell = &mut cells[usize::from(y[row.at] == 1.0)][usize::from(p[row.at] >= threshold)];
+            cell.rows += row.count;
+            cell.mass += row.mass();
+            cell.noise_mass += row.noise_mass();
+            cell.score += row.mass() * p[row.at];
+        }
+        Self { p, y, rows, threshold, cells }
+    }
+
+    fn sum(&self, pick: impl Fn(bool, bool) -> bool, of: fn(Cell) -> f64) -> f64 {
+        let picked =
+            iproduct!([false, true], [false, true]).filter(|&(event, selected)| pick(event, selected));
+        picked.map(|(event, selected)| of(self.cells[usize::from(event)][usize::from(selected)])).sum()
+    }
+
+    fn mass(&self, among: Pick, if_empty: &'static str) -> Maybe<f64> {
+        Some(self.sum(among, |cell| cell.mass)).filter(|&mass| mass > 0.0).ok_or(Undefined::new(if_empty))
+    }
+
+    fn share(&self, counted: Pick, among: Pick, if_empty: &'static str) -> Maybe<Estimate> {
+        let mass = self.mass(among, if_empty)?;
+        if self.rows.cluster.is_some() {
+            let holds = |pick: Pick, at: usize| pick(self.y[at] == 1.0, self.p[at] >= self.threshold);
+            let cases = self.rows.filter(|at| is_decided(self.y[at]) && holds(among, at));
+            return rate(self.rows.pick(&cases), |at| f64::from(holds(counted, at)));
+        }
+        let part =
+            self.sum(|event, selected| among(event, selected) && counted(event, selected), |cell| cell.mass);
+        Ok(wilson(part / mass, mass * mass / self.sum(among, |cell| cell.noise_mass)))
+    }
+
+    fn mean_score(&self, among: Pick, if_empty: &'static str) -> Maybe<f64> {
+        Ok(self.sum(among, |cell| cell.score) / self.mass(among, if_empty)?)
+    }
+
+    /// The selected rows' share of an outcome's expected mass.
+    fn expected_share(&self, expected: fn(Cell) -> f64, if_none: &'static str) -> Maybe<f64> {
+        let (selected, all) = (self.sum(|_, selected| selected, expected), self.sum(|_, _| true, expected));
+        if all > 0.0 { Ok(selected / all) } else { Err(Undefined::new(if_none)) }
+    }
+}
+
+fn is_decided(outcome: f64) -> bool {
+    outcome == 0.0 || outcome == 1.0
 }
 
 impl ErrorRates {
     pub fn new(p: &[f64], y: &[f64], rows: Rows, threshold: f64) -> Self {
+        const ALL: Pick = |_, _| true;
+        const POSITIVE: Pick = |event, _| event;
+        const NEGATIVE: Pick = |event, _| !event;
+        const SELECTED: Pick = |_, selected| selected;
+        const NO_OUTCOMES: &str = "no outcomes of 0 or 1";
         const NO_POSITIVES: &str = "no positive outcomes";
         const NO_NEGATIVES: &str = "no negative outcomes";
-        let decided = rows.filter(|at| y[at] == 0.0 || y[at] == 1.0);
-        let rows = rows.pick(&decided);
-        let (positives, negatives) = (rows.filter(|at| y[at] == 1.0), rows.filter(|at| y[at] == 0.0));
-        let (positives, negatives) = (rows.pick(&positives), rows.pick(&negatives));
-        let is_selected = |at: usize| f64::from(p[at] >= threshold);
-        let selected = rows.filter(|at| p[at] >= threshold);
-        let because = |reason: &'static str| move |_| Undefined::new(reason);
+        let confusion = Confusion::new(p, y, rows, threshold);
         Self {
-            rows: rows.total(),
-            base_rate: rate(rows, |at| y[at]),
-            selection_rate: rate(rows, is_selected),
-            tpr: rate(positives, is_selected).map_err(because(NO_POSITIVES)),
-            fpr: rate(negatives, is_selected).map_err(because(NO_NEGATIVES)),
-            ppv: rate(rows.pick(&selected), |at| y[at]).map_err(because("no positive decisions")),
-            mean_among_positives: mean(positives, |at| p[at]).map_err(because(NO_POSITIVES)),
-            mean_among_negatives: mean(negatives, |at| p[at]).map_err(because(NO_NEGATIVES)),
+            rows: confusion.sum(ALL, |cell| cell.rows) as u64,
+            base_rate: confusion.share(POSITIVE, ALL, NO_OUTCOMES),
+            selection_rate: confusion.share(SELECTED, ALL, NO_OUTCOMES),
+            tpr: confusion.share(SELECTED, POSITIVE, NO_POSITIVES),
+            fpr: confusion.share(SELECTED, NEGATIVE, NO_NEGATIVES),
+            ppv: confusion.share(POSITIVE, SELECTED, "no positive decisions"),
+            mean_among_positives: confusion.mean_score(POSITIVE, NO_POSITIVES),
+            mean_among_negatives: confusion.mean_score(NEGATIVE, NO_NEGATIVES),
+            calibrated_tpr: confusion.expected_share(|cell| cell.score, "every prediction is 0"),
+            calibrated_fpr: confusion.expected_share(|cell| cell.mass - cell.score, "every prediction is 1"),
         }
     }
 }

@@ -15,6 +15,8 @@ const MOST_STRATA: u64 = 8;
 /// An outcome is ruled out when it was due this often and came in at most this share of those rows.
 const DUE: f64 = 15.0;
 const NEXT_TO_NEVER: f64 = 0.02;
+/// As a share of the outcome's overall rate.
+const UNUSUAL: f64 = 0.2;
 
 #[derive(Clone, Copy, Default)]
 struct Sums {
@@ -63,18 +65,23 @@ impl<'a> Screen<'a> {
         }
     }
 
-    /// Whether some level all but rules out one of two outcomes, which like predictions elsewhere often have.
-    pub fn rules_out_an_outcome(&self, column: &Levels, y: &[f64]) -> bool {
-        let usual = self.sums(self.strata, |place| self.stratum[place], |at| y[at]);
-        let mut due = vec![0.0; column.count];
-        for ((row, &code), &stratum) in self.rows.iter().zip(&column.codes).zip(&self.stratum) {
-            due[usize::from(code)] += row.count * usual[stratum].mean();
-        }
-        let seen = self.sums(column.count, |place| column.codes[place].into(), |at| y[at]);
-        let is_ruled_out = |due: f64, seen: f64| due >= DUE && seen <= NEXT_TO_NEVER * due;
-        due.into_iter().zip(seen).any(|(due, seen)| {
-            is_ruled_out(due, seen.total) || is_ruled_out(seen.rows - due, seen.rows - seen.total)
-        })
+    /// Whether some level all but rules out one of two outcomes, although both the model and like predictions
+    /// elsewhere expect it there. A level where the model already finds it unusual, such as children among the
+    /// employed, does not count.
+    pub fn rules_out_an_outcome(&self, column: &Levels, p: &[f64], y: &[f64]) -> bool {
+        let rules_out = |share: fn(f64) -> f64| {
+            let usual = self.sums(self.strata, |place| self.stratum[place], |at| share(y[at]));
+            let overall = self.sums(1, |_| 0, |at| share(y[at]))[0].mean();
+            let mut due = vec![Sums::default(); column.count];
+            for ((row, &code), &stratum) in self.rows.iter().zip(&column.codes).zip(&self.stratum) {
+                due[usize::from(code)].add(row.count, usual[stratum].mean().min(share(p[row.at])));
+            }
+            let seen = self.sums(column.count, |place| column.codes[place].into(), |at| share(y[at]));
+            due.into_iter().zip(seen).any(|(due, seen)| {
+                due.total >= DUE && due.mean() >= UNUSUAL * overall && seen.total <= NEXT_TO_NEVER * due.total
+            })
+        };
+        rules_out(|event| event) || rules_out(|event| 1.0 - event)
     }
 
     fn sums(&self, cells: usize, cell: impl Fn(usize) -> usize, value: impl Fn(usize) -> f64) -> Vec<Sums> {

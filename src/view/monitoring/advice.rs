@@ -4,7 +4,7 @@ use super::series::when;
 use crate::chart::Format;
 use crate::predictions::Model;
 use crate::report::Context;
-use crate::report::monitoring::{Aspect, Diagnosis, NextStep, Shift, Windows};
+use crate::report::monitoring::{Aspect, Diagnosis, NextStep, Refit, Shift, Windows, remedy};
 use crate::stats::{Estimate, Maybe};
 use crate::view::subgroups::{Vocabulary, condition};
 use crate::view::{Finding, Tone, Value};
@@ -42,12 +42,18 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
     let symptom = diagnosis.moved(Aspect::Confidence).or(diagnosis.moved(Aspect::Gap));
     let is_bolder = symptom.is_some_and(|shift| shift.change() < 0.0);
     match diagnosis.cause {
-        Some(Aspect::Discrimination) => "The model has got worse at telling cases apart",
-        Some(Aspect::Confidence) if is_numeric && is_bolder => "The predictions have grown too extreme",
-        Some(Aspect::Confidence) if is_numeric => "The predictions have grown too timid",
+        Some(Aspect::Discrimination) if diagnosis.next_step == NextStep::Retrain => {
+            "The model has got worse at telling cases apart, and is now too sure of itself"
+        }
+        Some(Aspect::Discrimination) if diagnosis.has_fallen(Aspect::Discrimination) => {
+            "The cases have got harder to tell apart"
+        }
+        Some(Aspect::Discrimination) => "The cases have got easier to tell apart",
         Some(Aspect::Confidence) if diagnosis.next_step != NextStep::Refit => {
             "The model's confidence has changed"
         }
+        Some(Aspect::Confidence) if is_numeric && is_bolder => "The predictions have grown too extreme",
+        Some(Aspect::Confidence) if is_numeric => "The predictions have grown too timid",
         Some(Aspect::Confidence) if is_bolder => "The model has grown overconfident",
         Some(Aspect::Confidence) => "The model has grown underconfident",
         Some(Aspect::BaseRate) if is_numeric => "The level of the outcome has moved",
@@ -63,18 +69,24 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
     }
 }
 
+/// The ECE, or for a number the RMSE, of the reference and of the recent rows.
+pub(super) fn errors(diagnosis: &Diagnosis) -> (&'static str, Format, [f64; 2]) {
+    let readings = [&diagnosis.reference, &diagnosis.recent];
+    match readings.map(|reading| reading.binned()) {
+        [Ok(before), Ok(after)] => ("ECE", Format::Score, [before.ece(), after.ece()]),
+        _ => ("RMSE", Format::Number, readings.map(|reading| reading.squared_error().sqrt())),
+    }
+}
+
 /// The cause, with the reference's and the recent rows' headline figures.
 pub(super) fn summary(cx: &Context, windows: &Windows, diagnosis: &Diagnosis) -> Finding {
-    let readings = [&diagnosis.reference, &diagnosis.recent];
-    let (name, [before, after]) = match readings.map(|reading| reading.binned()) {
-        [Ok(before), Ok(after)] => ("ECE", [before, after].map(|binned| Format::Score.show(binned.ece()))),
-        _ => ("RMSE", readings.map(|reading| Format::Number.show(reading.squared_error().sqrt()))),
-    };
-    let [covered_before, covered] =
-        readings.map(|reading| Value::of(reading.share_covered()).show(Format::Percent));
+    let (name, format, errors) = errors(diagnosis);
+    let [before, after] = errors.map(|error| format.show(error));
+    let [covered_before, covered] = [&diagnosis.reference, &diagnosis.recent]
+        .map(|reading| Value::of(reading.share_covered()).show(Format::Percent));
     let text = format!(
-        "{}. Since {}, {name} is {after} and conformal coverage {covered}; on the reference they were {before} and \
-         {covered_before}.",
+        "{}. From the reference to the recent rows ({} on), {name} went from {before} to {after}, and conformal \
+         coverage from {covered_before} to {covered}.",
         cause(cx, diagnosis),
         when(windows, diagnosis.since),
     );
@@ -84,26 +96,25 @@ pub(super) fn summary(cx: &Context, windows: &Windows, diagnosis: &Diagnosis) ->
         NextStep::Retrain => Tone::Critical,
     };
     Finding::new(tone, text)
-        .advice(next_step(diagnosis))
+        .advice(next_step(cx, diagnosis))
         .rows(diagnosis.recent.rows.min(diagnosis.reference.rows))
 }
 
-fn next_step(diagnosis: &Diagnosis) -> String {
+fn next_step(cx: &Context, diagnosis: &Diagnosis) -> String {
     let step = match diagnosis.next_step {
         NextStep::Retrain => {
             "Retrain on recent data. Recalibration can make the predictions honest again, but cannot bring back \
              what the model no longer knows."
         }
-        NextStep::Refit
-            if diagnosis.cause == Some(Aspect::Confidence) && diagnosis.recent.binned().is_ok() =>
-        {
-            "Refit the temperature on recent rows. There is no need to retrain."
-        }
-        NextStep::Refit => "Refit the calibration on recent rows. There is no need to retrain.",
+        NextStep::Refit => refit_advice(cx),
         NextStep::Adapt => {
             return "The predictions still hold on average, but the conformal threshold does not. Refit it on recent \
                     rows, or let it adapt."
                 .into();
+        }
+        NextStep::Nothing if diagnosis.has_fallen(Aspect::Discrimination) => {
+            "The predictions are still honest, so there is nothing to recalibrate. They tell less than they did, \
+             and only retraining with better features could change that."
         }
         NextStep::Nothing if diagnosis.cause.is_some() => {
             "The recent rows show no fault that calls for a fix."
@@ -113,4 +124,18 @@ fn next_step(diagnosis: &Diagnosis) -> String {
     let threshold =
         diagnosis.moved(Aspect::Coverage).map(|_| " Then refit the conformal threshold, or let it adapt.");
     format!("{step}{}", threshold.unwrap_or_default())
+}
+
+/// Names the refit that was replayed, and does not vouch for one that failed.
+fn refit_advice(cx: &Context) -> &'static str {
+    match &*remedy(cx) {
+        Ok(remedy) if remedy.has_failed() => {
+            "A refit on recent rows is the usual remedy, but it did not pay on later rows. Watch a few more windows \
+             first."
+        }
+        Ok(remedy) if matches!(remedy.refitted, Ok((Refit::Temperature(_), _))) => {
+            "Refit the temperature on recent rows. There is no need to retrain."
+        }
+        _ => "Refit the calibration on recent rows. There is no need to retrain.",
+    }
 }

@@ -46,7 +46,7 @@ fn finding(cx: &Context, diagnosis: &Diagnosis) -> Finding {
                 movement(cx, shift)
             )
         }
-        Some(shift) => format!("The model shows no loss at telling cases apart: {}.", movement(cx, shift)),
+        Some(shift) => format!("There is no clear loss at telling cases apart: {}.", movement(cx, shift)),
         None => String::new(),
     };
     Finding::new(Tone::Neutral, text).advice(advice).rows(diagnosis.recent.rows.min(diagnosis.reference.rows))
@@ -65,7 +65,7 @@ fn shifts(cx: &Context, diagnosis: &Diagnosis) -> Table {
             _ if shift.before.is_err() || shift.after.is_err() => {
                 Value::Badge(Tone::Neutral, "cannot tell".into())
             }
-            _ => Value::Badge(Tone::Good, "steady".into()),
+            _ => Value::Badge(Tone::Good, "no clear change".into()),
         };
         let [before, after] =
             [&shift.before, &shift.after].map(|value| Value::text(Value::of(value).show(format)));
@@ -125,10 +125,9 @@ fn replay_finding(diagnosis: &Diagnosis, remedy: &Remedy) -> Finding {
             format!("{} takes RMSE from {before} to {after}", refit_name(*refit))
         }
     };
-    let has_failed = remedy.refitted.as_ref().is_ok_and(|(_, trial)| trial.loss >= remedy.unchanged.loss);
     let advice = match diagnosis.next_step {
         NextStep::Retrain => "That is a stopgap: it gives the model no new knowledge of the cases.",
-        NextStep::Refit if has_failed => {
+        NextStep::Refit if remedy.has_failed() => {
             "The refit did not pay here. The drift may not have settled, or the rows may be too few."
         }
         _ => "",

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape, Tone};
 use crate::report::monitoring::{Severity, Window, Windows};
 use crate::stats::Estimate;
-use crate::stats::monitoring::WindowSize;
+use crate::stats::monitoring::{Span, WindowSize};
 use crate::view::words::counted;
 
 const MOST_POINTS: usize = 366;
@@ -112,12 +112,14 @@ pub(super) fn size_words(size: WindowSize) -> String {
     }
 }
 
-/// "2026-03-01", or "row 2,001".
+/// "2026-03-01"; "2026-03" for a month and "2026" for a year; or "row 2,001".
 pub(super) fn when(windows: &Windows, place: usize) -> String {
     let period = &windows.all[place].period;
-    if windows.timeline.is_dated {
-        period.label.clone()
-    } else {
-        format!("row {}", Format::Count.show(period.start))
+    let shortened = |ending: &str| period.label.strip_suffix(ending).unwrap_or(&period.label).to_owned();
+    match windows.timeline.size {
+        _ if !windows.timeline.is_dated => format!("row {}", Format::Count.show(period.start)),
+        WindowSize::Calendar(Span::Year) => shortened("-01-01"),
+        WindowSize::Calendar(Span::Month | Span::Quarter) => shortened("-01"),
+        _ => period.label.clone(),
     }
 }

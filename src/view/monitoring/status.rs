@@ -3,20 +3,22 @@
 use itertools::Itertools;
 use strum::VariantNames;
 
-use super::advice::summary;
+use super::advice::{errors, summary};
 use super::alerts::latest_finding;
 use super::series::{Series, level, size_words, tone};
 use crate::chart::{Axis, Chart, Format, Ink};
 use crate::report::Context;
-use crate::report::monitoring::{Alerts, NextStep, Windows, diagnosis, static_threshold};
+use crate::report::monitoring::{
+    Alerts, NextStep, Windows, diagnosis, reference_autocorrelation, static_threshold,
+};
 use crate::settings::conformal::ALPHA;
 use crate::settings::monitoring::{ROLLING, WATCH, WINDOW};
 use crate::stats::conformal::rows_needed;
-use crate::stats::monitoring::Span;
+use crate::stats::monitoring::{Span, WindowSize};
 use crate::view::conformal::alpha_control;
 use crate::view::subgroups::{Vocabulary, condition};
 use crate::view::words::counted;
-use crate::view::{Action, Control, Depth, Finding, Headline, Input, Panel, Tab, Tone};
+use crate::view::{Action, Control, Depth, Finding, Headline, Input, Panel, Tab, Tile, Tone, Value};
 
 const MOST_GROUPS_OFFERED: usize = 200;
 
@@ -25,14 +27,26 @@ pub fn headline(cx: &Context, depth: Depth) -> Headline {
         return Headline::default();
     }
     let diagnosed = (depth == Depth::Full).then(|| diagnosis(cx));
-    let change = diagnosed.iter().flat_map(|diagnosis| &**diagnosis);
+    let mut diagnosed = diagnosed.iter().flat_map(|diagnosis| &**diagnosis);
     // An error that was there all along is the calibration verdict's to report.
-    let change = change.filter(|found| found.cause.is_some() && found.next_step != NextStep::Nothing);
-    let finding = change.map(|found| summary(cx, &cx.section(), found)).next().or_else(|| latest_finding(cx));
+    let change = diagnosed.find(|found| found.cause.is_some() && found.next_step != NextStep::Nothing);
+    let finding = change.map(|found| summary(cx, &cx.section(), found)).or_else(|| latest_finding(cx));
+    let tiles = change.zip(finding.as_ref()).map(|(found, finding)| {
+        let (name, format, [before, after]) = errors(found);
+        Tile::new(format!("Recent {name}"), Value::of(after), format)
+            .detail(format!("on the reference: {}", format.show(before)))
+            .tone(finding.tone)
+            .term("diagnosis")
+            .rows(found.recent.rows.min(found.reference.rows))
+    });
     let findings = finding.map(|finding| {
         about_the_watched(cx, finding).action(Action::new("See it over time").go(Tab::Monitor, "monitor"))
     });
-    Headline { findings: findings.into_iter().collect(), ..Headline::default() }
+    Headline {
+        findings: findings.into_iter().collect(),
+        tiles: tiles.into_iter().collect(),
+        ..Headline::default()
+    }
 }
 
 fn about_the_watched(cx: &Context, finding: Finding) -> Finding {
@@ -64,7 +78,10 @@ pub(super) fn panel(cx: &Context) -> Panel {
 }
 
 fn error_chart(cx: &Context, series: &Series, alerts: &Alerts) -> Chart {
-    let each = size_words(series.windows.timeline.size);
+    let each = match series.windows.timeline.size {
+        WindowSize::Calendar(span) => span.as_ref().to_owned(),
+        WindowSize::Rows(rows) => format!("window of {}", counted(rows, "row")),
+    };
     if cx.predictions.model.event().is_none() {
         let (y, caption) =
             (Axis::new(Vocabulary::of(cx).gap, Format::Number), format!("The mean error of each {each}."));
@@ -156,6 +173,13 @@ fn notes(cx: &Context, windows: &Windows) -> Vec<String> {
     if !static_threshold(cx).has_enough_rows() {
         let needed = counted(rows_needed(cx.get(&ALPHA)), "reference row");
         notes.push(format!("A finite threshold needs {needed}, so everything is covered."));
+    }
+    if reference_autocorrelation(cx).is_some() {
+        notes.push(
+            "Errors that are close in time are alike even in the reference, so alerts and the diagnosis are too \
+             eager. A cluster column, such as the day, allows for that."
+                .into(),
+        );
     }
     if rows.weight.is_some() {
         notes.push("Weights enter the errors, but not conformal coverage, which counts rows.".into());

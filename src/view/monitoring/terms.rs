@@ -37,8 +37,9 @@ pub const TERMS: &[Term] = &[
             "The recent rows are the last windows that hold a fifth of the replay, or only those since a current \
              alert began. An aspect has moved when the change is beyond chance, with 5% shared among all seven, \
              and large enough to matter.",
-            "Discrimination is lost when AUC and the calibration slope both fall; only retraining mends that. A \
-             slope that moves alone is a change of confidence. A mean error that moves with the observed rate is \
+            "Discrimination is lost when AUC falls and the calibration slope falls away from 1; only retraining \
+             mends that. A slope that does so by itself is \
+             a change of confidence. A mean error that moves with the observed rate is \
              a new base rate, unless the mix of groups accounts for it. Recalibration mends those.",
             "The remedies are fitted on the earlier half of the recent rows and judged on the later half.",
         ],

@@ -32,7 +32,7 @@ fn describe(method: Method) -> (&'static str, &'static str) {
         Method::VennAbers => ("Venn-Abers", "venn-abers"),
         Method::Isotonic => ("Isotonic regression", "isotonic"),
         Method::Histogram => ("Histogram binning", "histogram-binning"),
-        Method::GroupShift => ("Mean shift by group", "group-fix"),
+        Method::GroupShift => ("Shift by group", "group-fix"),
         Method::GroupTemperature => ("Temperature by group", "group-fix"),
         Method::GroupPlatt => ("Platt scaling by group", "group-fix"),
         Method::Multicalibration => ("Multicalibration", "multicalibration"),

@@ -81,7 +81,7 @@ pub(in crate::view) const TERMS: &[Term] = &[
         name: "Fixes by group",
         short: "A separate shift, temperature or Platt line for each group, for when groups are wrong in different ways.",
         method: &[
-            "A group needs 100 calibration rows, with 10 of each outcome; smaller and unseen groups get the fit for everyone.",
+            "A group needs 100 calibration rows, with 10 of each outcome; smaller and unseen groups get the fit for everyone. A group's shift is added to the logit.",
             "Unless you choose the columns, the group column or pair of columns whose errors differ most is picked on the calibration rows, afresh in every fold of cross-validation.",
         ],
     },
@@ -91,7 +91,7 @@ pub(in crate::view) const TERMS: &[Term] = &[
         short: "It finds the group and range of predictions that is most wrong, patches it, and repeats. Groups may overlap, so every column is served at once.",
         method: &[
             "It starts from Platt scaling. The cells are every group and pair of groups, whole and in fifths of the original prediction. The cell furthest beyond chance has its logits shifted to match its outcomes.",
-            "The search uses three quarters of the calibration rows, and stops where the Brier score on the other quarter is best. The shifts are then sized on them all.",
+            "The search uses three quarters of the calibration rows, and stops where the Brier score on the other quarter is best, but keeps any first patches that are beyond chance among all the cells. The shifts are then sized on them all.",
         ],
     },
 ];

@@ -63,7 +63,7 @@ pub(super) fn panels(cx: &Context) -> Vec<Piece> {
 }
 
 fn finding(fairness: &Fairness, threshold: f64) -> Finding {
-    let rule = format!("Selecting from {} up", Format::Percent.show(threshold));
+    let rule = format!("At a threshold of {}", Format::Percent.show(threshold));
     let gaps = ERROR_RATES.iter().filter_map(|rate| Some((rate, fairness.gap(rate.of)?))).collect_vec();
     let clear = gaps.iter().filter(|(_, gap)| gap.is_beyond_chance());
     let Some((rate, gap)) = clear.max_by(|a, b| a.1.size.value.total_cmp(&b.1.size.value)) else {

@@ -6,31 +6,37 @@ use super::charts;
 use super::phrases::{advice, finding};
 use super::table::{self, Columns};
 use crate::report::Context;
-use crate::report::subgroups::{Group, Stage, Standing, Survey, autocorrelation, is_suspect, survey};
+use crate::report::subgroups::{
+    Group, Stage, Standing, Survey, autocorrelation, is_suspect, survey, usable_columns,
+};
 use crate::settings::general::{CUT, GROUP};
 use crate::settings::subgroups::{AFTER_FIX, FOCUS, INTERSECT};
 use crate::view::calibration::autocorrelation_finding;
 use crate::view::words::{counted, listed, split_sentence};
-use crate::view::{Control, Finding, Input, Panel, Piece, Tone};
+use crate::view::{Action, Control, Finding, Input, Panel, Piece, Tab, Tone};
 
 const MOST_FINDINGS: usize = 3;
+const MOST_OFFERS: usize = 4;
 
 pub(super) fn panels(cx: &Context, columns: Columns) -> Vec<Piece> {
     let stage = if cx.get(&AFTER_FIX) { Stage::AfterFix } else { Stage::AsGiven };
     let panel = Panel::new("groups", "Whom does the model fail?");
-    let notice = |text: String| {
-        vec![panel.clone().finding(Finding::new(Tone::Neutral, text)).controls(controls(cx)).into()]
-    };
+    let notice = |finding: Finding| vec![panel.clone().finding(finding).controls(controls(cx)).into()];
     let survey = survey(cx, stage);
     let survey = match &*survey {
         Ok(survey) => survey,
-        Err(reason) => return notice(format!("The groups cannot be shown after a fix: {reason}.")),
+        Err(reason) => {
+            return notice(Finding::new(
+                Tone::Neutral,
+                format!("The groups cannot be shown after a fix: {reason}."),
+            ));
+        }
     };
     let ranked = survey.ranked();
     let focus =
         cx.get(&FOCUS).and_then(|key| survey.groups.iter().find(|group| group.conditions.key() == key));
     let Some(open) = focus.or(ranked.first().copied()) else {
-        return notice("Choose the columns that define the groups. Numbers are cut into ranges.".into());
+        return notice(no_groups(cx));
     };
     let findings = findings(cx, survey, stage).into_iter().chain(warnings(cx, survey));
     let main = findings
@@ -50,6 +56,13 @@ pub(super) fn panels(cx: &Context, columns: Columns) -> Vec<Piece> {
         .filter(|charts| !charts.is_empty())
         .map(|charts| Panel::new("group-diagrams", "Diagrams side by side").charts(charts).folded());
     [Some(main), heat_map, multiples].into_iter().flatten().map(Piece::from).collect()
+}
+
+fn no_groups(cx: &Context) -> Finding {
+    let finding = Finding::new(Tone::Neutral, "Choose the columns that define the groups.")
+        .advice("Numbers with many values are cut into ranges. The search below needs no choice.");
+    let offer = |column: &String| Action::new(format!("Group by {column}")).set(&GROUP, column);
+    usable_columns(cx).iter().take(MOST_OFFERS).map(offer).fold(finding, Finding::action)
 }
 
 fn findings(cx: &Context, survey: &Survey, stage: Stage) -> Vec<Finding> {
@@ -72,16 +85,20 @@ fn none_stands_out(survey: &Survey, stage: Stage) -> Finding {
     let after = if stage == Stage::AfterFix { " after one fix for everyone" } else { "" };
     if flagged > 0 {
         let text = format!(
-            "The model is off in {flagged} of {tested}{after}, but in none clearly more than overall."
+            "The model is off in {flagged} of {tested}{after}, but none is clearly worse than the rest."
         );
         return Finding::new(Tone::Neutral, text)
-            .advice("The fault is shared, so start with one fix for everyone in the Recalibrate tab.");
+            .advice(match stage {
+                Stage::AsGiven => "The fault is shared, so start with one fix for everyone.",
+                Stage::AfterFix => "The fault is shared, and this fix did not remove it. Another may.",
+            })
+            .action(Action { tab: Some(Tab::Recalibrate), ..Action::new("Compare fixes") });
     }
     if small == survey.groups.len() as u64 {
-        return Finding::new(Tone::Neutral, format!("Too few rows to tell in any of the {tested}."))
+        return Finding::new(Tone::Neutral, format!("Too few rows to tell, in {tested}."))
             .advice("No group is flagged, but a serious error could hide in each.");
     }
-    let finding = Finding::new(Tone::Good, format!("No clear fault in any of the {tested}{after}."));
+    let finding = Finding::new(Tone::Good, format!("No clear fault in the {tested} tested{after}."));
     match small {
         0 => finding,
         _ => finding.advice(format!(

@@ -80,6 +80,10 @@ impl Failure<'_> {
                 Tile::new("Worst group's coverage", Value::of(coverage), Format::Percent)
                     .detail(whom(self.conditions))
             }
+            Detail::Numbers {
+                fault: Some(Fault::MedianTooLow(share) | Fault::MedianTooHigh(share)), ..
+            } => Tile::new("Worst group's outcomes on one side", Value::of(*share), Format::Percent)
+                .detail("of its median; should be 50%"),
             Detail::Numbers { .. } => {
                 Tile::new("Worst group's mean error", Value::of(self.assessment.gap), Format::Number)
                     .detail(whom(self.conditions))

@@ -14,17 +14,23 @@ pub(super) use headline::headline;
 pub use phrases::{Vocabulary, condition, whom};
 pub(super) use terms::TERMS;
 
-use super::{Locked, Step};
+use super::{Action, Locked, Step};
 use crate::report::Context;
+use crate::settings::columns::PREDICTED;
+use crate::settings::general::GROUP;
 use table::Columns;
 
 pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
     if cx.predictions.spare_columns().is_empty() && cx.groups().is_empty() {
+        let predicted = cx.predictions.roles.value(&PREDICTED);
         return Err(Locked {
             text: "This needs a column that describes each row, such as an age band, a region or a product."
                 .into(),
             sample: Some("credit".into()),
-            actions: Vec::new(),
+            actions: predicted
+                .map(|column| Action::new("Group by the predicted class").set(&GROUP, column))
+                .into_iter()
+                .collect(),
         });
     }
     Ok(vec![

@@ -17,10 +17,11 @@ pub fn whom(conditions: &Conditions) -> String {
     conditions.0.iter().map(|(column, value)| condition(column, value)).join(" and ")
 }
 
-/// "region north", but "playoff=1", since a code or a yes does not read as a name.
+/// "region north", but "playoff = 1" and "grade = 3 to 5", since codes and a yes do not read as names.
 pub fn condition(column: &str, value: &str) -> String {
-    let is_code = value.chars().count() == 1 || value.parse::<f64>().is_ok() || parse::switch(value).is_ok();
-    format!("{column}{}{value}", if is_code { '=' } else { ' ' })
+    let are_numbers = value.split(" to ").all(|end| end.parse::<f64>().is_ok());
+    let is_code = value.chars().count() == 1 || are_numbers || parse::switch(value).is_ok();
+    format!("{column}{}{value}", if is_code { " = " } else { " " })
 }
 
 /// What the predicted and the observed are called, and how they and their difference are written.
@@ -52,8 +53,10 @@ fn fault(cx: &Context, assessment: &Assessment) -> &'static str {
     match assessment.detail {
         Detail::Events { direction: Direction::Mixed, .. } => "miscalibrated",
         Detail::Events { direction, .. } => direction_words(cx, direction),
-        Detail::Numbers { fault: Some(Fault::TooLow), .. } => "predictions too low",
-        Detail::Numbers { fault: Some(Fault::TooHigh), .. } => "predictions too high",
+        Detail::Numbers { fault: Some(Fault::TooLow | Fault::MedianTooLow(_)), .. } => "predictions too low",
+        Detail::Numbers { fault: Some(Fault::TooHigh | Fault::MedianTooHigh(_)), .. } => {
+            "predictions too high"
+        }
         Detail::Numbers { .. } => "intervals miss too often",
     }
 }
@@ -86,6 +89,12 @@ pub(super) fn finding(cx: &Context, conditions: &Conditions, assessment: &Assess
         words.observed.to_lowercase(),
         words.value.show(assessment.observed.value),
     );
+    let off_median = |share: f64, side: &str| {
+        format!(
+            "{} of outcomes, not half, lie {side} the predicted median for {whom}.",
+            Format::Percent.show(share)
+        )
+    };
     let text = match &assessment.detail {
         Detail::Events { binned, noise, direction } => {
             let ece = format!(
@@ -104,6 +113,8 @@ pub(super) fn finding(cx: &Context, conditions: &Conditions, assessment: &Assess
                 Format::Percent.show(coverage.value)
             )
         }
+        Detail::Numbers { fault: Some(Fault::MedianTooLow(share)), .. } => off_median(*share, "above"),
+        Detail::Numbers { fault: Some(Fault::MedianTooHigh(share)), .. } => off_median(*share, "below"),
         Detail::Numbers { .. } => {
             format!("{means}: off by {} on average.", words.value.show(assessment.gap.value.abs()))
         }

@@ -4,7 +4,7 @@ use super::phrases::{finding, whom};
 use super::table;
 use crate::chart::Format;
 use crate::report::Context;
-use crate::report::subgroups::{CoverageSlices, Slices};
+use crate::report::subgroups::{CoverageSlices, Slice, Slices, Stage, survey};
 use crate::settings::subgroups::TRUST;
 use crate::view::words::{counted, listed};
 use crate::view::{Action, Finding, Panel, Piece, Table, Tone};
@@ -13,14 +13,12 @@ const MOST_NAMED: usize = 8;
 
 pub(super) fn panels(cx: &Context) -> Vec<Piece> {
     let slices = cx.section::<Slices>();
-    let errors = slices
-        .confirmed
-        .iter()
-        .map(|slice| finding(cx, &slice.conditions, &slice.assessment, "held-out row"));
+    let errors = slices.confirmed.iter().map(|slice| slice_finding(cx, slice));
     let findings = (errors.chain(nothing_found(&slices)))
         .chain(coverage_findings(&cx.section::<CoverageSlices>()))
         .chain(set_aside_finding(cx, &slices.set_aside));
-    let mut panel = findings.fold(Panel::new("slices", "Weak slices that nobody named"), Panel::finding);
+    let mut panel =
+        findings.fold(Panel::new("slices", "What does a search find on its own?"), Panel::finding);
     if !slices.confirmed.is_empty() {
         let rows = slices.confirmed.iter().map(|slice| table::row(cx, &slice.conditions, &slice.assessment));
         let caption = "Found on one half of the rows; these figures come from the other half.";
@@ -33,6 +31,20 @@ pub(super) fn panels(cx: &Context) -> Vec<Piece> {
     };
     let note = searched.map(|columns| format!("Searched rules of up to three conditions on {columns}."));
     vec![panel.notes(note).methods(&["slice-search", "leak"]).into()]
+}
+
+/// A slice that the table has already named is no new alarm.
+fn slice_finding(cx: &Context, slice: &Slice) -> Finding {
+    let survey = survey(cx, Stage::AsGiven);
+    if !survey.as_ref().as_ref().is_ok_and(|survey| survey.singles_out(&slice.conditions)) {
+        return finding(cx, &slice.conditions, &slice.assessment, "held-out row");
+    }
+    let text = format!(
+        "With no guidance, the search also arrives at {}, and confirms it on {}.",
+        whom(&slice.conditions),
+        counted(slice.assessment.rows, "held-out row"),
+    );
+    Finding::new(Tone::Neutral, text).rows(slice.assessment.rows)
 }
 
 fn nothing_found(slices: &Slices) -> Option<Finding> {

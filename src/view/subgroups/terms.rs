@@ -28,9 +28,10 @@ pub const TERMS: &[Term] = &[
         method: &[
             "The mean error has a t test, with a variance no smaller than that of all rows. Coverage has an \
              exact binomial test against the intervals' stated level, or against the overall coverage if they \
-             state none. All these tests share a 2.5% chance of a false alarm (Bonferroni).",
-            "A mean error matters above a tenth of the errors' standard deviation, and coverage more than 2 \
-             points short. A flagged group stands out if it also differs beyond chance from all rows together.",
+             state none. A median has the sign test instead of the t test. All these tests share a 2.5% chance of a false alarm (Bonferroni).",
+            "A mean error matters above a tenth of the errors' standard deviation, a median with over 54% of \
+             outcomes on one side, and coverage more than 2 points short. \
+             A flagged group stands out if it also differs beyond chance from all rows together.",
         ],
     },
     Term {
@@ -125,6 +126,7 @@ pub const TERMS: &[Term] = &[
              negatives, unless the base rates are equal or the scores are perfect.",
             "Neither result says that calibrated scores must give unequal TPR and FPR at a given threshold. They \
              usually do. Where they do not, the PPV differs.",
+            "The rates “if calibrated” count each row as p of a positive and 1 − p of a negative.",
         ],
     },
 ];

@@ -56,32 +56,48 @@ pub(super) fn panel(fairness: &Fairness) -> Option<Panel> {
         }
     };
     Some(
-        panel
-            .finding(finding(fairness, &gap, shared))
+        findings(fairness, &gap, shared)
+            .into_iter()
+            .fold(panel, Panel::finding)
             .charts([chart(fairness, shared)])
             .table(table(fairness, shared)),
     )
 }
 
-fn finding(fairness: &Fairness, gap: &Gap, shared: Shared) -> Finding {
+/// First for decisions (Chouldechova), then for scores (Kleinberg, Mullainathan and Raghavan).
+fn findings(fairness: &Fairness, gap: &Gap, shared: Shared) -> [Finding; 2] {
     let pair = [gap.highest, gap.lowest].map(|place| &fairness.groups[place]);
     let both = |rate: &dyn Fn(&ErrorRates) -> Maybe<f64>| {
         pair.map(|(_, rates)| rate(rates).map_or("out of reach".into(), |rate| Format::Percent.show(rate)))
     };
     let [high_name, low_name] = pair.map(|(name, _)| condition(&fairness.column, name));
     let [high, low] = both(&|rates| value(&rates.base_rate));
-    let text = format!(
-        "The base rate is {high} for {high_name} and {low} for {low_name}, so the two cannot have the same \
-         TPR, FPR and PPV."
+    let and = |rate: &dyn Fn(&ErrorRates) -> Maybe<f64>| both(rate).join(" and ");
+    let decisions = format!(
+        "The base rate is {high} for {high_name} and {low} for {low_name}, so no imperfect rule can give the two \
+         the same TPR, FPR and PPV."
     );
-    let advice = format!(
-        "Give both the overall TPR and FPR (equalised odds), and their PPV is {}. Give both the overall TPR and \
-         PPV, and their FPR is {}. Calibration by group does not settle this: choose the equality that matters \
-         for the decision.",
-        both(&|rates| shared.ppv_with_equal_odds(rates)).join(" and "),
-        both(&|rates| shared.fpr_with_equal_ppv(rates)).join(" and "),
+    let choice = format!(
+        "If they shared the overall TPR and FPR (equalised odds), their PPVs would be {}. If they shared the \
+         overall TPR and PPV, their FPRs would be {}. Choose the equality that matters for your decision.",
+        and(&|rates| shared.ppv_with_equal_odds(rates)),
+        and(&|rates| shared.fpr_with_equal_ppv(rates)),
     );
-    Finding::new(Tone::Neutral, text).advice(advice).rows(smaller_rows(fairness, gap))
+    let scores = format!(
+        "Calibration by group does not promise equalised odds. If these scores were exactly right in both groups, \
+         their TPRs would be {}, and their FPRs {}.",
+        and(&|rates| rates.calibrated_tpr.clone()),
+        and(&|rates| rates.calibrated_fpr.clone()),
+    );
+    let balance = format!(
+        "Imperfect scores that are calibrated in both cannot also have equal means among the positives (now {}) \
+         and among the negatives (now {}).",
+        and(&|rates| rates.mean_among_positives.clone()),
+        and(&|rates| rates.mean_among_negatives.clone()),
+    );
+    [(decisions, choice), (scores, balance)].map(|(text, advice)| {
+        Finding::new(Tone::Neutral, text).advice(advice).rows(smaller_rows(fairness, gap))
+    })
 }
 
 fn chart(fairness: &Fairness, shared: Shared) -> Chart {
@@ -109,20 +125,19 @@ fn chart(fairness: &Fairness, shared: Shared) -> Chart {
 
 fn table(fairness: &Fairness, shared: Shared) -> Table {
     let rates = ["Base rate", "PPV if odds were equal", "FPR if TPR and PPV were equal"];
-    let means = ["Mean score of positives", "Mean score of negatives"];
-    let headings = rates.into_iter().chain(means).map(|label| Heading::number(label, Format::Percent));
+    let calibrated = ["TPR if calibrated", "FPR if calibrated"];
+    let headings = rates.into_iter().chain(calibrated).map(|label| Heading::number(label, Format::Percent));
     let rows = largest(fairness, MOST_GROUPS).into_iter().map(|(name, rates)| {
         let numbers = [
             value(&rates.base_rate),
             shared.ppv_with_equal_odds(rates),
             shared.fpr_with_equal_ppv(rates),
-            rates.mean_among_positives.clone(),
-            rates.mean_among_negatives.clone(),
+            rates.calibrated_tpr.clone(),
+            rates.calibrated_fpr.clone(),
         ];
         TableRow::new([Value::text(name)].into_iter().chain(numbers.map(Value::of))).rows(rates.rows)
     });
-    let caption = "Imperfect scores that are calibrated in groups with different base rates cannot have the same \
-                   means in both of the last two columns.";
+    let caption = "What each kind of equality would cost, at this threshold.";
     Table::new(
         "fairness-trade-off",
         caption,
