@@ -18,6 +18,8 @@ pub mod chart;
 #[doc(hidden)]
 pub mod export;
 #[doc(hidden)]
+pub mod lab;
+#[doc(hidden)]
 pub mod predictions;
 #[doc(hidden)]
 pub mod report;

@@ -69,6 +69,12 @@ impl Settings {
     /// empty value, except that for a column it means "none, and do not guess one".
     pub fn set(&mut self, name: &str, values: Vec<String>) -> Result<(), Error> {
         let spec = spec(name).ok_or_else(|| Error::new(format!("There is no setting called “{name}”.")))?;
+        self.set_key(spec, values)
+    }
+
+    /// The same for any key, even one outside the vocabulary.
+    pub fn set_key(&mut self, spec: &dyn Spec, values: Vec<String>) -> Result<(), Error> {
+        let name = spec.name();
         let values: Vec<String> = values
             .iter()
             .map(|value| value.trim().to_owned())
@@ -83,9 +89,9 @@ impl Settings {
                 .map_err(|wanted| Error::new(format!("“{name}” cannot be “{value}”: it takes {wanted}.")))?;
         }
         if values.is_empty() {
-            self.0.remove(spec.name());
+            self.0.remove(name);
         } else {
-            self.0.insert(spec.name(), values);
+            self.0.insert(name, values);
         }
         Ok(())
     }

@@ -124,8 +124,12 @@ impl Address {
 
     /// HTML to paste into a course page.
     pub fn iframe(&self, base: &str, title: &str, height: u32) -> String {
-        let url = Self { embed: true, ..self.clone() }.url(base);
-        html! { iframe src=(url) title=(title) width="100%" height=(height) loading="lazy" style="border: 0" {} }
-            .into_string()
+        iframe(&Self { embed: true, ..self.clone() }.url(base), title, height)
     }
+}
+
+/// HTML that frames any address.
+pub fn iframe(url: &str, title: &str, height: u32) -> String {
+    html! { iframe src=(url) title=(title) width="100%" height=(height) loading="lazy" style="border: 0" {} }
+        .into_string()
 }

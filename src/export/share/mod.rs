@@ -15,7 +15,7 @@ mod terminal;
 mod withhold;
 mod withhold_chart;
 
-pub use address::{Address, Source};
+pub use address::{Address, Source, iframe};
 pub use advice::{reveals, warnings};
 pub use chart_table::chart_table;
 pub use html::html;

@@ -1,0 +1,95 @@
+//! Coverage and width along the stream, with a fixed threshold and with ACI.
+
+use super::stream::{AFTER, BEFORE, WINDOW};
+use super::{ACI, Guarantee, Replay, SHEET, SHIFT};
+use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
+use crate::lab::experiment::slider;
+use crate::lab::phrases::percent;
+use crate::lab::sheet::{with_download, with_opener};
+use crate::settings::Settings;
+use crate::view::{Control, Finding, Input, Panel, Tone};
+
+/// Points of the stream between points of a line.
+const STRIDE: usize = 10;
+const FIXED: (&str, Ink) = ("Fixed threshold", Ink::Accent);
+const ADAPTIVE: (&str, Ink) = ("ACI", Ink::Series(1));
+
+pub fn panel(run: &Guarantee, settings: &Settings) -> Panel {
+    let [fixed, adaptive] = run.replays(settings);
+    let adaptive = settings.get(&ACI).then_some(&adaptive);
+    let shown: Vec<_> =
+        [(FIXED, &fixed)].into_iter().chain(adaptive.map(|replay| (ADAPTIVE, replay))).collect();
+    let switch = Control::new(&ACI, ACI.help, Input::Switch, if adaptive.is_some() { "yes" } else { "no" });
+    let panel = Panel::new("stream", "Break exchangeability")
+        .controls([slider(&SHIFT, [0.5, 3.0, 0.1], settings), switch])
+        .finding(with_opener(finding(run, settings.get(&SHIFT), &fixed, adaptive), SHEET))
+        .charts([coverage(run, &shown), reach(&shown)]);
+    with_download(panel, SHEET).methods(&["aci"])
+}
+
+fn finding(run: &Guarantee, shift: f64, fixed: &Replay, adaptive: Option<&Replay>) -> Finding {
+    let (before, after) = (percent(fixed.share(BEFORE)), percent(fixed.after_shift()));
+    let mut text = match shift == 1.0 {
+        true => format!(
+            "With no shift, the fixed threshold covers {before} of the first 1,000 points and {after} of the rest"
+        ),
+        false => format!(
+            "The fixed threshold covers {before} before the noise is multiplied by {shift}, and {after} after"
+        ),
+    };
+    let coverage = run.coverage_after(fixed);
+    let (low, high) = coverage.law.band(run.alpha);
+    let (side, tone) = match coverage.share.value {
+        share if share < low => ("under", Tone::Warning),
+        share if share > high => ("over", Tone::Neutral),
+        _ => ("within", Tone::Neutral),
+    };
+    text +=
+        &format!(": {side} the usual range for exchangeable points, {} to {}.", percent(low), percent(high));
+    let Some(adaptive) = adaptive else { return Finding::new(tone, text) };
+    let price = match adaptive.unbounded() {
+        0.0 => "and every one of its intervals there is finite".into(),
+        share => format!("but {} of its intervals there are unbounded, and so say nothing", percent(share)),
+    };
+    Finding::new(tone, text)
+        .advice(format!("ACI covers {} of the last 2,000 points, {price}.", percent(adaptive.after_shift())))
+}
+
+fn along_stream(id: &str, title: &str, y: Axis) -> Chart {
+    let x = Axis::new("Point of the stream", Format::Count).range(0.0, AFTER.end as f64);
+    let shift = Point::new(AFTER.start as f64, 0.0);
+    Chart::new(id, title, x, y).mark(Mark::new(MarkKind::Upright, "Shift", Ink::Muted, [shift]))
+}
+
+fn coverage(run: &Guarantee, shown: &[((&str, Ink), &Replay)]) -> Chart {
+    let target = Point::new(0.0, run.alpha.complement().value());
+    let chart =
+        along_stream("stream-coverage", "Coverage as points arrive", Axis::new("Coverage", Format::Percent))
+            .caption(format!("The share of the last {WINDOW} points that were covered."))
+            .mark(Mark::new(MarkKind::Level, "Target", Ink::Reference, [target]));
+    let lines = shown.iter().map(|&((name, ink), replay)| {
+        let ends = (WINDOW..=AFTER.end).step_by(STRIDE);
+        Mark::new(
+            MarkKind::Line,
+            name,
+            ink,
+            ends.map(|end| Point::new(end as f64, replay.share(end - WINDOW..end))),
+        )
+    });
+    lines.fold(chart, Chart::mark)
+}
+
+fn reach(shown: &[((&str, Ink), &Replay)]) -> Chart {
+    let lines = shown.iter().map(|&((name, ink), replay)| {
+        let points = (0..AFTER.end).step_by(STRIDE).map(|at| Point {
+            after_gap: replay.thresholds[at.saturating_sub(STRIDE)].is_infinite(),
+            ..Point::new(at as f64, 2.0 * replay.thresholds[at])
+        });
+        Mark::new(MarkKind::Line, name, ink, points)
+    });
+    let widest = shown.iter().flat_map(|(_, replay)| &replay.thresholds).filter(|reach| reach.is_finite());
+    let y = Axis::new("Width", Format::Number).range(0.0, 2.4 * widest.copied().fold(0.0, f64::max));
+    let chart = along_stream("stream-width", "Width of the intervals", y)
+        .caption("At every tenth point. A line breaks where the interval is unbounded.");
+    lines.fold(chart, Chart::mark)
+}

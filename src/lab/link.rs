@@ -1,0 +1,44 @@
+//! The Lab's URL fragment. The page edits it unchecked, so that it need not know any experiment.
+
+/// The key that lists the places where the reader added points.
+pub(super) const ADDED: &str = "added";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Link(pub(super) Vec<(String, String)>);
+
+impl Link {
+    pub fn parse(fragment: &str) -> Self {
+        Self(form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes()).into_owned().collect())
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.0.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    /// An empty value gives the key back to its default.
+    pub fn with(mut self, key: &str, value: &str) -> Self {
+        self.0.retain(|(name, _)| name != key);
+        if !value.is_empty() {
+            self.0.push((key.into(), value.into()));
+        }
+        self
+    }
+
+    /// Adds training points around one more place.
+    pub fn with_place(self, x: f64, y: f64) -> Self {
+        let places = more_places(self.get(ADDED).unwrap_or_default(), x, y);
+        self.with(ADDED, &places)
+    }
+
+    /// Without the `#`.
+    pub fn fragment(&self) -> String {
+        let text = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish();
+        text.replace("%2C", ",").replace("%2F", "/")
+    }
+}
+
+/// Places are written `x,y/x,y`.
+pub(super) fn more_places(places: &str, x: f64, y: f64) -> String {
+    let separator = if places.is_empty() { "" } else { "/" };
+    format!("{places}{separator}{x:.2},{y:.2}")
+}
