@@ -1,11 +1,13 @@
-//! The dashboard's scores for a binary classifier, on rows that are known to be there.
+//! The dashboard's scores, on rows that are known to be there.
 
 use crate::stats::calibration::{Binned, Edges, Forecasts, accuracy, auc, log_loss};
-use crate::stats::{Rows, mean, sorted_by};
+use crate::stats::conformal::{Coverage, Sums, Threshold};
+use crate::stats::{Level, Rows, mean, sorted_by};
 
 /// As in the dashboard.
 const BINS: usize = 15;
 
+/// Of a binary classifier.
 #[derive(Clone)]
 pub struct Grades {
     pub accuracy: f64,
@@ -32,6 +34,18 @@ impl Grades {
     pub fn ece(&self) -> f64 {
         self.binned.ece()
     }
+}
+
+/// The share of these rows that are covered, against what the threshold promises.
+pub fn coverage(
+    rows: Rows,
+    is_covered: impl Fn(usize) -> bool,
+    threshold: Threshold,
+    alpha: Level,
+) -> Coverage {
+    let mut sums = Sums::default();
+    rows.iter().for_each(|row| sums.add(row, is_covered(row.at), 0.0, None));
+    Coverage::new(&sums, None, &[threshold], alpha).expect("there are hundreds of rows")
 }
 
 /// The mean of some values, of which there is at least one.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{CURVE, Guarantee, SHIFT, predictions, scores};
 use crate::lab::Sheet;
-use crate::lab::grades::average;
+use crate::lab::grades::{average, coverage};
 use crate::lab::learning::Data;
 use crate::lab::worlds::Curve;
 use crate::settings::{Settings, columns, monitoring};
@@ -67,8 +67,7 @@ impl Guarantee {
     /// The fixed threshold's coverage after the shift, against what exchangeable points would show.
     pub(super) fn coverage_after(&self, fixed: &Replay) -> Coverage {
         let hits = &fixed.hits[AFTER];
-        Coverage::measure(Rows::first(hits.len()), |at| hits[at], &[self.threshold()], |_| 0, self.alpha)
-            .expect("the stream has points")
+        coverage(Rows::first(hits.len()), |at| hits[at], self.threshold(), self.alpha)
     }
 
     pub(super) fn stream_sheet(&self, settings: &Settings) -> Sheet {

@@ -1,7 +1,7 @@
 //! Intervals from the quantile network, as they are and with a conformal correction, and how they fare.
 
 use super::{GAP, Regression};
-use crate::lab::grades::average;
+use crate::lab::grades::{average, coverage};
 use crate::lab::learning::Data;
 use crate::stats::Rows;
 use crate::stats::conformal::{Coverage, Threshold};
@@ -67,10 +67,7 @@ impl Regression {
             Threshold::fit(&scores(&self.calibration), Rows::first(self.calibration.rows()), self.alpha);
         let correction = if method == Method::Quantiles { 0.0 } else { threshold.value };
         let (scores, test) = (scores(&self.test), Rows::first(self.test.rows()));
-        let coverage = |rows| {
-            Coverage::measure(rows, |at| scores[at] <= correction, &[threshold], |_| 0, self.alpha)
-                .expect("each zone has hundreds of test points")
-        };
+        let coverage = |rows| coverage(rows, |at| scores[at] <= correction, threshold, self.alpha);
         let zones = test.partition(ZONES.len(), |at| zone(self.test.x[(at, 0)]) as u32);
         let widths = starts(&self.test).map(|start| widened(start, correction)).map(|(low, high)| high - low);
         Assessment {
