@@ -94,6 +94,10 @@ need_browser() {
   fi
 }
 
+need_firefox() {
+  [ -n "${FIREFOX:-}" ] || have firefox-esr || have firefox || from_system "Firefox (on PATH, or named by FIREFOX)" firefox-esr
+}
+
 need_shellcheck() {
   have shellcheck || from_system ShellCheck shellcheck
 }

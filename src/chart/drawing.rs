@@ -2,20 +2,16 @@
 
 use super::axes::Labels;
 use super::geometry::Frame;
+use super::height::{self, HEADING};
 use super::marks::Plot;
 use super::paint::TITLE_SIZE;
 use super::readout::{self, Stop};
 use super::ruler::{Direction, Ruler};
 use super::sketch::{Setting, Sketch};
 use super::text::{self, LINE};
-use super::{Axis, Chart, Shape, Theme, legend};
+use super::{Chart, Theme, legend};
 
-/// Room above a plot for its y axis's name, which lies flat so that it reads easily and costs no width.
-const HEADING: f64 = 26.0;
-const STRIP_HEIGHT: f64 = 46.0;
 const RIGHT_MARGIN: f64 = 10.0;
-/// Browsers refuse much taller canvases at a high pixel ratio.
-const TALLEST_PLOT: f64 = 1400.0;
 /// How near the pointer must come to a point.
 const REACH: f64 = 60.0;
 
@@ -36,14 +32,19 @@ impl Drawing {
 
     /// The axes and marks, on a clear ground.
     pub fn new(chart: &Chart, width: f64, theme: Theme) -> Self {
+        Self::beside(chart, None, width, theme)
+    }
+
+    /// The same, but as tall as the chart next to it, if that is taller.
+    pub fn beside(chart: &Chart, neighbour: Option<&Chart>, width: f64, theme: Theme) -> Self {
         let width = if width.is_nan() { 0.0 } else { width }.clamp(120.0, 4000.0).floor();
-        let (plots, sides) = plots(chart, width);
+        let (plots, sides) = plots(chart, width, height::main_plot(chart, neighbour, width));
         let (x, base) = plots.last().map(|plot| (plot.x, plot.frame)).expect("a chart has a main plot");
         let under = Labels::under(&chart.x, &x);
         let mut sketch = Sketch::new(theme);
         for (plot, side) in plots.iter().zip(&sides) {
             let name = text::cut(&plot.axes.1.label, width);
-            sketch.text((0.0, plot.frame.top - HEADING + 9.0), &name, theme.text(), Setting::Start);
+            sketch.text((0.0, plot.frame.top - HEADING + 8.0), &name, theme.text(), Setting::Start);
             side.draw_beside(&mut sketch, &plot.y, plot.frame);
             under.draw_grid(&mut sketch, &x, plot.frame);
             plot.draw(&mut sketch);
@@ -98,14 +99,14 @@ impl Drawing {
 }
 
 /// The main plot and the strip, if any, with the labels beside each.
-fn plots(chart: &Chart, width: f64) -> (Vec<Plot<'_>>, Vec<Labels>) {
+fn plots(chart: &Chart, width: f64, main_height: f64) -> (Vec<Plot<'_>>, Vec<Labels>) {
     let layers: Vec<_> = chart.layers().collect();
     let x = Ruler::new(&chart.x, Direction::X, &layers);
-    let room = (0.4 * width).min(240.0);
+    let room = height::label_room(width);
     let (mut plots, mut sides, mut bottom) = (Vec::new(), Vec::new(), 0.0);
-    for (&(axis, marks), height) in layers.iter().zip([plot_height(chart, width, room), STRIP_HEIGHT]) {
-        let top =
-            bottom + if bottom > 0.0 { 8.0 } else { 0.0 } + if axis.label.is_empty() { 8.0 } else { HEADING };
+    for (&(axis, marks), height) in layers.iter().zip([main_height, height::STRIP]) {
+        let gap = if plots.is_empty() { 0.0 } else { height::STRIP_GAP };
+        let top = bottom + gap + height::headroom(&axis.label);
         bottom = top + height;
         let y = Ruler::new(axis, Direction::Y, &[(axis, marks)]);
         let y = if axis.names().is_some() { y.over(top, bottom) } else { y.over(bottom, top) };
@@ -119,19 +120,4 @@ fn plots(chart: &Chart, width: f64) -> (Vec<Plot<'_>>, Vec<Labels>) {
         plot.x = x.over(left, plot.frame.right);
     }
     (plots, sides)
-}
-
-fn plot_height(chart: &Chart, width: f64, label_room: f64) -> f64 {
-    let height = match (Axis::names(&chart.y), chart.shape) {
-        (Some(names), _) => {
-            let wraps = names.iter().any(|name| text::width(name) > label_room);
-            let row = if wraps || names.len() <= 8 { 30.0 } else { 22.0 };
-            (row * names.len() as f64).clamp(60.0, TALLEST_PLOT)
-        }
-        (None, Shape::Plain) => (0.56 * width).clamp(180.0, 320.0),
-        (None, Shape::Square) => (0.8 * (width - 50.0)).clamp(150.0, 400.0),
-        (None, Shape::Wide) => (0.22 * width).clamp(160.0, 230.0),
-        (None, Shape::Small) => (0.8 * (width - 50.0)).clamp(100.0, 200.0),
-    };
-    height.round()
 }

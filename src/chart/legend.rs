@@ -3,9 +3,9 @@
 use super::geometry::Frame;
 use super::marks::{self, RADIUS, Shades};
 use super::sketch::Sketch;
-use super::{Chart, Drawing, Ink, Mark, MarkKind, Theme, Tone};
+use super::{Chart, Drawing, Ink, Mark, MarkKind, Theme, Tone, sparse};
 
-const SWATCH: Frame = Frame { left: 0.0, top: 0.0, right: 26.0, bottom: 14.0 };
+const SWATCH: Frame = Frame { left: 0.0, top: 0.0, right: 22.0, bottom: 14.0 };
 const MOST_ENTRIES: usize = 24;
 
 #[derive(Clone, Debug)]
@@ -26,6 +26,11 @@ pub fn legend(chart: &Chart, theme: Theme) -> Vec<LegendEntry> {
                 _ => {}
             }
         }
+    }
+    if let Some(mark) = chart.marks.iter().rfind(|mark| mark.points.iter().any(sparse::test(mark))) {
+        let pen = sparse::pen(theme.pen(mark.ink));
+        let name = format!("Under {} rows", sparse::FEW_ROWS);
+        entries.add(&name, |sketch| sketch.marker(SWATCH.centre(), RADIUS, pen));
     }
     for (tone, ink, name) in
         [(Tone::Warning, Ink::Warning, "Warning"), (Tone::Critical, Ink::Critical, "Critical")]

@@ -6,7 +6,7 @@ use super::geometry::{Frame, Spot};
 use super::ruler::{self, Direction, Ruler};
 use super::sketch::{Setting, Sketch};
 use super::theme::{Colour, Pen, Theme};
-use super::{Axis, Ink, Mark, MarkKind, Point, Tone, text};
+use super::{Axis, Ink, Mark, MarkKind, Point, Tone, sparse, text};
 
 pub(super) const RADIUS: f64 = 3.6;
 /// The share of a category's room that its marks fill.
@@ -60,7 +60,7 @@ impl Shades {
 
 pub(super) fn fill(kind: MarkKind, ink: Ink, pen: Pen) -> Colour {
     pen.colour.faded(match (kind, ink) {
-        (MarkKind::Band, Ink::Muted | Ink::Reference) => 0.24,
+        (MarkKind::Band, Ink::Muted | Ink::Reference) => 0.2,
         (MarkKind::Band, _) => 0.17,
         (_, Ink::Muted | Ink::Reference) => 0.5,
         _ => 0.78,
@@ -152,20 +152,31 @@ impl Plot<'_> {
 
     fn whisker(&self, sketch: &mut Sketch, key: f64, point: &Point, colour: Colour) {
         if let Some((low, high)) = point.interval {
-            let pen = Pen { colour: colour.faded(0.75), width: 1.3, ..sketch.theme.rule(1.0) };
+            let pen =
+                Pen { colour: colour.faded(0.75 * colour.opacity), width: 1.3, ..sketch.theme.rule(1.0) };
             self.line(sketch, &[self.spot(key, low), self.spot(key, high)], pen);
         }
     }
 
+    fn path(&self, points: &[Point], kind: MarkKind) -> Vec<Spot> {
+        let mut path: Vec<Spot> = Vec::new();
+        for (x, y) in points.iter().map(|point| self.spot_of(point)) {
+            path.extend(path.last().filter(|_| kind == MarkKind::Steps).map(|last| (x, last.1)));
+            path.push((x, y));
+        }
+        path
+    }
+
     fn lines(&self, sketch: &mut Sketch, mark: &Mark) {
         let pen = sketch.theme.pen(mark.ink);
+        let is_sparse = sparse::test(mark);
         for run in runs(mark) {
-            let mut line: Vec<Spot> = Vec::new();
-            for (x, y) in run.iter().map(|point| self.spot_of(point)) {
-                line.extend(line.last().filter(|_| mark.kind == MarkKind::Steps).map(|last| (x, last.1)));
-                line.push((x, y));
+            for stretch in run.split(&is_sparse) {
+                self.line(sketch, &self.path(stretch, mark.kind), pen);
             }
-            self.line(sketch, &line, pen);
+            for pair in run.windows(2).filter(|pair| pair.iter().any(&is_sparse)) {
+                self.line(sketch, &self.path(pair, mark.kind), sparse::pen(pen));
+            }
             // A lone point makes no line, and a finding must stand out from one.
             let marked = run.iter().filter(|point| run.len() == 1 || point.tone > Tone::Neutral);
             for point in marked.filter(|_| mark.kind != MarkKind::Trace) {
@@ -183,10 +194,14 @@ impl Plot<'_> {
         let room = self.frame.width().max(self.frame.height()) / mark.points.len() as f64;
         let is_faint = mark.kind == MarkKind::Scatter;
         let radius = if is_faint { 2.0 } else { (0.3 * room).clamp(2.0, RADIUS) };
+        let is_sparse = sparse::test(mark);
         for point in &mark.points {
             let (key, value) = self.split(point);
             let mut pen = sketch.theme.pen_for(mark.ink, point.tone);
             pen.colour.opacity = if is_faint { 0.5 } else { 1.0 };
+            if is_sparse(point) {
+                pen = sparse::pen(pen);
+            }
             self.whisker(sketch, key + lane.offset, point, pen.colour);
             self.marker(sketch, self.spot(key + lane.offset, value), radius, pen);
         }

@@ -12,7 +12,7 @@ use super::text;
 use super::theme::Colour;
 
 pub(super) const TITLE_SIZE: f64 = 15.0;
-const FONT: &str = "system-ui, sans-serif";
+const FONT: &str = "Inter, system-ui, sans-serif";
 /// Plotters counts in whole units, so an SVG has this many to the pixel.
 const SVG_UNITS: f64 = 10.0;
 /// Its SVG backend divides every font size by this.

@@ -3,12 +3,13 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import axe from "axe-core";
+import { SAMPLES } from "./sharing-support.mjs";
 import { complete, loans, openTab, pick, state, useSite } from "./support.mjs";
 
 const rig = useSite();
 
 async function assertAccessible(page, where) {
-  await page.evaluate(axe.source);
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ iframes: false, resultTypes: ["violations"] }));
   const faults = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${where}: ${id}: ${node.html}`));
   assert.deepEqual(faults, []);
@@ -21,19 +22,15 @@ async function unfold(page) {
   await page.waitForFunction(() => !document.querySelector("details.panel:not(:has(.blocks)), canvas:not([width])"));
 }
 
-// Between them, these samples open every tab, for classes and for numbers.
-const TOURS = [
-  ["credit", "light", 1440, ["Overview", "Calibration", "Subgroups", "Recalibrate", "Conformal", "Monitor"]],
-  ["ensemble", "dark", 360, ["Overview", "Subgroups", "Uncertainty"]],
-  ["delivery", "dark", 1440, ["Calibration", "Recalibrate", "Conformal"]],
-  ["clicks", "light", 360, ["Calibration", "Monitor"]],
-];
+// The samples take turns at these.
+const SCREENS = [["light", 1440], ["dark", 360], ["dark", 1440], ["light", 360]];
 
-for (const [sample, colorScheme, width, tabs] of TOURS) {
-  test(`axe-core passes the tabs of ${sample}, ${colorScheme}, at ${width} px`, async (t) => {
+for (const [index, sample] of SAMPLES.entries()) {
+  const [colorScheme, width] = SCREENS[index % SCREENS.length];
+  test(`axe-core passes every tab of ${sample}, ${colorScheme}, at ${width} px`, async (t) => {
     const page = await rig.open(t, `#sample=${sample}`, { colorScheme, viewport: { width, height: 800 } });
     await complete(page);
-    for (const tab of tabs) {
+    for (const tab of await page.getByRole("tab").allTextContents()) {
       await openTab(page, tab);
       await unfold(page);
       await assertAccessible(page, tab);

@@ -80,11 +80,10 @@ test("the parent hears nothing of a file that the reader opened", async (t) => {
   await hear(page, { type: "plumbline:ready" });
   await pick(app, "private.csv", predictions());
   await complete(app);
-  await send(page, { type: "plumbline:settings", id: "private", settings: {}, figures: true });
-  // Messages are taken in order, so an answer to the first would come before this one's.
-  await send(page, { type: "plumbline:load", id: "own", data: predictions(), figures: true });
-  await hear(page, { type: "plumbline:figures", id: "own" });
-  assert.doesNotMatch(await page.evaluate(() => JSON.stringify(window.heard)), /private/);
+  await send(page, { type: "plumbline:settings", id: 1, settings: { where: "region=west" }, figures: true });
+  assert.match((await hear(page, { type: "plumbline:error", id: 1 })).message, /no data/);
+  assert.match(await app.locator(".summary").innerText(), /600 rows/);
+  assert.doesNotMatch(await page.evaluate(() => JSON.stringify(window.heard)), /private|figures/);
 });
 
 test("a sibling frame is not heard", async (t) => {

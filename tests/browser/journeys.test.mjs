@@ -120,6 +120,7 @@ test("Back and reload keep a sample's view", async (t) => {
   const page = await rig.open(t, "#sample=credit&tab=conformal&alpha=0.05");
   await complete(page);
   const conformal = await report(page);
+  assert.match(conformal, /95%/);
   await openTab(page, "Subgroups");
   await page.goBack();
   await page.getByRole("tab", { name: "Conformal", selected: true }).waitFor();
@@ -161,8 +162,9 @@ test("a long table is paged, searched, sorted and downloaded whole", async (t) =
 test("a chart reads out under the pointer, and downloads as PNG and SVG", async (t) => {
   const page = await withLoans(t);
   const chart = page.locator(".chart").first();
-  await chart.locator("canvas").hover();
-  assert.match(await chart.locator(".read-out").innerText(), /\d/);
+  const { width, height } = await chart.locator("canvas").boundingBox();
+  await chart.locator("canvas").hover({ position: { x: 0.8 * width, y: 0.25 * height } });
+  assert.match(await chart.locator(".read-out").innerText(), /80\.0%[^]*75\.0%/);
   const png = await download(page, () => chart.getByRole("button", { name: /^PNG/ }).click());
   assert.equal(png.bytes.toString("latin1", 1, 4), "PNG");
   const svg = await download(page, () => chart.getByRole("button", { name: /^SVG/ }).click());

@@ -22,6 +22,7 @@ export async function share(page, choose = async () => {}) {
   const field = page.getByLabel("Report link");
   await field.waitFor();
   await choose(page.getByRole("dialog"));
+  await page.locator(".outcome:not([inert])").waitFor();
   const link = await field.inputValue();
   await page.keyboard.press("Escape");
   return link;

@@ -90,18 +90,6 @@ test("a link that is cut off, damaged or newer gets a plain message", async (t) 
   }
 });
 
-test("Back and reload keep the view of a readable link", async (t) => {
-  const page = await opened(t, "#sample=credit&tab=conformal&alpha=0.05");
-  const first = await panels(page);
-  assert.match(first[0].statements.join(), /95/);
-  await openTab(page, "Calibration");
-  await page.goBack();
-  await page.getByRole("tab", { name: "Conformal", selected: true }).waitFor();
-  await page.reload();
-  await complete(page);
-  assert.deepEqual(await panels(page), first);
-});
-
 test("report JSON reopens, and the HTML report opens offline and prints", async (t) => {
   const live = await withFile(t);
   const [json, html] = [

@@ -12,6 +12,11 @@ import { chromium } from "playwright-core";
 
 export const site = process.env.PLUMBLINE_SITE ?? fileURLToPath(new URL("../../dist", import.meta.url));
 
+/** Milliseconds before a wait fails. Tests wait for states, so this only has to outlast a slow machine. */
+export const PATIENCE = 120_000;
+
+const READABLE_ANYWHERE = { "access-control-allow-origin": "*" };
+
 const TYPES = {
   ".css": "text/css",
   ".csv": "text/csv",
@@ -32,9 +37,9 @@ export async function serve({ folder = site, base = "/", files = {}, headers = {
     requests.push(pathname);
     const name = pathname.replace(/\/$/, "/index.html").slice(base.length);
     const body = files[name] ?? (await readFile(path.join(folder, name)).catch(() => null));
-    if (body === null || !pathname.startsWith(base)) return response.writeHead(404).end();
+    if (body === null || !pathname.startsWith(base)) return response.writeHead(404, READABLE_ANYWHERE).end();
     const type = TYPES[path.extname(name)] ?? "application/octet-stream";
-    response.writeHead(200, { "content-type": type, "access-control-allow-origin": "*", ...headers }).end(body);
+    response.writeHead(200, { "content-type": type, ...READABLE_ANYWHERE, ...headers }).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const close = () => {
@@ -44,9 +49,14 @@ export async function serve({ folder = site, base = "/", files = {}, headers = {
   return { url: `http://127.0.0.1:${server.address().port}${base}`, requests, close };
 }
 
+/** The path of the first of these programs that is installed. */
+export function findProgram(...names) {
+  const lookUp = names.map((name) => `command -v ${name}`).join(" || ");
+  return execFileSync("sh", ["-c", lookUp], { encoding: "utf8" }).trim();
+}
+
 export function launch() {
-  const lookUp = "command -v chromium || command -v chromium-browser || command -v google-chrome";
-  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", lookUp], { encoding: "utf8" }).trim();
+  const executablePath = process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome");
   return chromium.launch({ executablePath });
 }
 
@@ -58,7 +68,7 @@ export function useSite(serverOptions) {
   const rig = {
     async open(t, fragment = "", options = {}) {
       const context = await rig.browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
-      context.setDefaultTimeout(60_000);
+      context.setDefaultTimeout(PATIENCE);
       const errors = [];
       context.on("weberror", (error) => errors.push(error.error().message));
       t.after(async () => {

@@ -1,4 +1,6 @@
-use plumbline::chart::{Axis, Chart, Drawing, Format, Ink, Mark, MarkKind, Point, Theme, legend};
+use plumbline::chart::{
+    Axis, Chart, Drawing, Format, Ink, Mark, MarkKind, Point, Shape, Theme, legend, neighbour,
+};
 
 use crate::gallery;
 
@@ -96,4 +98,33 @@ fn a_picture_carries_its_title_and_legend() {
         assert_eq!(shown[0], chart.title);
         assert!(legend(&chart, Theme::Light).iter().all(|entry| shown.contains(&entry.name)), "{shown:?}");
     }
+}
+
+#[test]
+fn charts_in_a_row_end_level() {
+    let named = |id: &str, chart: Chart| Chart { id: id.into(), ..chart };
+    let row = [
+        named("wide", gallery::scatter().shape(Shape::Wide)),
+        named("tall", gallery::reliability()),
+        named("low", gallery::scatter().shape(Shape::Plain)),
+        named("last", gallery::scatter().shape(Shape::Plain)),
+    ];
+    let beside = row.each_ref().map(|chart| neighbour(&row, &chart.id).map(|other| other.id.as_str()));
+    assert_eq!(beside, [None, Some("low"), Some("tall"), None]);
+    let height =
+        |chart: &Chart| Drawing::beside(chart, neighbour(&row, &chart.id), 500.0, Theme::Light).height;
+    assert_eq!(height(&row[2]), height(&row[1]));
+    assert!(height(&row[3]) < height(&row[2]));
+}
+
+#[test]
+fn points_on_few_rows_are_faint_only_beside_points_on_many() {
+    let is_faint = |sizes: [u64; 2]| {
+        let points = [Point::new(0.0, 0.0).rows(sizes[0]), Point::new(1.0, 1.0).rows(sizes[1])];
+        let chart = Chart::default().mark(Mark::new(MarkKind::Trace, "", Ink::Accent, points));
+        let is_named = legend(&chart, Theme::Light).iter().any(|entry| entry.name == "Under 20 rows");
+        assert_eq!(Drawing::new(&chart, 300.0, Theme::Light).svg().contains(r#"opacity="0.35""#), is_named);
+        is_named
+    };
+    assert_eq!([[500, 19], [500, 20], [12, 19]].map(is_faint), [true, false, false]);
 }

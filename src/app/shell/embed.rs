@@ -62,7 +62,7 @@ pub fn view(app: App) -> AnyView {
                 {link.cargo_choice()}
                 {link.more_options(choices.lists())}
                 {choices.permissions()}
-                <div class="outcome">
+                <div class="outcome" inert=link.is_packing>
                     {when(move || address.read().is_some(), move || copy_field("Embed code", snippet))}
                     {cautions} {link.remarks()}
                 </div>

@@ -40,6 +40,8 @@ pub struct Link {
     base: RwSignal<String>,
     /// Nothing until the first packing ends.
     pub packed: RwSignal<Option<Result<Packed, Error>>>,
+    /// The link on show is for earlier choices, and may hold what the user has just left out.
+    pub is_packing: RwSignal<bool>,
 }
 
 /// This page's address, without query or fragment.
@@ -73,18 +75,21 @@ impl Link {
                 storage().and_then(|storage| storage.get_item(STORED_BASE).ok()?).unwrap_or_default(),
             ),
             packed: RwSignal::new(None),
+            is_packing: RwSignal::new(true),
         };
         let latest = StoredValue::new(0_u32);
         Effect::new(move || {
             let Some(study) = app.shown.get() else { return };
             let sharing =
                 Sharing { tabs: link.tabs.get(), folded: link.has_folded.get(), minimum: link.minimum.get() };
+            link.is_packing.set(true);
             latest.update_value(|number| *number += 1);
             let (number, packing) = (latest.get_value(), pack(app, study, link.cargo.get(), sharing));
             spawn_local(async move {
                 let packed = packing.await;
                 if latest.try_get_value() == Some(number) {
                     link.packed.set(Some(packed));
+                    link.is_packing.set(false);
                 }
             });
         });

@@ -11,9 +11,9 @@ use crate::state::App;
 use crate::ui::when;
 
 pub fn view(app: App) -> AnyView {
-    let offered = StoredValue::new(
-        app.outline.get_untracked().tabs.into_iter().map(|(tab, _)| tab).collect::<Vec<Tab>>(),
-    );
+    let tabs = app.outline.get_untracked().tabs.into_iter();
+    let offered: Vec<Tab> = tabs.filter(|(_, locked)| locked.is_none()).map(|(tab, _)| tab).collect();
+    let offered = StoredValue::new(offered);
     let link = Link::new(app, Cargo::Snapshot, offered.get_value());
     let url = Memo::new(move |_| link.address().map(|address| address.url(&link.base())).unwrap_or_default());
     let sections = move || {
@@ -44,7 +44,9 @@ pub fn view(app: App) -> AnyView {
         {link.cargo_choice()}
         {when(move || link.cargo.get() == Cargo::Snapshot, sections)}
         {link.more_options(().into_any())}
-        <div class="outcome">{when(move || !url.read().is_empty(), result)} {link.remarks()}</div>
+        <div class="outcome" inert=link.is_packing>
+            {when(move || !url.read().is_empty(), result)} {link.remarks()}
+        </div>
         <div class="dialog-foot">
             <span>"Or send a file. It has no length limit, and keeps small groups in."</span>
             <button class="button download" on:click=move |_| export::save(app, Saving::Html)>

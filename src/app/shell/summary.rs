@@ -31,8 +31,11 @@ pub fn view(app: App) -> AnyView {
     };
     view! {
         <div class="summary">
-            <div class="summary-line"><h1>{name}</h1> <p>{facts}</p></div>
-            <p class="reading">{part(summary, |summary| summary.reading.clone())}</p>
+            <div class="summary-line">
+                <h1>{name}</h1>
+                <p>{facts}</p>
+                <p class="reading">{part(summary, |summary| summary.reading.clone())}</p>
+            </div>
             {snapshot_note(app)}
             {notices(part(summary, |summary| summary.notices.clone()), Scope::new(ReportHost(app)))}
         </div>

@@ -32,6 +32,10 @@ pub fn find(selector: &str) -> Option<HtmlElement> {
     document().query_selector(selector).ok().flatten().map(JsCast::unchecked_into)
 }
 
+pub fn matches(media_query: &str) -> bool {
+    window().match_media(media_query).ok().flatten().is_some_and(|query| query.matches())
+}
+
 pub fn create<T: JsCast>(tag: &str) -> T {
     document().create_element(tag).expect("the tag is valid").unchecked_into()
 }

@@ -2,16 +2,27 @@
 
 use leptos::html::Canvas;
 use leptos::prelude::*;
-use plumbline::chart::{Chart, Drawing, Theme, legend};
+use plumbline::chart::{Chart, Drawing, Theme, legend, neighbour};
 use plumbline::export::share::chart_table;
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlCanvasElement, KeyboardEvent, PointerEvent};
 
-use super::{Scope, browser, painter, part, table::table, when};
+use super::{Scope, browser, keyed, painter, part, table::table, when};
 
 const DOWNLOAD_WIDTH: f64 = 720.0;
+/// Where the stylesheet puts two charts in a row.
+const SIDE_BY_SIDE: &str = "(width >= 48rem)";
 
-pub fn chart(chart: Memo<Chart>, scope: Scope) -> AnyView {
+pub fn charts(charts: Memo<Vec<Chart>>, scope: Scope) -> AnyView {
+    let one = move |item: Memo<Chart>| {
+        let id = item.read_untracked().id.clone();
+        chart(item, Memo::new(move |_| neighbour(&charts.read(), &id).cloned()), scope)
+    };
+    view! { <div class="charts">{keyed(move || charts.get(), |chart| chart.id.clone(), one)}</div> }
+        .into_any()
+}
+
+fn chart(chart: Memo<Chart>, neighbour: Memo<Option<Chart>>, scope: Scope) -> AnyView {
     let title = part(chart, |chart| chart.title.clone());
     let entries = move || {
         let entries = legend(&chart.read(), painter::theme()).into_iter().map(|entry| {
@@ -30,7 +41,7 @@ pub fn chart(chart: Memo<Chart>, scope: Scope) -> AnyView {
         >
             <div class="chart-title">{title}</div>
             <ul class="legend">{entries}</ul>
-            {plot(chart)}
+            {plot(chart, neighbour)}
             <figcaption>{part(chart, |chart| chart.caption.clone())}</figcaption>
             <div class="chart-tools">
                 <button
@@ -65,6 +76,7 @@ pub fn chart(chart: Memo<Chart>, scope: Scope) -> AnyView {
 #[derive(Clone, Copy)]
 struct Plot {
     chart: Memo<Chart>,
+    neighbour: Memo<Option<Chart>>,
     canvas: NodeRef<Canvas>,
     drawing: RwSignal<Option<Drawing>, LocalStorage>,
     is_queued: StoredValue<bool>,
@@ -72,9 +84,10 @@ struct Plot {
     stop: RwSignal<Option<usize>>,
 }
 
-fn plot(chart: Memo<Chart>) -> AnyView {
+fn plot(chart: Memo<Chart>, neighbour: Memo<Option<Chart>>) -> AnyView {
     let plot = Plot {
         chart,
+        neighbour,
         canvas: NodeRef::new(),
         drawing: RwSignal::new_local(None),
         is_queued: StoredValue::new(false),
@@ -82,6 +95,7 @@ fn plot(chart: Memo<Chart>) -> AnyView {
     };
     Effect::new(move || {
         chart.track();
+        neighbour.track();
         painter::theme();
         plot.repaint();
     });
@@ -131,8 +145,9 @@ impl Plot {
         let Some(canvas) = self.canvas.try_get_untracked().flatten() else { return };
         self.is_queued.set_value(false);
         if canvas.client_width() > 0 {
-            let drawing = Drawing::new(
+            let drawing = Drawing::beside(
                 &self.chart.read_untracked(),
+                self.neighbour.read_untracked().as_ref().filter(|_| browser::matches(SIDE_BY_SIDE)),
                 canvas.client_width().into(),
                 untrack(painter::theme),
             );

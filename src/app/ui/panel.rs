@@ -8,7 +8,7 @@ use web_sys::{HtmlDetailsElement, HtmlElement};
 
 use super::finding::{finding, tiles};
 use super::{
-    Scope, chart::chart, control, download::downloads, keyed, painter, part, table::table, term, when,
+    Scope, chart::charts, control, download::downloads, keyed, painter, part, table::table, term, when,
 };
 
 pub fn panel(panel: Memo<Arc<Panel>>, sought: RwSignal<Option<String>>, scope: Scope) -> AnyView {
@@ -95,10 +95,7 @@ fn block(block: Memo<Block>, scope: Scope) -> AnyView {
         Block::Table(_) => table(memo!(Table), scope),
         Block::Downloads(_) => downloads(memo!(Downloads), scope),
         Block::Note(_) => view! { <p class="note">{content!(Note)}</p> }.into_any(),
-        Block::Charts(_) => {
-            let charts = keyed(content!(Charts), |chart| chart.id.clone(), move |item| chart(item, scope));
-            view! { <div class="charts">{charts}</div> }.into_any()
-        }
+        Block::Charts(_) => charts(memo!(Charts), scope),
         Block::Controls(_) => {
             let controls = keyed(content!(Controls), control::name, move |item| control(item, scope));
             view! { <div class="controls">{controls}</div> }.into_any()

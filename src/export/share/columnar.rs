@@ -9,6 +9,8 @@ use serde_json::{Map, Value};
 use super::stored::MOST_POINTS;
 
 const MOST_DECIMALS: i32 = 15;
+const DEFAULTS: [(&str, &str); 4] =
+    [("tone", "neutral"), ("scale", "linear"), ("ink", "accent"), ("shape", "plain")];
 
 pub(super) fn squeeze(json: &str) -> String {
     let mut tree = serde_json::from_str(json).expect("it was just written");
@@ -27,9 +29,7 @@ fn is_default(key: &str, value: &Value) -> bool {
     match value {
         Value::Null | Value::Bool(false) => true,
         Value::Array(items) => items.is_empty(),
-        Value::String(text) => {
-            text.is_empty() || matches!((key, text.as_str()), ("tone", "neutral") | ("scale", "linear"))
-        }
+        Value::String(text) => text.is_empty() || DEFAULTS.contains(&(key, text.as_str())),
         _ => false,
     }
 }

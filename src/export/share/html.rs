@@ -4,7 +4,7 @@ use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::{Snapshot, TabView};
-use crate::chart::{Chart, Drawing, Format, Shape, Theme, legend};
+use crate::chart::{Chart, Drawing, Format, Shape, Theme, legend, neighbour};
 use crate::view::{self, Block, Panel, Table, Term, Tile, Value};
 
 const STYLES: [&str; 3] = [
@@ -128,7 +128,7 @@ fn block(block: &Block) -> Markup {
                 @if !finding.advice.is_empty() { p.advice { (finding.advice) } }
             },
             Block::Tiles(tiles) => dl.tiles { @for figure in tiles { (tile(figure)) } },
-            Block::Charts(charts) => div.charts { @for figure in charts { (chart(figure, charts.len() == 1)) } },
+            Block::Charts(charts) => div.charts { @for figure in charts { (chart(figure, charts)) } },
             Block::Table(grid) => (table(grid)),
             Block::Note(note) => p.note { (note) },
             Block::Controls(_) | Block::Downloads(_) => {}
@@ -147,15 +147,17 @@ fn tile(tile: &Tile) -> Markup {
     }
 }
 
-fn chart(chart: &Chart, is_alone: bool) -> Markup {
+fn chart(chart: &Chart, block: &[Chart]) -> Markup {
+    let is_alone = block.len() == 1;
     // The picture is scaled to its card. These suit both a screen and the narrower printed page.
     let width = match chart.shape {
         Shape::Wide => 940.0,
         Shape::Small => 220.0,
-        Shape::Plain if is_alone => 620.0,
-        Shape::Square if is_alone => 540.0,
-        Shape::Plain | Shape::Square => 460.0,
+        Shape::Plain if is_alone => 700.0,
+        Shape::Square if is_alone => 560.0,
+        Shape::Plain | Shape::Square => 500.0,
     };
+    let drawing = Drawing::beside(chart, neighbour(block, &chart.id), width, Theme::Light);
     let entries = legend(chart, Theme::Light);
     html! {
         figure.chart.(chart.shape.as_ref()) {
@@ -163,7 +165,7 @@ fn chart(chart: &Chart, is_alone: bool) -> Markup {
             @if !entries.is_empty() {
                 ul.legend { @for entry in entries { li { (PreEscaped(entry.swatch.svg())) (entry.name) } } }
             }
-            div.plot role="img" aria-label=(chart.title) { (PreEscaped(Drawing::new(chart, width, Theme::Light).svg())) }
+            div.plot role="img" aria-label=(chart.title) { (PreEscaped(drawing.svg())) }
             @if !chart.caption.is_empty() { figcaption { (chart.caption) } }
         }
     }
