@@ -6,6 +6,7 @@ use super::Predictions;
 use super::labels::{Levels, natural_order};
 use super::roles::find;
 use crate::Error;
+use crate::settings::columns::PREDICTED;
 use crate::stats::{Rows, kth_smallest};
 use crate::table::Column;
 
@@ -36,17 +37,23 @@ impl Predictions {
         find(&self.table, given).map(Column::name)
     }
 
-    /// A numeric column is cut at `cuts` or, if it has many values, at its quartiles.
+    /// A numeric column is cut at `cuts` or, if it has many values, at its quartiles. An empty list of cuts keeps
+    /// every value, and so does the predicted class, whose numbers are names.
     pub fn grouping(&self, column: &str, cuts: Option<Vec<f64>>) -> Result<Grouping, Error> {
         let column = find(&self.table, column)?;
-        let is_cut = cuts.is_some() || column.labels(MOST_UNCUT).is_none();
+        let is_cut = match &cuts {
+            Some(cuts) => !cuts.is_empty(),
+            None => {
+                self.roles.value(&PREDICTED) != Some(column.name()) && column.labels(MOST_UNCUT).is_none()
+            }
+        };
         match is_cut.then(|| self.numbers(column.name())).flatten() {
             Some(values) => Ok(by_range(
                 column.name(),
                 &values,
                 cuts.unwrap_or_else(|| quartiles(&values, self.all_rows())),
             )),
-            None if cuts.is_some() => {
+            None if is_cut && cuts.is_some() => {
                 Err(Error::new(format!("“{}” cannot be cut, since it does not hold numbers.", column.name())))
             }
             None => by_value(column, &self.table_rows),

@@ -11,7 +11,7 @@ pub const GROUP: Repeated<String> =
 pub const CUT: Repeated<(String, Vec<f64>)> = Repeated {
     name: "cut",
     parse: column_cuts,
-    help: "Where to cut a numeric group column, as COLUMN@25,40,60; quartiles otherwise",
+    help: "Where to cut a numeric group column, as COLUMN@25,40,60 or COLUMN@none; quartiles otherwise",
 };
 
 pub const IGNORE: Repeated<String> =
@@ -25,8 +25,10 @@ pub const SEED: Defaulted<u64> = Defaulted {
 };
 
 fn column_cuts(text: &str) -> Result<(String, Vec<f64>), String> {
-    let cuts =
-        text.rsplit_once('@').and_then(|(column, points)| Some((column, parse::cut_points(points).ok()?)));
-    let (column, points) = cuts.ok_or("a column and its cut points, such as age@25,40,60")?;
+    let cuts = text.rsplit_once('@').and_then(|(column, points)| match points.trim() {
+        "none" => Some((column, Vec::new())),
+        points => Some((column, parse::cut_points(points).ok()?)),
+    });
+    let (column, points) = cuts.ok_or("a column and its cut points, such as age@25,40,60 or store@none")?;
     Ok((column.trim().to_owned(), points))
 }

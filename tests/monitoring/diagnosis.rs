@@ -7,6 +7,7 @@ use plumbline::stats::monitoring::{Line, Mix};
 use plumbline::stats::random::Generator;
 use plumbline::view::Tab;
 use rand::RngExt;
+use rand::distr::weighted::WeightedIndex;
 
 use crate::common::{assert_near, context, sample, value, words};
 use crate::logs::*;
@@ -120,6 +121,36 @@ fn shifts_in_a_number() {
             },
         );
     }
+}
+
+/// Three classes. Late rows have `sharpening` times the right logits, and a first class that is `boost` likelier.
+fn assert_classes(wanted: Verdict, sharpening: f64, boost: f64) {
+    let roles = [("logit", "a"), ("logit", "b"), ("logit", "c"), ("outcome", "y"), ("time", "date")];
+    assert_diagnosed("a,b,c,y", &roles, wanted, |random, is_late| {
+        let (sharpening, boost) = if is_late { (sharpening, boost) } else { (1.0, 0.0) };
+        let logits = [(); 3].map(|()| 1.5 * normal(random));
+        let odds = [logits[0] + boost, logits[1], logits[2]].map(f64::exp);
+        let class = ["a", "b", "c"][random.sample(WeightedIndex::new(odds).unwrap())];
+        let [a, b, c] = logits.map(|logit| sharpening * logit);
+        format!("{a:.2},{b:.2},{c:.2},{class}")
+    });
+}
+
+#[test]
+fn shifts_among_classes() {
+    assert_classes((Some(Aspect::Confidence), NextStep::Refit), 1.8, 0.0);
+    assert_classes((Some(Aspect::BaseRate), NextStep::Refit), 1.0, 2.0);
+}
+
+#[test]
+fn a_decay_in_one_group_names_it() {
+    let csv = log(1, "p,y,g", (10, 1_500), |random, day| {
+        let (z, is_app) = (1.3 * normal(random), random.random_bool(0.4));
+        let predicted = if is_app && day >= 6 { 2.5 * z } else { z };
+        format!("{},{}", forecast(random, predicted, z), if is_app { "app" } else { "web" })
+    });
+    let words = words(&context(&csv, &with(&[])), Tab::Monitor);
+    assert!(words.contains("overconfident for g app") && words.contains("Watch this group"), "{words}");
 }
 
 #[test]

@@ -164,3 +164,23 @@ fn without_groups_the_tab_offers_columns_to_group_by() {
     });
     assert!(words(&context(&csv, &BINARY), Tab::Subgroups).contains("Group by code"));
 }
+
+#[test]
+fn numbers_are_cut_at_quartiles_at_given_points_or_not_at_all() {
+    let csv = file(5, "p,y,x", 100, |_, row| format!(".5,{},{}", row % 2, row + 1));
+    let rows = |cut: &str, group: &str| {
+        value(&context(&csv, &with(&[("group", "x"), ("cut", cut)])), &format!("subgroups.rows x={group}"))
+    };
+    assert_eq!(rows("", "over 25 to 50"), 25.0);
+    assert_eq!(rows("x@10,90", "over 10 to 90"), 80.0);
+    assert_eq!(rows("x@none", "37"), 1.0);
+}
+
+#[test]
+fn a_groups_brier_score_sums_over_the_classes() {
+    let csv = "a,b,c,y,g\n.7,.2,.1,a,u\n.5,.3,.2,b,u\n.1,.1,.8,c,v\n";
+    let classes = [("probability", "a"), ("probability", "b"), ("probability", "c")];
+    let cx = context(csv, &[&classes[..], &[("outcome", "y"), ("group", "g")]].concat());
+    assert_near(value(&cx, "subgroups.brier g=u"), (0.14 + 0.78) / 2.0, 1e-12);
+    assert_near(value(&cx, "subgroups.top_label_brier g=u"), (0.09 + 0.25) / 2.0, 1e-12);
+}

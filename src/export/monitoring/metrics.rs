@@ -27,7 +27,11 @@ const BY_GROUP: &[(&str, &str, Getter)] = &[
             Errors::Numbers { .. } => None,
         }
     }),
-    ("squared_error", "Brier score, or mean squared error.", |reading| Some(reading.squared_error())),
+    (
+        "squared_error",
+        "Brier score (of the top label, with many classes), or mean squared error.",
+        |reading| Some(reading.squared_error()),
+    ),
     ("coverage", "Conformal coverage under the static threshold.", |reading| {
         Some(reading.share_covered().ok()?.value)
     }),

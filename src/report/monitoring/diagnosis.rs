@@ -60,7 +60,13 @@ impl Diagnosis {
     /// Harder cases lower the AUC of a model that is as good as ever, but then it stays calibrated.
     fn has_lost_touch(&self, cx: &Context) -> bool {
         let sign = if is_top_label(cx) { Aspect::Gap } else { Aspect::Confidence };
-        self.has_fallen(Aspect::Discrimination) && self.has_fallen(sign) && self.has_worsened(sign)
+        let has_slipped = self.has_fallen(Aspect::Discrimination) && self.has_fallen(sign);
+        has_slipped && self.has_worsened(sign) && !self.has_new_class_mix(cx)
+    }
+
+    /// It moves accuracy and confidence alike, although the model knows each class as well as before.
+    pub(super) fn has_new_class_mix(&self, cx: &Context) -> bool {
+        is_top_label(cx) && self.moved(Aspect::BaseRate).is_some()
     }
 
     /// One change drags others along, so they are tried from the deepest to the shallowest.
@@ -70,8 +76,9 @@ impl Diagnosis {
         let has_top_label_drifted = is_top_label(cx) && is_gap_unexplained && self.has_worsened(Aspect::Gap);
         let causes = [
             (Aspect::Discrimination, self.has_lost_touch(cx)),
+            (Aspect::BaseRate, self.has_new_class_mix(cx)),
             (Aspect::Confidence, self.has_worsened(Aspect::Confidence) || has_top_label_drifted),
-            (Aspect::BaseRate, has_moved(Aspect::BaseRate) && (is_gap_unexplained || is_top_label(cx))),
+            (Aspect::BaseRate, has_moved(Aspect::BaseRate) && is_gap_unexplained),
             (Aspect::GroupMix, has_moved(Aspect::GroupMix) && !is_gap_unexplained),
         ];
         let deep = causes.into_iter().find(|(_, applies)| *applies).map(|(aspect, _)| aspect);

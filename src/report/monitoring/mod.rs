@@ -13,13 +13,14 @@ pub use adapting::{Adapting, Method, Run, Tally, adapting};
 pub use diagnosis::{Diagnosis, NextStep, diagnosis};
 pub use log::Log;
 pub use reading::{Errors, Reading, reference_autocorrelation, static_threshold};
-pub use remedy::{Refit, Remedy, Trial, recent_fix, remedy};
+pub use remedy::{Refit, Remedy, Trial, recent_fix, recent_groups, remedy};
 pub use shifts::{Aspect, Shift};
 pub use timeline::{Period, Timeline};
 pub use windows::{Alerts, Extras, Window, Windows, latest_by_group};
 
 pub use crate::stats::monitoring::Severity;
 
+use super::subgroups::{class_brier, event_brier_name};
 use super::{Context, Figures};
 use crate::Error;
 use crate::stats::{Estimate, Maybe, Undefined};
@@ -97,7 +98,11 @@ fn window_figures(cx: &Context, out: &mut Figures) {
             let binned = || reading().and_then(Reading::binned);
             add("ece", binned().map(|binned| binned.ece().into()));
             add("ece_noise", binned().map(|binned| binned.noise_mean().into()));
-            add("brier", binned().map(|binned| binned.brier().into()));
+            add(event_brier_name(cx), binned().map(|binned| binned.brier().into()));
+            let rows = cx.predictions.rows().pick(windows.timeline.cases(place, windows.pooled));
+            if let Some(brier) = class_brier(cx, rows) {
+                add("brier", reading().and(brier).map(Into::into));
+            }
             add("auc", extras.auc[place].clone());
             add("ece_alert", whole(alerts.ece[place].map_or(0, |severity| severity as u64)));
         } else {

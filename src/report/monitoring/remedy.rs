@@ -8,8 +8,10 @@ use super::reading::{Gauge, predicted_and_observed};
 use super::{Aspect, Diagnosis, Log, Timeline, diagnosis};
 use crate::predictions::Model;
 use crate::report::Context;
+use crate::report::calibration::forecasts;
 use crate::report::conformal::scores;
-use crate::report::recalibration::{Fitted, fit};
+use crate::report::recalibration::{Fitted, fit, is_routine};
+use crate::report::subgroups::Survey;
 use crate::settings::conformal::ALPHA;
 use crate::stats::calibration::Forecasts;
 use crate::stats::conformal::Threshold;
@@ -21,6 +23,7 @@ use crate::stats::{Estimate, Maybe, Rows, Undefined, mean};
 pub enum Refit {
     Temperature(f64),
     Platt,
+    Vector,
     /// Prediction × slope + intercept.
     Line {
         slope: f64,
@@ -94,6 +97,12 @@ pub fn recent_fix(cx: &Context) -> Maybe<Fitted> {
     fit(cx, method(cx, diagnosis), cx.predictions.rows().pick(recent_cases(&timeline, diagnosis)))
 }
 
+/// Every group on the recent rows, for probabilities.
+pub fn recent_groups(cx: &Context, diagnosis: &Diagnosis) -> Maybe<Survey> {
+    let timeline = cx.section::<Timeline>();
+    Survey::of_forecasts(cx, forecasts(cx)?, cx.predictions.rows().pick(recent_cases(&timeline, diagnosis)))
+}
+
 fn recent_cases<'a>(timeline: &'a Timeline, diagnosis: &Diagnosis) -> &'a [u32] {
     &timeline.log.replayed[timeline.periods[diagnosis.since].replayed.start..]
 }
@@ -112,6 +121,9 @@ fn halves(log: &Log, cases: &[u32]) -> (Vec<u32>, Vec<u32>) {
 /// A temperature cannot move the base rate, so it serves only where confidence is the cause.
 fn method(cx: &Context, diagnosis: &Diagnosis) -> Method {
     match cx.predictions.model {
+        Model::Classes(_) if diagnosis.has_new_class_mix(cx) && is_routine(cx, Method::Vector) => {
+            Method::Vector
+        }
         Model::Classes(_) => Method::Temperature,
         Model::Binary(_)
             if diagnosis.cause == Some(Aspect::Confidence) && diagnosis.moved(Aspect::BaseRate).is_none() =>
@@ -126,8 +138,9 @@ fn recalibrate(cx: &Context, diagnosis: &Diagnosis, earlier: Rows, later: Rows) 
     let fitted = fit(cx, method(cx, diagnosis), earlier)?;
     let (p, y) = fitted.event(&cx.predictions);
     let binned = cx.bins().sum(Forecasts::new(&p, &y), later)?;
+    let other = if fitted.method == Method::Vector { Refit::Vector } else { Refit::Platt };
     Ok((
-        fitted.temperature().map_or(Refit::Platt, Refit::Temperature),
+        fitted.temperature().map_or(other, Refit::Temperature),
         Trial { error: binned.ece(), loss: binned.brier() },
     ))
 }

@@ -75,6 +75,8 @@ pub(super) trait Examiner {
     /// Rows that are predicted well are flagged with probability at most `level`.
     fn assess(&self, rows: Rows, level: f64) -> Maybe<Assessment>;
 
+    fn overall_gap(&self) -> f64;
+
     /// Every group's share of the whole, in the layout's order.
     fn assess_groups(&self, layout: &Layout, level: f64) -> Vec<Maybe<Assessment>>;
 }

@@ -91,6 +91,10 @@ impl Examiner for Events<'_> {
         Ok(self.assessment(binned, || self.bins.sum(self.adjusted(), rows), level))
     }
 
+    fn overall_gap(&self) -> f64 {
+        self.whole.total.gap()
+    }
+
     fn assess_groups(&self, layout: &Layout, level: f64) -> Vec<Maybe<Assessment>> {
         let left = LazyCell::new(|| layout.binned(self.bins, self.adjusted(), self.rows));
         let groups = layout.binned(self.bins, self.forecasts, self.rows).into_iter().enumerate();

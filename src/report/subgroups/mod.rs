@@ -19,12 +19,14 @@ pub use survey::{Group, Survey, conformal_coverage, error_profile, slopes, surve
 
 use std::rc::Rc;
 
+use super::calibration::RowScores;
 use super::{Context, Figures, calibration, regression};
 use crate::Error;
 use crate::predictions::Model;
 use crate::settings::subgroups::{COMPARE_BY, TRUST};
 use crate::stats::calibration::Autocorrelation;
 use crate::stats::subgroups::ErrorRates;
+use crate::stats::{Maybe, Rows, mean};
 
 /// The table of groups and the slice search share a 5% chance of a false alarm.
 const LEVEL_FOR_EACH: f64 = 0.025;
@@ -54,13 +56,36 @@ pub fn autocorrelation(cx: &Context) -> Rc<Option<Autocorrelation>> {
     })
 }
 
+/// With three or more classes: the Brier score of any rows, summed over the classes as the overall one is.
+pub(super) fn class_brier(cx: &Context, rows: Rows) -> Option<Maybe<f64>> {
+    let Model::Classes(classes) = &cx.predictions.model else { return None };
+    let briers = cx.cached("class briers", || {
+        let mut scores = vec![0.0; classes.names.len()];
+        let brier = |(case, &truth): (usize, &u32)| {
+            classes.scores.as_given(case, &mut scores);
+            RowScores::new(&mut scores, classes.scores.are_logits, truth as usize).brier
+        };
+        classes.y.iter().enumerate().map(brier).collect::<Vec<f64>>()
+    });
+    Some(mean(rows, |case| briers[case]))
+}
+
+/// The figure for the Brier score of the event that calibration is about.
+pub(super) fn event_brier_name(cx: &Context) -> &'static str {
+    if matches!(cx.predictions.model, Model::Classes(_)) { "top_label_brier" } else { "brier" }
+}
+
 pub(super) fn figures(cx: &Context, out: &mut Figures) {
     let Ok(survey) = &*survey(cx, Stage::AsGiven) else { return };
     let slopes = slopes(cx, Stage::AsGiven);
     let rates = error_rates(cx, &survey.layout);
+    let briers = survey.layout.map(cx.predictions.rows(), |rows| class_brier(cx, rows));
     for group in &survey.groups {
         let slice = group.conditions.as_slice_parts();
-        assessment_figures("subgroups", &slice, &group.assessment, out);
+        assessment_figures(cx, "subgroups", &slice, &group.assessment, out);
+        if let Some(brier) = &briers[group.index] {
+            out.add_for("subgroups.brier", &slice, brier);
+        }
         if let Some(slope) = slopes.get(group.index) {
             out.add_for("subgroups.slope", &slice, slope);
         }
@@ -75,7 +100,7 @@ pub(super) fn figures(cx: &Context, out: &mut Figures) {
         out.add("subgroups.threshold", threshold(cx));
     }
     for slice in &cx.section::<Slices>().confirmed {
-        assessment_figures("slices", &slice.conditions.as_slice_parts(), &slice.assessment, out);
+        assessment_figures(cx, "slices", &slice.conditions.as_slice_parts(), &slice.assessment, out);
     }
     for slice in &cx.section::<CoverageSlices>().confirmed {
         out.add_for("slices.conformal_coverage", &slice.conditions.as_slice_parts(), slice.coverage);
@@ -96,7 +121,13 @@ fn error_rates(cx: &Context, layout: &Layout) -> Vec<ErrorRates> {
     layout.map(cx.predictions.rows(), |rows| ErrorRates::new(&event.p, &event.y, rows, threshold))
 }
 
-fn assessment_figures(prefix: &str, slice: &[(&str, &str)], assessment: &Assessment, out: &mut Figures) {
+fn assessment_figures(
+    cx: &Context,
+    prefix: &str,
+    slice: &[(&str, &str)],
+    assessment: &Assessment,
+    out: &mut Figures,
+) {
     let name = |figure: &str| format!("{prefix}.{figure}");
     out.add_for(&name("rows"), slice, assessment.rows);
     out.add_for(&name("predicted"), slice, assessment.predicted);
@@ -106,7 +137,7 @@ fn assessment_figures(prefix: &str, slice: &[(&str, &str)], assessment: &Assessm
         Detail::Events { binned, noise, .. } => {
             out.add_for(&name("ece"), slice, binned.ece_estimate());
             out.add_for(&name("ece_noise"), slice, noise);
-            out.add_for(&name("brier"), slice, binned.brier());
+            out.add_for(&name(event_brier_name(cx)), slice, binned.brier());
         }
         Detail::Numbers { rmse, coverage, .. } => {
             out.add_for(&name("rmse"), slice, rmse);

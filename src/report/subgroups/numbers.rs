@@ -134,6 +134,10 @@ impl<'a> Numbers<'a> {
 }
 
 impl Examiner for Numbers<'_> {
+    fn overall_gap(&self) -> f64 {
+        self.bias
+    }
+
     fn assess_groups(&self, layout: &Layout, level: f64) -> Vec<Maybe<Assessment>> {
         layout.map(self.rows, |rows| self.assess(rows, level))
     }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::assessment::{Assessment, Examiner, Standing, examiner};
 use super::events::Events;
@@ -29,6 +30,8 @@ pub struct Survey {
     pub layout: Rc<Layout>,
     /// Those that have rows, in the layout's order.
     pub groups: Vec<Group>,
+    /// Observed less predicted, over all the rows.
+    pub overall_gap: f64,
 }
 
 impl Survey {
@@ -40,7 +43,7 @@ impl Survey {
                 Some(Group { index, conditions, assessment: assessment.ok()? })
             },
         );
-        Self { groups: groups.collect(), layout }
+        Self { groups: groups.collect(), overall_gap: examiner.overall_gap(), layout }
     }
 
     /// The groups under other probabilities than the file's, on some of the rows.
@@ -65,16 +68,15 @@ impl Survey {
     /// The groups that stand out, worst first, without those that share a condition with a worse one.
     /// One weak group drags down every group that contains it, and those are not further findings.
     pub fn distinct_failures(&self) -> Vec<&Group> {
-        let mut kept: Vec<&Group> = Vec::new();
-        for group in
-            self.ranked().into_iter().filter(|group| group.assessment.standing == Standing::StandsOut)
-        {
-            let mut named = kept.iter().flat_map(|earlier| &earlier.conditions.0);
-            if !named.any(|condition| group.conditions.0.contains(condition)) {
-                kept.push(group);
-            }
-        }
-        kept
+        let mut named = FxHashSet::default();
+        let mut failures = self.ranked();
+        failures.retain(|&group| {
+            let is_new = !group.conditions.0.iter().any(|condition| named.contains(condition));
+            let is_kept = is_new && group.assessment.standing == Standing::StandsOut;
+            named.extend(group.conditions.0.iter().filter(|_| is_kept));
+            is_kept
+        });
+        failures
     }
 }
 

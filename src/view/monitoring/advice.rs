@@ -57,6 +57,9 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
         Some(Aspect::Confidence) if is_bolder => "The model has grown overconfident",
         Some(Aspect::Confidence) => "The model has grown underconfident",
         Some(Aspect::BaseRate) if is_numeric => "The level of the outcome has moved",
+        Some(Aspect::BaseRate) if !matches!(cx.predictions.model, Model::Binary(_)) => {
+            "The mix of classes has changed"
+        }
         Some(Aspect::BaseRate) => "The base rate has moved",
         Some(Aspect::Gap) => "Predictions and outcomes have moved relative to each other",
         Some(Aspect::GroupMix) => "The mix of groups has changed",

@@ -50,7 +50,8 @@ pub(super) fn panels(cx: &Context) -> Vec<Piece> {
     }
     let raised = (0..windows.all.len()).filter(|&place| alerts.worst(place).is_some()).count();
     let finding = latest_finding(cx).unwrap_or_else(|| match raised {
-        0 => Finding::new(Tone::Good, format!("No alert in {}.", counted(replayed, "window"))),
+        0 => Finding::new(Tone::Good, format!("No alert in {}.", counted(replayed, "window")))
+            .advice(blind_spot(cx, &alerts).unwrap_or_default()),
         _ => Finding::new(
             Tone::Neutral,
             format!("No alert now, but {raised} of {} had one.", counted(replayed, "window")),
@@ -61,10 +62,12 @@ pub(super) fn panels(cx: &Context) -> Vec<Piece> {
         panel = panel.charts([timeline(cx, &windows, &alerts)]).table(episodes(cx, &windows, &alerts));
     }
     let production = Panel::new("production", "Run these alerts in production")
-        .note(
-            "Schedule “plumbline log.csv --format prometheus” with these settings, into the node exporter's textfile \
-             directory, and load the rules into Prometheus. With “--gate warning” the job itself fails on an alert.",
-        )
+        .note(format!(
+            "After each window closes, run “plumbline log.csv --window {} --format prometheus” with any other settings \
+             you changed here. Write its output to the node exporter's textfile directory, and load the rules into \
+             Prometheus. With “--gate warning” the job itself fails on an alert.",
+            windows.timeline.size
+        ))
         .downloads([
             Download::snippet("alert-rules", "Prometheus alert rules"),
             Download::snippet("prometheus", "The latest window's metrics"),
@@ -72,8 +75,21 @@ pub(super) fn panels(cx: &Context) -> Vec<Piece> {
     vec![panel.methods(&["alerts"]).into(), production.folded().into()]
 }
 
+/// A doubled risk has an ECE of the risk itself, which for rare events is under the limit.
+fn blind_spot(cx: &Context, alerts: &Alerts) -> Option<String> {
+    let predicted = cx.binned().as_ref().as_ref().ok()?.total.predicted();
+    let rarer = predicted.min(1.0 - predicted);
+    (rarer < alerts.rules.ece_warning).then(|| {
+        format!(
+            "One outcome is rare ({}), so its rate could double without passing the ECE limit. Lower the limit to \
+             catch that.",
+            Format::Percent.show(rarer)
+        )
+    })
+}
+
 fn controls(cx: &Context, alerts: &Alerts) -> Vec<Control> {
-    let (rules, share) = (alerts.rules, || Input::Slider { min: 0.01, max: 0.3, step: 0.01 });
+    let (rules, share) = (alerts.rules, || Input::Slider { min: 0.005, max: 0.3, step: 0.005 });
     let ece = cx.predictions.model.event().map(|_| {
         [
             Control::new(&ECE_WARNING, "ECE warns above", share(), rules.ece_warning),
@@ -122,8 +138,12 @@ fn episodes(cx: &Context, windows: &Windows, alerts: &Alerts) -> Table {
             .chunk_by(move |&a, &b| raised[a] == raised[b])
             .filter_map(move |run| Some((name, raised[run[0]]?, run)))
     });
-    let rows = runs.sorted_by_key(|(.., run)| std::cmp::Reverse(run[run.len() - 1])).take(MOST_EPISODES);
-    let rows = rows.map(|(name, severity, run)| {
+    let runs = runs.sorted_by_key(|(.., run)| std::cmp::Reverse(run[run.len() - 1]));
+    let caption = match runs.len() {
+        0..=MOST_EPISODES => "Episodes, latest first.".into(),
+        _ => format!("The latest {MOST_EPISODES} episodes."),
+    };
+    let rows = runs.take(MOST_EPISODES).map(|(name, severity, run)| {
         let [from, to] = [run[0], run[run.len() - 1]].map(|place| Value::text(when(windows, place)));
         let badge = Value::Badge(tone(Some(severity)), severity.as_ref().into());
         TableRow::new([Value::text(name), badge, from, to, Value::of(run.len() as u64)])
@@ -131,5 +151,5 @@ fn episodes(cx: &Context, windows: &Windows, alerts: &Alerts) -> Table {
     });
     let headings = ["Rule", "Severity", "From", "To"].map(Heading::text);
     let headings = headings.into_iter().chain([Heading::number("Windows", Format::Count)]);
-    Table::new("alerts", format!("The latest episodes, up to {MOST_EPISODES}."), headings, rows)
+    Table::new("alerts", caption, headings, rows)
 }

@@ -5,17 +5,20 @@ use super::series::when;
 use crate::chart::Format;
 use crate::report::Context;
 use crate::report::monitoring::{
-    Aspect, Diagnosis, NextStep, Refit, Remedy, Shift, Windows, diagnosis, remedy,
+    Aspect, Diagnosis, NextStep, Refit, Remedy, Shift, Windows, diagnosis, recent_groups, remedy,
 };
+use crate::settings::monitoring::WATCH;
 use crate::stats::Undefined;
+use crate::view::subgroups;
 use crate::view::words::counted;
-use crate::view::{Download, Finding, Heading, Panel, Table, TableRow, Tone, Value};
+use crate::view::{Action, Download, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
 
 pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let diagnosis = diagnosis(cx);
     let diagnosis = diagnosis.as_ref().as_ref().ok()?;
     let panel = Panel::new("diagnosis", "What moved, and would the fix work?").methods(&["diagnosis"]);
-    let panel = panel.finding(finding(cx, diagnosis)).table(shifts(cx, diagnosis));
+    let findings = [finding(cx, diagnosis)].into_iter().chain(worst_group(cx, diagnosis));
+    let panel = findings.fold(panel, Panel::finding).table(shifts(cx, diagnosis));
     if diagnosis.next_step == NextStep::Nothing {
         return Some(panel);
     }
@@ -24,7 +27,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
         remedy.noise.is_some() && remedy.refitted.is_ok() && diagnosis.next_step != NextStep::Adapt;
     let download =
         can_export.then(|| Download::file("recent-map", "The fix, fitted on all recent rows (JSON)"));
-    Some(panel.finding(replay_finding(diagnosis, remedy)).table(trials(remedy)).downloads(download))
+    Some(panel.finding(replay_finding(diagnosis, remedy)).table(trials(cx, remedy)).downloads(download))
 }
 
 fn finding(cx: &Context, diagnosis: &Diagnosis) -> Finding {
@@ -42,7 +45,7 @@ fn finding(cx: &Context, diagnosis: &Diagnosis) -> Finding {
     let advice = match ranking.filter(|shift| shift.aspect != evidence.aspect) {
         Some(shift) if shift.has_moved && shift.change() < 0.0 => {
             format!(
-                "Also, {}. The predictions keep up with that, so the cases seem to have got harder.",
+                "Also, {}. That seems to come from the cases, and not from the model.",
                 movement(cx, shift)
             )
         }
@@ -50,6 +53,23 @@ fn finding(cx: &Context, diagnosis: &Diagnosis) -> Finding {
         None => String::new(),
     };
     Finding::new(Tone::Neutral, text).advice(advice).rows(diagnosis.recent.rows.min(diagnosis.reference.rows))
+}
+
+/// Decay often begins in one part of the traffic.
+fn worst_group(cx: &Context, diagnosis: &Diagnosis) -> Option<Finding> {
+    let survey = matches!(diagnosis.next_step, NextStep::Refit | NextStep::Retrain)
+        .then(|| recent_groups(cx, diagnosis))?
+        .ok()?;
+    let worst = *survey.distinct_failures().first()?;
+    let finding = subgroups::finding(cx, &worst.conditions, &worst.assessment, "recent row").advice(
+        "That is clearly worse than the other recent rows, so one refit for everyone will not be enough.",
+    );
+    Some(match worst.conditions.0.len() {
+        1 => finding.action(
+            Action::new("Watch this group").set(&WATCH, worst.conditions.key()).go(Tab::Monitor, "monitor"),
+        ),
+        _ => finding,
+    })
 }
 
 fn shifts(cx: &Context, diagnosis: &Diagnosis) -> Table {
@@ -69,7 +89,7 @@ fn shifts(cx: &Context, diagnosis: &Diagnosis) -> Table {
         };
         let [before, after] =
             [&shift.before, &shift.after].map(|value| Value::text(Value::of(value).show(format)));
-        let psi = shift.psi.map(Value::of).unwrap_or_default();
+        let psi = shift.psi.map(|psi| Value::of((psi * 1e3).round() / 1e3)).unwrap_or_default();
         TableRow::new([Value::text(title(shift.aspect)), verdict, Value::text(name), before, after, psi])
             .rows(rows)
     };
@@ -96,6 +116,7 @@ fn refit_name(refit: Refit) -> String {
     match refit {
         Refit::Temperature(value) => format!("A temperature of {}", Format::Number.show(value)),
         Refit::Platt => "A Platt map".into(),
+        Refit::Vector => "Vector scaling".into(),
         Refit::Line { slope, intercept } => {
             format!(
                 "A line with slope {} and intercept {}",
@@ -135,9 +156,9 @@ fn replay_finding(diagnosis: &Diagnosis, remedy: &Remedy) -> Finding {
     Finding::new(Tone::Neutral, format!("{effect} on later rows.")).advice(advice).rows(remedy.judged_on)
 }
 
-fn trials(remedy: &Remedy) -> Table {
+fn trials(cx: &Context, remedy: &Remedy) -> Table {
     let (names, format) = match remedy.noise {
-        Some(_) => (["ECE", "Brier"], Format::Score),
+        Some(_) => (["ECE", subgroups::Vocabulary::of(cx).brier], Format::Score),
         None => (["Mean error", "RMSE"], Format::Number),
     };
     let headings = [

@@ -61,7 +61,7 @@ fn measures<'a>(cx: &Context, extras: &'a Extras) -> Vec<Measure<'a>> {
         measures.extend([
             Measure::new("ECE", Format::Score, |_, reading| Ok(reading.binned()?.ece().into())),
             Measure::new("By chance", Format::Score, |_, reading| Ok(reading.binned()?.noise_mean().into())),
-            Measure::new("Brier", Format::Score, |_, reading| Ok(reading.squared_error().into()))
+            Measure::new(words.brier, Format::Score, |_, reading| Ok(reading.squared_error().into()))
                 .charted("brier-over-time"),
             Measure::new("AUC", Format::Score, |place, _| extras.auc[place].clone()).charted("auc-over-time"),
         ]);

@@ -94,8 +94,10 @@ fn error_chart(cx: &Context, series: &Series, alerts: &Alerts) -> Chart {
         let chart = series.chart("error-over-time", "Mean error", y, &caption);
         return chart.mark(band).mark(level("", Ink::Reference, 0.0)).mark(line);
     }
-    let caption =
-        format!("The ECE of each {each}, over the range that a perfect model would show 95% of the time.");
+    let caption = format!(
+        "The ECE of each {each}, over the range that a perfect model would show 95% of the time. An alert \
+                 needs an ECE over the limit and well clear of that range."
+    );
     let band = series.band("Range by chance", |window| {
         let noise = window.reading.as_ref().ok()?.binned().ok()?.noise();
         Some((noise.mean, 0.0, noise.high))
@@ -124,7 +126,8 @@ fn coverage_chart(cx: &Context, series: &Series, alerts: &Alerts) -> Chart {
         Axis::new("Coverage", Format::Percent),
         caption,
     );
-    chart.mark(band).mark(level("Target", Ink::Reference, alerts.rules.target)).mark(line)
+    let floor = level("Alert limit", Ink::Muted, alerts.rules.coverage_floor().max(0.0));
+    chart.mark(band).mark(level("Target", Ink::Reference, alerts.rules.target)).mark(floor).mark(line)
 }
 
 fn controls(cx: &Context, windows: &Windows) -> Vec<Control> {
@@ -138,7 +141,7 @@ fn controls(cx: &Context, windows: &Windows) -> Vec<Control> {
     let pooling = Input::Slider { min: 1.0, max: 31.0, step: 1.0 };
     let mut controls = vec![
         Control::new(&WINDOW, "Window", Input::one(sizes), size),
-        Control::new(&ROLLING, "Roll over this many", pooling, windows.pooled),
+        Control::new(&ROLLING, "Rolling: windows pooled", pooling, windows.pooled),
     ];
     let (groups, watched) = (cx.groups(), cx.get(&WATCH));
     let offered =

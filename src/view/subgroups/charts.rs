@@ -9,12 +9,12 @@ use crate::report::subgroups::{Detail, Group, Stage, Standing, Survey, error_pro
 use crate::view::calibration::reliability;
 use crate::view::words::counted;
 
-const MOST_GAPS: usize = 14;
+const MOST_GAPS: usize = 18;
 const MOST_DIAGRAMS: usize = 8;
 const MOST_CELLS_A_SIDE: usize = 15;
 
-pub(super) fn gaps(cx: &Context, ranked: &[&Group]) -> Chart {
-    let words = Vocabulary::of(cx);
+pub(super) fn gaps(cx: &Context, survey: &Survey) -> Chart {
+    let (words, ranked) = (Vocabulary::of(cx), survey.ranked());
     let by_gap = |a: &&&Group, b: &&&Group| b.assessment.gap.value.total_cmp(&a.assessment.gap.value);
     let shown = ranked.iter().take(MOST_GAPS).sorted_by(by_gap).collect_vec();
     let points = shown.iter().enumerate().map(|(place, Group { assessment, .. })| {
@@ -33,8 +33,9 @@ pub(super) fn gaps(cx: &Context, ranked: &[&Group]) -> Chart {
         Axis::new(words.gap, words.difference),
         Axis::categories("", names),
     )
-    .caption(format!("{which}, with 95% intervals. By chance alone, 1 interval in 20 misses zero."))
+    .caption(format!("{which}, with 95% intervals. Some miss zero by chance, which the verdicts allow for."))
     .mark(Mark::new(MarkKind::Upright, "", Ink::Reference, [Point::new(0.0, 0.0)]))
+    .mark(Mark::new(MarkKind::Upright, "All rows", Ink::Muted, [Point::new(survey.overall_gap, 0.0)]))
     .mark(Mark::new(MarkKind::Dots, "Gap", Ink::Accent, points))
 }
 
@@ -103,6 +104,9 @@ pub(super) fn heat_map(cx: &Context, survey: &Survey, open: &Group) -> Option<Ch
     );
     if points.len() < cells.len() {
         caption += " Only the values with most sign of a fault are shown.";
+    }
+    if survey.layout.columns.len() > 2 {
+        caption += " To map two other columns, open one of their pairs in the table.";
     }
     let title = format!("{} by {} and {}", words.gap, columns[0], columns[1]);
     let (x, y) = (Axis::categories(columns[1], across), Axis::categories(columns[0], down));

@@ -42,7 +42,7 @@ pub(super) fn panels(cx: &Context, columns: Columns) -> Vec<Piece> {
     let main = findings
         .fold(panel, Panel::finding)
         .controls(controls(cx))
-        .charts([charts::gaps(cx, &ranked), charts::diagram(cx, open, stage)])
+        .charts([charts::gaps(cx, survey), charts::diagram(cx, open, stage)])
         .table(table::groups(cx, survey, open, stage, columns))
         .notes(notes(cx, survey, stage))
         .methods(if cx.predictions.model.event().is_some() {
@@ -131,7 +131,13 @@ fn notes(cx: &Context, survey: &Survey, stage: Stage) -> impl Iterator<Item = St
             counted(survey.layout.left_out as u64, "combination")
         )
     });
-    fix.into_iter().chain(left_out)
+    let cut = survey.layout.columns.iter().find(|grouping| grouping.cuts.is_some()).map(|grouping| {
+        format!(
+            "Numbers are cut into ranges. If they are codes, set the cut points to “{}@none”.",
+            grouping.column
+        )
+    });
+    fix.into_iter().chain(left_out).chain(cut)
 }
 
 fn controls(cx: &Context) -> Vec<Control> {
@@ -147,7 +153,7 @@ fn controls(cx: &Context) -> Vec<Control> {
     }
     let cut = groups.iter().filter_map(|grouping| Some((&grouping.column, grouping.cuts.as_ref()?)));
     let example = cut.map(|(column, cuts)| format!("{column}@{}", cuts.iter().join(","))).join("; ");
-    if !example.is_empty() {
+    if !example.is_empty() || !cx.raw(CUT.name).is_empty() {
         controls.push(Control::with_values(
             &CUT,
             "Cut points",

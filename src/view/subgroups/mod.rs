@@ -11,7 +11,7 @@ mod terms;
 mod tradeoff;
 
 pub(super) use headline::headline;
-pub use phrases::{Vocabulary, condition, whom};
+pub use phrases::{Vocabulary, condition, finding, whom};
 pub(super) use terms::TERMS;
 
 use super::{Action, Locked, Step};

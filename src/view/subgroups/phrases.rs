@@ -31,6 +31,7 @@ pub struct Vocabulary {
     pub gap: &'static str,
     pub value: Format,
     pub difference: Format,
+    pub brier: &'static str,
 }
 
 impl Vocabulary {
@@ -44,7 +45,9 @@ impl Vocabulary {
             }
             _ => ("Confidence", "Accuracy", "Accuracy − confidence", Format::Percent, Format::Points),
         };
-        Self { predicted, observed, gap, value, difference }
+        let brier =
+            if matches!(cx.predictions.model, Model::Classes(_)) { "Top-label Brier" } else { "Brier" };
+        Self { predicted, observed, gap, value, difference, brier }
     }
 }
 
@@ -79,7 +82,7 @@ pub(super) fn badge(cx: &Context, assessment: &Assessment) -> Value {
 }
 
 /// A group's figures in one sentence. `noun` says which rows they come from.
-pub(super) fn finding(cx: &Context, conditions: &Conditions, assessment: &Assessment, noun: &str) -> Finding {
+pub fn finding(cx: &Context, conditions: &Conditions, assessment: &Assessment, noun: &str) -> Finding {
     let words = Vocabulary::of(cx);
     let whom = format!("{} ({})", whom(conditions), counted(assessment.rows, noun));
     let means = format!(

@@ -56,7 +56,7 @@ pub(super) fn headings(cx: &Context, first: &str) -> Vec<Heading> {
         Heading::number(words.observed, words.value),
     ];
     if is_event {
-        let scores = [("ECE", "ece"), ("By chance", "noise-floor"), ("Brier", "brier")];
+        let scores = [("ECE", "ece"), ("By chance", "noise-floor"), (words.brier, "brier")];
         headings.extend(scores.map(|(label, term)| Heading::number(label, Format::Score).term(term)));
     } else {
         headings.extend(["Mean error", "RMSE"].map(|label| Heading::number(label, Format::Number)));

@@ -137,7 +137,8 @@ fn table(fairness: &Fairness, shared: Shared) -> Table {
         ];
         TableRow::new([Value::text(name)].into_iter().chain(numbers.map(Value::of))).rows(rates.rows)
     });
-    let caption = "What each kind of equality would cost, at this threshold.";
+    let which = if fairness.groups.len() > MOST_GROUPS { "the largest groups" } else { "each group" };
+    let caption = format!("What each kind of equality would mean for {which}, at this threshold.");
     Table::new(
         "fairness-trade-off",
         caption,
