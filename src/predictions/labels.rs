@@ -128,6 +128,15 @@ impl Levels {
             (0..self.names.len()).filter(|&level| !test(level)).map(|level| self.counts[level]).sum();
         strays * 20 <= self.filled()
     }
+
+    /// Whether the levels with no value, on a scale of 0 to 1, are slips. In a short file that has both 0
+    /// and 1, a single odd cell is one too.
+    pub fn fit_but_for_slips(&self, values: &[Option<f64>]) -> bool {
+        let strays = values.iter().zip(&self.counts).filter(|(value, _)| value.is_none());
+        let is_one_slip = strays.map(|(_, count)| count).sum::<usize>() == 1 && self.filled() > 3;
+        let has_both = values.contains(&Some(0.0)) && values.contains(&Some(1.0));
+        is_one_slip && has_both || self.nearly_all(|level| values[level].is_some())
+    }
 }
 
 pub(super) fn class_key(label: &str) -> String {

@@ -6,6 +6,7 @@ mod filter;
 mod groups;
 mod guess;
 mod labels;
+mod matching;
 mod model;
 mod names;
 mod read;

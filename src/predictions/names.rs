@@ -15,12 +15,10 @@ pub(super) struct Name {
 pub(super) type Vocabulary = &'static str;
 
 pub(super) const PROBABILITY_WORDS: Vocabulary = "p pr prob probs proba probas probability probabilities pd phat risk \
-    chance likelihood pct percent propensity pctr ctr pop softmax confidence conf";
+    chance likelihood propensity pctr ctr pop softmax confidence conf";
 pub(super) const PREDICTION_WORDS: Vocabulary = "pred preds predict predicted prediction predictions yhat ypred hat \
     forecast fitted estimate estimated decision guess output";
-pub(super) const LOGIT_WORDS: Vocabulary = "logit logits logodds odds margin logprob logprobs";
-pub(super) const SD_WORDS: Vocabulary = "sd std stdev stddev sigma se stderr deviation";
-pub(super) const VARIANCE_WORDS: Vocabulary = "var variance sigma2";
+const SD_WORDS: Vocabulary = "sd std stdev stddev sigma se stderr deviation";
 pub(super) const MEMBER_WORDS: Vocabulary =
     "m member members model sample pass seed mc draw run net network ens ensemble dropout fold rep replicate";
 
@@ -32,9 +30,10 @@ impl Name {
             let starts_word = !last.is_alphanumeric()
                 || last.is_numeric() != letter.is_numeric()
                 || last.is_lowercase() && letter.is_uppercase();
-            if letter.is_alphanumeric() {
-                words.extend(starts_word.then(String::new));
-                words.last_mut().into_iter().for_each(|word| word.extend(letter.to_lowercase()));
+            match words.last_mut() {
+                _ if !letter.is_alphanumeric() => {}
+                Some(word) if !starts_word => word.extend(letter.to_lowercase()),
+                _ => words.push(letter.to_lowercase().collect()),
             }
             last = letter;
         }
@@ -51,16 +50,35 @@ impl Name {
         words.split_whitespace().any(|word| word == self.joined || self.words.iter().any(|own| own == word))
     }
 
+    pub fn ends_with(&self, words: Vocabulary) -> bool {
+        self.words.last().is_some_and(|last| words.split_whitespace().any(|word| word == last))
+    }
+
     pub fn joined(&self) -> &str {
         &self.joined
     }
 
     pub fn is_variance(&self) -> bool {
-        self.has(VARIANCE_WORDS) || self.joined.contains("sigma2")
+        self.has("var variance") || self.joined.contains("sigma2")
     }
 
     pub fn is_sd(&self) -> bool {
         self.has(SD_WORDS) && !self.is_variance()
+    }
+
+    pub fn is_spread(&self) -> bool {
+        self.is_sd() || self.is_variance()
+    }
+
+    /// Logits or log-probabilities. A margin is one only if the name says no more, unlike a profit margin.
+    pub fn is_logit(&self) -> bool {
+        self.has("logit logits logodds logprob logprobs")
+            || self.has("log") && self.has("odds p prob probs proba probability softmax")
+            || self.is("margin rawmargin")
+    }
+
+    pub fn is_numbered(&self) -> bool {
+        self.numbers().next().is_some()
     }
 
     /// The name with each number replaced by `#`, which the columns of a numbered family share.

@@ -4,15 +4,15 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::labels::{Levels, all_labels};
-use super::names::{LOGIT_WORDS, Name};
-use super::roles::{PREDICTION_KEYS, Roles};
+use super::names::Name;
+use super::roles::{PREDICTION_KEYS, Roles, quoted, reread};
 use super::{Model, Predictions, filter, read};
-use crate::Error;
 use crate::settings::columns::*;
 use crate::settings::key::Spec;
+use crate::{Choice, Error};
 
 /// The most rivals compared at once.
-pub(super) const MOST_RIVALS: usize = 20;
+const MOST_RIVALS: usize = 20;
 
 /// Another model in the same file, of the same kind as the main one.
 pub struct Rival {
@@ -32,43 +32,69 @@ impl Predictions {
         found.map_or_else(Vec::new, |(column, rows)| Levels::new(all_labels(column), &rows).names)
     }
 
-    /// Validates the other models, leaving out any that has no usable row. Not cached.
-    pub fn rivals(&self) -> Vec<Rival> {
-        self.try_rivals().flatten().collect()
+    /// Validates the other models, and says in a sentence each why any is left out. Not cached.
+    pub fn rivals(&self) -> (Vec<Rival>, Vec<String>) {
+        let columns = self.roles.values(&RIVAL).into_iter().map(|column| (column.to_owned(), false));
+        let stacked = self.stacked_models().into_iter().filter(|model| *model != self.name);
+        let mut all = columns.chain(stacked.map(|model| (model, true)));
+        let read = |(name, is_stacked): (String, bool)| {
+            let rival = if is_stacked { self.stacked_rival(&name) } else { self.rival_in(&name) };
+            rival.map_err(|error| format!("“{name}” is left out. {error}"))
+        };
+        let (rivals, mut remarks): (Vec<_>, Vec<_>) =
+            all.by_ref().take(MOST_RIVALS).map(read).partition_result();
+        let rest = all.map(|(name, _)| name).collect_vec();
+        if !rest.is_empty() {
+            remarks.push(format!(
+                "At most {MOST_RIVALS} rivals are compared, which leaves out {}.",
+                quoted(rest)
+            ));
+        }
+        (rivals, remarks)
     }
 
-    /// Each other model, or why it cannot be read.
-    pub fn try_rivals(&self) -> impl Iterator<Item = Result<Rival, Error>> {
-        let in_columns = self.roles.values(&RIVAL).into_iter().map(|column| {
-            let predictions = Predictions::new(self.roles_of_column(column)?)?;
-            Ok(Rival { pairs: matched(self.known_rows(), predictions.known_rows()), predictions })
-        });
-        let stacked = self.stacked_models().into_iter().filter(|model| *model != self.name).map(|model| {
-            let mut roles = self.roles.clone();
-            roles.settings.set(PRIMARY.name, vec![model])?;
-            let predictions = Predictions::new(roles)?;
-            Ok(Rival { pairs: self.match_stacked(&predictions), predictions })
-        });
-        in_columns.chain(stacked).take(MOST_RIVALS)
+    /// The settings that make a rival the main model, and the main model a rival.
+    pub fn switch_to(&self, rival: &str) -> Choice {
+        let (label, rivals) = ("Report on this model", self.roles.values(&RIVAL));
+        let Some(key) = self.key_for(rival).filter(|_| rivals.contains(&rival)) else {
+            return Choice::new(label, [(PRIMARY.name, rival)]);
+        };
+        let main = PREDICTION_KEYS.iter().flat_map(|key| self.roles.titles(*key)).exactly_one().ok();
+        let others = main.into_iter().chain(rivals).filter(|other| *other != rival).collect_vec();
+        let others = if others.is_empty() { vec![""] } else { others };
+        let mut choice = reread(&self.roles, label, key, [rival]);
+        choice.settings.extend(others.into_iter().map(|other| (RIVAL.name.into(), other.into())));
+        choice
+    }
+
+    /// How a rival's column is read. One column cannot rival several classes.
+    fn key_for(&self, column: &str) -> Option<&'static dyn Spec> {
+        let is_logit = || {
+            Name::new(column).is_logit()
+                || self.roles.has(&LOGIT) && !read::looks_like_probability(&self.roles, column)
+        };
+        match &self.model {
+            Model::Numeric(_) => Some(&MEAN),
+            Model::Binary(_) => Some(if is_logit() { &LOGIT } else { &PROBABILITY }),
+            _ => None,
+        }
+    }
+
+    fn rival_in(&self, column: &str) -> Result<Rival, Error> {
+        let predictions = Predictions::new(self.roles_of_column(column)?)?;
+        Ok(Rival { pairs: matched(self.known_rows(), predictions.known_rows()), predictions })
+    }
+
+    fn stacked_rival(&self, model: &str) -> Result<Rival, Error> {
+        let mut roles = self.roles.clone();
+        roles.settings.set(PRIMARY.name, vec![model.into()])?;
+        let predictions = Predictions::new(roles)?;
+        Ok(Rival { pairs: self.match_stacked(&predictions), predictions })
     }
 
     fn roles_of_column(&self, column: &str) -> Result<Roles, Error> {
-        let is_logit = Name::new(column).has(LOGIT_WORDS);
-        let key: &dyn Spec = match &self.model {
-            Model::Numeric(_) => &MEAN,
-            Model::Binary(_)
-                if is_logit
-                    || self.roles.has(&LOGIT) && !read::looks_like_probability(&self.roles, column) =>
-            {
-                &LOGIT
-            }
-            Model::Binary(_) => &PROBABILITY,
-            _ => {
-                return Err(Error::new(
-                    "With several classes, stack the rival models and name the model column.",
-                ));
-            }
-        };
+        let advice = "With several classes, stack the rival models and name the model column.";
+        let key = self.key_for(column).ok_or_else(|| Error::new(advice))?;
         let mut roles = self.roles.clone();
         let extras: [&dyn Spec; 9] = [
             &SD,

@@ -112,8 +112,23 @@ impl Roles {
         self.value(key).is_some()
     }
 
+    pub fn has_any(&self, keys: &[&dyn Spec]) -> bool {
+        keys.iter().any(|key| self.has(*key))
+    }
+
     pub fn has_prediction(&self) -> bool {
-        PREDICTION_KEYS.iter().any(|key| self.has(*key))
+        self.has_any(PREDICTION_KEYS)
+    }
+
+    /// Uncertainty can be split and ranked with no outcome; nothing else can be said without one.
+    pub(super) fn needs_outcome(&self) -> bool {
+        !self.has_any(&[&MEMBER, &MEMBER_ID, &ALEATORIC, &EPISTEMIC, &UNCERTAINTY])
+    }
+
+    /// The names of a key's columns: its values, less any quantile's level.
+    pub fn titles(&self, key: &dyn Spec) -> Vec<&str> {
+        let title = |value| if key.name() == QUANTILE.name { quantile_at(value).0 } else { value };
+        self.values(key).into_iter().map(title).collect()
     }
 
     pub(super) fn column(&self, key: &dyn Spec) -> Option<&Column> {
@@ -126,9 +141,8 @@ impl Roles {
 
     /// The names of the columns that have a role.
     pub(super) fn taken(&self) -> FxHashSet<&str> {
-        let named = PREDICTION_KEYS.iter().chain(FURTHER_KEYS).flat_map(|key| self.values(*key));
-        let quantiles = self.values(&QUANTILE).into_iter().map(|quantile| quantile_at(quantile).0);
-        named.chain(quantiles).chain(self.restating.iter().map(String::as_str)).collect()
+        let named = PREDICTION_KEYS.iter().chain(FURTHER_KEYS).flat_map(|key| self.titles(*key));
+        named.chain(self.restating.iter().map(String::as_str)).collect()
     }
 }
 

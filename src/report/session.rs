@@ -8,7 +8,7 @@ use super::context::{Cache, Context};
 use crate::Error;
 use crate::predictions::{FILE_COLUMN, Predictions, Roles, guess};
 use crate::settings::{self, Settings};
-use crate::table::{Column, Table};
+use crate::table::Table;
 
 pub struct Session {
     table: Rc<Table>,
@@ -25,21 +25,11 @@ struct Loaded {
 impl Session {
     /// Takes each file's name and table. Files that share columns are stacked; others stand side by side.
     pub fn new(mut files: Vec<(String, Table)>) -> Result<Self, Error> {
-        let first_names = |table: &Table| table.columns().first().map(Column::name).map(str::to_lowercase);
-        let shares_columns = files.iter().map(|(_, table)| first_names(table)).all_equal()
-            || files
-                .iter()
-                .map(|(_, table)| table.columns().iter().map(Column::name).sorted().collect_vec())
-                .all_equal();
-        let is_same_width = files.iter().map(|(_, table)| table.columns().len()).all_equal();
-        let is_same_length = files.iter().map(|(_, table)| table.rows()).all_equal();
         let table = match files.len() {
             0 => return Err(Error::new("There is no file to read.")),
             1 => files.remove(0).1,
-            _ if shares_columns && is_same_width && files[0].1.columns().len() > 1 || !is_same_length => {
-                Table::stack(files, FILE_COLUMN)?
-            }
-            _ => Table::beside(files)?,
+            _ if stand_side_by_side(&files) => Table::beside(files)?,
+            _ => Table::stack(files, FILE_COLUMN)?,
         };
         Ok(Self { table: Rc::new(table), loaded: None })
     }
@@ -78,4 +68,16 @@ impl Session {
             .as_ref()
             .filter(|loaded| keys.all(|key| loaded.settings.raw(key.name()) == settings.raw(key.name())))
     }
+}
+
+/// Files of one length that each have columns of their own, such as logits and their labels. Files that
+/// only differ by an extra column are not: stacking them says which column that is.
+fn stand_side_by_side(files: &[(String, Table)]) -> bool {
+    let tables = || files.iter().map(|(_, table)| table);
+    let names =
+        |table: &Table| table.columns().iter().map(|column| column.name().to_lowercase()).collect_vec();
+    let fewest = tables().map(names).min_by_key(Vec::len).unwrap_or_default();
+    let are_alike =
+        fewest.len() > 1 && tables().map(names).all(|own| fewest.iter().all(|name| own.contains(name)));
+    tables().map(Table::rows).all_equal() && !are_alike
 }

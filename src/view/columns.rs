@@ -245,9 +245,7 @@ impl Chooser<'_> {
 fn preview(roles: &Roles) -> Table {
     let (table, all) = (&roles.table, roles.table.columns());
     let role = |column: &Column| {
-        let is_named = |key: &&&dyn Spec| {
-            roles.values(**key).iter().any(|value| value.split('@').next() == Some(column.name()))
-        };
+        let is_named = |key: &&&dyn Spec| roles.titles(**key).contains(&column.name());
         KEYS.iter()
             .filter(|key| ![POSITIVE.name, PRIMARY.name].contains(&key.name()))
             .find(is_named)

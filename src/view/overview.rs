@@ -2,10 +2,14 @@
 
 use std::cmp::Reverse;
 
-use super::{Finding, Panel, Piece, Step, Tile, Tone};
+use super::{Action, Finding, Panel, Piece, Step, Tab, Tile, Tone};
 use super::{calibration, conformal, monitoring, recalibration, regression, subgroups, uncertainty};
 use crate::chart::Chart;
 use crate::report::Context;
+
+/// More would not fit one screen. Each tab has the rest.
+const MOST_FINDINGS: usize = 4;
+const MOST_CHARTS: usize = 2;
 
 /// The Overview is drawn twice: at once from point estimates, and again when the searches are done.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,27 +39,61 @@ pub(super) fn steps() -> Vec<Step> {
 }
 
 fn panels(cx: &Context, depth: Depth) -> Vec<Piece> {
-    let with_outcomes = [
-        calibration::headline,
-        regression::headline,
-        subgroups::headline,
-        recalibration::headline,
-        conformal::headline,
-        monitoring::headline,
-    ];
-    let mut headlines: Vec<Headline> = with_outcomes
-        .iter()
-        .filter(|_| cx.predictions.known > 0)
-        .map(|headline| headline(cx, depth))
-        .collect();
-    headlines.push(uncertainty::headline(cx, depth));
-    let verdict = headlines.iter().find_map(|headline| headline.verdict.clone());
-    let mut findings: Vec<Finding> =
-        headlines.iter().flat_map(|headline| headline.findings.clone()).collect();
+    let has_outcomes = cx.predictions.known > 0;
+    let of = |headline: fn(&Context, Depth) -> Headline| {
+        if has_outcomes { headline(cx, depth) } else { Headline::default() }
+    };
+    let (events, numbers) = (of(calibration::headline), of(regression::headline));
+    let (groups, fix) = (of(subgroups::headline), of(recalibration::headline));
+    let (sets, drift) = (of(conformal::headline), of(monitoring::headline));
+    let doubt = uncertainty::headline(cx, depth);
+
+    let verdict = verdict(events.verdict.clone().or(numbers.verdict.clone()), groups.verdict.clone());
+    let shown = [&events, &numbers, &groups, &fix, &sets, &drift, &doubt];
+    // Drift explains many other findings, so it leads among equals. It also makes errors alike over time.
+    let mut findings =
+        [&drift, &events, &numbers, &groups, &sets, &doubt].map(|part| part.findings.clone()).concat();
+    if has_outcomes && drift.findings.is_empty() {
+        findings.extend(calibration::persistence(cx));
+    }
     findings.sort_by_key(|finding| Reverse(finding.tone));
+    // On a sound model, a fix that wins narrowly is not worth a reader's attention.
+    let fixes = if verdict.tone == Tone::Good { Vec::new() } else { fix.findings.clone() };
+    findings.truncate(MOST_FINDINGS - fixes.len());
+    let after_the_problems = findings.partition_point(|finding| finding.tone >= Tone::Warning);
+    findings.splice(after_the_problems..after_the_problems, fixes);
+    if findings.is_empty() && depth == Depth::Full && verdict.tone == Tone::Good {
+        findings.push(all_clear());
+    }
+
     let panel = Panel::new("overview", "")
-        .finding(verdict.unwrap_or_else(|| Finding::new(Tone::Neutral, "No outcomes yet.")))
-        .tiles(headlines.iter().flat_map(|headline| headline.tiles.clone()))
-        .charts(headlines.iter().filter_map(|headline| headline.chart.clone()).take(2));
+        .finding(verdict)
+        .tiles(shown.iter().flat_map(|part| part.tiles.clone()))
+        .charts(shown.iter().filter_map(|part| part.chart.clone()).take(MOST_CHARTS));
     vec![panel.into(), findings.into_iter().fold(Panel::new("findings", "What to do"), Panel::finding).into()]
+}
+
+/// The verdict on all rows and on the worst group, as one sentence.
+fn verdict(overall: Option<Finding>, group: Option<Finding>) -> Finding {
+    match (overall, group) {
+        (None, _) => {
+            Finding::new(Tone::Neutral, "There are no outcomes yet, so only the uncertainty can be judged.")
+        }
+        (Some(overall), None) => Finding { text: overall.text + ".", ..overall },
+        (Some(overall), Some(group)) => {
+            let link = match overall.tone {
+                Tone::Good => "but not for",
+                Tone::Neutral => "but clearly off for",
+                Tone::Warning | Tone::Critical => "and worst for",
+            };
+            let text = format!("{}, {link} {}.", overall.text, group.text);
+            Finding { text, tone: overall.tone.max(Tone::Warning), ..group }
+        }
+    }
+}
+
+fn all_clear() -> Finding {
+    Finding::new(Tone::Good, "Nothing needs mending on these rows.")
+        .advice("The predictions can be used as they are. Check again as new outcomes come in.")
+        .action(Action::new("See calibration").go(Tab::Calibration, "calibration"))
 }

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::words::{counted, listed};
 use super::{Action, Finding, Tone};
-use crate::predictions::{Model, Notice, PREDICTION_KEYS, Predictions, Skipped};
+use crate::predictions::{Model, Notice, PREDICTION_KEYS, Predictions, Roles, Skipped};
 use crate::report::Context;
-use crate::settings::columns::{COUNT, MEMBER_ID, MODEL, OUTCOME, WEIGHT, WHERE};
+use crate::settings::columns::{COUNT, MEMBER_ID, MODEL, OUTCOME, PREDICTED, SD, VARIANCE, WEIGHT, WHERE};
+use crate::settings::key::Spec;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -60,29 +61,36 @@ fn kind(predictions: &Predictions) -> String {
 
 fn reading(predictions: &Predictions) -> String {
     let roles = &predictions.roles;
-    let columns = PREDICTION_KEYS.iter().flat_map(|key| roles.values(*key));
-    let columns: Vec<String> =
-        columns.map(|column| format!("“{}”", column.split('@').next().unwrap_or(column))).collect();
-    let source = match &columns[..] {
-        [first, _, _, .., last] => format!("{first} to {last}"),
-        _ => listed(&columns),
-    };
+    let source = source(roles);
     let mut parts = vec![match (&predictions.model, roles.value(&OUTCOME)) {
         (_, None) => format!("Predictions in {source}, with no outcome"),
         (Model::Binary(binary), Some(outcome)) => {
-            format!("{source} for the event “{outcome}” = {}", binary.names[1])
+            format!("Checking {source} against “{outcome}”, where {} is the event", binary.names[1])
         }
-        (Model::TopLabel(_), Some(outcome)) => {
-            format!("{source} for the top label being right, by “{outcome}”")
+        (Model::TopLabel(_), Some(outcome)) if roles.has(&PREDICTED) => {
+            format!(
+                "Checking {source} against whether “{}” equals “{outcome}”",
+                roles.titles(&PREDICTED).concat()
+            )
         }
-        (_, Some(outcome)) => format!("{source} for the outcome “{outcome}”"),
+        (_, Some(outcome)) => format!("Checking {source} against “{outcome}”"),
     }];
-    parts.extend(roles.value(&MODEL).map(|column| format!("{column} = {}", predictions.name)));
+    parts.extend(roles.value(&MODEL).map(|column| format!("for {column} = {}", predictions.name)));
     parts.extend(roles.value(&MEMBER_ID).map(|column| format!("averaged over “{column}”")));
     parts.extend(roles.value(&WEIGHT).map(|column| format!("weighted by “{column}”")));
     parts.extend(roles.value(&COUNT).map(|column| format!("counted by “{column}”")));
     parts.extend(roles.has(&WHERE).then(|| format!("only where {}", listed(&roles.values(&WHERE)))));
     parts.join(", ") + "."
+}
+
+/// The prediction's columns: “mean”, “sd” and “q10” to “q90”.
+fn source(roles: &Roles) -> String {
+    let spreads: [&dyn Spec; 2] = [&SD, &VARIANCE];
+    let named = PREDICTION_KEYS.iter().chain(&spreads).flat_map(|key| match &roles.titles(*key)[..] {
+        [first, _, _, .., last] => vec![format!("“{first}” to “{last}”")],
+        few => few.iter().map(|column| format!("“{column}”")).collect(),
+    });
+    listed(&named.collect::<Vec<_>>())
 }
 
 fn skipped_notice(skipped: &Skipped) -> Finding {

@@ -2,12 +2,21 @@
 
 mod auxiliary;
 mod binary;
+mod bounds;
+mod censoring;
 mod classes;
+mod event;
+mod family;
 mod groups;
 mod numeric;
 mod outcome;
+mod profile;
+mod quantiles;
+mod rivals;
 mod stacking;
 mod survey;
+mod top_label;
+mod uncertainty;
 
 use std::rc::Rc;
 
@@ -26,23 +35,25 @@ pub fn guess(table: Rc<Table>, given: &Settings) -> (Roles, Result<(), Error>) {
     (roles, result)
 }
 
+/// Each step takes columns from those that the later ones see.
 fn complete(table: &Table, roles: &mut Roles) -> Result<(), Error> {
     roles.resolve()?;
     let survey = Survey::new(table, kept_rows(roles)?, &roles.settings);
     auxiliary::split(&survey, roles);
     auxiliary::weight(&survey, roles);
-    auxiliary::uncertainty(&survey, roles);
+    uncertainty::columns(&survey, roles);
     if !roles.has_prediction() {
         prediction(&survey, roles)?;
     }
+    bounds::complete(&survey, roles);
     numeric::complete(&survey, roles);
-    classes::complete_top_label(&survey, roles);
+    quantiles::complete(&survey, roles);
+    top_label::complete(&survey, roles);
     outcome::guess(&survey, roles)?;
-    auxiliary::uncertainty_scale(&survey, roles);
+    uncertainty::scale(&survey, roles);
     auxiliary::count(&survey, roles);
     stacking::guess(&survey, roles);
-    binary::rivals(&survey, roles);
-    numeric::rivals(&survey, roles);
+    rivals::guess(&survey, roles);
     auxiliary::time(&survey, roles);
     groups::guess(&survey, roles);
     Ok(())
@@ -50,11 +61,11 @@ fn complete(table: &Table, roles: &mut Roles) -> Result<(), Error> {
 
 /// Tries each kind of prediction, from the most distinctive to the least.
 fn prediction(survey: &Survey, roles: &mut Roles) -> Result<(), Error> {
-    let is_found = numeric::long_quantiles(survey, roles)
+    let is_found = quantiles::long(survey, roles)
         || classes::member_grid(survey, roles)
         || classes::probabilities(survey, roles)
         || classes::logits(survey, roles)
-        || classes::top_label(survey, roles)
+        || top_label::guess(survey, roles)
         || numeric::by_name(survey, roles)
         || binary::guess(survey, roles)?
         || numeric::by_value(survey, roles);
@@ -66,9 +77,9 @@ fn no_prediction(survey: &Survey, roles: &Roles) -> Error {
     if let Some(doubt) = free.iter().find_map(|profile| profile.doubt.clone()) {
         return doubt;
     }
-    let is_spoilt =
-        |profile: &&&survey::Profile| profile.is_named_probability() && profile.column.kind() != Kind::Number;
-    if let Some(profile) = free.iter().find(is_spoilt) {
+    let spoilt =
+        free.iter().find(|profile| profile.is_named_probability() && profile.column.kind() != Kind::Number);
+    if let Some(profile) = spoilt {
         let is_odd = |row: &usize| profile.column.text(*row).parse::<f64>().is_err();
         let row = (0..roles.table.rows()).find(is_odd).unwrap_or(0);
         return Error::new(format!(

@@ -6,14 +6,14 @@ use itertools::Itertools;
 
 use super::GatherModel;
 use super::outcome::{BinaryOutcome, positive_choice};
-use super::scale::{Spread, to_probabilities};
+use super::scale::{Tally, to_probabilities};
 use super::screen::{Cells, Screen};
 use crate::Error;
-use crate::predictions::names::{LOGIT_WORDS, Name};
+use crate::predictions::names::Name;
 use crate::predictions::roles::Notice;
 use crate::predictions::{Binary, Ensemble, Event, Members, Model};
 use crate::settings::columns::{COUNT, LOGIT, MEMBER, PROBABILITY, RATING, SCALE, Scale, WEIGHT};
-use crate::stats::{Rows, rating, sigmoid};
+use crate::stats::{Rows, correlation, rating, sigmoid};
 use crate::table::Values;
 
 /// An infinite logit is a certain prediction. This one gives exactly 0 or 1 and still sums safely.
@@ -33,7 +33,7 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     if is_rating {
         scores.iter().for_each(|cells| screen.require(cells, "a finite number", f64::is_finite));
         screen.notices.push(Notice::warning(format!(
-            "“{}” is not a probability, so one was fitted to it by logistic regression, each row from the other rows' outcomes. \
+            "“{}” is not a probability, so one was fitted to it by Platt scaling, each row from the other rows' outcomes. \
              The report judges that fit, not a model's own probabilities.",
             columns[0].name()
         )));
@@ -75,9 +75,8 @@ pub(super) fn members_are_logits(screen: &mut Screen, cells: &[Cells]) -> bool {
         return false;
     }
     screen.roles.settings.get(&SCALE).map(|scale| scale == Scale::Logit).unwrap_or_else(|| {
-        let spread = Spread::of(cells.iter().flat_map(Cells::iter));
-        let are_logits =
-            spread.is_many(spread.negative) || Name::new(cells[0].column.name()).has(LOGIT_WORDS);
+        let tally = Tally::of(cells.iter().flat_map(Cells::iter));
+        let are_logits = tally.is_many(tally.negative) || Name::new(cells[0].column.name()).is_logit();
         screen.notices.extend(are_logits.then(|| Notice::note("The members are read as logits.")));
         are_logits
     })
@@ -123,7 +122,7 @@ fn reversed(score: &Cells, rows: &[u32], outcome: &BinaryOutcome) -> Option<Noti
     let pairs = (0..rows.len()).step_by(stride).map(|case| (score.at(case), outcome.at(rows[case])));
     let (scores, outcomes): (Vec<f64>, Vec<f64>) =
         pairs.filter(|(score, y)| score.is_finite() && !y.is_nan()).unzip();
-    let correlation = crate::stats::correlation(&scores, &outcomes)?;
+    let correlation = correlation(&scores, &outcomes)?;
     (correlation * (scores.len() as f64).sqrt() < -3.0).then(|| {
         let [negative, positive] = &outcome.names;
         let text = format!(

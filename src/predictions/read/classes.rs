@@ -1,30 +1,28 @@
-//! Reads one probability or logit for each class, and matches the columns to the outcome's labels.
+//! Reads one probability or logit for each class.
 
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
-use super::outcome::{MOST_CLASSES, positive_choice};
+use super::class_labels::{self, ClassLabels};
 use super::scale::from_percent;
 use super::screen::{Cells, Kept, Screen};
 use super::{GatherModel, binary};
-use crate::predictions::labels::{Levels, natural_order, same, truth};
-use crate::predictions::names::{Grid, Name, distinguishing_parts};
+use crate::predictions::names::Grid;
 use crate::predictions::roles::{Notice, quoted, reread};
 use crate::predictions::{ClassScores, Classes, Ensemble, Event, Members, Model};
-use crate::settings::columns::{LOGIT, MEMBER, OUTCOME, POSITIVE, PROBABILITY, SCALE, Scale};
+use crate::settings::columns::{LOGIT, MEMBER, PROBABILITY, SCALE, Scale};
 use crate::table::Values;
 use crate::{Choice, Error};
 
 pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
-    let (mut members, member_names, mut names) = arrange(screen)?;
+    let (mut members, member_names, columns) = arrange(screen)?;
     let are_logits = screen.roles.has(&LOGIT) || binary::members_are_logits(screen, &members.concat());
     for member in &mut members {
         if are_logits { screen_logits(screen, member) } else { screen_probabilities(screen, member)? }
     }
-    let class_of_row = read_outcome(screen, &mut names)?;
-    let positive = (names.len() == 2).then(|| positive_class(screen, &names)).transpose()?;
+    let ClassLabels { names, class_of_row } = class_labels::read(screen, &columns)?;
+    let positive = (names.len() == 2).then(|| class_labels::positive(screen, &names)).transpose()?;
     Ok(Box::new(move |kept| {
         let y = kept.known_rows().iter().map(|&row| class_of_row(row));
         let Some(positive) = positive else {
@@ -45,7 +43,7 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     }))
 }
 
-/// Each member's cells for each class, the members' names if there is an ensemble, and the classes' names.
+/// Each member's cells for each class, the members' names if there is an ensemble, and what names each class.
 type Arranged<'r> = (Vec<Vec<Cells<'r>>>, Option<Vec<String>>, Vec<String>);
 
 fn arrange<'r>(screen: &Screen<'r>) -> Result<Arranged<'r>, Error> {
@@ -59,13 +57,8 @@ fn arrange<'r>(screen: &Screen<'r>) -> Result<Arranged<'r>, Error> {
     let by_class: Vec<Vec<Cells>> = columns.iter().map(|column| screen.layered(column)).try_collect()?;
     let members =
         (0..by_class[0].len()).map(|member| by_class.iter().map(|layers| layers[member].clone()).collect());
-    let names = class_names(&columns.iter().map(|column| column.name()).collect_vec());
+    let names = columns.iter().map(|column| column.name().to_owned()).collect();
     Ok((members.collect(), binary::member_names(screen, &[]), names))
-}
-
-pub(in crate::predictions) fn class_names(columns: &[&str]) -> Vec<String> {
-    let parts = distinguishing_parts(columns);
-    if parts.iter().all_unique() { parts } else { columns.iter().map(|column| column.to_string()).collect() }
 }
 
 /// Allows for rounding, which adds up over the classes.
@@ -132,140 +125,6 @@ fn screen_probabilities(screen: &mut Screen, member: &mut [Cells]) -> Result<(),
         .positions(is_off)
         .for_each(|case| screen.reject(case, "the class probabilities do not sum to 1"));
     Ok(())
-}
-
-/// How the outcome's labels map to class columns.
-pub(in crate::predictions) struct Matching {
-    /// For each level of the outcome.
-    pub classes: Vec<Option<usize>>,
-    /// The labels are not in the columns' names, so this is what was assumed.
-    pub assumption: Option<&'static str>,
-}
-
-pub(in crate::predictions) fn match_classes(levels: &Levels, names: &[String]) -> Option<Matching> {
-    let loose = |name: &str| {
-        truth(name).map_or_else(|| Name::new(name).joined().to_owned(), |truth| u8::from(truth).to_string())
-    };
-    let exact: FxHashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
-    let similar: FxHashMap<String, usize> = names.iter().map(|name| loose(name)).zip(0..).collect();
-    let by_name = levels.names.iter().map(|label| {
-        let is_safe = similar.len() == names.len() && (names.len() == 2 || truth(label).is_none());
-        exact.get(label.as_str()).or_else(|| similar.get(&loose(label)).filter(|_| is_safe)).copied()
-    });
-    let by_name = Matching { classes: by_name.collect(), assumption: None };
-
-    // Numbered columns count in their numbers' order, wherever they stand in the file.
-    let is_numbered = names.iter().all(|name| name.parse::<u32>().is_ok());
-    let order = (0..names.len())
-        .sorted_by_key(|&class| names[class].parse::<u32>().ok().filter(|_| is_numbered))
-        .collect_vec();
-    let by_position = |first: usize, assumption| {
-        let class = |label: &String| order.get(label.parse::<usize>().ok()?.checked_sub(first)?).copied();
-        Matching { classes: levels.names.iter().map(class).collect(), assumption: Some(assumption) }
-    };
-    let mut sorted = Matching {
-        classes: vec![None; levels.names.len()],
-        assumption: Some("in sorted order, as scikit-learn lists them"),
-    };
-    if is_numbered && levels.names.len() == names.len() {
-        let is_text = levels.names.iter().any(|label| label.parse::<f64>().is_err());
-        let compare = |a: &String, b: &String| if is_text { a.cmp(b) } else { natural_order(a, b) };
-        let ranked = (0..names.len()).sorted_by(|&a, &b| compare(&levels.names[a], &levels.names[b]));
-        ranked.zip(&order).for_each(|(level, &class)| sorted.classes[level] = Some(class));
-    }
-    let mut readings = vec![
-        by_name,
-        by_position(0, "by position, counting from 0"),
-        by_position(1, "by position, counting from 1"),
-        sorted,
-    ];
-    let matched = |reading: &Matching| -> usize {
-        reading
-            .classes
-            .iter()
-            .zip(&levels.counts)
-            .filter(|(class, _)| class.is_some())
-            .map(|(_, count)| count)
-            .sum()
-    };
-    let best = readings.iter().position_min_by_key(|reading| std::cmp::Reverse(matched(reading)))?;
-    Some(readings.swap_remove(best))
-        .filter(|reading| levels.nearly_all(|level| reading.classes[level].is_some()))
-}
-
-/// Returns each table row's class. Classes that occur take the outcome's spelling.
-fn read_outcome<'r>(screen: &mut Screen<'r>, names: &mut [String]) -> Result<Box<dyn Fn(u32) -> u32>, Error> {
-    let Some(column) = screen.roles.column(&OUTCOME) else { return Ok(Box::new(|_| Levels::MISSING)) };
-    let levels = column.labels(MOST_CLASSES).map(|labels| Levels::of_classes(labels, &screen.layout.rows));
-    let Some((levels, matching)) = levels
-        .as_ref()
-        .and_then(|levels| match_classes(levels, names))
-        .and_then(|matching| Some((levels?, matching)))
-    else {
-        return Err(unmatched(screen, names));
-    };
-    if let Some(assumption) = matching.assumption {
-        let (level, class) = matching
-            .classes
-            .iter()
-            .enumerate()
-            .find_map(|(level, class)| Some((level, (*class)?)))
-            .unwrap_or_default();
-        screen.notices.push(Notice::warning(format!(
-            "The columns are not named for the values of “{}”, so they are matched {assumption}: “{}” is the column for “{}”.",
-            column.name(),
-            names[class],
-            levels.names[level]
-        )));
-    }
-    let unused = (0..names.len())
-        .filter(|class| matching.assumption.is_some() && !matching.classes.contains(&Some(*class)))
-        .collect_vec();
-    for class in unused.into_iter().filter(|&class| levels.names.contains(&names[class])).collect_vec() {
-        names[class] = format!("column {}", names[class]);
-    }
-    for (label, class) in levels.names.iter().zip(&matching.classes).rev() {
-        class.iter().for_each(|&class| names[class].clone_from(label));
-    }
-    let class_of_row = move |row: u32| {
-        matching
-            .classes
-            .get(levels.at(row) as usize)
-            .copied()
-            .flatten()
-            .map_or(Levels::MISSING, |class| class as u32)
-    };
-    screen.require_outcome(column, "a class that has no column", |row| class_of_row(row) != Levels::MISSING);
-    Ok(Box::new(class_of_row))
-}
-
-fn unmatched(screen: &Screen, names: &[String]) -> Error {
-    let (roles, outcome) =
-        (screen.roles, screen.roles.column(&OUTCOME).expect("only an outcome can be unmatched"));
-    let is_odd =
-        |row: &usize| !outcome.is_missing(*row) && !names.iter().any(|name| same(&outcome.text(*row), name));
-    let row = screen.layout.rows.iter().map(|&row| row as usize).find(is_odd).unwrap_or(0);
-    Error::new(format!(
-        "On line {}, the outcome “{}” is “{}”, a class that has no column. The columns are for {}. \
-         Name each column for its class, or choose another outcome.",
-        roles.table.line(row),
-        outcome.name(),
-        outcome.text(row),
-        quoted(names)
-    ))
-}
-
-fn positive_class(screen: &Screen, names: &[String]) -> Result<usize, Error> {
-    let Some(given) = screen.roles.value(&POSITIVE) else {
-        return Ok(usize::from(
-            truth(&names[0]) != Some(true) || truth(&names[1]).is_none() && names[0] == "1",
-        ));
-    };
-    let is_given = |name: &String| same(given, name) || truth(given).is_some() && truth(given) == truth(name);
-    names.iter().position(is_given).ok_or_else(|| {
-        let message = format!("There is no class “{given}”. The classes are {}.", quoted(names));
-        Error::new(message).with_choices(names.iter().map(|name| positive_choice(name)))
-    })
 }
 
 fn class_scores(member: &[Cells], kept: &Kept, are_logits: bool) -> ClassScores {

@@ -4,6 +4,7 @@
 //! it returns is a closure, which gathers its values once the cases that remain are known.
 
 mod binary;
+mod class_labels;
 mod classes;
 mod extras;
 mod layout;
@@ -11,19 +12,20 @@ mod numeric;
 mod outcome;
 mod scale;
 mod screen;
+mod spread;
 mod top_label;
 
 use std::rc::Rc;
 
 use itertools::Itertools;
 
-pub(super) use classes::{class_names, match_classes, sums_to_one};
+pub(super) use classes::sums_to_one;
 pub(super) use layout::case_ids;
 pub(super) use scale::looks_like_probability;
 pub use screen::Skipped;
 pub(super) use screen::gather;
 
-use super::names::{Grid, quantile_at};
+use super::names::Grid;
 use super::roles::{PREDICTION_KEYS, Roles, quoted, reread};
 use super::{Ensemble, Model, Predictions};
 use crate::Error;
@@ -45,17 +47,14 @@ impl Predictions {
         let uncertainty = extras::uncertainty(&mut screen)?;
         let (weight, count) = (extras::weight(&mut screen)?, extras::count(&mut screen)?);
         let cluster = extras::cluster(&mut screen);
-        let needs_outcome = ![&MEMBER as &dyn Spec, &MEMBER_ID, &ALEATORIC, &EPISTEMIC, &UNCERTAINTY]
-            .iter()
-            .any(|key| roles.has(*key));
-        let (kept, skipped, mut notices) = screen.finish(needs_outcome)?;
+        let (kept, skipped, mut notices) = screen.finish(roles.needs_outcome())?;
 
         let (mut model, ensemble) = model(&kept);
         let mut given_uncertainty = uncertainty(&kept);
         if let Model::Numeric(numeric) = &mut model {
-            notices.extend(numeric::settle_spread(&roles, numeric, given_uncertainty.as_mut()));
+            notices.extend(spread::settle(&roles, numeric, given_uncertainty.as_mut()));
         }
-        let predictions = Self {
+        Ok(Self {
             table: Rc::clone(&roles.table),
             known: kept.known,
             name,
@@ -71,8 +70,7 @@ impl Predictions {
             notices,
             table_rows: kept.table_rows,
             roles: roles.clone(),
-        };
-        Ok(predictions)
+        })
     }
 }
 
@@ -121,10 +119,10 @@ fn check_one_kind(roles: &Roles) -> Result<(), Error> {
 }
 
 fn model_name(roles: &Roles) -> String {
-    let columns = PREDICTION_KEYS.iter().map(|key| roles.values(*key)).find(|columns| !columns.is_empty());
+    let columns = PREDICTION_KEYS.iter().map(|key| roles.titles(*key)).find(|columns| !columns.is_empty());
     match columns.as_deref() {
         _ if roles.has(&MEMBER) || roles.has(&MEMBER_ID) => "ensemble".into(),
-        Some([only]) => quantile_at(only).0.into(),
+        Some([only]) => only.to_string(),
         _ => "model".into(),
     }
 }

@@ -6,12 +6,13 @@ use itertools::Itertools;
 
 use super::GatherModel;
 use super::binary::{mean_of, member_names};
-use super::scale::Spread as ValueSpread;
+use super::scale::Tally;
 use super::screen::{Cells, Kept, Screen, gather};
+use super::spread::convert;
 use crate::predictions::labels::Levels;
 use crate::predictions::names::{Name, quantile_at, quantile_levels};
-use crate::predictions::roles::{Notice, Roles, find, quoted};
-use crate::predictions::{Ensemble, GivenUncertainty, Interval, Members, Model, Numeric, Quantile};
+use crate::predictions::roles::{Notice, find, quoted};
+use crate::predictions::{Ensemble, Interval, Members, Model, Numeric, Quantile};
 use crate::settings::columns::*;
 use crate::settings::key::Spec;
 use crate::stats::Level;
@@ -44,8 +45,7 @@ pub(super) fn has_numeric_members(screen: &Screen) -> Result<bool, Error> {
 fn members_exceed_one(screen: &Screen) -> bool {
     let members = screen.roles.columns(&MEMBER);
     let cells = members.iter().filter_map(|column| screen.cells(column).ok()).collect_vec();
-    !Name::new(members[0].name()).has(crate::predictions::names::LOGIT_WORDS)
-        && !ValueSpread::of(cells.iter().flat_map(Cells::iter)).is_within_one()
+    !Name::new(members[0].name()).is_logit() && !Tally::of(cells.iter().flat_map(Cells::iter)).is_within_one()
 }
 
 pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
@@ -121,14 +121,6 @@ struct SpreadCells<'r> {
 impl SpreadCells<'_> {
     fn gather(&self, kept: &Kept, as_variance: bool) -> Values {
         convert(kept.values(&self.cells), self.is_variance, as_variance)
-    }
-}
-
-fn convert(values: Values, is_variance: bool, to_variance: bool) -> Values {
-    match (is_variance, to_variance) {
-        (true, false) => Rc::new(values.iter().map(|variance| variance.sqrt()).collect()),
-        (false, true) => Rc::new(values.iter().map(|sd| sd * sd).collect()),
-        _ => values,
     }
 }
 
@@ -233,79 +225,4 @@ fn total_sd(means: &[Values], variances: &[Values]) -> Option<Values> {
         ((between + variances.iter().map(|variance| variance[case]).sum::<f64>()) / members).sqrt()
     };
     Some(Rc::new((0..centre.len()).map(sd).collect::<Vec<f64>>())).filter(|sd| sd.iter().all(|&sd| sd > 0.0))
-}
-
-/// Brings ready-made uncertainty to variances, lets it stand in for a missing spread, and warns when
-/// the errors fit the other reading of a spread far better.
-pub(super) fn settle_spread(
-    roles: &Roles,
-    numeric: &mut Numeric,
-    given: Option<&mut GivenUncertainty>,
-) -> Option<Notice> {
-    let mut source = [(&SD, &VARIANCE, false), (&VARIANCE, &SD, true)].into_iter().find_map(
-        |(key, other, is_variance)| {
-            let column = roles.value(key)?;
-            Some((column, is_variance, vec![(other.name, column), (key.name, "")]))
-        },
-    );
-    if let Some(given) = given {
-        let is_variance = roles.settings.get(&UNCERTAINTY_AS) != Some(Spread::Sd);
-        for values in [&mut given.total, &mut given.aleatoric, &mut given.epistemic] {
-            *values = values.take().map(|values| convert(values, is_variance, true));
-        }
-        let sum = || {
-            given
-                .aleatoric
-                .as_ref()
-                .zip(given.epistemic.as_ref())
-                .map(|(a, e)| Rc::new(a.iter().zip(e.iter()).map(|(a, e)| a + e).collect()))
-        };
-        let total: Option<Values> =
-            given.total.clone().or_else(sum).filter(|total| total.iter().all(|&variance| variance > 0.0));
-        if let Some(total) = total.filter(|_| numeric.sd.is_none() && numeric.mean.is_some()) {
-            numeric.sd = Some(convert(total, true, false));
-            let other = if is_variance { "sd" } else { "variance" };
-            source = Some((
-                roles.value(&UNCERTAINTY).or(roles.value(&ALEATORIC))?,
-                is_variance,
-                vec![(UNCERTAINTY_AS.name, other)],
-            ));
-        }
-    }
-    let (column, is_variance, switch) = source?;
-    let (mean, sd) = numeric.mean.as_ref().zip(numeric.sd.as_ref())?;
-    let within = |spread: &dyn Fn(f64) -> f64| {
-        let inside = numeric
-            .y
-            .iter()
-            .enumerate()
-            .filter(|&(case, y)| (y - mean[case]).abs() <= 1.96 * spread(sd[case]));
-        inside.count() as f64 / numeric.y.len() as f64
-    };
-    let other_sd = |sd: f64| if is_variance { sd * sd } else { sd.sqrt() };
-    let fit = |spread: &dyn Fn(f64) -> f64| {
-        crate::stats::spread_misfit(
-            numeric.y.iter().enumerate().map(|(case, y)| (y - mean[case], spread(sd[case]))),
-        )
-    };
-    let (this, other) = if is_variance {
-        ("a variance", "a standard deviation")
-    } else {
-        ("a standard deviation", "a variance")
-    };
-    let choice = Choice::new(format!("Read it as {other}"), switch);
-    if numeric.y.len() >= 20
-        && fit(&|sd| sd) > fit(&other_sd) + std::f64::consts::LN_2
-        && fit(&other_sd) < 0.4
-    {
-        let text = format!(
-            "“{column}” is read as {this}, and its 95% intervals then cover {:.0}% of outcomes. As {other} it fits far better ({:.0}%).",
-            100.0 * within(&|sd| sd),
-            100.0 * within(&other_sd)
-        );
-        return Some(Notice::warning(text).or(choice));
-    }
-    let name = Name::new(column);
-    (!name.is_sd() && !name.is_variance())
-        .then(|| Notice::note(format!("“{column}” is read as {this}.")).or(choice))
 }

@@ -91,26 +91,25 @@ fn by_convention(levels: &Levels, column: &Column) -> Option<BinaryOutcome> {
     let odd_one =
         (count("0") > 0 && count("-1") > 0).then(|| if count("0") < count("-1") { "0" } else { "-1" });
     let value = |name: &String| match (truth(name), name.parse::<f64>()) {
-        _ if odd_one == Some(name) => f64::NAN,
-        (Some(happened), _) => f64::from(happened),
-        (None, Ok(share)) if column.kind() == Kind::Number && (0.0..=1.0).contains(&share) => share,
-        _ => f64::NAN,
+        _ if odd_one == Some(name) => None,
+        (Some(happened), _) => Some(f64::from(happened)),
+        (None, Ok(share)) if column.kind() == Kind::Number && (0.0..=1.0).contains(&share) => Some(share),
+        _ => None,
     };
-    let values: Vec<f64> = levels.names.iter().map(value).collect();
-    let strays: usize =
-        values.iter().zip(&levels.counts).filter(|(value, _)| value.is_nan()).map(|(_, count)| count).sum();
-    let has_both = values.contains(&0.0) && values.contains(&1.0);
-    let is_one_slip = has_both && strays == 1 && levels.filled() > 3;
+    let values: Vec<Option<f64>> = levels.names.iter().map(value).collect();
+    // Beside 1, a rare 2 is the other class and not a slip.
+    let is_another_pair = values.len() == 2 && values.contains(&None);
+    if is_another_pair || !levels.fit_but_for_slips(&values) {
+        return None;
+    }
     let name = |value: f64| {
-        let same = (0..values.len()).filter(|&level| values[level] == value);
-        same.max_by_key(|&level| levels.counts[level])
-            .map_or(value.to_string(), |level| levels.names[level].clone())
+        let commonest =
+            values.iter().positions(|own| *own == Some(value)).max_by_key(|&level| levels.counts[level]);
+        commonest.map_or(value.to_string(), |level| levels.names[level].clone())
     };
     let names = [name(0.0), name(1.0)];
-    (is_one_slip
-        || levels.nearly_all(|level| !values[level].is_nan())
-            && (has_both || levels.names.len() != 2 || strays == 0))
-        .then(|| BinaryOutcome { names, levels: None, values })
+    let values = values.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect();
+    Some(BinaryOutcome { names, levels: None, values })
 }
 
 /// The positive class need not occur, so long as at most one other does.

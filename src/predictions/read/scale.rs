@@ -7,7 +7,7 @@ use crate::{Choice, Error};
 
 /// How a column's numbers fall.
 #[derive(Default)]
-pub(super) struct Spread {
+pub(super) struct Tally {
     pub filled: usize,
     pub negative: usize,
     /// Strictly between 0 and 1.
@@ -21,23 +21,23 @@ pub(super) struct Spread {
     sum_to_one: f64,
 }
 
-impl Spread {
+impl Tally {
     pub fn of(values: impl Iterator<Item = f64>) -> Self {
-        let mut spread = Self::default();
+        let mut tally = Self::default();
         for value in values.filter(|value| value.is_finite()) {
-            spread.filled += 1;
-            spread.negative += usize::from(value < 0.0);
-            spread.inside += usize::from(value > 0.0 && value < 1.0);
-            spread.above_one += usize::from(value > 1.0 && value <= 100.0);
-            spread.above_hundred += usize::from(value > 100.0);
-            spread.not_whole += usize::from(value != value.trunc());
+            tally.filled += 1;
+            tally.negative += usize::from(value < 0.0);
+            tally.inside += usize::from(value > 0.0 && value < 1.0);
+            tally.above_one += usize::from(value > 1.0 && value <= 100.0);
+            tally.above_hundred += usize::from(value > 100.0);
+            tally.not_whole += usize::from(value != value.trunc());
             if (0.0..=100.0).contains(&value) {
-                spread.largest = spread.largest.max(value);
-                spread.sum += value;
-                spread.sum_to_one += value.min(1.0);
+                tally.largest = tally.largest.max(value);
+                tally.sum += value;
+                tally.sum_to_one += value.min(1.0);
             }
         }
-        spread
+        tally
     }
 
     /// More than a slip or two.
@@ -52,7 +52,7 @@ impl Spread {
 
 pub(in crate::predictions) fn looks_like_probability(roles: &Roles, column: &str) -> bool {
     let numbers = find(&roles.table, column).and_then(|column| column.numbers(&roles.settings));
-    numbers.is_ok_and(|numbers| Spread::of(numbers.values.iter().copied()).is_within_one())
+    numbers.is_ok_and(|numbers| Tally::of(numbers.values.iter().copied()).is_within_one())
 }
 
 /// Brings the cells to fractions, and leaves out those that are no probability. `base_rate` is how often
@@ -85,7 +85,7 @@ pub(super) fn from_percent(value: f64) -> f64 {
 }
 
 fn decide(screen: &mut Screen, cells: &[Cells], base_rate: impl FnOnce() -> f64) -> Result<bool, Error> {
-    let spread = Spread::of(cells.iter().flat_map(Cells::iter));
+    let tally = Tally::of(cells.iter().flat_map(Cells::iter));
     let (roles, name) = (screen.roles, cells[0].column.name());
     let as_rating = reread(roles, format!("Fit a probability to “{name}”"), &RATING, [name]);
     let as_scale = |label: &str, scale: Scale| Choice::new(label, [(SCALE.name, scale.as_ref())]);
@@ -99,7 +99,7 @@ fn decide(screen: &mut Screen, cells: &[Cells], base_rate: impl FnOnce() -> f64)
             format!(" (line {} holds {})", roles.table.line(row), cells[0].column.text(row))
         })
     };
-    if spread.is_many(spread.negative) {
+    if tally.is_many(tally.negative) {
         let message = format!(
             "“{name}” has many negative values{}, so it is not a probability. Is it a logit?",
             example(|value| value < 0.0)
@@ -110,33 +110,33 @@ fn decide(screen: &mut Screen, cells: &[Cells], base_rate: impl FnOnce() -> f64)
             as_fraction,
         ]));
     }
-    if spread.is_many(spread.above_hundred) {
+    if tally.is_many(tally.above_hundred) {
         let message = format!(
             "“{name}” is a score{}, not a probability. One can be fitted to it.",
             example(|value| value > 100.0)
         );
         return Err(Error::new(message).with_choices([as_rating]));
     }
-    if spread.above_one == 0 || spread.above_one == 1 && spread.inside > 0 {
+    if tally.above_one == 0 || tally.above_one == 1 && tally.inside > 0 {
         return Ok(false);
     }
     let rate = base_rate();
-    let misfit = |sum: f64| (rate.max(0.5 / spread.filled as f64) / (sum / spread.filled as f64)).ln().abs();
-    let (fraction_misfit, percent_misfit) = (misfit(spread.sum_to_one), misfit(spread.sum / 100.0));
-    let is_mostly_above = spread.above_one > spread.inside;
-    if is_mostly_above && spread.largest <= 10.0 && (spread.not_whole == 0 || percent_misfit > 1.2) {
+    let misfit = |sum: f64| (rate.max(0.5 / tally.filled as f64) / (sum / tally.filled as f64)).ln().abs();
+    let (fraction_misfit, percent_misfit) = (misfit(tally.sum_to_one), misfit(tally.sum / 100.0));
+    let is_mostly_above = tally.above_one > tally.inside;
+    if is_mostly_above && tally.largest <= 10.0 && (tally.not_whole == 0 || percent_misfit > 1.2) {
         let message = format!(
             "“{name}” runs up to {}, so it looks like a score, not a probability. One can be fitted to it.",
-            spread.largest
+            tally.largest
         );
         return Err(Error::new(message).with_choices([as_rating, as_percent]));
     }
-    if is_mostly_above || percent_misfit + 1.0 < fraction_misfit && spread.above_one > 2 {
-        let text = format!("“{name}” is read as percentages, since it runs up to {}.", spread.largest);
+    if is_mostly_above || percent_misfit + 1.0 < fraction_misfit && tally.above_one > 2 {
+        let text = format!("“{name}” is read as percentages, since it runs up to {}.", tally.largest);
         screen.notices.push(Notice::note(text).or(as_rating));
         return Ok(true);
     }
-    if spread.is_many(spread.above_one) && spread.above_one > 2 {
+    if tally.is_many(tally.above_one) && tally.above_one > 2 {
         let message = format!(
             "“{name}” mixes values under 1 with many over 1{}. Are they percentages?",
             example(|value| value > 1.0)

@@ -104,7 +104,7 @@ fn grades(cx: &Context, out: &mut Figures) {
 }
 
 fn rivals(cx: &Context, out: &mut Figures) {
-    for model in &cx.section::<Rivals>().0 {
+    for model in &cx.section::<Rivals>().models {
         let slice = [("model", model.name.as_str())];
         out.add_for("calibration.ece", &slice, model.binned.ece_estimate());
         out.add_for("calibration.ece_noise", &slice, model.binned.noise_mean());

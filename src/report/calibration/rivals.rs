@@ -29,16 +29,21 @@ pub struct Contender {
     pub differences: Maybe<Differences>,
 }
 
-/// The main model first. Empty without rivals.
-pub struct Rivals(pub Vec<Contender>);
+#[derive(Default)]
+pub struct Rivals {
+    /// The main model first. Empty without rivals.
+    pub models: Vec<Contender>,
+    /// Why any other is left out.
+    pub remarks: Vec<String>,
+}
 
 impl Section for Rivals {
     fn compute(cx: &Context) -> Self {
         let main = &cx.predictions;
         if !main.has_rivals() || main.model.event().is_none() {
-            return Self(Vec::new());
+            return Self::default();
         }
-        let (rivals, main_losses) = (main.rivals(), Losses::new(main));
+        let ((rivals, remarks), main_losses) = (main.rivals(), Losses::new(main));
         let stretch = normal_quantile(1.0 - LEVEL / 2.0 / rivals.len().max(1) as f64) / Z_95;
         let mut contenders =
             Vec::from_iter(contender(cx, main, &main_losses, Err(Undefined::new("the main model"))));
@@ -47,7 +52,7 @@ impl Section for Rivals {
             let differences = differences(main, rival, [&main_losses, &losses], stretch);
             contenders.extend(contender(cx, &rival.predictions, &losses, differences));
         }
-        Self(contenders)
+        Self { models: contenders, remarks }
     }
 }
 

@@ -26,7 +26,7 @@ pub struct Rivalry {
 
 pub fn rivalry(cx: &Context, model: &Numeric) -> Rc<Rivalry> {
     cx.cached("", || {
-        let rivals = cx.predictions.rivals();
+        let (rivals, _) = cx.predictions.rivals();
         let rivals: Vec<(&Rival, &Numeric)> = rivals
             .iter()
             .filter_map(|rival| match &rival.predictions.model {

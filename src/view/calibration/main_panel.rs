@@ -42,7 +42,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     Some(panel)
 }
 
-pub(super) fn persistence(cx: &Context) -> Option<Finding> {
+pub fn persistence(cx: &Context) -> Option<Finding> {
     let forecasts = forecasts(cx).ok()?;
     let found = cx.cached("event residuals", || autocorrelation(cx, |case| forecasts.residual(case)));
     found.map(autocorrelation_finding)

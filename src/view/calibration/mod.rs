@@ -12,6 +12,7 @@ mod validation;
 mod verdict;
 
 pub use diagram::{Frame, bin_controls, reliability};
+pub(super) use main_panel::persistence;
 pub use phrases::{autocorrelation_finding, direction_words, percent, score};
 pub(super) use terms::TERMS;
 
@@ -66,11 +67,7 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
     let finding = judgement.needs_attention().then(|| judgement.evidence().action(evidence));
     Headline {
         verdict: Some(judgement.in_brief()),
-        findings: finding
-            .into_iter()
-            .chain(rivals::headline(cx))
-            .chain(main_panel::persistence(cx))
-            .collect(),
+        findings: finding.into_iter().chain(rivals::headline(cx)).collect(),
         tiles: [judgement.ratio_tile().filter(|_| judgement.rests_on_ratio()), Some(ece), Some(brier)]
             .into_iter()
             .flatten()

@@ -4,7 +4,6 @@ use super::{Frame, score};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
 use crate::report::calibration::{Contender, Rivals};
-use crate::settings::columns::{MODEL, PRIMARY};
 use crate::stats::calibration::Binned;
 use crate::view::words::listed;
 use crate::view::{Action, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
@@ -14,20 +13,25 @@ const MOST_CURVES: usize = 6;
 
 pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let rivals = cx.section::<Rivals>();
-    let models = Some(&rivals.0[..]).filter(|models| models.len() > 1)?;
-    let panel = Panel::new("models", "The models side by side")
+    let (models, panel) = (&rivals.models, Panel::new("models", "The models side by side"));
+    if models.len() < 2 {
+        return (!rivals.remarks.is_empty()).then(|| panel.notes(rivals.remarks.clone()));
+    }
+    let panel = panel
         .finding(finding(models))
         .charts([curves(cx, models)].into_iter().chain(difference_chart(models)))
         .table(scores(cx, models))
         .table(differences(models))
+        .notes(rivals.remarks.clone())
         .methods(&["paired-difference", "corp"]);
     Some(panel)
 }
 
 pub(super) fn headline(cx: &Context) -> Option<Finding> {
     let rivals = cx.section::<Rivals>();
-    (rivals.0.len() > 1)
-        .then(|| finding(&rivals.0).action(Action::new("Compare the models").go(Tab::Calibration, "models")))
+    (rivals.models.len() > 1).then(|| {
+        finding(&rivals.models).action(Action::new("Compare the models").go(Tab::Calibration, "models"))
+    })
 }
 
 fn finding(models: &[Contender]) -> Finding {
@@ -108,7 +112,6 @@ fn difference_chart(models: &[Contender]) -> Option<Chart> {
 }
 
 fn scores(cx: &Context, models: &[Contender]) -> Table {
-    let is_stacked = cx.predictions.roles.has(&MODEL);
     let row = |(place, model): (usize, &Contender)| {
         let (binned, corp) = (&model.binned, &model.ranked.corp);
         let numbers = [
@@ -125,11 +128,7 @@ fn scores(cx: &Context, models: &[Contender]) -> Table {
             .chain(numbers.map(Value::of))
             .chain([Value::of(&model.ranked.auc)]);
         let row = TableRow::new(cells).rows(binned.total.rows).marked(place == 0);
-        if is_stacked && place > 0 {
-            row.action(Action::new("Report on this model").set(&PRIMARY, &model.name))
-        } else {
-            row
-        }
+        if place > 0 { row.action(cx.predictions.switch_to(&model.name).into()) } else { row }
     };
     let scores = [
         ("ECE", "ece"),

@@ -1,0 +1,48 @@
+//! Recognises survival data: a follow-up time beside a status means that some rows left the study before
+//! their outcome was known.
+
+use super::profile::Profile;
+use super::survey::Survey;
+use crate::predictions::roles::{Notice, Roles};
+use crate::settings::columns::{OUTCOME, TIME};
+use crate::{Choice, Error};
+
+/// Stops a guess, and only warns a user who named the outcome.
+pub(super) fn check(survey: &Survey, roles: &mut Roles, is_guessed: bool) -> Result<(), Error> {
+    let mut columns = survey.profiles.iter().filter(|profile| roles.value(&TIME) != Some(profile.title()));
+    let status = survey.profiles.iter().find(|profile| is_status(profile));
+    let Some((status, time)) = status.zip(columns.find(|profile| is_follow_up(profile))) else {
+        return Ok(());
+    };
+    let (status, time) = (status.title(), time.title());
+    let Some(outcome) = [status, time].into_iter().find(|title| roles.value(&OUTCOME) == Some(title)) else {
+        return Ok(());
+    };
+    let text = format!(
+        "“{time}” and “{status}” look like censored survival data, which is not supported: a row that left \
+         early would count as having no event."
+    );
+    if is_guessed {
+        let go_on = Choice::new("No row is censored: go on", [(OUTCOME.name, outcome)]);
+        let advice = "Give the outcome at a fixed horizon, for rows followed that long.";
+        return Err(Error::new(format!("{text} {advice}")).with_choices([go_on]));
+    }
+    roles.notices.push(Notice::warning(text));
+    Ok(())
+}
+
+fn is_status(profile: &Profile) -> bool {
+    let name = &profile.name;
+    let is_named = name.has("status censored censor cens fustat")
+        || name.is("event events dead death died osevent delta");
+    is_named && profile.sides.is_some()
+}
+
+/// A `time` that only rises is a log's clock.
+fn is_follow_up(profile: &Profile) -> bool {
+    let name = &profile.name;
+    let is_named = name.is("time duration t os pfs") && !profile.numbers.is_sorted()
+        || name.has("futime tte followup survtime")
+        || name.has("survival surv follow os pfs event") && name.has("time days months years");
+    is_named && profile.always(|value| (0.0..1e5).contains(&value))
+}

@@ -1,0 +1,57 @@
+//! Guesses ready-made uncertainty columns, and whether they hold variances or standard deviations.
+
+use itertools::Itertools;
+
+use super::family::{share_of_rows, those};
+use super::numeric::centre;
+use super::profile::Profile;
+use super::survey::Survey;
+use crate::predictions::roles::Roles;
+use crate::settings::columns::*;
+use crate::stats::spread_misfit;
+
+pub(super) fn columns(survey: &Survey, roles: &mut Roles) {
+    let names = [
+        (&ALEATORIC, "aleatoric aleatory expectedentropy"),
+        (&EPISTEMIC, "epistemic mutualinformation mutualinfo bald"),
+        (&UNCERTAINTY, "uncertainty unc predictiveentropy"),
+    ];
+    for (key, words) in names {
+        survey.fill(roles, key, |profile| profile.name.has(words) && profile.always(|value| value > -1e-6));
+    }
+    // The user's own spread may be the total of the other two.
+    let given = survey.all_of(roles, &[&VARIANCE, &SD]).into_iter().find(|spread| spread.name.has("total"));
+    roles.assign(&UNCERTAINTY, given.filter(|_| roles.has(&EPISTEMIC)).map(Profile::title));
+}
+
+/// The evidence, in order: the user's own reading of the column, its name, how its parts add up, and how it
+/// fits the errors.
+pub(super) fn scale(survey: &Survey, roles: &mut Roles) {
+    let parts =
+        those(&survey.all_of(roles, &[&UNCERTAINTY, &ALEATORIC, &EPISTEMIC]), |part| part.has_numbers());
+    let Some(main) = parts.first().filter(|_| roles.has(&MEAN)) else { return };
+    let adds_up = |power: i32| {
+        let is_sum = |row: &[f64]| {
+            let [total, aleatoric, epistemic] = [0, 1, 2].map(|at| row[at].powi(power));
+            (total - aleatoric - epistemic).abs() <= 0.01 * total
+        };
+        parts.len() == 3 && share_of_rows(&parts, is_sum) > 0.9
+    };
+    let is_sd = if roles.value(&SD) == Some(main.title()) {
+        true
+    } else if roles.value(&VARIANCE) == Some(main.title()) || main.name.is_variance() {
+        false
+    } else {
+        main.name.is_sd() || !adds_up(1) && (adds_up(2) || fits_better_as_sd(survey, roles, main))
+    };
+    roles.assign(&UNCERTAINTY_AS, [if is_sd { Spread::Sd } else { Spread::Variance }.as_ref()]);
+}
+
+fn fits_better_as_sd(survey: &Survey, roles: &Roles, spread: &Profile) -> bool {
+    let Some(actual) = survey.of(roles, &OUTCOME) else { return false };
+    let errors = actual.numbers.iter().zip(centre(survey, roles)).map(|(y, mean)| y - mean).collect_vec();
+    let misfit = |to_sd: fn(f64) -> f64| {
+        spread_misfit(errors.iter().copied().zip(spread.numbers.iter().copied().map(to_sd)))
+    };
+    misfit(|sd| sd) < misfit(f64::sqrt)
+}

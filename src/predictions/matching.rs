@@ -1,0 +1,103 @@
+//! Which class column belongs to which label of the outcome.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::labels::{Levels, natural_order, truth};
+use super::names::{Name, distinguishing_parts};
+
+pub(super) struct Matching {
+    /// For each level of the outcome, its column.
+    pub classes: Vec<Option<usize>>,
+    /// The labels are not in the columns' names, so this is what was assumed.
+    pub assumption: Option<&'static str>,
+}
+
+/// The classes that some columns are named for: `.pred_cat` and `.pred_cow` give `cat` and `cow`.
+pub(super) fn class_names<T: AsRef<str>>(columns: &[T]) -> Vec<String> {
+    let parts = distinguishing_parts(columns);
+    if parts.iter().all_unique() { parts } else { columns.iter().map(|name| name.as_ref().into()).collect() }
+}
+
+impl Matching {
+    /// The reading that places the most rows, names first; `None` if it leaves more than slips unplaced.
+    pub fn new(levels: &Levels, columns: &[&str]) -> Option<Self> {
+        let names = class_names(columns);
+        // Numbered columns count in their numbers' order, wherever they stand in the file.
+        let is_numbered = names.iter().all(|name| name.parse::<u32>().is_ok());
+        let number = |class: &usize| names[*class].parse::<u32>().ok().filter(|_| is_numbered);
+        let order = (0..names.len()).sorted_by_key(number).collect_vec();
+        let shortened = Some(class_names(&levels.names)).filter(|parts| *parts != levels.names);
+        let readings = [
+            Some(Self::by_name(&levels.names, columns)),
+            Some(Self::by_name(&levels.names, &names)),
+            // `.pred_Class1` and the label `Class1` both come down to 1.
+            shortened
+                .map(|parts| Self::by_name(&parts, &names))
+                .filter(|found| found.is_in_names(levels, columns)),
+            Some(Self::by_position(levels, &order, 0, "by position, counting from 0")),
+            Some(Self::by_position(levels, &order, 1, "by position, counting from 1")),
+            (is_numbered && levels.names.len() == names.len()).then(|| Self::sorted(levels, &order)),
+        ];
+        let placed = |reading: &Self| -> usize {
+            reading
+                .classes
+                .iter()
+                .zip(&levels.counts)
+                .filter_map(|(class, count)| class.and(Some(count)))
+                .sum()
+        };
+        let best = readings.into_iter().flatten().min_by_key(|reading| Reverse(placed(reading)))?;
+        levels.nearly_all(|level| best.classes[level].is_some()).then_some(best)
+    }
+
+    /// Exactly, or else apart from case, punctuation and the wording of yes and no.
+    fn by_name<T: AsRef<str>>(labels: &[String], names: &[T]) -> Self {
+        let loose = |name: &str| match truth(name).filter(|_| names.len() == 2) {
+            Some(truth) => u8::from(truth).to_string(),
+            None => Name::new(name).joined().to_owned(),
+        };
+        let exact: FxHashMap<&str, usize> = names.iter().map(T::as_ref).zip(0..).collect();
+        let mut similar: FxHashMap<String, usize> =
+            names.iter().map(|name| loose(name.as_ref())).zip(0..).collect();
+        if similar.len() < names.len() {
+            similar.clear();
+        }
+        let class = |label: &String| {
+            // Dropping the sign of −1 would make it class 1.
+            let may_be_loose = names.len() == 2 || label.parse::<f64>().is_err();
+            exact.get(label.as_str()).or_else(|| similar.get(&loose(label)).filter(|_| may_be_loose)).copied()
+        };
+        Self { classes: labels.iter().map(class).collect(), assumption: None }
+    }
+
+    fn is_in_names(&self, levels: &Levels, columns: &[&str]) -> bool {
+        let is_in =
+            |label: &String, class: usize| columns[class].to_lowercase().contains(&label.to_lowercase());
+        levels
+            .names
+            .iter()
+            .zip(&self.classes)
+            .all(|(label, class)| class.is_none_or(|class| is_in(label, class)))
+    }
+
+    fn by_position(levels: &Levels, order: &[usize], first: usize, assumption: &'static str) -> Self {
+        let class = |label: &String| order.get(label.parse::<usize>().ok()?.checked_sub(first)?).copied();
+        Self { classes: levels.names.iter().map(class).collect(), assumption: Some(assumption) }
+    }
+
+    fn sorted(levels: &Levels, order: &[usize]) -> Self {
+        let labels = &levels.names;
+        let is_text = labels.iter().any(|label| label.parse::<f64>().is_err());
+        let compare = |a: &String, b: &String| if is_text { a.cmp(b) } else { natural_order(a, b) };
+        let mut classes = vec![None; labels.len()];
+        for (level, &class) in
+            (0..labels.len()).sorted_by(|&a, &b| compare(&labels[a], &labels[b])).zip(order)
+        {
+            classes[level] = Some(class);
+        }
+        Self { classes, assumption: Some("in sorted order, as scikit-learn lists them") }
+    }
+}

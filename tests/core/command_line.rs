@@ -1,0 +1,85 @@
+//! The `plumbline` program: its formats, its streams and its exit statuses.
+
+use std::process::Command;
+
+use plumbline::export::share::from_json;
+use plumbline::settings::VOCABULARY;
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn run(csv: &str, flags: &str) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("loans.csv");
+    std::fs::write(&path, csv).unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_plumbline"))
+        .arg(path)
+        .args(flags.split_whitespace())
+        .output()
+        .unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+const LOANS: &str = "p,y\n0.25,0\n0.75,1\n1.2,1\n";
+
+#[test]
+fn results_go_to_standard_output_and_problems_to_standard_error() {
+    let run = run(LOANS, "--format figures");
+    assert_eq!(run.status, 0);
+    assert!(run.out.starts_with("figure,slice,value,low,high,note\n"));
+    assert!(run.out.contains("\ncalibration.brier,,0.0625,"), "{}", run.out);
+    assert!(run.err.starts_with("warning: 1 row skipped"), "{}", run.err);
+}
+
+#[test]
+fn the_report_comes_as_text_json_or_html() {
+    let text = run(LOANS, "--tab calibration").out;
+    assert!(text.starts_with("loans.csv\n2 rows used, 1 skipped") && !text.contains("OVERVIEW"), "{text}");
+    let report = from_json(&run(LOANS, "--format json").out).unwrap();
+    // From sha256sum.
+    assert_eq!(report.files[0].sha256, "46adf95287b0fba35eb70bea1a12df2a1d49c175b87b9d4ec48046a9e75da21e");
+    assert!(run(LOANS, "--format html").out.contains(&report.files[0].sha256));
+}
+
+#[test]
+fn unusable_input_or_flags_exit_with_2_and_print_no_report() {
+    let cases = [
+        ("", "", "empty"),
+        (LOANS, "--bins 0", "“bins” cannot be “0”"),
+        (LOANS, "--outcome nope", "no column called “nope”"),
+        (LOANS, "--colour red", "--colour"),
+        (LOANS, "missing.csv", "missing.csv cannot be read"),
+        (LOANS, "--gate warning", "time"),
+    ];
+    for (csv, flags, words) in cases {
+        let run = run(csv, flags);
+        assert_eq!((run.status, run.out.as_str()), (2, ""), "{flags}");
+        assert!(run.err.contains(words), "{flags}: {}", run.err);
+    }
+}
+
+#[test]
+fn a_question_names_the_flags_that_settle_it() {
+    let run = run("my score,y\n-2,0\n3,1\n-1,1\n2.5,0\n", "");
+    assert!(run.err.contains("Read it as logits: --logit 'my score'"), "{}", run.err);
+}
+
+#[test]
+fn a_cell_cannot_send_escape_sequences_to_the_terminal() {
+    let run = run(&format!("p,y,g\n{}\u{1b}[2J,1,a\n", ".2,0,\u{1b}[31m\n.8,1,b\n".repeat(30)), "");
+    assert_eq!(run.status, 0);
+    assert!(!run.out.contains('\u{1b}') && !run.err.contains('\u{1b}'));
+}
+
+#[test]
+fn the_manual_lists_every_setting_and_export() {
+    let manual = include_str!("../../docs/command-line.md");
+    let settings = VOCABULARY.iter().flat_map(|(_, keys)| *keys).map(|key| key.name());
+    for name in settings.chain(plumbline::export::exports().map(|export| export.name)) {
+        assert!(manual.contains(&format!("`{name}`")), "docs/command-line.md lacks {name}");
+    }
+}

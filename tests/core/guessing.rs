@@ -1,0 +1,239 @@
+//! Each tool's export gets the right roles with no settings.
+
+use itertools::Itertools;
+use plumbline::predictions::Model;
+
+use crate::common::{context, refusal, try_context};
+use crate::simulated::file;
+
+/// `wanted` is every role but the groups, as `key=value` in the keys' alphabetical order.
+#[track_caller]
+fn assert_roles(layout: &str, wanted: &str) {
+    for rows in [40, 400] {
+        let cx = try_context(&file(layout, rows), &[]).unwrap_or_else(|error| panic!("{layout}: {error}"));
+        let pairs = cx.predictions.roles.settings.pairs().into_iter().filter(|(_, value)| !value.is_empty());
+        let by_key = pairs.chunk_by(|(key, _)| key.clone());
+        let found =
+            by_key.into_iter().map(|(key, pairs)| format!("{key}={}", pairs.map(|pair| pair.1).join(",")));
+        assert_eq!(found.collect_vec().join(" "), wanted, "{layout} on {rows} rows");
+    }
+}
+
+fn event(layout: &str) -> String {
+    let cx = context(&file(layout, 200), &[]);
+    let Model::Binary(binary) = &cx.predictions.model else { panic!("{layout} is not binary") };
+    binary.names[1].clone()
+}
+
+#[test]
+fn scikit_learn_habits() {
+    assert_roles("Unnamed: 0:row, y_true:y, y_pred:hard, y_prob:p", "outcome=y_true probability=y_prob");
+    assert_roles("y_true:y, y_pred:p", "outcome=y_true probability=y_pred");
+    assert_roles("y_true:value, y_pred:at 0", "mean=y_pred outcome=y_true");
+    assert_roles(
+        "y_test:y, y_pred:hard, proba_0:1-p, proba_1:p",
+        "outcome=y_test probability=proba_0,proba_1",
+    );
+    assert_roles("0:prob 0, 1:prob 1, 2:prob 2, label:class", "outcome=label probability=0,1,2");
+}
+
+#[test]
+fn pytorch_dumps() {
+    assert_roles(
+        "label:class, logit_0:logit 0, logit_1:logit 1, logit_2:logit 2",
+        "logit=logit_0,logit_1,logit_2 outcome=label",
+    );
+    assert_roles("a_0:logit 0, a_1:logit 1, a_2:logit 2, b:class", "logit=a_0,a_1,a_2 outcome=b");
+    assert_roles(
+        "log_p0:log-prob 0, log_p1:log-prob 1, log_p2:log-prob 2, y:class",
+        "logit=log_p0,log_p1,log_p2 outcome=y",
+    );
+    assert_roles("logit:z, prob:p, target:y", "logit=logit outcome=target");
+}
+
+#[test]
+fn a_score_that_belongs_to_the_predicted_class() {
+    assert_roles(
+        "true_label:class, pred_label:top, confidence:confidence",
+        "confidence=confidence outcome=true_label predicted=pred_label",
+    );
+    assert_roles("confidence:confidence, correct:is-right", "confidence=confidence outcome=correct");
+    assert_roles(
+        "answer:top name, gold:class name, conf:confidence",
+        "confidence=conf outcome=gold predicted=answer",
+    );
+    assert_roles(
+        "actual:class name, predicted:top name, prediction:confidence",
+        "confidence=prediction outcome=actual predicted=predicted",
+    );
+    assert_roles(
+        "Purchase:y, prediction_label:hard, prediction_score:max-p",
+        "confidence=prediction_score outcome=Purchase predicted=prediction_label",
+    );
+    assert_roles("Purchase:y, Label:hard, Score:max-p", "confidence=Score outcome=Purchase predicted=Label");
+    assert_roles("member:coin, Label:y, Score:p", "outcome=Label probability=Score");
+}
+
+#[test]
+fn h2o_spark_tidymodels_and_caret() {
+    assert_roles("predict:hard, p0:1-p, p1:p, churn:y", "outcome=churn probability=p0,p1");
+    assert_roles(
+        "label:y, probability:vector, prediction:hard",
+        "outcome=label probability=probability_0,probability_1",
+    );
+    assert_roles(
+        ".pred_class:hard no/yes, .pred_yes:p, .pred_no:1-p, .row:row, left:y no/yes",
+        "outcome=left probability=.pred_yes,.pred_no",
+    );
+    assert_roles(
+        "pred:top name, obs:class name, emu:prob 2, cat:prob 0, dog:prob 1",
+        "outcome=obs probability=emu,cat,dog",
+    );
+}
+
+#[test]
+fn the_event_follows_the_names_and_then_the_values() {
+    assert_eq!(event(".pred_yes:p, .pred_no:1-p, left:y no/yes"), "yes");
+    assert_eq!(event("status:y good/bad, .pred_bad:p"), "bad");
+    assert_eq!(event("prob:p, y:y 1/2"), "2");
+    assert_eq!(event("prob:p, y:y stay/leave"), "leave");
+    assert_eq!(event("score:p, y:y -1/1"), "1");
+    assert_eq!(event("class:y <=50K/>50K, <=50K:1-p, >50K:p"), ">50K");
+}
+
+#[test]
+fn columns_named_for_their_labels_need_no_assumption() {
+    for layout in [
+        "truth:y Class2/Class1, Class1:p, Class2:1-p",
+        "truth:y Class2/Class1, .pred_Class1:p, .pred_Class2:1-p",
+    ] {
+        let cx = context(&file(layout, 200), &[]);
+        assert!(cx.predictions.notices.iter().all(|notice| !notice.is_warning), "{layout}");
+        assert!(crate::common::value(&cx, "calibration.auc") > 0.7);
+    }
+    let cx = context(&file("p_0:prob 0, p_1:prob 1, p_2:prob 2, species:class name", 200), &[]);
+    assert!(cx.predictions.notices[0].text.contains("in sorted order"));
+}
+
+#[test]
+fn an_outcome_named_for_its_subject() {
+    assert_roles("sex:coin, employed:y, decided:hard, chance:p", "outcome=employed probability=chance");
+    assert_roles("prob:p, label:hard, rain:y", "outcome=rain probability=prob");
+    assert_roles("Obs:row, a:p, b:y", "outcome=b probability=a");
+    assert_roles("forecast:scaled 100, rain:y False/True", "outcome=rain probability=forecast");
+    assert_roles("bmi_pct:uniform, risk:p, readmitted:y", "outcome=readmitted probability=risk");
+    assert_roles("loan_id:row, LGD:uniform, PD:p, default_flag:y", "outcome=default_flag probability=PD");
+}
+
+#[test]
+fn a_perfect_model_keeps_its_outcome() {
+    assert_roles("prob:p, label:hard, smoker:coin", "outcome=label probability=prob");
+}
+
+#[test]
+fn intervals_and_quantiles() {
+    assert_roles(
+        "ds:date, y:value, ARIMA:at 0, ARIMA-lo-90:at -1.6, ARIMA-hi-90:at 1.6",
+        "level=0.9 lower=ARIMA-lo-90 mean=ARIMA outcome=y time=ds upper=ARIMA-hi-90",
+    );
+    assert_roles(
+        "y:value, E:at 0, E-lo-95:at -2, E-lo-80:at -1, E-hi-80:at 1, E-hi-95:at 2",
+        "mean=E outcome=y quantile=E-lo-80@0.1,E-hi-80@0.9,E-lo-95@0.025,E-hi-95@0.975",
+    );
+    assert_roles(
+        "trend:near 1, trend_lower:at -3, trend_upper:at 3, yhat_lower:at -1, yhat_upper:at 1, yhat:at 0, y:value",
+        "level=0.8 lower=yhat_lower mean=yhat outcome=y upper=yhat_upper",
+    );
+    assert_roles("fit:at 0, lwr:at -1, upr:at 1, mpg:value", "lower=lwr mean=fit outcome=mpg upper=upr");
+    assert_roles(
+        "q90:at 1, q10:at -1, median:at 0, actual:value",
+        "outcome=actual quantile=q10@0.1,median@0.5,q90@0.9",
+    );
+    assert_roles(
+        "p10:at -1, p50:at 0, p90:at 1, sales:value",
+        "outcome=sales quantile=p10@0.1,p50@0.5,p90@0.9",
+    );
+    assert_roles(
+        "0.35000000000000003:at -0.4, 0.9:at 1, demand:value",
+        "outcome=demand quantile=0.35000000000000003@0.35,0.9@0.9",
+    );
+}
+
+#[test]
+fn means_and_spreads() {
+    assert_roles("mu:at 0, sigma:sd, target:value", "mean=mu outcome=target sd=sigma");
+    assert_roles("mean:at 0, var:variance, y:value, miss:residual", "mean=mean outcome=y variance=var");
+    for kind in ["sd", "variance"] {
+        let wanted = format!("mean=prediction outcome=U0 uncertainty=uncertainty uncertainty-as={kind}");
+        assert_roles(&format!("prediction:at 0, uncertainty:{kind}, U0:value"), &wanted);
+    }
+}
+
+#[test]
+fn a_forecast_hub_has_a_row_for_each_level() {
+    let rows = (0..30).cartesian_product([(0.1, -2), (0.5, 0), (0.9, 2)]);
+    let mut rows = rows
+        .map(|(place, (level, shift))| format!("s{place},{},quantile,{level},{}", place + 1, place + shift));
+    let csv = format!("location,oracle_value,output_type,output_type_id,value\n{}", rows.join("\n"));
+    let cx = context(&csv, &[]);
+    assert_eq!(cx.predictions.known, 30);
+    assert_eq!(crate::common::value(&cx, "intervals.width"), 4.0);
+}
+
+#[test]
+fn members_and_rivals() {
+    let members = "model_0:member 0, model_1:member 1, model_2:member 2";
+    assert_roles(members, "member=model_0,model_1,model_2");
+    assert_roles(&format!("{members}, label:y"), "member=model_0,model_1,model_2 outcome=label");
+    assert_roles(
+        "A_Prob:member 0, B_Prob:member 1, C_Prob:member 2, All_Prob:mean-member, y:y",
+        "member=A_Prob,B_Prob,C_Prob outcome=y",
+    );
+    assert_roles("xgb:p, forest:member 0, share:uniform, y:y", "outcome=y probability=xgb rival=forest");
+    assert_roles(
+        "mean_0:near 1, mean_1:near 2, var_1:variance, var_0:variance, y:value",
+        "member=mean_0,mean_1 member-variance=var_0,var_1 outcome=y",
+    );
+    assert_roles(
+        "m0_class0:prob 0, m0_class1:prob 1, m0_class2:prob 2, m1_class0:prob 0, m1_class1:prob 1, m1_class2:prob 2, y:class",
+        "member=m0_class0,m0_class1,m0_class2,m1_class0,m1_class1,m1_class2 outcome=y",
+    );
+}
+
+#[test]
+fn splits_times_and_groups() {
+    let layout =
+        "p:p, y:y, set:split, date:serial-date, region:region, verdict:y fine/bad, band:hard low/high";
+    assert_roles(layout, "outcome=y probability=p split=set time=date");
+    assert_eq!(context(&file(layout, 200), &[]).predictions.roles.groups, ["region"]);
+}
+
+#[test]
+fn what_cannot_be_guessed_is_asked_or_refused() {
+    let cases = [
+        ("y_true:y, y_pred:hard", "Hard labels are not enough", 0),
+        ("score:z, label:y", "“score” is not a probability", 2),
+        ("score:scaled 10, label:y", "looks like a score", 2),
+        ("score:scaled 800, default:y", "“score” is not a probability", 1),
+        ("time:days, status:y, risk:p", "censored", 1),
+        ("p_0:prob 0, p_1:prob 1, p_2:prob 2, y_0:is-class 0, y_1:is-class 1, y_2:is-class 2", "one-hot", 0),
+        ("prob:p", "no outcome column", 0),
+    ];
+    for (layout, words, choices) in cases {
+        let csv = file(layout, 200);
+        let error = refusal(&csv, &[]);
+        assert!(error.to_string().contains(words), "{layout}: {error}");
+        assert_eq!(error.choices().len(), choices, "{layout}");
+        for choice in error.choices() {
+            let settings =
+                choice.settings.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect_vec();
+            assert_eq!(context(&csv, &settings).predictions.known, 200, "{}", choice.label);
+        }
+    }
+}
+
+#[test]
+fn two_outcomes_that_fit_equally_well_are_a_question() {
+    let error = refusal("p,a,b\n.2,0,1\n.2,1,0\n.8,1,0\n.8,0,1\n.2,0,0\n.8,1,1\n", &[]);
+    assert!(error.to_string().contains("“a” and “b” fit the prediction equally well"), "{error}");
+}
