@@ -3,7 +3,6 @@
 use std::process::Command;
 
 use plumbline::export::share::from_json;
-use plumbline::settings::VOCABULARY;
 
 struct Run {
     status: i32,
@@ -73,13 +72,4 @@ fn a_cell_cannot_send_escape_sequences_to_the_terminal() {
     let run = run(&format!("p,y,g\n{}\u{1b}[2J,1,a\n", ".2,0,\u{1b}[31m\n.8,1,b\n".repeat(30)), "");
     assert_eq!(run.status, 0);
     assert!(!run.out.contains('\u{1b}') && !run.err.contains('\u{1b}'));
-}
-
-#[test]
-fn the_manual_lists_every_setting_and_export() {
-    let manual = include_str!("../../docs/command-line.md");
-    let settings = VOCABULARY.iter().flat_map(|(_, keys)| *keys).map(|key| key.name());
-    for name in settings.chain(plumbline::export::exports().map(|export| export.name)) {
-        assert!(manual.contains(&format!("`{name}`")), "docs/command-line.md lacks {name}");
-    }
 }

@@ -7,6 +7,7 @@ mod common;
 mod any_input;
 mod command_line;
 mod guessing;
+mod manual;
 mod overview;
 mod reading;
 mod simulated;
