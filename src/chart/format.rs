@@ -12,6 +12,8 @@ pub enum Format {
     Count,
     /// Scores such as ECE, Brier and AUC: 0.018, and 0.00042 when three decimals would hide it.
     Score,
+    /// A score that is compared with close ones: 0.1173.
+    FineScore,
     /// A score with its sign: +0.018.
     Signed,
     /// A share: 90.2%, and 0.12% under one percent.
@@ -37,6 +39,8 @@ impl Format {
             Self::Score | Self::Signed | Self::PValue if size >= 100.0 => figures(size, 3, 0),
             Self::Score | Self::Signed | Self::PValue if size < 0.001 && size > 1e-9 => figures(size, 2, 3),
             Self::Score | Self::Signed | Self::PValue => grouped(size, 3),
+            Self::FineScore if size >= 10.0 => figures(size, 4, 0),
+            Self::FineScore => figures(size, 2, 4),
             Self::Percent => percent(size) + "%",
             Self::Points => percent(size) + " pts",
         };

@@ -35,18 +35,32 @@ pub(super) fn all_labels(column: &Column) -> Labels {
     column.labels(usize::MAX).expect("no column has that many values")
 }
 
-/// Numbers by size, then text with the numbers inside it by size: 2 before 10, and `age 9` before `age 10`.
+/// Words of degree, least first.
+const DEGREES: [&[&str]; 5] = [
+    &["very low"],
+    &["low", "small", "young", "mild"],
+    &["medium", "middle", "mid", "moderate"],
+    &["high", "large", "old", "severe"],
+    &["very high"],
+];
+
+/// Numbers by size, then words of degree, then text with the numbers inside it by size: 2 before 10, `low`
+/// before `high`, and `age 9` before `age 10`.
 pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
     let runs = |text: &str| -> Vec<(u128, String)> {
         let runs = text.chars().chunk_by(char::is_ascii_digit);
         let runs = runs.into_iter().map(|(_, run)| run.collect::<String>());
         runs.map(|run| (run.parse().unwrap_or(u128::MAX), run.to_lowercase())).collect()
     };
+    let degree = |text: &str| {
+        let is_among = |words: &&[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        DEGREES.iter().position(is_among).unwrap_or(DEGREES.len())
+    };
     match (a.parse::<f64>(), b.parse::<f64>()) {
         (Ok(a), Ok(b)) => a.total_cmp(&b),
         (Ok(_), Err(_)) => Ordering::Less,
         (Err(_), Ok(_)) => Ordering::Greater,
-        _ => runs(a).cmp(&runs(b)),
+        _ => degree(a).cmp(&degree(b)).then_with(|| runs(a).cmp(&runs(b))),
     }
 }
 

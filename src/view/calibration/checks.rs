@@ -52,13 +52,14 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
         Heading::number("p-value", Format::PValue),
         Heading::text("How to read it"),
     ];
-    let caption = "Each check stands alone: these p-values are not corrected for one another, and the verdict does not use them";
+    let caption = "The classical checks";
+    let note = "These p-values are not corrected for one another, and the verdict does not use them.";
     let mut panel = Panel::new("calibration-tests", "Where the error builds up");
     if let Ok(kuiper) = &ranked.kuiper {
         panel = panel.finding(cumulative_finding(kuiper)).charts([cumulative_chart(kuiper)]);
     }
     let methods = ["kuiper", "slope", "observed-expected", "spiegelhalter"];
-    Some(panel.table(Table::new("calibration-tests", caption, headings, rows)).methods(&methods))
+    Some(panel.table(Table::new("calibration-tests", caption, headings, rows)).note(note).methods(&methods))
 }
 
 fn cumulative_finding(kuiper: &Kuiper) -> Finding {

@@ -8,6 +8,8 @@ use crate::stats::calibration::{Bin, Binned};
 use crate::view::words::counted;
 use crate::view::{Control, Input};
 
+const SPARSE: u64 = 10;
+
 /// The range and the scale of both axes.
 #[derive(Clone, Copy)]
 pub struct Frame {
@@ -61,10 +63,16 @@ impl Frame {
         Mark::new(kind, name, ink, shown.map(|point| Point { interval: point.interval.map(cut), ..point }))
     }
 
-    /// Each bin's observed rate against its mean prediction.
+    /// Each bin's observed rate against its mean prediction. Sparse bins would only make it zigzag.
     pub fn trace(self, name: &str, ink: Ink, binned: &Binned) -> Mark {
-        let point = |bin: &Bin| Point::new(bin.predicted(), bin.observed()).rows(bin.rows);
-        self.mark(MarkKind::Trace, name, ink, binned.bins.iter().map(point))
+        self.mark(MarkKind::Trace, name, ink, bins(binned, false).map(observed))
+    }
+
+    /// The bins that the trace leaves out.
+    pub fn sparse(self, ink: Ink, binned: &Binned) -> Mark {
+        let mark = self.mark(MarkKind::Dots, "", ink, bins(binned, true).map(observed));
+        let name = (!mark.points.is_empty()).then(|| format!("Under {SPARSE} rows"));
+        Mark { name: name.unwrap_or_default(), ..mark }
     }
 
     pub fn chance_band(self, binned: &Binned) -> Mark {
@@ -73,8 +81,8 @@ impl Frame {
         };
         let name = "Range by chance (95%)";
         // A band needs two points to have any width.
-        let kind = if binned.bins.len() > 1 { MarkKind::Band } else { MarkKind::Dots };
-        self.mark(kind, name, Ink::Muted, binned.bins.iter().map(point))
+        let kind = if bins(binned, false).count() > 1 { MarkKind::Band } else { MarkKind::Dots };
+        self.mark(kind, name, Ink::Muted, bins(binned, false).map(point))
     }
 
     fn histogram(self, binned: &Binned) -> Mark {
@@ -86,6 +94,17 @@ impl Frame {
     }
 }
 
+/// A bin is sparse if it has few rows, and a small share of them all.
+fn bins(binned: &Binned, are_sparse: bool) -> impl Iterator<Item = &Bin> {
+    let is_sparse =
+        |bin: &Bin| bin.rows < SPARSE && bin.rows * 2 * (binned.bins.len() as u64) < binned.total.rows;
+    binned.bins.iter().filter(move |bin| is_sparse(bin) == are_sparse)
+}
+
+fn observed(bin: &Bin) -> Point {
+    Point::new(bin.predicted(), bin.observed()).rows(bin.rows)
+}
+
 /// Observed against predicted, over the range that chance allows. All but small ones have a histogram.
 pub fn reliability(cx: &Context, id: &str, title: &str, binned: &Binned, shape: Shape) -> Chart {
     let is_small = shape == Shape::Small;
@@ -95,7 +114,8 @@ pub fn reliability(cx: &Context, id: &str, title: &str, binned: &Binned, shape: 
         .shape(shape)
         .mark(frame.chance_band(binned))
         .mark(frame.diagonal(if is_small { "" } else { "Perfect calibration" }))
-        .mark(frame.trace("Observed", Ink::Accent, binned));
+        .mark(frame.trace("Observed", Ink::Accent, binned))
+        .mark(frame.sparse(Ink::Muted, binned));
     if is_small {
         let (ece, noise) = (Format::Score.show(binned.ece()), Format::Score.show(binned.noise_mean()));
         return chart.caption(format!("ECE {ece}, by chance {noise}."));

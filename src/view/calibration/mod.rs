@@ -49,7 +49,7 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
     };
     let (judgement, scores) = (Judgement::new(cx, binned), cx.section::<Scores>());
     let ece = Tile::new("Calibration error (ECE)", Value::of(binned.ece()), Format::Score)
-        .detail(format!("by chance {} · without bins {}", score(binned.noise_mean()), score(smooth.ece)))
+        .detail(format!("by chance {} · smooth {}", score(binned.noise_mean()), score(smooth.ece)))
         .tone(judgement.tone())
         .term("ece");
     let others = [
@@ -72,6 +72,6 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
             .into_iter()
             .flatten()
             .collect(),
-        chart: Some(reliability(cx, "overview-reliability", "Reliability", drawn, Shape::Square)),
+        chart: Some(reliability(cx, "overview-reliability", "Reliability", drawn, Shape::Plain)),
     }
 }

@@ -20,22 +20,23 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let (choice, methods) = (choice(cx), compared(cx));
     let choice = choice.as_ref().as_ref().ok();
     let scores = [
-        ("ECE", "ece"),
-        ("By chance", "noise-floor"),
-        ("Brier", "brier"),
-        ("Log loss", "log-loss"),
-        ("AUC", "auc"),
+        ("ECE", Format::Score, "ece"),
+        ("By chance", Format::Score, "noise-floor"),
+        ("Brier", Format::FineScore, "brier"),
+        ("Log loss", Format::FineScore, "log-loss"),
+        ("AUC", Format::Score, "auc"),
     ];
     let headings = [Heading::text("Fix")]
         .into_iter()
-        .chain(scores.map(|(label, term)| Heading::number(label, Format::Score).term(term)))
+        .chain(scores.map(|(label, format, term)| Heading::number(label, format).term(term)))
         .chain([
             Heading::number("Accuracy", Format::Percent),
             Heading::text("Cross-validation").term("recommended-fix"),
         ]);
-    let caption = "Scores on the test rows, simplest fix first. The last column comes from the calibration rows alone. Choose a row to use that fix";
+    let caption = "Scores on the test rows, simplest fix first";
     let rows = methods.iter().map(|&method| row(cx, method, choice));
     let notes = [
+        Some("The recommendation comes from the calibration rows alone, so the test rows judge it fairly.".into()),
         matches!(cx.predictions.model, Model::Classes(_))
             .then(|| "Platt scaling and isotonic regression are fitted for each class against the rest, and renormalised.".into()),
         (methods.len() < offered(cx).len()).then(|| {

@@ -83,16 +83,16 @@ pub(super) fn finding(cx: &Context, method: Method, choice: &Choice) -> Finding 
 /// What the method does on the test rows, or why that is unknown.
 fn effect(cx: &Context, method: Method) -> String {
     let (before, after) = (judged(cx, Method::None), judged(cx, method));
-    let moves = |before: f64, after: f64| match (score(before), score(after)) {
+    let moves = |format: Format, before: f64, after: f64| match (format.show(before), format.show(after)) {
         (from, to) if from == to => format!("stays at {from}"),
         (from, to) => format!("{} from {from} to {to}", if after < before { "falls" } else { "rises" }),
     };
     match (&*before, &*after) {
         (Ok(before), Ok(after)) => format!(
             "On the test rows the ECE {} (by chance {}), and the Brier score {}.",
-            moves(before.binned.ece(), after.binned.ece()),
+            moves(Format::Score, before.binned.ece(), after.binned.ece()),
             score(after.binned.noise_mean()),
-            moves(before.brier, after.brier),
+            moves(Format::FineScore, before.brier, after.brier),
         ),
         (_, Err(reason)) | (Err(reason), _) => format!("It cannot be judged: {reason}."),
     }
@@ -157,8 +157,8 @@ fn tiles(cx: &Context, method: Method) -> Maybe<Vec<Tile>> {
         if matches!(cx.predictions.model, Model::Binary(_)) { "AUC" } else { "AUC of the confidence" };
     Ok(vec![
         tile("ECE", "ece", Format::Score, Ok(before.binned.ece()), Ok(after.binned.ece())),
-        tile("Brier score", "brier", Format::Score, Ok(before.brier), Ok(after.brier)),
-        tile("Log loss", "log-loss", Format::Score, Ok(before.log_loss), Ok(after.log_loss)),
+        tile("Brier score", "brier", Format::FineScore, Ok(before.brier), Ok(after.brier)),
+        tile("Log loss", "log-loss", Format::FineScore, Ok(before.log_loss), Ok(after.log_loss)),
         tile("Accuracy", "accuracy", Format::Percent, before.accuracy.clone(), after.accuracy.clone()),
         tile(auc_label, "auc", Format::Score, auc(Method::None), auc(method)),
     ])
@@ -179,10 +179,12 @@ pub(super) fn before_and_after(
     match after {
         None => chart
             .mark(frame.trace("As given", Ink::Accent, before))
+            .mark(frame.sparse(Ink::Muted, before))
             .caption(format!("As given, these bins have an ECE of {ece}; by chance {noise}.")),
         Some((name, after)) => chart
             .mark(frame.trace("Before", Ink::Series(1), before))
             .mark(frame.trace(&format!("After: {name}"), Ink::Accent, after))
+            .mark(frame.sparse(Ink::Muted, after))
             .caption(format!(
                 "In these bins the ECE goes from {ece} to {}; by chance {noise}.",
                 score(after.ece())
