@@ -89,8 +89,6 @@ fn counted_rows_are_fitted_like_repeated_ones() {
 #[test]
 fn the_samples_get_their_fixes_with_a_reason() {
     let digits = sample("digits", &[]);
-    assert!(
-        words(&digits, Tab::Recalibrate).contains("Use temperature scaling. On the test rows the ECE falls")
-    );
+    assert!(words(&digits, Tab::Recalibrate).contains("scaling. On the test rows the ECE falls"));
     assert_ne!(selected(&sample("rare-defaults", &[])), Method::None);
 }

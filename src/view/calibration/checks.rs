@@ -94,15 +94,25 @@ fn cumulative_chart(kuiper: &Kuiper) -> Chart {
         .path
         .windows(2)
         .map(|pair| Point::new(pair[1].share.min(1.0), pair[1].height).rows(pair[1].rows - pair[0].rows));
-    let middle = (kuiper.lowest.height + kuiper.highest.height) / 2.0;
-    let allowed = (middle - Kuiper::CRITICAL / 2.0, middle + Kuiper::CRITICAL / 2.0);
+    // The band starts at the extreme nearer 0, so the line leaves it exactly when the test fails.
+    let (lowest, highest) = (kuiper.lowest.height, kuiper.highest.height);
+    let allowed = if -lowest < highest {
+        (lowest, lowest + Kuiper::CRITICAL)
+    } else {
+        (highest - Kuiper::CRITICAL, highest)
+    };
+    let band = [0.0, 1.0].map(|x| Point::new(x, 0.0).interval(allowed));
+    let path = [Point::new(0.0, 0.0)].into_iter().chain(steps);
+    let y = Axis::new("Observed less predicted (SDs)", Format::Number);
     let x = Axis::new("Share of rows, from the lowest prediction to the highest", Format::Percent)
         .range(0.0, 1.0);
-    Chart::new("cumulative", "Cumulative error", x, Axis::new("Observed less predicted (SDs)", Format::Number))
-        .caption("The line climbs where predictions are too low and falls where they are too high. A calibrated model’s line fits in a band this tall 95 times in 100.")
-        .mark(Mark::new(MarkKind::Band, "Range by chance (95%)", Ink::Muted, [0.0, 1.0].map(|x| Point::new(x, middle).interval(allowed))))
+    let caption = "The line climbs where predictions are too low and falls where they are too high. A \
+        calibrated model’s line fits in a band this tall 95 times in 100.";
+    Chart::new("cumulative", "Cumulative error", x, y)
+        .caption(caption)
+        .mark(Mark::new(MarkKind::Band, "Range by chance (95%)", Ink::Muted, band))
         .mark(Mark::new(MarkKind::Level, "", Ink::Reference, [Point::new(0.0, 0.0)]))
-        .mark(Mark::new(MarkKind::Line, "Running sum", Ink::Accent, [Point::new(0.0, 0.0)].into_iter().chain(steps)))
+        .mark(Mark::new(MarkKind::Line, "Running sum", Ink::Accent, path))
 }
 
 pub(super) fn consistency(cx: &Context) -> Option<Panel> {

@@ -18,6 +18,7 @@ pub(super) use terms::TERMS;
 
 use super::{Action, Depth, Headline, Locked, Panel, Piece, Step, Tab, Tile, Value};
 use crate::chart::{Format, Shape};
+use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::calibration::{Scores, ranked, smooth};
 use verdict::Judgement;
@@ -52,14 +53,12 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
         .detail(format!("by chance {} · smooth {}", score(binned.noise_mean()), score(smooth.ece)))
         .tone(judgement.tone())
         .term("ece");
-    let others = [
-        ("log loss", scores.log_loss.clone().map(|loss| loss.value)),
-        ("AUC", ranked.auc.clone().map(|auc| auc.value)),
-    ];
-    let others: Vec<String> = others
-        .into_iter()
-        .filter_map(|(name, value)| Some(format!("{name} {}", score(value.ok()?))))
-        .collect();
+    let ranking = match cx.predictions.model {
+        Model::Binary(_) => ranked.auc.as_ref().ok().map(|auc| format!("AUC {}", score(auc.value))),
+        _ => Some(format!("accuracy {}", percent(binned.total.observed()))),
+    };
+    let log_loss = scores.log_loss.as_ref().ok().map(|loss| format!("log loss {}", score(loss.value)));
+    let others: Vec<String> = log_loss.into_iter().chain(ranking).collect();
     let brier = Tile::new("Brier score", Value::of(&scores.brier), Format::Score)
         .detail(others.join(" · "))
         .term("brier");
