@@ -1,4 +1,4 @@
-//! Report JSON rewritten so that it deflates well. Old links depend on [`expand`] staying as it is.
+//! Report JSON rewritten so that it compresses well. Old links depend on [`expand`] staying as it is.
 //!
 //! Empty fields are left out. A list of `points` becomes an object of columns, with `interval` split into
 //! `low` and `high`. A column of numbers may become text: their decimals, a colon, and the steps between them.
