@@ -1,3 +1,15 @@
+//! Conformal prediction, regression and uncertainty, which share their simulated files.
 #![cfg(not(target_arch = "wasm32"))]
 
+#[path = "../common/mod.rs"]
+mod common;
+
+mod abstention;
+mod ensembles;
+mod exports;
+mod guarantees;
+mod references;
+mod regression;
+mod support;
+mod tabs;
 mod threshold;

@@ -1,9 +1,7 @@
+use plumbline::stats::Rows;
 use plumbline::stats::conformal::{SortedScores, Threshold, rank, rows_needed};
-use plumbline::stats::{Level, Rows};
 
-fn level(value: f64) -> Level {
-    Level::new(value).unwrap()
-}
+use crate::support::level;
 
 #[test]
 fn the_rank_is_exact_where_floating_point_is_not() {
