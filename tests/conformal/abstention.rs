@@ -104,3 +104,18 @@ fn a_target_out_of_reach_is_refused_with_its_reason() {
     let instead = context(&coin, &[BINARY, &settings_of(&refused.actions[0])].concat());
     finding(&instead, Tab::Uncertainty, "at least 80% of rows are kept");
 }
+
+#[test]
+fn the_default_target_is_one_that_the_rows_can_reach() {
+    let flawless = context(&file("p,y", 600, |row| ["0.1,0", "0.9,1"][row % 2].into()), BINARY);
+    assert_eq!(value(&flawless, "selective.target for=accuracy"), 0.99);
+    assert_eq!(value(&flawless, "selective.deferred"), 0.0);
+}
+
+#[test]
+fn intervals_of_one_width_rank_nothing() {
+    let line = |row: usize| format!("{},{row}.1,{}.7", row + row * row % 97, row + 3);
+    let cx = context(&file("y,lower,upper", 300, line), &[]);
+    finding(&cx, Tab::Uncertainty, "by interval width");
+    assert_eq!(value(&cx, "selective.error_auc by=width"), 0.5);
+}

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use plumbline::report::conformal::{Curve, Evaluation, design};
+use plumbline::report::conformal::{Curve, Evaluation, constant_width, design};
 use plumbline::stats::random::generator;
 use plumbline::view::{Block, Input, Tab, Tone};
 use rand::RngExt;
@@ -16,6 +16,7 @@ fn cqr_is_sharper_than_one_width_where_the_noise_varies() {
     let [cqr, residual] = ["cqr", "residual"].map(|score| sample("delivery", &[("score", score)]));
     assert!(value(&cqr, "conformal.size") < 0.8 * value(&residual, "conformal.size"));
     finding(&cqr, Tab::Conformal, "CQR gives the narrowest intervals");
+    assert_near(constant_width(&cqr).unwrap(), value(&residual, "conformal.size"), 1e-9);
 }
 
 #[test]
@@ -36,9 +37,16 @@ fn one_click_gives_an_under_covered_group_or_class_its_own_threshold() {
 #[test]
 fn a_group_column_called_class_can_have_its_own_thresholds() {
     let csv = classes(&mut generator(1, "class"), 800, 800).replacen("kind", "class", 1);
-    let offer = finding(&context(&csv, &[]), Tab::Conformal, "Where class is hard");
+    let offer = finding(
+        &context(&csv, &[("group", "class"), ("outcome", "label")]),
+        Tab::Conformal,
+        "Where class is hard",
+    );
     assert_near(
-        value(&context(&csv, &settings_of(&offer.actions[0])), "conformal.coverage class=hard"),
+        value(
+            &context(&csv, &[&settings_of(&offer.actions[0])[..], &[("outcome", "label")]].concat()),
+            "conformal.coverage class=hard",
+        ),
         0.9,
         0.05,
     );

@@ -86,6 +86,16 @@ impl Section for Sizes {
     }
 }
 
+/// The width that would give every row the same guarantee, beside intervals that vary under one threshold.
+pub fn constant_width(cx: &Context) -> Option<f64> {
+    let design = design(cx);
+    let varies = matches!(design.scores.score, Score::Cqr | Score::Normalized);
+    let rival = (varies && design.named_strata().is_none()).then(|| {
+        cx.cached("constant width", || Fitted::new(design_for(cx, Score::Residual), cx.get(&ALPHA)))
+    })?;
+    Some(2.0 * rival.thresholds[0].value).filter(|width| width.is_finite())
+}
+
 /// Test rows with similar values of something known at prediction time.
 pub struct Bin {
     /// The mean of that value.

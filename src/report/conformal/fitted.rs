@@ -139,6 +139,11 @@ impl Fitted {
         Self { design, alpha, thresholds, limits }
     }
 
+    /// Whether every threshold has too few rows, so that nothing is ruled out.
+    pub fn is_vacuous(&self) -> bool {
+        !self.thresholds.iter().any(Threshold::has_enough_rows)
+    }
+
     /// Whether a case's outcome is in its set or interval. `None` for a draw, or with no outcome.
     pub fn covered(&self, case: usize) -> Option<bool> {
         let score = self.design.scores.values.get(case).filter(|score| !score.is_nan())?;

@@ -9,6 +9,7 @@ mod source;
 
 pub use detail::{
     Bin, Comparison, Conditional, Contender, Curve, ROWS_TO_TELL, ScoreHistogram, Sizes, Target,
+    constant_width,
 };
 pub use evaluation::{Breakdown, Evaluation, Slice};
 pub(super) use figures::figures;

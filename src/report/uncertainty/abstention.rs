@@ -9,11 +9,12 @@ use crate::settings::key::Spec;
 use crate::settings::uncertainty::{
     ABSTAIN_BY, ABSTAIN_FOR, Doubt, Goal, TARGET_ACCURACY, TARGET_COVERAGE, TOLERANCE,
 };
-use crate::stats::uncertainty::{Refusal, accuracy_threshold, coverage_threshold};
+use crate::stats::uncertainty::{Refusal, accuracy_threshold, coverage_threshold, rows_needed};
 use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, mean, rate, sorted_by};
 use crate::table::Values;
 
-/// The default target is the first of these that takes 30% off the error rate.
+/// The default target is the first of these that takes 30% off the error rate, or else the last that the
+/// rows are enough for.
 const ROUND_TARGETS: [f64; 10] = [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999];
 
 /// The chosen measure, and the calibration rows in its order. Neither changes with the target.
@@ -114,8 +115,10 @@ fn goal(cx: &Context) -> Goal {
 
 fn round_target(calibration: Rows, is_wrong: impl Fn(usize) -> bool) -> Level {
     let error = mean(calibration, |case| f64::from(is_wrong(case))).unwrap_or(0.2);
-    let target = ROUND_TARGETS.into_iter().find(|target| 1.0 - target <= 0.7 * error).unwrap_or(0.999);
-    Level::new(target).expect("the round targets are levels")
+    let targets = ROUND_TARGETS.map(|target| Level::new(target).expect("the round targets are levels"));
+    let reachable = targets.partition_point(|&target| rows_needed(target) <= calibration.total());
+    let wanted = targets.partition_point(|target| target.complement().value() > 0.7 * error);
+    targets[wanted.min(reachable.saturating_sub(1))]
 }
 
 /// The error that four rows in five stay within, to two figures.

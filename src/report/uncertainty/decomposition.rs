@@ -29,6 +29,12 @@ pub fn has_epistemic(predictions: &Predictions) -> bool {
     }
 }
 
+/// Whether the members of a regression ensemble have no variances, so that its spread leaves out the noise.
+pub fn lacks_noise(predictions: &Predictions) -> bool {
+    let members = predictions.ensemble.as_ref().map(|ensemble| &ensemble.members);
+    matches!(members, Some(Members::Numeric { variances: None, .. }))
+}
+
 impl Section for Decomposition {
     fn compute(cx: &Context) -> Self {
         let predictions = &cx.predictions;

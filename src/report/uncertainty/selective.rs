@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::decomposition::{Decomposition, has_epistemic, own_uncertainty};
-use crate::predictions::{Members, Model, Predictions};
-use crate::report::regression::centre;
+use super::decomposition::{Decomposition, has_epistemic, lacks_noise, own_uncertainty};
+use crate::predictions::{Interval, Model, Predictions};
+use crate::report::regression::{centre, numeric};
 use crate::report::{Context, Section};
 use crate::settings::uncertainty::Doubt;
 use crate::stats::calibration::{Forecasts, auc};
@@ -24,9 +24,7 @@ pub fn doubts(predictions: &Predictions) -> Vec<Doubt> {
         given.total.is_some() || (given.aleatoric.is_some() && given.epistemic.is_some())
     });
     let has_aleatoric = match &predictions.ensemble {
-        Some(ensemble) => {
-            ensemble.names.len() > 1 && !matches!(ensemble.members, Members::Numeric { variances: None, .. })
-        }
+        Some(ensemble) => ensemble.names.len() > 1 && !lacks_noise(predictions),
         None => given.is_some_and(|given| given.aleatoric.is_some()),
     };
     let allowed = [
@@ -59,14 +57,17 @@ pub fn doubt_values(cx: &Context, doubt: Doubt) -> Values {
         (Doubt::Entropy | Doubt::Total, model) => parts().total.clone().or_else(|_| own_uncertainty(model)),
         (Doubt::Aleatoric, _) => parts().aleatoric.clone(),
         (Doubt::Epistemic, _) => parts().epistemic.clone(),
-        (Doubt::Width, model) => match model {
-            Model::Numeric(crate::predictions::Numeric { interval: Some(given), .. }) => Ok(Rc::new(
-                given.lower.iter().zip(given.upper.iter()).map(|(low, high)| (high - low).max(0.0)).collect(),
-            )),
-            _ => Err(Undefined::NO_ROWS),
-        },
+        (Doubt::Width, _) => {
+            numeric(cx).and_then(|model| model.interval.as_ref()).map(widths).ok_or(Undefined::NO_ROWS)
+        }
     };
     values.expect("callers ask only for the measures that the columns allow")
+}
+
+/// Rounded to single precision, so that rounding in the ends cannot rank intervals of one width.
+fn widths(given: &Interval) -> Values {
+    let width = |(low, high): (&f64, &f64)| f64::from(((high - low) as f32).clamp(0.0, f32::MAX));
+    Rc::new(given.lower.iter().zip(given.upper.iter()).map(width).collect())
 }
 
 /// What each prediction cost.

@@ -9,7 +9,7 @@ use crate::stats::regression::{Grid, Histogram, Sketch, Tally, tally};
 use crate::table::Values;
 
 const BARS: usize = 20;
-const CELLS: usize = 12;
+const CELLS: usize = 22;
 
 /// Variances can span many powers of ten, so a number's uncertainty is shown as standard deviations.
 pub struct Spread {

@@ -21,7 +21,7 @@ pub enum Refusal {
 }
 
 /// The least n with targetⁿ ≤ [`RISK`].
-fn rows_needed(target: Level) -> u64 {
+pub fn rows_needed(target: Level) -> u64 {
     (RISK.ln() / target.value().ln()).ceil() as u64
 }
 
@@ -39,7 +39,7 @@ pub fn accuracy_threshold(
     }
     // At the bare minimum one early error would end the sequence, so it starts later where rows allow.
     // Where it starts depends on no outcome, so the guarantee stands.
-    let mut next_test = needed.saturating_mul(3).min(all / 4).max(needed).max(all / 50);
+    let mut next_test = needed.saturating_mul(3).min(all / 4).max(needed).max(all / 10);
     let (mut kept, mut wrong, mut passed) = (0, 0, None);
     let mut rows = sorted.iter().peekable();
     while let Some(row) = rows.next() {

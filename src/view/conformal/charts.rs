@@ -2,8 +2,8 @@
 
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
-use crate::report::conformal::{Curve, Evaluation, Measure, Sizes, Target};
-use crate::view::regression::marks::{bars, diagonal, level, percent};
+use crate::report::conformal::{Curve, Evaluation, Measure, Sizes, Target, constant_width};
+use crate::view::regression::marks::{bars, diagonal, level, percent, upright};
 
 pub(super) fn curve(cx: &Context) -> Option<Chart> {
     let curve = cx.section::<Curve>();
@@ -75,10 +75,8 @@ pub(super) fn sizes(cx: &Context, evaluation: &Evaluation) -> Option<Chart> {
             "Wider intervals mark the harder rows. The end bars include all beyond them.".into(),
         ),
     };
-    Some(
-        Chart::new("conformal-sizes", title, x, Axis::new("Share of test rows", Format::Percent))
-            .shape(Shape::Square)
-            .mark(mark)
-            .caption(caption),
-    )
+    let y = Axis::new("Share of test rows", Format::Percent);
+    let mut chart = Chart::new("conformal-sizes", title, x, y).shape(Shape::Square).mark(mark);
+    chart.marks.extend(constant_width(cx).map(|width| upright("One width for all", width)));
+    Some(chart.caption(caption))
 }

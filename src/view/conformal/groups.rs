@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::phrases::{regions, score_words, size_format, size_label, slice_clause, slice_label, slice_noun};
+use super::phrases::{regions, score_words, size_format, size_label, slice_clause, slice_label};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::predictions::Model;
 use crate::report::Context;
@@ -10,6 +10,7 @@ use crate::report::conformal::{
     Bin, Breakdown, Conditional, Evaluation, Fitted, Measure, ROWS_TO_TELL, Slice, available,
 };
 use crate::settings::conformal::{MONDRIAN, SCORE, Score};
+use crate::stats::conformal::rows_needed;
 use crate::view::regression::marks::{estimate_at, level, nominal, percent, upright};
 use crate::view::words::counted;
 use crate::view::{Action, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
@@ -28,6 +29,9 @@ fn tone(slice: &Slice) -> Tone {
 }
 
 pub(super) fn panel(evaluation: &Evaluation) -> Option<Panel> {
+    if evaluation.fitted.is_vacuous() {
+        return None;
+    }
     let ranked = evaluation.ranked_slices();
     let &(breakdown, name, lowest) = ranked.first()?;
     let flagged = ranked.iter().filter(|(_, _, slice)| slice.is_flagged);
@@ -61,10 +65,13 @@ pub(super) fn panel(evaluation: &Evaluation) -> Option<Panel> {
 
 pub(super) fn shortfall(fitted: &Fitted, breakdown: &Breakdown, name: &str, slice: &Slice) -> Finding {
     let measure = fitted.design.scores.measure;
+    let claim = match measure {
+        Measure::Deferred => "the label is right or deferred in".into(),
+        _ => format!("the conformal {} cover", regions(measure)),
+    };
     let text = format!(
-        "Where {}, the conformal {} cover {} of {}, not {}.",
+        "Where {}, {claim} {} of {}, not {}.",
         slice_clause(breakdown, name),
-        regions(measure),
         Value::of(slice.share()).show(Format::Percent),
         counted(slice.rows, "test row"),
         nominal(fitted.alpha.complement().value()),
@@ -77,9 +84,22 @@ pub(super) fn shortfall(fitted: &Fitted, breakdown: &Breakdown, name: &str, slic
         return finding.advice("A guarantee for each class needs a probability for each class.");
     }
     let noun = if breakdown.is_by_class { "class" } else { "group" };
-    let label = format!("Give each {} its own threshold", slice_noun(breakdown));
+    let label = match breakdown.is_by_class {
+        true => "Give each class its own threshold".into(),
+        false => format!("Give each {} group its own threshold", breakdown.column),
+    };
+    let mut advice = format!(
+        "The guarantee is an average over all rows. A threshold for each {noun} makes it hold within each."
+    );
+    let needed = rows_needed(fitted.alpha);
+    if breakdown.slices.iter().any(|(_, slice)| slice.rows < needed) {
+        advice += &format!(
+            " For a {noun} with under {}, nothing can then be ruled out.",
+            counted(needed, "calibration row")
+        );
+    }
     finding
-        .advice(format!("The guarantee is an average over all rows. A threshold for each {noun} makes it hold within each."))
+        .advice(advice)
         .action(Action::new(label).set(&MONDRIAN, breakdown.setting()).go(Tab::Conformal, "conformal-groups"))
 }
 

@@ -7,7 +7,7 @@ use super::phrases::{
 };
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
-use crate::report::conformal::{Comparison, Contender, Fitted, Measure, ScoreHistogram};
+use crate::report::conformal::{Comparison, Contender, Fitted, Measure, ScoreHistogram, Strata};
 use crate::settings::conformal::{SCORE, Score};
 use crate::stats::conformal::{Threshold, rows_needed};
 use crate::view::regression::marks::{bars, nominal, number, percent};
@@ -23,18 +23,24 @@ pub(super) fn threshold(cx: &Context, fitted: &Fitted) -> Panel {
         return panel.finding(pooled(fitted, fitted.thresholds[0])).charts(histogram(cx, fitted));
     };
     let needed = rows_needed(fitted.alpha);
+    let noun = if matches!(fitted.design.strata, Strata::Classes) {
+        "class".into()
+    } else {
+        format!("{column} group")
+    };
     let mut finding = Finding::new(
         Tone::Neutral,
         format!(
-            "Each {column} takes its threshold from its own calibration rows, so each has its own guarantee."
+            "Each {noun} takes its threshold from its own calibration rows, so each has its own guarantee."
         ),
     );
     let short = fitted.thresholds.iter().filter(|threshold| !threshold.has_enough_rows()).count();
     if short > 0 {
         finding.tone = Tone::Warning;
         finding.advice = format!(
-            "In {short} of {} there are fewer than the {} that this α needs. Their threshold is infinite, so nothing is ruled out for them.",
-            names.len(),
+            "In {} of {} there are fewer than the {} that this α needs. Their threshold is infinite, so nothing is ruled out for them.",
+            Format::Count.show(short as f64),
+            Format::Count.show(names.len() as f64),
             counted(needed, "calibration row")
         );
     }
@@ -153,7 +159,13 @@ fn sharpest(contenders: &[Contender], measure: Measure) -> Finding {
         ),
         _ => format!("The scores give {} of much the same size.", regions(measure)),
     };
-    Finding::new(Tone::Neutral, text).advice(
-        "All carry the same guarantee. They differ in size, and in how evenly they cover easy and hard rows.",
-    )
+    let shares = contenders.iter().filter_map(|found| Some(found.overall.share().ok()?.value));
+    Finding::new(Tone::Neutral, text).advice(match shares.minmax().into_option() {
+        Some((low, high)) if high - low > 0.03 => format!(
+            "Their coverage on these test rows runs from {} to {}, so size alone does not settle it.",
+            percent(low),
+            percent(high)
+        ),
+        _ => "All carry the same guarantee. They differ in size, and in how evenly they cover easy and hard rows.".into(),
+    })
 }

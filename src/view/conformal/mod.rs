@@ -47,7 +47,7 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
 pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
     let evaluation = cx.section::<Evaluation>();
     let (fitted, overall) = (&evaluation.fitted, &evaluation.overall);
-    if overall.rows == 0 || fitted.thresholds.iter().all(|threshold| !threshold.has_enough_rows()) {
+    if overall.rows == 0 || fitted.is_vacuous() {
         return Headline::default();
     }
     let ranked = evaluation.ranked_slices();

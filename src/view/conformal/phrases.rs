@@ -49,7 +49,7 @@ pub(super) fn score_words(score: Score) -> &'static str {
 /// What the score is good for.
 pub(super) fn score_trait(score: Score) -> &'static str {
     match score {
-        Score::Lac => "smallest sets",
+        Score::Lac => "usually the smallest",
         Score::Aps => "adapts to hard rows",
         Score::Raps => "adapts, shorter tails",
         Score::Residual => "one width for all",

@@ -7,7 +7,7 @@ use super::phrases::{regions, score_name, score_trait, size_format, size_label, 
 use crate::chart::Format;
 use crate::predictions::SplitSource;
 use crate::report::Context;
-use crate::report::conformal::{Beforehand, Evaluation, Measure, available, class_names};
+use crate::report::conformal::{Beforehand, Evaluation, Measure, available, class_names, constant_width};
 use crate::settings::conformal::{ALPHA, MONDRIAN, RAPS_PENALTY, RAPS_RANK, SCORE, Score};
 use crate::stats::conformal::rows_needed;
 use crate::view::regression::marks::{nominal, number, percent};
@@ -22,7 +22,7 @@ pub(super) fn panel(cx: &Context) -> Panel {
     Panel::new("conformal", "Coverage with a guarantee")
         .finding(finding(cx, &evaluation))
         .controls(controls(cx, &evaluation))
-        .tiles(tiles(&evaluation))
+        .tiles(tiles(cx, &evaluation))
         .charts(curve(cx).into_iter().chain(sizes(cx, &evaluation)))
         .notes(notes(cx, &evaluation))
         .methods(&["conformal", "coverage", super::terms::of_score(score)])
@@ -31,7 +31,7 @@ pub(super) fn panel(cx: &Context) -> Panel {
 pub(super) fn finding(cx: &Context, evaluation: &Evaluation) -> Finding {
     let (fitted, overall) = (&evaluation.fitted, &evaluation.overall);
     let (measure, target) = (fitted.design.scores.measure, nominal(fitted.alpha.complement().value()));
-    if fitted.thresholds.iter().all(|threshold| !threshold.has_enough_rows()) {
+    if fitted.is_vacuous() {
         return too_few_rows(evaluation);
     }
     let (Ok(coverage), Ok(size)) = (&overall.coverage, &overall.size) else {
@@ -111,8 +111,7 @@ fn controls(cx: &Context, evaluation: &Evaluation) -> Vec<Control> {
     let breakdowns = evaluation.breakdowns.iter();
     let strata: Vec<_> = breakdowns.filter(|found| can_stratify(found, design.scores.measure)).collect();
     if !strata.is_empty() {
-        let each =
-            strata.iter().map(|found| (found.setting(), format!("One for each {}", slice_noun(found))));
+        let each = strata.iter().map(|found| (found.setting(), format!("By {}", slice_noun(found))));
         let options = Input::one([(String::new(), "One for all rows".into())].into_iter().chain(each));
         let chosen = strata.iter().find(|found| found.has_own_thresholds(&evaluation.fitted));
         let chosen = chosen.map(|found| found.setting()).unwrap_or_default();
@@ -133,17 +132,19 @@ fn controls(cx: &Context, evaluation: &Evaluation) -> Vec<Control> {
     controls
 }
 
-fn tiles(evaluation: &Evaluation) -> Vec<Tile> {
+fn tiles(cx: &Context, evaluation: &Evaluation) -> Vec<Tile> {
     let (fitted, overall) = (&evaluation.fitted, &evaluation.overall);
     let measure = fitted.design.scores.measure;
     let band = overall.coverage.as_ref().map(|coverage| coverage.law.band(fitted.alpha));
     let by_chance = band.map(|(low, high)| format!("by chance: {} to {}", percent(low), percent(high)));
+    let rival = constant_width(cx).map(|width| format!("one width for all: {}", number(width)));
     let mut tiles = vec![
         Tile::new("Coverage", Value::of(overall.share().map(|share| share.value)), Format::Percent)
             .detail(by_chance.unwrap_or_default())
             .tone(if overall.is_flagged { Tone::Warning } else { Tone::Neutral })
             .term("coverage"),
-        Tile::new(size_label(measure), Value::of(&overall.size), size_format(measure)),
+        Tile::new(size_label(measure), Value::of(&overall.size), size_format(measure))
+            .detail(rival.unwrap_or_default()),
     ];
     if measure == Measure::SetSize
         || (measure == Measure::Width && evaluation.empty.as_ref().is_ok_and(|&share| share > 0.0))
@@ -182,13 +183,14 @@ fn notes(cx: &Context, evaluation: &Evaluation) -> Vec<String> {
     let has_empty = evaluation.empty.as_ref().is_ok_and(|&share| share > 0.0);
     let caveats = [
         (has_empty && design.scores.measure == Measure::SetSize, "An empty set means that no class scored within the threshold. It counts as a miss, and the guarantee allows for that.".into()),
+        (design.scores.measure == Measure::SetSize && evaluation.overall.size.as_ref().is_ok_and(|&size| size < 1.0), "Sets average under one class because the model is right more often than the target asks. Lower α for sets that say more.".into()),
         (has_empty && design.scores.measure == Measure::Width, "An interval is empty when its ends cross. It counts as a miss of width 0, and the guarantee allows for that.".into()),
         (is_random && predictions.count.is_some(), "Rows that share a line share its random number, so the sets may differ from those of the rows written out. The guarantee stands.".into()),
         (design.scores.measure == Measure::Deferred, "Sets of classes need a probability for each class. With only the top label, what can be guaranteed is the share of all rows that get a wrong label rather than a deferral.".into()),
         (design.draws() > 0, format!("Draws belong to neither class, so they are left out ({}).", counted(design.draws(), "row"))),
         (predictions.weight.is_some(), "The threshold cannot use weights, so the guarantee is for unweighted rows. Coverage and size are weighted.".into()),
         (predictions.cluster.is_some(), "Rows in one cluster are not exchangeable with rows in another, so the guarantee is approximate. Ranges and flags allow for the clusters.".into()),
-        (cx.split().source == SplitSource::Time, "Later rows are seldom exchangeable with earlier ones, and their misses come in runs, so read the ranges and flags as a guide.".into()),
+        (cx.split().source == SplitSource::Time, "The ranges and flags take rows as exchangeable. Rows in time order seldom are, so read them as a guide.".into()),
     ];
     notes.extend(caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note));
     notes

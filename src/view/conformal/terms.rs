@@ -56,7 +56,7 @@ pub(in crate::view) const TERMS: &[Term] = &[
     Term {
         key: "set-scores",
         name: "LAC, APS and RAPS",
-        short: "Three ways to score a class. LAC gives the smallest sets on average; APS and RAPS spread coverage more evenly over easy and hard rows.",
+        short: "Three ways to score a class. LAC gives the smallest sets on average if the probabilities are right; APS and RAPS spread coverage more evenly over easy and hard rows.",
         method: &[
             "LAC is 1 − p of the class. APS is the probability of all likelier classes plus u·p, where u is one seeded uniform number for each row; it can give an empty set even for a confident row. RAPS adds λ for each rank past a limit, which keeps long tails of unlikely classes out.",
         ],

@@ -13,7 +13,7 @@ fn thinned(rates: &[Rate]) -> impl Iterator<Item = &Rate> {
     rates.iter().enumerate().filter(move |(at, _)| at % step == 0 || *at == last).map(|(_, rate)| rate)
 }
 
-pub(super) fn rate_trace(name: &str, ink: Ink, rates: &[Rate]) -> Mark {
+fn rate_trace(name: &str, ink: Ink, rates: &[Rate]) -> Mark {
     Mark::new(
         MarkKind::Trace,
         name,
@@ -23,13 +23,13 @@ pub(super) fn rate_trace(name: &str, ink: Ink, rates: &[Rate]) -> Mark {
 }
 
 /// The diagonal and the range by chance around these levels.
-pub(super) fn quantile_frame(id: &str, title: &str, rates: &[Rate]) -> Chart {
+fn quantile_frame(id: &str, rates: &[Rate]) -> Chart {
     let axis = |label| Axis::new(label, Format::Percent).range(0.0, 1.0);
     let inner =
         thinned(rates).map(|rate| Point::new(rate.nominal, rate.nominal).interval(rate.chance_band()));
     let end = |at: f64| Point::new(at, at).interval((at, at));
     let band = [end(0.0)].into_iter().chain(inner).chain([end(1.0)]);
-    Chart::new(id, title, axis("Quantile level"), axis("Outcomes at or under it"))
+    Chart::new(id, "Quantile calibration", axis("Quantile level"), axis("Outcomes at or under it"))
         .shape(Shape::Square)
         .mark(Mark::new(MarkKind::Band, "Range by chance (95%)", Ink::Muted, band))
         .mark(diagonal("Perfect calibration", 0.0, 1.0))
@@ -45,7 +45,27 @@ pub(super) fn quantile_curve(id: &str, curves: &Curves) -> Option<Chart> {
         "Levels outside the range that chance allows: {outside} of {}. A curve flatter than the diagonal means intervals that are too narrow, and a steeper one too wide.",
         finest.len()
     );
-    Some(traces.fold(quantile_frame(id, "Quantile calibration", finest), Chart::mark).caption(caption))
+    Some(traces.fold(quantile_frame(id, finest), Chart::mark).caption(caption))
+}
+
+/// Each quantile's gap as given and after a fix. Against the diagonal, the change would be too small to see.
+pub(super) fn gaps(before: &[Rate], (fix, after): (&str, &[Rate])) -> Chart {
+    let trace = |name: &str, ink, rates: &[Rate]| {
+        let points = thinned(rates).map(|rate| Point::new(rate.nominal, rate.observed.value - rate.nominal));
+        Mark::new(MarkKind::Trace, name, ink, points)
+    };
+    let band = thinned(after).map(|rate| {
+        let (low, high) = rate.chance_band();
+        Point::new(rate.nominal, 0.0).interval((low - rate.nominal, high - rate.nominal))
+    });
+    let x = Axis::new("Quantile level", Format::Percent).range(0.0, 1.0);
+    let y = Axis::new("Outcomes at or under it − level", Format::Points);
+    Chart::new("regression-fix", "Gaps before and after, on test rows", x, y)
+        .shape(Shape::Wide)
+        .mark(Mark::new(MarkKind::Band, "Range by chance (95%)", Ink::Muted, band))
+        .mark(level("No gap", 0.0))
+        .mark(trace("As given", Ink::Series(1), before))
+        .mark(trace(fix, Ink::Accent, after))
 }
 
 pub(super) fn pit_histogram(curves: &Curves, rows: u64) -> Option<Chart> {

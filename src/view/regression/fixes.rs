@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::charts::{quantile_frame, rate_trace};
+use super::charts::gaps;
 use super::marks::{number, percent};
 use super::method_control;
-use super::verdict::{loss_label, loss_term};
-use crate::chart::{Chart, Format, Ink};
+use super::verdict::{loss_label, loss_term, loss_words};
+use crate::chart::{Chart, Format};
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::regression::{Loss, Trial, assessment, methods, recommended, trial};
@@ -16,7 +16,7 @@ use crate::stats::calibration::Grade;
 use crate::stats::recalibration::Method;
 use crate::stats::regression::Rate;
 use crate::view::words::split_sentence;
-use crate::view::{Action, Download, Finding, Heading, Panel, Table, TableRow, Tone, Value};
+use crate::view::{Action, Download, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
 
 pub(super) fn method_name(method: Method) -> &'static str {
     match method {
@@ -32,7 +32,7 @@ pub(super) fn effect(cx: &Context, model: &Numeric, method: Method) -> Option<St
     let [Ok(before), Ok(after)] = trials.each_ref().map(Rc::as_ref) else { return None };
     let loss = Loss::proper(model);
     let of = |trial: &Trial| Value::of(trial.losses.get(loss)).show(Format::Number);
-    let label = if loss == Loss::Rmse { loss_label(loss).into() } else { loss_label(loss).to_lowercase() };
+    let label = loss_words(loss);
     let mut text = format!(
         "{} takes the {label} on test rows from {} to {}",
         if method == Method::Shift { "A shift" } else { method_name(method) },
@@ -49,6 +49,11 @@ pub(super) fn effect(cx: &Context, model: &Numeric, method: Method) -> Option<St
 pub(super) fn choice(cx: &Context, model: &Numeric) -> Panel {
     let (best, chosen) = (recommended(cx, model), cx.get(&RECALIBRATE));
     let panel = Panel::new("regression-fix", "Can a simple fix help?").methods(&["shift-and-scale"]);
+    if Loss::proper(model).by_case(model).is_err() {
+        let text = "An interval can be adjusted only when its level is known.";
+        let action = Action::new("State the level").go(Tab::Calibration, "quantile-calibration");
+        return panel.finding(Finding::new(Tone::Neutral, text).action(action));
+    }
     if let Err(reason) = &*trial(cx, model, Method::Shift) {
         let text = format!("No fix can be fitted and judged: there are {reason}.");
         return panel.finding(Finding::new(Tone::Neutral, text)).note(split_sentence(cx));
@@ -134,14 +139,7 @@ fn before_and_after(cx: &Context, model: &Numeric, method: Method) -> Option<Cha
         percent(largest_gap(before)),
         percent(largest_gap(after))
     );
-    let chart = quantile_frame("regression-fix", "Before and after, on test rows", after).caption(caption);
-    (!after.is_empty()).then(|| {
-        chart.mark(rate_trace("As given", Ink::Series(1), before)).mark(rate_trace(
-            method_name(method),
-            Ink::Accent,
-            after,
-        ))
-    })
+    (!after.is_empty()).then(|| gaps(before, (method_name(method), after)).caption(caption))
 }
 
 fn table(cx: &Context, model: &Numeric, best: Method) -> Table {

@@ -17,6 +17,7 @@ use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::recalibration::compared;
 use crate::report::regression::{assessment, methods, numeric, profiles, recommended};
+use crate::report::uncertainty::lacks_noise;
 use crate::settings::recalibration::RECALIBRATE;
 use crate::stats::recalibration::Method;
 
@@ -50,8 +51,9 @@ pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
     let verdict = verdict::verdict(cx, model);
     let finding = (verdict.tone >= Tone::Warning).then(|| {
         let finding = Finding::new(verdict.tone, verdict::evidence(cx, model));
-        let fix =
-            (depth == Depth::Full).then(|| recommended(cx, model)).filter(|&method| method != Method::None);
+        // Members without variances need those, more than any fix.
+        let wants_fix = depth == Depth::Full && !lacks_noise(&cx.predictions);
+        let fix = wants_fix.then(|| recommended(cx, model)).filter(|&method| method != Method::None);
         match fix.and_then(|method| fixes::effect(cx, model, method)) {
             Some(effect) => finding
                 .advice(effect)

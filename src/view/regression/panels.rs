@@ -2,8 +2,8 @@
 
 use super::charts;
 use super::marks::{nominal, number, percent};
-use super::verdict::{self, bias_sentence, evidence, loss_label, loss_term, loss_tiles};
-use crate::chart::Format;
+use super::verdict::{self, bias_sentence, evidence, loss_label, loss_term, loss_tiles, loss_words};
+use crate::chart::{Format, Shape};
 use crate::predictions::Numeric;
 use crate::report::Context;
 
@@ -21,7 +21,9 @@ use crate::view::{Action, Control, Finding, Heading, Input, Panel, Tab, Table, T
 pub(super) fn calibration(cx: &Context, model: &Numeric) -> Panel {
     let found = assessment(cx, model);
     let mut finding = verdict::verdict(cx, model);
-    finding.text = format!("{}. {}", finding.text, evidence(cx, model));
+    // A bare point prediction's evidence is its bias, which has the next panel.
+    let is_bare = found.verdict.is_none() && model.interval.is_none();
+    finding.text += &if is_bare { ".".into() } else { format!(". {}", evidence(cx, model)) };
     if finding.tone >= Tone::Warning {
         finding.advice = verdict::remedy(cx, model).into();
     }
@@ -90,12 +92,9 @@ pub(super) fn bias(cx: &Context, model: &Numeric) -> Option<Panel> {
     let bound = hoeffding_bound(&model.y, point, cx.predictions.rows())
         .map(|bound| format!("All values lie in [0, 1], so by Hoeffding's inequality the true gap is within {} of this one, with 95% confidence.", number(bound)));
     let panel = Panel::new("bias", "Are the predictions right on average?").finding(finding);
-    Some(
-        panel
-            .charts(charts::residuals("residuals", &profiles.residuals).into_iter().chain(spreads))
-            .notes(bound)
-            .methods(&["mean-consistency"]),
-    )
+    let shape = if spreads.is_some() { Shape::Plain } else { Shape::Wide };
+    let residuals = charts::residuals("residuals", &profiles.residuals).map(|chart| chart.shape(shape));
+    Some(panel.charts(residuals.into_iter().chain(spreads)).notes(bound).methods(&["mean-consistency"]))
 }
 
 pub(super) fn scores(cx: &Context, model: &Numeric) -> Option<Panel> {
@@ -167,6 +166,7 @@ pub(super) fn rivals(cx: &Context, model: &Numeric) -> Option<Panel> {
         .entries
         .iter()
         .filter_map(|entry| Some((&entry.name, *entry.difference.as_ref()?.as_ref().ok()?)));
+    let label = loss_words(rivalry.loss);
     let text = match differences.min_by(|a, b| a.1.value.total_cmp(&b.1.value)) {
         None => "The models cannot be compared case by case, so each is scored on its own rows.".into(),
         Some((name, gap)) => match gap.interval {

@@ -2,9 +2,10 @@
 
 use super::marks::{nominal, number, percent};
 use crate::chart::Format;
-use crate::predictions::{Members, Numeric};
+use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::regression::{Assessment, Loss, assessment, intervals, is_median, losses};
+use crate::report::uncertainty::lacks_noise;
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{Claim, Fault, Rate, Verdict};
 use crate::view::{Finding, Tile, Tone, Value};
@@ -78,9 +79,8 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
 
 /// What to do about a bad verdict when no simple fix is recommended.
 pub(super) fn remedy(cx: &Context, model: &Numeric) -> &'static str {
-    let members = cx.predictions.ensemble.as_ref().map(|ensemble| &ensemble.members);
     match assessment(cx, model).verdict.map(|verdict| verdict.fault) {
-        Some(Fault::TooNarrow) if matches!(members, Some(Members::Numeric { variances: None, .. })) => {
+        Some(Fault::TooNarrow) if lacks_noise(&cx.predictions) => {
             "With no variance for each member, the spread is only their disagreement and leaves out the noise. Add their variances, or use conformal intervals."
         }
         Some(Fault::NotGaussian) => {
@@ -123,6 +123,14 @@ pub(super) fn loss_label(loss: Loss) -> &'static str {
         Loss::Nll => "Log loss",
         Loss::Pinball => "Pinball loss",
         Loss::IntervalScore => "Interval score",
+    }
+}
+
+/// Within a sentence.
+pub(super) fn loss_words(loss: Loss) -> String {
+    match loss {
+        Loss::Mae | Loss::Rmse | Loss::Crps => loss_label(loss).into(),
+        _ => loss_label(loss).to_lowercase(),
     }
 }
 

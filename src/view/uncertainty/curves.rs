@@ -4,7 +4,7 @@ use super::phrases::{doubt_name, is_numeric};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::predictions::Model;
 use crate::report::Context;
-use crate::report::uncertainty::{Ranking, Rankings};
+use crate::report::uncertainty::{Ranking, Rankings, doubts, lacks_noise};
 use crate::settings::uncertainty::{ABSTAIN_BY, Doubt};
 use crate::stats::uncertainty::RiskCurve;
 use crate::view::regression::marks::{level, number, percent};
@@ -16,9 +16,13 @@ fn shown(cx: &Context, loss: f64) -> f64 {
     if is_numeric(cx) { loss } else { 1.0 - loss }
 }
 
-/// With two classes, entropy ranks rows just as confidence does.
+/// With two classes, entropy ranks rows just as confidence does. Without variances, the epistemic part is the total.
 pub(super) fn is_distinct(cx: &Context, doubt: Doubt) -> bool {
-    doubt != Doubt::Entropy || !matches!(cx.predictions.model, Model::Binary(_))
+    match doubt {
+        Doubt::Entropy => !matches!(cx.predictions.model, Model::Binary(_)),
+        Doubt::Epistemic => !lacks_noise(&cx.predictions) || !doubts(&cx.predictions).contains(&Doubt::Total),
+        _ => true,
+    }
 }
 
 pub(super) fn panel(cx: &Context) -> Option<Panel> {
@@ -65,8 +69,8 @@ fn finding(cx: &Context, ranking: &Ranking, curve: &RiskCurve) -> Finding {
             100.0 * (1.0 - kept)
         ),
     );
-    match ranking.detection.as_ref().ok().and_then(|area| area.interval) {
-        Some((low, _)) if low <= 0.5 => {
+    match ranking.detection.as_ref().ok().map(|area| area.interval.map_or(area.value, |(low, _)| low)) {
+        Some(low) if low <= 0.5 => {
             finding.advice("It does not pick out the errors clearly better than chance would.")
         }
         _ => finding,

@@ -61,7 +61,11 @@ fn finding(cx: &Context, shortlist: &Shortlist) -> Finding {
         number(other.value),
         number(own.value)
     );
-    Finding::new(Tone::Neutral, text).advice(if other.value > own.value { advice } else { String::new() })
+    Finding::new(Tone::Neutral, text).advice(if other.value > 1.05 * own.value {
+        advice
+    } else {
+        String::new()
+    })
 }
 
 fn chart(cx: &Context, shortlist: &Shortlist) -> Option<Chart> {

@@ -32,7 +32,7 @@ pub(super) fn growth(cx: &Context) -> Option<Panel> {
     );
     let (loss, calibration) = match is_numeric(cx) {
         true => {
-            let label = format!("Coverage of the {} interval", nominal(MEMBER_COVERAGE));
+            let label = format!("Coverage at {}", nominal(MEMBER_COVERAGE));
             let coverage = chart(
                 "members-calibration",
                 &label,

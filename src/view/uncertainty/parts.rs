@@ -1,5 +1,7 @@
 //! Noise or ignorance: the decomposition, overall and by group.
 
+use itertools::Itertools;
+
 use super::phrases::{charted, group_clause, group_label, is_numeric, part_meanings};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
@@ -46,7 +48,7 @@ pub(super) fn overall(cx: &Context) -> Option<Panel> {
     let tiles =
         parts.zip(["decomposition", "aleatoric", "epistemic"]).map(|(((value, name), meaning), term)| {
             Tile::new(name, Value::of(value.clone().map(|mean| mean.value)), Format::Number)
-                .detail(meaning)
+                .detail(if value.is_ok() { meaning } else { "" })
                 .term(term)
         });
     let unit = match (is_numeric(cx), cx.predictions.ensemble.is_some()) {
@@ -87,9 +89,13 @@ fn density(density: &Density, unit: &str) -> Chart {
         Point { height: Some(y.width), value: Some(cell.share), ..point }
     });
     let axis = |name| Axis::new(format!("{name}{unit}"), Format::Number);
+    // One crowded corner would otherwise leave every other cell near white.
+    let shares = density.cells.iter().map(|cell| cell.share).filter(|&share| share > 0.0);
+    let shares = shares.sorted_by(f64::total_cmp).collect_vec();
+    let darkest = shares.get(shares.len() * 9 / 10).copied().unwrap_or(1.0);
     Chart::new("uncertainty-density", "Aleatoric against epistemic", axis("Aleatoric"), axis("Epistemic"))
-        .mark(Mark::new(MarkKind::Cells, "Share of rows", Ink::Accent, cells).format(Format::Percent))
-        .caption("Rows to the right are noisy whatever the model. Rows near the top are ones it knows little about.")
+        .mark(Mark::new(MarkKind::Cells, "Share of rows", Ink::Accent, cells).format(Format::Percent).shades(0.0, darkest))
+        .caption("Rows to the right are noisy whatever the model. Rows near the top are ones it knows little about. The darkest shade includes all denser cells.")
 }
 
 pub(super) fn least_known(summary: &Summary) -> Option<Finding> {
