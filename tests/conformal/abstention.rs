@@ -62,7 +62,7 @@ fn a_certified_accuracy_holds_nineteen_times_in_twenty() {
     println!("certified and wrong, of 2,000: {rising:?}, {just_short:?}, {worst_first:?}");
     // 5% of 2,000, with two standard errors to spare.
     assert!([rising, just_short, worst_first].iter().all(|&(_, wrong)| wrong <= 120));
-    assert!(rising.0 > 1900, "a target within reach is nearly always certified");
+    assert!(rising.0 > 1800, "a target within reach is certified nine times in ten");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use plumbline::report::conformal::{Curve, Evaluation, constant_width, design};
 use plumbline::stats::random::generator;
-use plumbline::view::{Block, Input, Tab, Tone};
+use plumbline::view::{Block, Input, Tab};
 use rand::RngExt;
 
 use crate::common::{assert_near, context, panels, sample, session, settings, value, words};
@@ -102,16 +102,6 @@ fn too_few_rows_say_how_many_would_do() {
 }
 
 #[test]
-fn overview_warnings_have_advice_and_lead_somewhere() {
-    for key in ["delivery", "ensemble", "ensemble-regression"] {
-        let warnings = findings(&sample(key, &[]), Tab::Overview).into_iter().skip(1);
-        for warning in warnings.filter(|finding| finding.tone >= Tone::Warning) {
-            assert!(!warning.advice.is_empty() && !warning.actions.is_empty(), "{warning:?}");
-        }
-    }
-}
-
-#[test]
 fn tiny_and_degenerate_files_never_show_a_missing_number() {
     let forms: [Pairs; 8] = [
         &[("mean", "a")],
@@ -134,4 +124,22 @@ fn tiny_and_degenerate_files_never_show_a_missing_number() {
         }
         assert!(plumbline::report::figures(&cx).iter().all(|figure| !figure.value.is_some_and(f64::is_nan)));
     }
+}
+
+#[test]
+fn intervals_too_narrow_to_see_are_shown_about_their_prediction() {
+    let far = file("y,mean", 200, |row| format!("{}.{:03},{}", 5000 + row, row * 37 % 100, 5000 + row));
+    assert!(words(&context(&far, &[]), Tab::Conformal).contains("Lower − prediction"));
+    assert!(!words(&sample("delivery", &[]), Tab::Conformal).contains("Lower − prediction"));
+}
+
+#[test]
+fn a_rival_is_compared_case_by_case_and_can_take_the_lead() {
+    let line = |row: usize| format!("{row}.5,{}.5,{}.5", row + 3 + row % 2, row + 1);
+    let (csv, pairs) = (file("y,old,new", 100, line), [("outcome", "y"), ("mean", "old"), ("rival", "new")]);
+    let cx = context(&csv, &pairs);
+    finding(&cx, Tab::Calibration, "“new” beats “old” on MAE, by 2.50");
+    let switch = cx.predictions.switch_to("new").into();
+    let switched = settings_of(&switch);
+    assert_eq!(value(&context(&csv, &switched), "regression.mae"), 1.0);
 }

@@ -22,11 +22,13 @@ pub struct Rivalry {
     pub loss: Loss,
     /// The main model first.
     pub entries: Vec<Entry>,
+    /// Why any model is left out.
+    pub remarks: Vec<String>,
 }
 
 pub fn rivalry(cx: &Context, model: &Numeric) -> Rc<Rivalry> {
     cx.cached("", || {
-        let (rivals, _) = cx.predictions.rivals();
+        let (rivals, remarks) = cx.predictions.rivals();
         let rivals: Vec<(&Rival, &Numeric)> = rivals
             .iter()
             .filter_map(|rival| match &rival.predictions.model {
@@ -48,7 +50,8 @@ pub fn rivalry(cx: &Context, model: &Numeric) -> Rc<Rivalry> {
         let others = rivals.iter().map(|&(rival, own)| {
             entry(&rival.predictions, own, Some(difference(cx, loss, model, own, &rival.pairs)))
         });
-        Rivalry { loss, entries: [entry(&cx.predictions, model, None)].into_iter().chain(others).collect() }
+        let entries = [entry(&cx.predictions, model, None)].into_iter().chain(others).collect();
+        Rivalry { loss, entries, remarks }
     })
 }
 

@@ -8,12 +8,15 @@ use crate::report::Context;
 use crate::report::conformal::{Fitted, Measure, Region, class_names, true_class};
 use crate::report::regression::{centre, numeric};
 use crate::stats::regression::spread_sample;
+use crate::table::Values;
 use crate::view::regression::marks::row_number;
 use crate::view::{Download, Finding, Heading, Panel, Table, TableRow, Tone, Value};
 
 const TEST_ROWS: usize = 80;
 const WAITING_ROWS: usize = 20;
 const GROUPS_SHOWN: usize = 2;
+/// Intervals narrower than this share of the predictions would vanish in a chart, and round away in a table.
+const TOO_NARROW: f64 = 0.03;
 /// A longer set is cut short on screen.
 const CLASSES_SHOWN: usize = 8;
 
@@ -23,9 +26,13 @@ pub(super) fn panel(cx: &Context, fitted: &Fitted) -> Panel {
         spread_sample(fitted.design.test(), TEST_ROWS).into_iter().map(|case| case as usize).collect();
     let waiting = (predictions.known..predictions.table_rows.len()).take(WAITING_ROWS);
     let measure = fitted.design.scores.measure;
+    let origins = origins(cx, fitted, &tested);
+    let less = if origins.is_some() { " − prediction" } else { "" };
+    let origin = |case: usize| origins.as_ref().map_or(0.0, |origins| origins[case]);
     let mut headings = vec![Heading::number("Row", Format::Count)];
     headings.extend(match measure {
-        Measure::Width => ["Outcome", "Lower", "Upper"].map(|label| Heading::number(label, Format::Number)),
+        Measure::Width => ["Outcome", "Lower", "Upper"]
+            .map(|label| Heading::number(format!("{label}{less}"), Format::Number)),
         Measure::SetSize => {
             [Heading::text("Outcome"), Heading::text("Set"), Heading::number("Size", Format::Count)]
         }
@@ -40,7 +47,7 @@ pub(super) fn panel(cx: &Context, fitted: &Fitted) -> Panel {
     headings.extend(groups.iter().map(|grouping| Heading::text(&grouping.column)));
     let rows = tested.iter().copied().chain(waiting).map(|case| {
         let names = groups.iter().map(|grouping| Value::text(&grouping.names[grouping.codes[case] as usize]));
-        TableRow::new(cells(cx, fitted, case).into_iter().chain(names))
+        TableRow::new(cells(cx, fitted, case, origin(case)).into_iter().chain(names))
     });
     let caption = match predictions.known < predictions.table_rows.len() {
         true => "A sample of the test rows, then the first rows with no outcome",
@@ -53,12 +60,20 @@ pub(super) fn panel(cx: &Context, fitted: &Fitted) -> Panel {
     };
     Panel::new("conformal-examples", "What each row gets")
         .finding(meaning(cx, measure))
-        .charts(numeric(cx).and_then(|model| chart(model, fitted, &tested)))
+        .charts(numeric(cx).and_then(|model| chart(model, fitted, &tested, (less, &origin))))
         .table(Table::new("conformal-examples", caption, headings, rows))
         .downloads([
             Download::file("conformal-rows", format!("{what} for every row (CSV)")),
             Download::file("conformal-thresholds", "Thresholds (JSON)"),
         ])
+}
+
+/// The predictions, where intervals are best shown relative to them.
+fn origins(cx: &Context, fitted: &Fitted, cases: &[usize]) -> Option<Values> {
+    let point = centre(numeric(cx)?);
+    let largest = cases.iter().map(|&case| point[case].abs()).fold(0.0, f64::max);
+    let narrow = cases.iter().filter(|&&case| fitted.size(case) < TOO_NARROW * largest).count();
+    (2 * narrow > cases.len()).then_some(point)
 }
 
 fn meaning(cx: &Context, measure: Measure) -> Finding {
@@ -91,16 +106,16 @@ fn meaning(cx: &Context, measure: Measure) -> Finding {
     Finding::new(Tone::Neutral, text).advice(advice)
 }
 
-fn cells(cx: &Context, fitted: &Fitted, case: usize) -> [Value; 5] {
+fn cells(cx: &Context, fitted: &Fitted, case: usize, origin: f64) -> [Value; 5] {
     let (model, is_known) = (&cx.predictions.model, case < cx.predictions.known);
     let names = class_names(model);
     let outcome = match numeric(cx) {
         _ if !is_known => Value::Blank,
-        Some(model) => Value::of(model.y[case]),
+        Some(model) => Value::of(model.y[case] - origin),
         None => true_class(model, case).map_or(Value::Blank, |class| Value::text(&names[class])),
     };
     let [first, second] = match fitted.region(case) {
-        Region::Interval(low, high) => [Value::of(low), Value::of(high)],
+        Region::Interval(low, high) => [Value::of(low - origin), Value::of(high - origin)],
         Region::NoInterval => [0, 1].map(|_| Value::Undefined("empty: the ends crossed".into())),
         Region::Set(classes) => {
             let shown = classes.iter().take(CLASSES_SHOWN).map(|&class| &names[class]).join(", ");
@@ -118,27 +133,35 @@ fn cells(cx: &Context, fitted: &Fitted, case: usize) -> [Value; 5] {
     [row_number(cx, case), outcome, first, second, covered]
 }
 
-fn chart(model: &Numeric, fitted: &Fitted, cases: &[usize]) -> Option<Chart> {
+fn chart(
+    model: &Numeric,
+    fitted: &Fitted,
+    cases: &[usize],
+    (less, origin): (&str, &dyn Fn(usize) -> f64),
+) -> Option<Chart> {
     let point = centre(model);
     let ordered = cases.iter().copied().sorted_by(|&a, &b| point[a].total_cmp(&point[b]));
     let placed: Vec<(f64, usize)> = (1..).map(f64::from).zip(ordered).collect();
     let outcomes = |is_covered| {
         let matching = placed.iter().filter(move |&&(_, case)| fitted.covered(case) == Some(is_covered));
-        matching.map(|&(x, case)| match fitted.region(case) {
-            Region::Interval(low, high) => Point::new(x, model.y[case]).interval((low, high)),
-            _ => Point::new(x, model.y[case]),
+        matching.map(move |&(x, case)| {
+            let outcome = Point::new(x, model.y[case] - origin(case));
+            match fitted.region(case) {
+                Region::Interval(low, high) => outcome.interval((low - origin(case), high - origin(case))),
+                _ => outcome,
+            }
         })
     };
     let x = Axis::new("Sampled test rows, by predicted value", Format::Count);
-    let chart =
-        Chart::new("conformal-intervals", "Intervals and outcomes", x, Axis::new("Outcome", Format::Number))
-            .shape(Shape::Wide)
-            .mark(Mark::new(MarkKind::Dots, "Covered", Ink::Accent, outcomes(true)))
-            .mark(Mark::new(MarkKind::Dots, "Missed", Ink::Warning, outcomes(false)))
-            .caption(format!(
-                "Each line is an interval, and its marker the outcome. They miss {} of these {}.",
-                outcomes(false).count(),
-                placed.len()
-            ));
+    let y = Axis::new(format!("Outcome{less}"), Format::Number);
+    let chart = Chart::new("conformal-intervals", "Intervals and outcomes", x, y)
+        .shape(Shape::Wide)
+        .mark(Mark::new(MarkKind::Dots, "Covered", Ink::Accent, outcomes(true)))
+        .mark(Mark::new(MarkKind::Dots, "Missed", Ink::Warning, outcomes(false)))
+        .caption(format!(
+            "Each line is an interval, and its marker the outcome. They miss {} of these {}.",
+            outcomes(false).count(),
+            placed.len()
+        ));
     (placed.len() > 1).then_some(chart)
 }

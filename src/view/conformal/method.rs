@@ -2,9 +2,7 @@
 
 use itertools::Itertools;
 
-use super::phrases::{
-    recipe, regions, score_formula, score_name, score_trait, score_words, size_format, size_label,
-};
+use super::phrases::{recipe, regions, score_formula, score_name, score_words, size_format, size_label};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
 use crate::report::conformal::{Comparison, Contender, Fitted, Measure, ScoreHistogram, Strata};
@@ -107,7 +105,6 @@ pub(super) fn comparison(cx: &Context, fitted: &Fitted) -> Option<Panel> {
     let has_slices = comparison.0.iter().any(|found| found.lowest.is_some());
     let headings = [
         Heading::text("Score"),
-        Heading::text("Character"),
         Heading::number("Coverage", Format::Percent).term("coverage"),
         Heading::number(size_label(measure), size_format(measure)),
         Heading::number("Empty", Format::Percent).term("empty-set"),
@@ -119,7 +116,6 @@ pub(super) fn comparison(cx: &Context, fitted: &Fitted) -> Option<Panel> {
         let lowest = found.lowest.as_ref();
         let cells = [
             Value::text(score_name(found.score)),
-            Value::text(score_trait(found.score)),
             Value::of(found.overall.share()),
             Value::of(&found.overall.size),
             Value::of(&found.empty),

@@ -68,7 +68,7 @@ pub(super) fn finding(cx: &Context, evaluation: &Evaluation) -> Finding {
         )),
         (true, SplitSource::Time) => Finding::new(Tone::Warning, text)
             .advice("Later rows differ from earlier ones, or misses come in runs. Either voids the guarantee, so use a threshold that adapts over time.")
-            .action(Action { tab: Some(Tab::Monitor), ..Action::new("Follow coverage over time") }),
+            .action(Action::new("See a threshold that adapts").go(Tab::Monitor, "adapting")),
         (true, _) => Finding::new(Tone::Warning, text).advice(
             "Chance seldom falls that short, so the test rows are probably not like the calibration rows. Calibrate on rows like those you will predict.",
         ),

@@ -5,6 +5,7 @@ mod consistency;
 mod fixes;
 pub(super) mod marks;
 mod panels;
+mod rivals;
 mod terms;
 mod verdict;
 
@@ -32,7 +33,7 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
         Step::quick("Measuring calibration", |cx| {
             pieces(cx, &[|cx, model| Some(panels::calibration(cx, model)), panels::bias, panels::scores])
         }),
-        Step::slow("Checking each quantile and model", |cx| pieces(cx, &[panels::rivals, panels::quantiles])),
+        Step::slow("Checking each quantile and model", |cx| pieces(cx, &[rivals::panel, panels::quantiles])),
     ])
 }
 
@@ -67,9 +68,8 @@ pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
         .or_else(|| charts::residuals("overview-residuals", &profiles(cx, model).residuals));
     let mut tiles = verdict::tiles(cx, model);
     tiles.truncate(2);
-    let persistence = verdict::persistence(cx, model).map(|finding| {
-        finding.action(Action { tab: Some(Tab::Monitor), ..Action::new("Follow them over time") })
-    });
+    let persistence = verdict::persistence(cx, model)
+        .map(|finding| finding.action(Action::new("Follow them over time").go(Tab::Monitor, "monitor")));
     Headline {
         verdict: Some(verdict),
         findings: finding.into_iter().chain(persistence).collect(),

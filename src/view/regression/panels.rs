@@ -2,15 +2,12 @@
 
 use super::charts;
 use super::marks::{nominal, number, percent};
-use super::verdict::{self, bias_sentence, evidence, loss_label, loss_term, loss_tiles, loss_words};
+use super::verdict::{self, bias_sentence, evidence, loss_tiles};
 use crate::chart::{Format, Shape};
 use crate::predictions::Numeric;
 use crate::report::Context;
 
-use crate::report::regression::{
-    Entry, Loss, QuantileFit, assessment, crossed_rows, intervals, is_median, profiles, quantile_fits,
-    rivalry,
-};
+use crate::report::regression::{QuantileFit, assessment, crossed_rows, is_median, profiles, quantile_fits};
 use crate::settings::columns::LEVEL;
 use crate::stats::regression::hoeffding_bound;
 
@@ -136,63 +133,4 @@ pub(super) fn quantiles(cx: &Context, model: &Numeric) -> Option<Panel> {
             .methods(&["quantile-consistency"])
             .folded()
     })
-}
-
-pub(super) fn rivals(cx: &Context, model: &Numeric) -> Option<Panel> {
-    let rivalry = cx.predictions.has_rivals().then(|| rivalry(cx, model))?;
-    let (label, main) = (loss_label(rivalry.loss), &rivalry.entries[0]);
-    let is_shown = |loss: &Loss| rivalry.entries.iter().any(|entry| entry.losses.get(*loss).is_ok());
-    let shown: Vec<Loss> = main.losses.iter().map(|(loss, _)| loss).filter(is_shown).collect();
-    let has_intervals = intervals(cx, model).is_some();
-    let mut headings = vec![Heading::text("Model"), Heading::number("Rows", Format::Count)];
-    headings.extend(
-        shown.iter().map(|&loss| Heading::number(loss_label(loss), Format::Number).term(loss_term(loss))),
-    );
-    headings.extend(has_intervals.then(|| Heading::number("Interval coverage", Format::Percent)));
-    headings.push(Heading::number(format!("{label} minus that of {}", main.name), Format::Number));
-    let row = |entry: &Entry| {
-        let mut cells = vec![Value::text(&entry.name), Value::of(entry.rows)];
-        cells.extend(shown.iter().map(|&loss| {
-            entry.losses.get(loss).as_ref().map_or(Value::Blank, |found| Value::of(found.value))
-        }));
-        cells.extend(
-            has_intervals
-                .then(|| entry.intervals.as_ref().map_or(Value::Blank, |found| Value::of(&found.coverage))),
-        );
-        cells.push(entry.difference.as_ref().map_or(Value::Blank, Value::of));
-        TableRow::new(cells).rows(entry.rows).marked(entry.difference.is_none())
-    };
-    let differences = rivalry
-        .entries
-        .iter()
-        .filter_map(|entry| Some((&entry.name, *entry.difference.as_ref()?.as_ref().ok()?)));
-    let label = loss_words(rivalry.loss);
-    let text = match differences.min_by(|a, b| a.1.value.total_cmp(&b.1.value)) {
-        None => "The models cannot be compared case by case, so each is scored on its own rows.".into(),
-        Some((name, gap)) => match gap.interval {
-            Some((low, _)) if low > 0.0 => format!(
-                "{} has the lowest {label}, {} under that of the next best, {name}.",
-                main.name,
-                number(gap.value)
-            ),
-            Some((_, high)) if high < 0.0 => {
-                format!("{name} beats {} on {label}, by {}.", main.name, number(-gap.value))
-            }
-            _ => format!(
-                "{} and its best rival, {name}, are within chance of each other on {label}.",
-                main.name
-            ),
-        },
-    };
-    let table = Table::new(
-        "regression-rivals",
-        "Differences use the cases that both models predict",
-        headings,
-        rivalry.entries.iter().map(row),
-    );
-    Some(
-        Panel::new("regression-rivals", "Which model is best?")
-            .finding(Finding::new(Tone::Neutral, text))
-            .table(table),
-    )
 }

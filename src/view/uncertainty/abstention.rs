@@ -160,8 +160,9 @@ fn tiles(abstention: &Abstention, rule: &Certified) -> [Tile; 3] {
         )
         .term("abstention"),
         Tile::new("Deferred", Value::of(deferred), Format::Percent).detail("of test rows"),
-        Tile::new(kept, Value::of(accuracy), Format::Percent)
-            .detail(format!("deferring none: {}", Value::of(baseline).show(Format::Percent))),
+        Tile::new(kept, Value::of(accuracy), Format::Percent).detail(
+            baseline.as_ref().map_or(String::new(), |share| format!("deferring none: {}", percent(*share))),
+        ),
     ]
 }
 
