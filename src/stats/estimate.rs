@@ -18,6 +18,17 @@ impl Undefined {
 /// A statistic, or the reason it has no value. Never NaN.
 pub type Maybe<T> = Result<T, Undefined>;
 
+/// Borrows the value of a `Maybe`, also one behind an `Rc`, and copies the reason if it has none.
+pub trait Defined<T> {
+    fn defined(&self) -> Maybe<&T>;
+}
+
+impl<T> Defined<T> for Maybe<T> {
+    fn defined(&self) -> Maybe<&T> {
+        self.as_ref().map_err(Undefined::clone)
+    }
+}
+
 /// A value, with its 95% interval where the method gives one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {

@@ -20,7 +20,7 @@ mod rows;
 pub mod tails;
 
 pub use association::{correlation, spread_misfit};
-pub use estimate::{Estimate, Maybe, Undefined};
+pub use estimate::{Defined, Estimate, Maybe, Undefined};
 pub use level::Level;
 pub use logistic::{logit, sigmoid, softmax};
 pub use mean::{mean, mean_with_interval, rate, rate_size, variance_of_sum};

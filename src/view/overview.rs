@@ -57,8 +57,12 @@ fn panels(cx: &Context, depth: Depth) -> Vec<Piece> {
         findings.extend(calibration::persistence(cx));
     }
     findings.sort_by_key(|finding| Reverse(finding.tone));
-    // On a sound model, a fix that wins narrowly is not worth a reader's attention.
-    let fixes = if verdict.tone == Tone::Good { Vec::new() } else { fix.findings.clone() };
+    // A sound model needs no fix, and one that drifts needs the Monitor tab's, which is fitted on recent rows.
+    let fixes = if verdict.tone == Tone::Good || !drift.findings.is_empty() {
+        Vec::new()
+    } else {
+        fix.findings.clone()
+    };
     findings.truncate(MOST_FINDINGS - fixes.len());
     let after_the_problems = findings.partition_point(|finding| finding.tone >= Tone::Warning);
     findings.splice(after_the_problems..after_the_problems, fixes);

@@ -35,7 +35,9 @@ fn rare_events_are_drawn_in_equal_mass_bins_and_on_log_axes_if_asked() {
             )
             .unwrap()
     };
-    let points = |settings| diagram(settings).marks.into_iter().find(|mark| mark.name == "Observed").unwrap().points.len();
+    let points = |settings| {
+        diagram(settings).marks.into_iter().find(|mark| mark.name == "Observed").unwrap().points.len()
+    };
     assert!(points(&[("axes", "linear")]) == 15 && points(&[("binning", "width")]) < 5);
     assert_eq!(diagram(&[("axes", "log")]).x.scale, Scale::Log);
 }

@@ -5,7 +5,7 @@ use crate::predictions::Model;
 use crate::report::{Context, Figures};
 use crate::stats::calibration::{Binned, Kuiper};
 use crate::stats::tails::normal_above;
-use crate::stats::{Maybe, Undefined};
+use crate::stats::{Defined, Maybe, Undefined};
 
 pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
     let Ok(binned) = &*cx.binned() else { return };
@@ -40,7 +40,7 @@ fn scores(cx: &Context, out: &mut Figures) {
         Ok(loss) if loss.value.is_infinite() => log_loss.note = "a true class has a logit of -inf".into(),
         _ => {}
     }
-    let auc = ranked(cx).as_ref().as_ref().map_err(Undefined::clone).and_then(|ranked| ranked.auc.clone());
+    let auc = ranked(cx).defined().and_then(|ranked| ranked.auc.clone());
     for (name, value) in [("accuracy", scores.accuracy.clone().map(Into::into)), ("auc", auc)] {
         let figure = out.add(&format!("calibration.{name}"), value);
         if figure.note.is_empty() && scores.draws > 0 {
@@ -97,7 +97,7 @@ fn grades(cx: &Context, out: &mut Figures) {
         let slice = [("grade", grade.name.as_str())];
         out.add_for("grades.rows", &slice, grade.sums.rows);
         out.add_for("grades.predicted", &slice, grade.sums.predicted());
-        out.add_for("grades.events", &slice, grade.sums.events);
+        out.add_for("grades.events", &slice, grade.sums.event_count());
         out.add_for("grades.binomial_p", &slice, grade.tests.binomial);
         out.add_for("grades.jeffreys_p", &slice, grade.tests.jeffreys);
     }

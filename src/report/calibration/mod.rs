@@ -19,7 +19,7 @@ use crate::Error;
 use crate::predictions::{Event, Model};
 use crate::settings::calibration::{BINNING, BINS, CLASS, EXCELLENT, GRADE, POOR};
 use crate::stats::calibration::{self, Autocorrelation, Binned, Binning, Bins, Forecasts, Limits};
-use crate::stats::{Maybe, Undefined};
+use crate::stats::{Defined, Maybe, Undefined};
 
 /// The chance of a false alarm that all the tests behind one verdict share.
 pub const LEVEL: f64 = 0.05;
@@ -55,8 +55,7 @@ impl Context {
                 && first.predicted() > 1e-6
                 && binned.total.predicted() < 0.1
         };
-        let prefers_mass =
-            self.raw(BINNING.name).is_empty() && self.binned().as_ref().as_ref().is_ok_and(is_crowded);
+        let prefers_mass = self.raw(BINNING.name).is_empty() && self.binned().defined().is_ok_and(is_crowded);
         if prefers_mass { Bins { binning: Binning::Mass, ..self.bins() } } else { self.bins() }
     }
 

@@ -10,7 +10,7 @@ use crate::stats::calibration::{
     CorpNoise, Forecasts, LogLoss, MeanConsistency, NetBenefit, Pooled, Ranked, Smooth, accuracy,
     decision_curve, log_loss, spiegelhalter_z,
 };
-use crate::stats::{Estimate, Maybe, Undefined, mean};
+use crate::stats::{Defined, Estimate, Maybe, mean};
 
 /// With a score for each class, the Brier score and the log loss are over all classes.
 pub struct Scores {
@@ -43,7 +43,7 @@ impl Section for Scores {
         };
         Self {
             brier: forecasts.clone().and_then(|forecasts| mean(rows, |at| forecasts.residual(at).powi(2))),
-            base_brier: ranked(cx).as_ref().as_ref().ok().filter(|_| is_binary).map(|ranked| ranked.corp.unc),
+            base_brier: ranked(cx).defined().ok().filter(|_| is_binary).map(|ranked| ranked.corp.unc),
             log_loss: forecasts.clone().and_then(|forecasts| log_loss(forecasts, rows)),
             accuracy: if is_binary {
                 forecasts.clone().and_then(|forecasts| accuracy(forecasts, rows))
@@ -66,7 +66,7 @@ impl Section for Line {
     fn compute(cx: &Context) -> Self {
         let rows = cx.predictions.rows();
         let pooled = forecasts(cx).map(|forecasts| (forecasts, Pooled::new(forecasts, rows)));
-        let pooled = || pooled.as_ref().map_err(Undefined::clone);
+        let pooled = || pooled.defined();
         Self {
             slope: pooled().and_then(|(forecasts, pooled)| pooled.slope(*forecasts, rows)),
             intercept: pooled().and_then(|(forecasts, pooled)| pooled.intercept(*forecasts, rows)),

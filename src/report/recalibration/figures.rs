@@ -3,7 +3,7 @@
 use super::{GroupEffects, Map, choice, compared, fitted, judged, test_auc};
 use crate::predictions::Model;
 use crate::report::{Context, Figures};
-use crate::stats::Undefined;
+use crate::stats::Defined;
 use crate::stats::recalibration::{Curve, Method, Temperature};
 
 pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
@@ -15,14 +15,14 @@ pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
     let choice = choice(cx);
     for method in compared(cx) {
         let (slice, judged) = ([("method", method.as_ref())], judged(cx, method));
-        let judged = || judged.as_ref().as_ref().map_err(Undefined::clone);
+        let judged = || judged.defined();
         out.add_for("recalibration.ece", &slice, judged().map(|judged| judged.binned.ece()));
         out.add_for("recalibration.ece_noise", &slice, judged().map(|judged| judged.binned.noise_mean()));
         out.add_for("recalibration.brier", &slice, judged().map(|judged| judged.brier));
         out.add_for("recalibration.log_loss", &slice, judged().map(|judged| judged.log_loss));
         out.add_for("recalibration.accuracy", &slice, judged().and_then(|judged| judged.accuracy.clone()));
         out.add_for("recalibration.auc", &slice, &*test_auc(cx, method));
-        let choice = choice.as_ref().as_ref().map_err(Undefined::clone);
+        let choice = choice.defined();
         if let Some(standing) = choice.clone().ok().and_then(|choice| choice.standing(method)) {
             out.add_for("recalibration.cv_brier", &slice, standing.loss);
         }

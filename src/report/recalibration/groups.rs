@@ -10,7 +10,7 @@ use crate::report::Context;
 use crate::report::subgroups::{Conditions, Detail, Group, Stage, Standing, Survey, survey};
 use crate::stats::calibration::Binned;
 use crate::stats::recalibration::Method;
-use crate::stats::{Maybe, Undefined};
+use crate::stats::{Defined, Maybe, Undefined};
 
 #[derive(Clone)]
 pub struct GroupError {
@@ -46,15 +46,14 @@ impl GroupEffects {
             let choice = choice(cx);
             let loss = |method: &Method| {
                 choice
-                    .as_ref()
-                    .as_ref()
+                    .defined()
                     .ok()
                     .and_then(|choice| choice.standing(*method))
                     .map_or(0.0, |standing| standing.loss)
             };
             let best = *by_group.iter().min_by(|a, b| loss(a).total_cmp(&loss(b)))?;
             let as_given = survey(cx, Stage::AsGiven);
-            let focus = *as_given.as_ref().as_ref().ok()?.ranked().first()?;
+            let focus = *as_given.defined().ok()?.ranked().first()?;
             let mut methods = vec![Method::None, global_fix(cx).ok()?.method];
             methods.extend((!methods.contains(&selected) && !selected.uses_groups()).then_some(selected));
             let effects =

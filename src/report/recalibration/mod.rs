@@ -20,7 +20,7 @@ use crate::Error;
 use crate::predictions::{Grouping, Model};
 use crate::settings::recalibration::{FIX_BY, RECALIBRATE};
 use crate::stats::recalibration::Method;
-use crate::stats::{Maybe, Rows};
+use crate::stats::{Defined, Maybe, Rows};
 use training::Training;
 
 /// With more classes, a method with parameters for each is fitted only on request: it is slow, and rarely has the rows.
@@ -54,8 +54,7 @@ pub fn requested(cx: &Context) -> Option<Method> {
 
 /// What the Recalibrate tab shows and exports: the method named, or else the one recommended.
 pub fn selected(cx: &Context) -> Method {
-    requested(cx)
-        .unwrap_or_else(|| choice(cx).as_ref().as_ref().map_or(Method::None, |choice| choice.recommended))
+    requested(cx).unwrap_or_else(|| choice(cx).defined().map_or(Method::None, |choice| choice.recommended))
 }
 
 /// Every method that these predictions allow, simplest first.

@@ -31,6 +31,11 @@ pub struct Bin {
 }
 
 impl Bin {
+    /// The events among its rows. With weights, that is the weighted rate times the rows.
+    pub fn event_count(&self) -> f64 {
+        self.events * (self.rows as f64 / self.mass)
+    }
+
     #[inline]
     pub fn add(&mut self, row: Row, p: f64, y: f64) {
         let (mass, noise_mass) = (row.mass(), row.noise_mass());

@@ -1,6 +1,6 @@
 //! The classical tests, the cumulative plot, and the check of the mean.
 
-use super::phrases::p_words;
+use super::phrases::{brier_words, p_words};
 use super::{percent, score};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
@@ -121,10 +121,11 @@ pub(super) fn consistency(cx: &Context) -> Option<Panel> {
     let (shift, total) = (consistency.shift, &binned.total);
     let is_sure = shift.interval.is_some_and(|(low, high)| low > 0.0 || high < 0.0);
     let text = format!(
-        "The mean prediction is {} and the mean outcome {}. Adding {} to every prediction closes the gap and lowers the Brier score by {}.",
+        "The mean prediction is {} and the mean outcome {}. Adding {} to every prediction closes the gap and lowers {} by {}.",
         percent(total.predicted()),
         percent(total.observed()),
         Format::Signed.show(shift.value),
+        brier_words(cx),
         score(consistency.brier_gain()),
     );
     let bound = if is_sure {

@@ -7,14 +7,14 @@ use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::calibration::{Scores, autocorrelation, forecasts, ranked};
 use crate::settings::calibration::{AXES, EXCELLENT, POOR};
-use crate::stats::Undefined;
+use crate::stats::Defined;
 use crate::stats::calibration::{Bin, Binned};
 use crate::view::words::counted;
 use crate::view::{Control, Finding, Heading, Input, Panel, Table, TableRow, Tile, Value};
 
 pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let (binned, drawn) = (cx.binned(), cx.diagram_binned());
-    let (binned, drawn) = (binned.as_ref().as_ref().ok()?, drawn.as_ref().as_ref().ok()?);
+    let (binned, drawn) = (binned.defined().ok()?, drawn.defined().ok()?);
     let judgement = Judgement::new(cx, binned);
     let axes = Input::one([("linear", "Linear"), ("log", "Log")]);
     let axes =
@@ -50,7 +50,7 @@ pub fn persistence(cx: &Context) -> Option<Finding> {
 
 fn tiles(cx: &Context, binned: &Binned, judgement: &Judgement) -> Vec<Tile> {
     let (scores, noise, worst) = (cx.section::<Scores>(), binned.noise(), binned.worst());
-    let auc = ranked(cx).as_ref().as_ref().map_err(Undefined::clone).and_then(|ranked| ranked.auc.clone());
+    let auc = ranked(cx).defined().and_then(|ranked| ranked.auc.clone());
     let is_binary = matches!(cx.predictions.model, Model::Binary(_));
     let tile = |label: &str, value: Value, term: &str, detail: String| {
         Tile::new(label, value, Format::Score).term(term).detail(detail)
@@ -145,7 +145,7 @@ pub(super) fn bins(cx: &Context) -> Option<Panel> {
         Heading::number("Observed", Format::Percent),
         Heading::number("Gap", Format::Points),
     ];
-    let rows = binned.as_ref().as_ref().ok()?.bins.iter().map(row);
+    let rows = binned.defined().ok()?.bins.iter().map(row);
     let limit = |max: f64| Input::Slider { min: 0.0, max, step: 0.005 };
     let limits = [
         Control::new(&EXCELLENT, "Excellent up to", limit(0.1), cx.get(&EXCELLENT)),

@@ -42,3 +42,11 @@ pub(super) fn p_words(p_value: f64) -> String {
     let shown = Format::PValue.show(p_value);
     if shown.starts_with('<') { format!("p {shown}") } else { format!("p = {shown}") }
 }
+
+/// With many classes, the Brier score of the top label is not the one over all classes.
+pub(super) fn brier_words(cx: &Context) -> &'static str {
+    match cx.predictions.model {
+        Model::Classes(_) => "the top label’s Brier score",
+        _ => "the Brier score",
+    }
+}

@@ -4,6 +4,7 @@ use super::{Frame, score};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
 use crate::report::calibration::{Contender, Rivals};
+use crate::stats::Defined;
 use crate::stats::calibration::Binned;
 use crate::view::words::listed;
 use crate::view::{Action, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
@@ -147,7 +148,7 @@ fn scores(cx: &Context, models: &[Contender]) -> Table {
 
 fn differences(models: &[Contender]) -> Table {
     let row = |model: &Contender| {
-        let by = model.differences.as_ref().map_err(Clone::clone);
+        let by = model.differences.defined();
         let cells = [
             Value::text(&model.name),
             Value::of(by.as_ref().map_or(0, |by| by.rows)),

@@ -1,5 +1,6 @@
 //! Reliability without bins: the CORP curve and the smooth curve.
 
+use super::phrases::brier_words;
 use super::{Frame, score};
 use crate::chart::{Chart, Format, Ink, MarkKind, Point};
 use crate::report::Context;
@@ -18,9 +19,10 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     };
     let (corp, frame, smooth_noise) = (&ranked.corp, Frame::around(cx, &[drawn]), smooth.noise());
     let text = format!(
-        "The best possible recalibration of these rows would take {} off their Brier score of {}; about {} of that is chance. \
+        "The best possible recalibration of these rows would take {} off {} of {}; about {} of that is chance. \
          The smooth ECE is {}.",
         score(corp.mcb),
+        brier_words(cx),
         score(corp.mcb - corp.dsc + corp.unc),
         score(noise.mcb.min(corp.mcb)),
         score(smooth.ece),

@@ -8,6 +8,7 @@ use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::calibration::{self, GradeResult, GradeSource, Grades};
 use crate::settings::calibration::{GRADE, GRADE_CUTS};
+use crate::stats::Defined;
 use crate::stats::calibration::NetBenefit;
 use crate::view::words::counted;
 use crate::view::{Control, Finding, Heading, Input, Panel, Table, TableRow, Tone, Value};
@@ -46,7 +47,7 @@ pub(super) fn grades(cx: &Context) -> Option<Panel> {
         let numbers = [
             sums.rows as f64,
             sums.predicted(),
-            sums.events,
+            sums.event_count(),
             sums.observed(),
             tests.binomial,
             tests.jeffreys,
@@ -54,7 +55,7 @@ pub(super) fn grades(cx: &Context) -> Option<Panel> {
         .map(Value::of);
         TableRow::new([Value::text(name(grade))].into_iter().chain(numbers).chain([verdict])).rows(sums.rows)
     };
-    let has_whole_events = table.grades.iter().all(|grade| grade.sums.events.fract() == 0.0);
+    let has_whole_events = table.grades.iter().all(|grade| grade.sums.event_count().fract() == 0.0);
     let headings = [
         Heading::text("Grade"),
         Heading::number("Rows", Format::Count),
@@ -100,7 +101,7 @@ fn grade_controls(cx: &Context, source: &GradeSource) -> Vec<Control> {
 
 pub(super) fn decision(cx: &Context) -> Option<Panel> {
     let curve = matches!(cx.predictions.model, Model::Binary(_)).then(|| calibration::decision(cx))?;
-    let curve = curve.as_ref().as_ref().ok()?;
+    let curve = curve.defined().ok()?;
     let helps = |point: &NetBenefit| point.model > point.all.max(0.0) + 1e-12;
     let runs = curve.chunk_by(|a, b| helps(a) == helps(b)).filter(|run| helps(&run[0]));
     let text = match runs.max_by_key(|run| run.len()) {

@@ -10,7 +10,7 @@ use crate::report::recalibration::{
     Choice, MOST_CLASSES, choice, compared, global_fix, judged, offered, selected, test_auc,
 };
 use crate::settings::recalibration::RECALIBRATE;
-use crate::stats::Undefined;
+use crate::stats::Defined;
 use crate::stats::recalibration::Method;
 use crate::view::words::counted;
 use crate::view::{Action, Heading, Panel, Table, TableRow, Tone, Value};
@@ -18,7 +18,7 @@ use crate::view::{Action, Heading, Panel, Table, TableRow, Tone, Value};
 pub(super) fn panel(cx: &Context) -> Option<Panel> {
     global_fix(cx).ok()?;
     let (choice, methods) = (choice(cx), compared(cx));
-    let choice = choice.as_ref().as_ref().ok();
+    let choice = choice.defined().ok();
     let scores = [
         ("ECE", Format::Score, "ece"),
         ("By chance", Format::Score, "noise-floor"),
@@ -37,7 +37,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let rows = methods.iter().map(|&method| row(cx, method, choice));
     let notes = [
         Some("The recommendation comes from the calibration rows alone, so the test rows judge it fairly.".into()),
-        matches!(cx.predictions.model, Model::Classes(_))
+        (matches!(cx.predictions.model, Model::Classes(_)) && methods.contains(&Method::Platt))
             .then(|| "Platt scaling and isotonic regression are fitted for each class against the rest, and renormalised.".into()),
         (methods.len() < offered(cx).len()).then(|| {
             format!("With over {MOST_CLASSES} classes, the other fixes are slow and seldom have enough rows, so they are fitted only when chosen above.")
@@ -56,7 +56,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
 
 fn row(cx: &Context, method: Method, choice: Option<&Choice>) -> TableRow {
     let judged = judged(cx, method);
-    let judged = || judged.as_ref().as_ref().map_err(Undefined::clone);
+    let judged = || judged.defined();
     let cells = [
         Value::text(name(method)),
         Value::of(judged().map(|judged| judged.binned.ece())),

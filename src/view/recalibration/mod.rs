@@ -3,6 +3,8 @@
 mod comparison;
 mod groups;
 mod map;
+mod map_chart;
+mod map_table;
 mod names;
 mod recommendation;
 mod terms;
@@ -17,7 +19,7 @@ use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::recalibration::{choice, is_routine, judged};
 use crate::stats::recalibration::Method;
-use crate::stats::{Maybe, Undefined};
+use crate::stats::{Defined, Maybe};
 
 pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
     Ok(vec![
@@ -33,16 +35,23 @@ fn pieces(panel: Option<Panel>) -> Vec<Piece> {
 }
 
 fn test_ece(cx: &Context, method: Method) -> Maybe<f64> {
-    judged(cx, method).as_ref().as_ref().map(|judged| judged.binned.ece()).map_err(Undefined::clone)
+    judged(cx, method).defined().map(|judged| judged.binned.ece())
 }
 
 pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
     if cx.predictions.model.event().is_none() {
         return Headline::default();
     }
-    let chosen = (depth == Depth::Full).then(|| choice(cx));
-    let Some(Ok(choice)) = chosen.as_deref() else {
+    if depth == Depth::Quick {
         return Headline { tiles: usual_fixes(cx).into_iter().collect(), ..Headline::default() };
+    }
+    let chosen = choice(cx);
+    let choice = match chosen.defined() {
+        Ok(choice) => choice,
+        Err(reason) => {
+            let tile = Tile::new("Best fix", Value::of(Maybe::<f64>::Err(reason)), Format::Score);
+            return Headline { tiles: vec![tile.term("recommended-fix")], ..Headline::default() };
+        }
     };
     let method = choice.recommended;
     let detail = match (method, test_ece(cx, Method::None), test_ece(cx, method)) {

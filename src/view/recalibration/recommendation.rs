@@ -12,7 +12,7 @@ use crate::settings::general::SEED;
 use crate::settings::recalibration::RECALIBRATE;
 use crate::stats::calibration::Binned;
 use crate::stats::recalibration::{Method, Temperature};
-use crate::stats::{Maybe, Undefined};
+use crate::stats::{Defined, Maybe};
 use crate::view::calibration::{Frame, score};
 use crate::view::words::split_sentence;
 use crate::view::{Control, Finding, Input, Panel, Tile, Tone, Value};
@@ -27,8 +27,8 @@ pub(super) fn panel(cx: &Context) -> Panel {
         Err(reason) => Finding::new(Tone::Neutral, format!("No fix can be recommended: {reason}."))
             .advice("A fix is learnt from rows with known outcomes of both kinds. Collect more of them, or divide the rows differently."),
     };
-    let overruled = requested(cx)
-        .filter(|&named| !choice.as_ref().as_ref().is_ok_and(|choice| choice.recommended == named));
+    let overruled =
+        requested(cx).filter(|&named| !choice.defined().is_ok_and(|choice| choice.recommended == named));
     let shown = overruled.map(|named| {
         Finding::new(
             Tone::Neutral,
@@ -36,7 +36,7 @@ pub(super) fn panel(cx: &Context) -> Panel {
         )
     });
     let change = change(cx, method);
-    let chart = change.as_ref().as_ref().ok().map(|change| {
+    let chart = change.defined().ok().map(|change| {
         let after = (method != Method::None).then_some((name(method), &change.after));
         before_and_after(cx, "before-after", "On the test rows", &change.before, after)
     });
@@ -45,7 +45,7 @@ pub(super) fn panel(cx: &Context) -> Panel {
         .into_iter()
         .chain(warning(cx, method))
         .fold(panel, Panel::finding)
-        .controls(controls(cx, choice.as_ref().as_ref().ok()))
+        .controls(controls(cx, choice.defined().ok()))
         .tiles(tiles(cx, method).unwrap_or_default())
         .charts(chart)
         .note(split_sentence(cx))
@@ -67,7 +67,7 @@ pub(super) fn finding(cx: &Context, method: Method, choice: &Choice) -> Finding 
             .advice(reason);
     }
     let is_off =
-        cx.binned().as_ref().as_ref().is_ok_and(|binned| binned.judge(cx.limits(), LEVEL).is_miscalibrated());
+        cx.binned().defined().is_ok_and(|binned| binned.judge(cx.limits(), LEVEL).is_miscalibrated());
     let advice = if is_off {
         "The model is miscalibrated, but these calibration rows are too few, or too unlike the rest, to show which fix helps. Collect more, or choose a method below."
     } else {
@@ -101,8 +101,7 @@ fn effect(cx: &Context, method: Method) -> String {
 fn warning(cx: &Context, method: Method) -> Option<Finding> {
     let fitted = fitted(cx, method).ok()?;
     let does_harm = change(cx, method)
-        .as_ref()
-        .as_ref()
+        .defined()
         .is_ok_and(|change| change.brier.interval.is_some_and(|(low, _)| low > 0.0));
     let (text, advice) = match fitted.temperature().map(Temperature::new) {
         _ if does_harm => (
@@ -139,10 +138,7 @@ fn controls(cx: &Context, choice: Option<&Choice>) -> Vec<Control> {
 
 fn tiles(cx: &Context, method: Method) -> Maybe<Vec<Tile>> {
     let (before, after) = (judged(cx, Method::None), judged(cx, method));
-    let (before, after) = (
-        before.as_ref().as_ref().map_err(Undefined::clone)?,
-        after.as_ref().as_ref().map_err(Undefined::clone)?,
-    );
+    let (before, after) = (before.defined()?, after.defined()?);
     let tile = |label: &str, term: &str, format: Format, before: Maybe<f64>, after: Maybe<f64>| {
         let detail = match before {
             _ if method == Method::None => String::new(),
