@@ -3,7 +3,7 @@
 # Source it from the project's root.
 
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/plumbline
-export PATH=$CACHE/tools/bin:$CACHE/conda/bin:$PATH:$CACHE/python/bin
+export PATH=$CACHE/tools/bin:$CACHE/conda/bin:$CACHE/npm/bin:$PATH:$CACHE/python/bin
 export TRUNK_SKIP_VERSION_CHECK=true
 
 TRUNK_VERSION=0.21.14
@@ -68,6 +68,7 @@ need_trunk() {
 
 need_wasm_opt() {
   have wasm-opt || from_conda "binaryen=$BINARYEN_VERSION" ||
+    { have npm && npm install --silent --global --prefix "$CACHE/npm" "binaryen@$BINARYEN_VERSION"; } ||
     echo "wasm-opt is not installed, so Trunk will download it. If it cannot, install binaryen $BINARYEN_VERSION or later."
 }
 

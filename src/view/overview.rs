@@ -4,12 +4,11 @@ use std::cmp::Reverse;
 
 use super::{Action, Finding, Panel, Piece, Step, Tab, Tile, Tone};
 use super::{calibration, conformal, monitoring, recalibration, regression, subgroups, uncertainty};
-use crate::chart::Chart;
+use crate::chart::{Chart, Shape};
 use crate::report::Context;
 
 /// More would not fit one screen. Each tab has the rest.
 const MOST_FINDINGS: usize = 4;
-const MOST_CHARTS: usize = 2;
 
 /// The Overview is drawn twice: at once from point estimates, and again when the searches are done.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,11 +69,15 @@ fn panels(cx: &Context, depth: Depth) -> Vec<Piece> {
         findings.push(all_clear());
     }
 
-    let panel = Panel::new("overview", "")
+    // The page sets the findings beside the first chart, so that all of it fits one screen.
+    let mut charts = shown.iter().filter_map(|part| part.chart.clone());
+    let summary = Panel::new("overview", "")
         .finding(verdict)
         .tiles(shown.iter().flat_map(|part| part.tiles.clone()))
-        .charts(shown.iter().filter_map(|part| part.chart.clone()).take(MOST_CHARTS));
-    vec![panel.into(), findings.into_iter().fold(Panel::new("findings", "What to do"), Panel::finding).into()]
+        .charts(charts.next().map(|chart| chart.shape(Shape::Plain)));
+    let steps = findings.into_iter().fold(Panel::new("findings", "What to do"), Panel::finding);
+    let more = charts.next().map(|chart| Panel::new("overview-more", "").charts([chart]));
+    [summary, steps].into_iter().chain(more).map(Piece::from).collect()
 }
 
 /// The verdict on all rows and on the worst group, as one sentence.

@@ -23,7 +23,7 @@ async function unfold(page) {
 }
 
 // The samples take turns at these.
-const SCREENS = [["light", 1440], ["dark", 360], ["dark", 1440], ["light", 360]];
+const SCREENS = /** @type {const} */ ([["light", 1440], ["dark", 360], ["dark", 1440], ["light", 360]]);
 
 for (const [index, sample] of SAMPLES.entries()) {
   const [colorScheme, width] = SCREENS[index % SCREENS.length];

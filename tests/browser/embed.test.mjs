@@ -99,11 +99,18 @@ test("a sibling frame is not heard", async (t) => {
 test("the element fetches its file, grows to fit and gives figures", async (t) => {
   const element = '<plumbline-report src="p.csv" tab="subgroups" settings="bins=4"></plumbline-report>';
   const page = await host(t, `<script src="${rig.server.url}embed.js"></script>${element}`);
-  const update = (settings) => page.$eval("plumbline-report", (report, settings) => report.update(settings), settings);
+  const update = (settings) =>
+    page.$eval("plumbline-report", (/** @type {any} */ report, settings) => report.update(settings), settings);
   assert.equal(rowsIn(await update({})), 600);
   assert.equal(rowsIn(await update({ where: ["region=north", "region=west"] })), 400);
   await assert.rejects(update({ bins: 0 }), /bins/);
   await page.waitForFunction(() => document.querySelector("plumbline-report").getBoundingClientRect().height > 600);
+
+  const figures = await page.$eval("plumbline-report", async (/** @type {any} */ report) => {
+    await report.load("probability,outcome\n0.2,0\n0.9,1\n", { name: "two.csv" });
+    return report.update({ bins: 5 });
+  });
+  assert.ok(Math.abs(figures.find(({ figure }) => figure === "calibration.brier").value - 0.025) < 1e-12);
 });
 
 test("a link to a hosted file opens through the outer page, and survives a reload", async (t) => {

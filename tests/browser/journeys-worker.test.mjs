@@ -95,7 +95,7 @@ test("neither the page nor its workers can reach another origin", async (t) => {
   const page = await withWorkersInReach(t);
   assert.ok(page.workers().length > 0);
   const reach = (url) => fetch(url).then(() => "reached", () => "barred");
-  for (const realm of [page, ...page.workers()]) {
+  for (const realm of /** @type {{evaluate: Function}[]} */ ([page, ...page.workers()])) {
     assert.equal(await realm.evaluate(reach, `${other.url}probe.txt`), "barred");
     assert.equal(await realm.evaluate(reach, `${rig.server.url}index.html`), "reached");
   }

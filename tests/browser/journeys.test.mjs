@@ -25,7 +25,7 @@ test("a dropped file gives its report, with the chart painted", async (t) => {
   const page = await rig.open(t);
   await drop(page, "loans.csv", loans());
   await state(page, "ready");
-  const inked = await page.locator("canvas").first().evaluate((canvas) => {
+  const inked = await page.locator("canvas").first().evaluate((/** @type {HTMLCanvasElement} */ canvas) => {
     return canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
   });
   assert.ok(inked);
@@ -133,7 +133,7 @@ test("Back and reload keep a sample's view", async (t) => {
 
 test("after a reload, the same file takes up its settings again and another does not", async (t) => {
   const page = await withLoans(t, "#outcome=late");
-  for (const [name, keeps] of [["loans.csv", true], ["other.csv", false]]) {
+  for (const [name, keeps] of Object.entries({ "loans.csv": true, "other.csv": false })) {
     await page.reload();
     await page.getByText("Open loans.csv again").waitFor();
     await pick(page, name, loans());

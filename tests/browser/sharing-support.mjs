@@ -2,6 +2,8 @@
 
 import { readdirSync } from "node:fs";
 
+/** @typedef {import("playwright-core").Page} Page */
+
 export const SAMPLES = readdirSync(new URL("../../public/samples", import.meta.url)).map((name) => name.split(".")[0]);
 
 /** 600 rows in three groups. In the first, the event is far more common than predicted. */
@@ -16,7 +18,11 @@ export function predictions({ column = "region", groups = ["north", "south", "we
   return [`probability,outcome,${quoted(column)}`, ...lines].join("\n");
 }
 
-/** Opens the Share dialog, lets `choose` change it, and gives the link. */
+/**
+ * Opens the Share dialog, lets `choose` change it, and gives the link.
+ * @param {Page} page
+ * @param {(dialog: import("playwright-core").Locator) => Promise<void>} [choose]
+ */
 export async function share(page, choose = async () => {}) {
   await page.getByRole("button", { name: "Share", exact: true }).click();
   const field = page.getByLabel("Report link");
@@ -28,11 +34,15 @@ export async function share(page, choose = async () => {}) {
   return link;
 }
 
+/** @param {string} link */
 export function fragmentOf(link) {
   return new URL(link).hash;
 }
 
-/** What the open tab's unfolded panels say. */
+/**
+ * What the open tab's unfolded panels say.
+ * @param {Page} page
+ */
 export function panels(page) {
   return page.$$eval("#tab section.panel", (panels) =>
     panels.map((panel) => {
@@ -47,6 +57,10 @@ export function panels(page) {
   );
 }
 
+/**
+ * @param {Page} page
+ * @param {string} name
+ */
 export async function exportAs(page, name) {
   await page.getByRole("button", { name: "Export", exact: true }).click();
   await page.getByRole("button", { name }).click();

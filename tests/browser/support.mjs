@@ -10,6 +10,13 @@ import { after, before } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
+/**
+ * @typedef {import("playwright-core").Page} Page
+ * @typedef {Page | import("playwright-core").Frame} PageOrFrame
+ * @typedef {{folder?: string, base?: string, files?: Record<string, string | Buffer>,
+ *   headers?: Record<string, string>}} Hosting
+ */
+
 export const site = process.env.PLUMBLINE_SITE ?? fileURLToPath(new URL("../../dist", import.meta.url));
 
 /** Milliseconds before a wait fails. Tests wait for states, so this only has to outlast a slow machine. */
@@ -29,8 +36,10 @@ const TYPES = {
 /**
  * Serves a folder under `base`, as a static host would. `files` adds or replaces files by relative path,
  * and `requests` collects the paths asked for.
+ * @param {Hosting} [hosting]
  */
 export async function serve({ folder = site, base = "/", files = {}, headers = {} } = {}) {
+  /** @type {string[]} */
   const requests = [];
   const server = createServer(async (request, response) => {
     const { pathname } = new URL(request.url, "http://127.0.0.1");
@@ -46,10 +55,14 @@ export async function serve({ folder = site, base = "/", files = {}, headers = {
     server.closeAllConnections();
     server.close();
   };
-  return { url: `http://127.0.0.1:${server.address().port}${base}`, requests, close };
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  return { url: `http://127.0.0.1:${port}${base}`, requests, close };
 }
 
-/** The path of the first of these programs that is installed. */
+/**
+ * The path of the first of these programs that is installed.
+ * @param {string[]} names
+ */
 export function findProgram(...names) {
   const lookUp = names.map((name) => `command -v ${name}`).join(" || ");
   return execFileSync("sh", ["-c", lookUp], { encoding: "utf8" }).trim();
@@ -63,9 +76,18 @@ export function launch() {
 /**
  * Gives a test file one server and one browser. `open(t, fragment, options)` opens the site in a fresh
  * profile, and fails the test on any uncaught error in the page.
+ * @param {Hosting} [hosting]
  */
-export function useSite(serverOptions) {
+export function useSite(hosting) {
   const rig = {
+    /** @type {Awaited<ReturnType<typeof serve>>} */
+    server: undefined,
+    /** @type {import("playwright-core").Browser} */
+    browser: undefined,
+    /**
+     * @param {import("node:test").TestContext} t
+     * @param {import("playwright-core").BrowserContextOptions} [options]
+     */
     async open(t, fragment = "", options = {}) {
       const context = await rig.browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
       context.setDefaultTimeout(PATIENCE);
@@ -81,7 +103,7 @@ export function useSite(serverOptions) {
     },
   };
   before(async () => {
-    [rig.server, rig.browser] = await Promise.all([serve(serverOptions), launch()]);
+    [rig.server, rig.browser] = await Promise.all([serve(hosting), launch()]);
   });
   after(async () => {
     await rig.browser.close();
@@ -90,33 +112,58 @@ export function useSite(serverOptions) {
   return rig;
 }
 
-/** Waits for `<html data-state>` in a page or a frame. */
+/**
+ * Waits for `<html data-state>` in a page or a frame.
+ * @param {PageOrFrame} page
+ * @param {"empty" | "working" | "ready" | "error"} name
+ */
 export function state(page, name) {
   return page.waitForSelector(`html[data-state="${name}"]`, { state: "attached" });
 }
 
-/** Waits until the open tab has nothing pending. */
+/**
+ * Waits until the open tab has nothing pending.
+ * @param {PageOrFrame} page
+ */
 export function complete(page) {
   return page.waitForSelector('html[data-state="ready"][data-complete]', { state: "attached" });
 }
 
-/** Chooses a file with this name and content through the page's file input. */
+/**
+ * Chooses a file with this name and content through the page's file input.
+ * @param {PageOrFrame} page
+ * @param {string} name
+ * @param {string | Buffer} content
+ */
 export function pick(page, name, content) {
   return page.setInputFiles("input[type=file]", { name, mimeType: "text/csv", buffer: Buffer.from(content) });
 }
 
+/**
+ * @param {PageOrFrame} page
+ * @param {string} name
+ */
 export async function openTab(page, name) {
   await page.getByRole("tab", { name }).click();
   await complete(page);
 }
 
-/** Runs `click`, and returns the name and bytes of the download that it starts. */
+/**
+ * Runs `click`, and returns the name and bytes of the download that it starts.
+ * @param {Page} page
+ * @param {() => Promise<unknown>} click
+ */
 export async function download(page, click) {
   const [file] = await Promise.all([page.waitForEvent("download"), click()]);
   return { name: file.suggestedFilename(), bytes: await readFile(await file.path()) };
 }
 
-/** Drops a file on the window. */
+/**
+ * Drops a file on the window.
+ * @param {{evaluate: Function}} page
+ * @param {string} name
+ * @param {string} content
+ */
 export function drop(page, name, content) {
   return page.evaluate(([name, content]) => {
     const dataTransfer = new DataTransfer();

@@ -81,7 +81,7 @@ fn a_tiny_group_leaves_no_trace_in_a_link() {
 
 #[test]
 fn hostile_names_stay_text() {
-    let (column, group) = ("<b onclick='x'>", "</text></style><script>\u{1b}]0;x\u{7}");
+    let (column, group) = ("<b onclick='x'>", "</text></style><script>\u{1b}]0;x\u{1b}\\");
     let whole = snapshot(&common::context(&file(column, group, ""), &[("group", column)]));
     let reopened = open_report(&packed(&whole.for_link(&Sharing::default()))).unwrap();
     for report in [whole, reopened] {

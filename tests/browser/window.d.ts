@@ -1,0 +1,7 @@
+// What the tests keep on the page's window.
+interface Window {
+  axe: typeof import("axe-core");
+  heard: Record<string, any>[];
+  held: (Worker & { isEnded?: boolean })[];
+  holds: string | null;
+}
