@@ -11,7 +11,7 @@
   if (fragment.has("theme")) root.dataset.theme = fragment.get("theme") ?? "";
 
   const input = () => /** @type {HTMLInputElement} */ (document.getElementById("file"));
-  const takesFiles = () => !("embed" in root.dataset);
+  const takesFiles = () => input() !== null && !("embed" in root.dataset);
 
   /** @param {FileList} files */
   function open(files) {

@@ -54,7 +54,7 @@ pub fn connect(app: App) {
     post(ANYONE, &[("type", "plumbline:ready".into())]);
 }
 
-fn report_height() {
+pub fn report_height() {
     let Some(body) = document().body() else { return };
     browser::watch_size(&body.clone(), move || {
         let height = JsValue::from(body.get_bounding_client_rect().height().ceil());

@@ -23,11 +23,13 @@ pub struct Drawing {
     /// In the order in which the keyboard visits them.
     pub stops: Vec<Stop>,
     pub(super) sketch: Sketch,
+    /// Of the main plot, along x and y.
+    rulers: Option<(Ruler, Ruler)>,
 }
 
 impl Drawing {
     pub(super) fn blank(width: f64, height: f64, theme: Theme) -> Self {
-        Self { width, height, stops: Vec::new(), sketch: Sketch::new(theme) }
+        Self { width, height, stops: Vec::new(), sketch: Sketch::new(theme), rulers: None }
     }
 
     /// The axes and marks, on a clear ground.
@@ -56,7 +58,8 @@ impl Drawing {
             sketch.text((middle, height + LINE / 2.0 + 1.0), line, theme.text(), Setting::Middle);
             height += LINE + 3.0;
         }
-        Self { width, height: height.ceil(), stops: readout::stops(&plots), sketch }
+        let rulers = plots.first().map(|plot| (plot.x, plot.y));
+        Self { width, height: height.ceil(), stops: readout::stops(&plots), sketch, rulers }
     }
 
     /// The chart under its title and legend, on paper: a picture that stands alone.
@@ -86,6 +89,12 @@ impl Drawing {
         page.sketch.rectangle(Frame::spanning((0.0, 0.0), (page.width, page.height)), theme.paper());
         page.sketch.place(content, (MARGIN, MARGIN));
         page
+    }
+
+    /// The axes' values at a spot, if it lies within the main plot.
+    pub fn place(&self, (x, y): (f64, f64)) -> Option<(f64, f64)> {
+        let (across, up) = self.rulers?;
+        across.value(x).zip(up.value(y))
     }
 
     /// The index of the stop nearest to a pointer, if one is within reach.

@@ -29,7 +29,7 @@ impl Direction {
 }
 
 /// A finite range that is not empty, laid over some pixels.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Ruler {
     pub low: f64,
     pub high: f64,
@@ -63,6 +63,15 @@ impl Ruler {
 
     pub fn length(&self) -> f64 {
         (self.pixels.1 - self.pixels.0).abs()
+    }
+
+    /// The value at a pixel, if that lies on the ruler.
+    pub fn value(&self, pixel: f64) -> Option<f64> {
+        let share = (pixel - self.pixels.0) / (self.pixels.1 - self.pixels.0);
+        (0.0..=1.0).contains(&share).then(|| match self.is_log {
+            true => self.low * (self.high / self.low).powf(share),
+            false => self.low + share * (self.high - self.low),
+        })
     }
 
     /// Always finite. On a log scale, 0 lies far past the low end.

@@ -5,6 +5,7 @@ use plumbline::Choice;
 use plumbline::view::{Action, Block};
 
 use super::columns;
+use crate::protocol::Stage;
 use crate::state::{App, DraftHost, Problem, Remedy};
 use crate::ui::{Host, part, when};
 
@@ -61,9 +62,12 @@ pub fn remark(app: App) -> AnyView {
     view! { <div role="status">{move || app.remark.get().map(banner)}</div> }.into_any()
 }
 
-/// The stylesheet keeps it out of sight for its first half second.
 pub fn progress(app: App) -> AnyView {
-    let stage = Memo::new(move |_| app.stage());
+    progress_bar(Memo::new(move |_| app.stage()), Callback::new(move |()| app.cancel()))
+}
+
+/// The stylesheet keeps it out of sight for its first half second.
+pub fn progress_bar(stage: Memo<Option<Stage>>, cancel: Callback<()>) -> AnyView {
     let label = part(stage, |stage| stage.as_ref().map(|stage| format!("{}…", stage.label)));
     let done = move || stage.get()?.done.map(|done| done.to_string());
     let bar = move || {
@@ -71,7 +75,7 @@ pub fn progress(app: App) -> AnyView {
             <div class="progress">
                 <span role="status">{label}</span>
                 <progress aria-label="Progress" value=done></progress>
-                <button class="button" on:click=move |_| app.cancel()>"Cancel"</button>
+                <button class="button" on:click=move |_| cancel.run(())>"Cancel"</button>
             </div>
         }
         .into_any()

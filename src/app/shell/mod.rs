@@ -15,6 +15,8 @@ use plumbline::export::share::{Address, Source};
 
 use crate::state::App;
 use crate::ui::{browser, when};
+pub use link::own_base;
+pub use messages::progress_bar;
 
 pub fn view(app: App) -> AnyView {
     let has_report = move || app.shown.read().is_some();

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use plumbline::chart::{Chart, Drawing, Theme, legend, neighbour};
 use plumbline::export::share::chart_table;
 use wasm_bindgen::prelude::*;
-use web_sys::{HtmlCanvasElement, KeyboardEvent, PointerEvent};
+use web_sys::{HtmlCanvasElement, KeyboardEvent, MouseEvent, PointerEvent};
 
 use super::{Scope, browser, keyed, painter, part, table::table, when};
 
@@ -41,7 +41,7 @@ fn chart(chart: Memo<Chart>, neighbour: Memo<Option<Chart>>, scope: Scope) -> An
         >
             <div class="chart-title">{title}</div>
             <ul class="legend">{entries}</ul>
-            {plot(chart, neighbour)}
+            {plot(chart, neighbour, scope)}
             <figcaption>{part(chart, |chart| chart.caption.clone())}</figcaption>
             <div class="chart-tools">
                 <button
@@ -82,9 +82,13 @@ struct Plot {
     is_queued: StoredValue<bool>,
     /// The index of the stop that is read out.
     stop: RwSignal<Option<usize>>,
+    /// Who hears of picked places, if anyone.
+    picker: Option<Scope>,
 }
 
-fn plot(chart: Memo<Chart>, neighbour: Memo<Option<Chart>>) -> AnyView {
+fn plot(chart: Memo<Chart>, neighbour: Memo<Option<Chart>>, scope: Scope) -> AnyView {
+    let picker = Some(scope).filter(|scope| scope.host().takes_picks(&chart.read_untracked().id));
+    let enter = if picker.is_some() { " Enter picks that place." } else { "" };
     let plot = Plot {
         chart,
         neighbour,
@@ -92,6 +96,7 @@ fn plot(chart: Memo<Chart>, neighbour: Memo<Option<Chart>>) -> AnyView {
         drawing: RwSignal::new_local(None),
         is_queued: StoredValue::new(false),
         stop: RwSignal::new(None),
+        picker,
     };
     Effect::new(move || {
         chart.track();
@@ -111,11 +116,12 @@ fn plot(chart: Memo<Chart>, neighbour: Memo<Option<Chart>>) -> AnyView {
     });
     view! {
         <div
-            class="plot"
+            class=if picker.is_some() { "plot picks" } else { "plot" }
             role="group"
             tabindex="0"
-            aria-label=move || format!("{}. Arrow keys read out the values.", chart.read().title)
+            aria-label=move || format!("{}. Arrow keys read out the values.{enter}", chart.read().title)
             on:pointermove=move |event| plot.point(&event)
+            on:click=move |event| plot.pick(plot.locate(&event))
             on:pointerdown=move |event| plot.point(&event)
             // A finger leaves as it lifts, and its read-out should stay.
             on:pointerleave=move |event| if event.pointer_type() != "touch" { plot.stop.set(None) }
@@ -156,11 +162,21 @@ impl Plot {
         }
     }
 
+    /// Where on the canvas the pointer is.
+    fn locate(self, event: &MouseEvent) -> Option<(f64, f64)> {
+        let frame = self.canvas.get_untracked()?.get_bounding_client_rect();
+        Some((f64::from(event.client_x()) - frame.left(), f64::from(event.client_y()) - frame.top()))
+    }
+
+    fn pick(self, spot: Option<(f64, f64)>) {
+        let place = self.drawing.with_untracked(|drawing| drawing.as_ref()?.place(spot?));
+        if let Some((scope, (x, y))) = self.picker.zip(place) {
+            scope.host().pick(x, y);
+        }
+    }
+
     fn point(self, event: &PointerEvent) {
-        let Some(frame) = self.canvas.get_untracked().map(|canvas| canvas.get_bounding_client_rect()) else {
-            return;
-        };
-        let (x, y) = (f64::from(event.client_x()) - frame.left(), f64::from(event.client_y()) - frame.top());
+        let Some((x, y)) = self.locate(event) else { return };
         let nearest = self.drawing.with_untracked(|drawing| drawing.as_ref()?.nearest(x, y));
         if nearest != self.stop.get_untracked() {
             self.stop.set(nearest);
@@ -176,6 +192,10 @@ impl Plot {
             "Home" => Some(0),
             "End" => Some(last),
             "Escape" => None,
+            "Enter" => {
+                let spot = |drawing: &Drawing| drawing.stops.get(current?).map(|stop| (stop.x, stop.y));
+                return self.pick(self.drawing.with_untracked(|drawing| spot(drawing.as_ref()?)));
+            }
             _ => return,
         });
         event.prevent_default();

@@ -46,6 +46,14 @@ pub trait Host {
     fn allows_action(&self, _action: &Action) -> bool {
         true
     }
+
+    /// Whether the reader may pick a place on the chart with this id.
+    fn takes_picks(&self, _chart: &str) -> bool {
+        false
+    }
+
+    /// Takes a place in the units of the chart's axes.
+    fn pick(&self, _x: f64, _y: f64) {}
 }
 
 /// What every block needs from its surroundings.

@@ -95,6 +95,6 @@ pub fn choices(run: &ActiveLearning) -> Panel {
     let about =
         Finding::new(Tone::Neutral, "The first seed’s labels, with the true boundary and the noisy patch.")
             .advice("The predictions are those of its mutual-information ensemble, on the rest of the pool.");
-    let finding = if run.is_finished() { with_opener(about, SHEET) } else { about };
+    let finding = with_opener(about, SHEET);
     with_download(Panel::new("choices", "Where the labels went").finding(finding).charts(maps), SHEET)
 }

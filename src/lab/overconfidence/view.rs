@@ -91,7 +91,7 @@ pub fn temperature(run: &Overconfidence, settings: &Settings) -> Panel {
     let chosen = settings.get(&TEMPERATURE);
     let (raw, scaled) = (run.at_temperature(1.0), run.at_temperature(chosen));
     let finding = match run.is_finished() {
-        true => with_opener(effect(run, chosen, &raw, &scaled), SHEET),
+        true => effect(run, chosen, &raw, &scaled),
         false => unfinished(run.epoch, run.epochs, "epochs"),
     };
     let tile = |label, format: Format, term, figure: fn(&Grades) -> f64| {
@@ -100,7 +100,7 @@ pub fn temperature(run: &Overconfidence, settings: &Settings) -> Panel {
     };
     let panel = Panel::new("temperature", "Divide every logit by a temperature")
         .controls([slider(&TEMPERATURE, [0.5, 15.0, 0.1], settings)])
-        .finding(finding)
+        .finding(with_opener(finding, SHEET))
         .tiles([
             tile("ECE", Format::Score, "ece", Grades::ece),
             tile("Log loss", Format::Score, "log-loss", |grades| grades.log_loss),

@@ -20,18 +20,17 @@ const PROBE: f64 = 0.8;
 pub fn panels(run: &Regression) -> Vec<Panel> {
     let [raw, constant, cqr] = [Method::Quantiles, Method::Constant, Method::Cqr].map(|one| run.assess(one));
     let [first, second] = match run.is_finished() {
-        true => [
-            with_opener(spread_finding(run), ENSEMBLE_SHEET),
-            with_opener(conformal_finding(run, &constant, &cqr), QUANTILE_SHEET),
-        ],
+        true => [spread_finding(run), conformal_finding(run, &constant, &cqr)],
         false => [(); 2].map(|()| unfinished(run.steps, STEPS, "training steps")),
     };
-    let ensemble = Panel::new("ensemble", "").finding(first).charts([bands(run), deviations(run)]);
+    let ensemble = Panel::new("ensemble", "")
+        .finding(with_opener(first, ENSEMBLE_SHEET))
+        .charts([bands(run), deviations(run)]);
     let quantiles = run.quantiles(&Curve::grid());
     let chart = |id, title, assessment| intervals(run, Curve::chart(id, title), &quantiles, assessment);
     let named = [("Quantile network", &raw), ("Constant width", &constant), ("CQR", &cqr)];
     let conformal = Panel::new("conformal", "Quantiles, and two ways to guarantee their coverage")
-        .finding(second)
+        .finding(with_opener(second, QUANTILE_SHEET))
         .charts([
             chart("quantiles", "Quantile network, trained on pinball loss", &raw),
             by_zone(run, &named),

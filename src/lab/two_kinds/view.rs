@@ -23,6 +23,7 @@ const ACROSS_THE_EMPTY_REGION: [Place; 4] = [[0.7, -0.75], [0.7, -0.25], [0.7, 0
 
 pub fn panels(run: &TwoKinds, settings: &Settings) -> Vec<Panel> {
     let panel = |method: Method, title, finding| {
+        let finding = with_opener(finding, method.key());
         let panel = Panel::new(method.key(), title).finding(finding).charts(maps(run, method, settings));
         with_download(panel, method.key())
     };
@@ -30,12 +31,10 @@ pub fn panels(run: &TwoKinds, settings: &Settings) -> Vec<Panel> {
         .is_finished()
         .then(|| [Method::Ensemble, Method::Dropout].map(|method| run.test_votes(method, settings)));
     let [first, second] = match &votes {
-        Some([ensemble, dropout]) => [
-            with_opener(with_additions(ensemble_finding(run, ensemble), settings), Method::Ensemble.key()),
-            with_opener(dropout_finding(run, dropout), Method::Dropout.key()),
-        ],
+        Some([ensemble, dropout]) => [ensemble_finding(run, ensemble), dropout_finding(run, dropout)],
         None => [(); 2].map(|()| unfinished(run.steps, STEPS, "training steps")),
     };
+    let first = with_additions(first, settings);
     let mut panels = vec![
         panel(Method::Ensemble, "", first).methods(&["decomposition", "aleatoric", "epistemic"]),
         panel(Method::Dropout, "One network, with dropout left on", second),

@@ -1,0 +1,69 @@
+//! What the controls and buttons in the Lab's panels do.
+
+use futures::future::LocalBoxFuture;
+use futures::{FutureExt, StreamExt};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use plumbline::lab::{Job, Reply};
+use plumbline::view::Action;
+use web_sys::File;
+
+use super::state::{Lab, ask};
+use crate::shell::own_base;
+use crate::ui::{Host, browser};
+
+impl Lab {
+    /// The one reply to a job. The reader is told of a refusal.
+    async fn answer(self, job: Job) -> Option<Reply> {
+        let reply = match ask(job).await {
+            Ok(mut replies) => replies.next().await?,
+            Err(error) => Err(error),
+        };
+        match reply {
+            Ok(Reply::Refused(error)) | Err(error) => self.problem.set(Some(error.to_string())),
+            Ok(reply) => return Some(reply),
+        }
+        None
+    }
+
+    async fn open_dashboard(self, name: String) {
+        let Some(Reply::Address(url)) = self.answer(Job::Open { name, page: own_base() }).await else {
+            return;
+        };
+        // A frame that may not open a tab shows the dashboard itself, and Back returns to the Lab.
+        if !matches!(window().open_with_url(&url), Ok(Some(_))) {
+            window().location().assign(&url).ok();
+        }
+    }
+}
+
+impl Host for Lab {
+    fn set(&self, key: &str, values: Vec<String>) {
+        self.change(|link| link.with(key, &values.concat()));
+    }
+
+    fn act(&self, action: &Action) {
+        match &action.panel {
+            Some(predictions) => spawn_local(self.open_dashboard(predictions.clone())),
+            None => self
+                .change(|link| action.settings.iter().fold(link, |link, (key, value)| link.with(key, value))),
+        }
+    }
+
+    fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<File>> {
+        let answer = self.answer(Job::Make { name: name.into(), page: own_base() });
+        let file = async {
+            let Reply::Made(artifact) = answer.await? else { return None };
+            Some(browser::file(&artifact.file_name, &artifact.text.into()))
+        };
+        file.boxed_local()
+    }
+
+    fn takes_picks(&self, chart: &str) -> bool {
+        chart.starts_with("map-")
+    }
+
+    fn pick(&self, x: f64, y: f64) {
+        self.change(|link| link.with_place(x, y));
+    }
+}
