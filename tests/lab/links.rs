@@ -1,7 +1,10 @@
 //! Fragments, and the links and embeds made from them.
 
+use plumbline::chart::{Drawing, Ink, Mark, MarkKind, Point, Theme};
+use plumbline::lab::worlds::Plane;
 use plumbline::lab::{Bench, Link};
 
+use crate::common::assert_near;
 use crate::support::finished;
 
 const PAGE: &str = "https://example.org/plumbline/lab.html";
@@ -60,4 +63,14 @@ fn picked_places_pile_up_in_the_link() {
     let link = Link::parse("#experiment=two-kinds").with_place(0.7, -0.2333).with_place(0.7, -0.2333);
     assert_eq!(link.fragment(), "experiment=two-kinds&added=0.70,-0.23/0.70,-0.23");
     assert_eq!(link.with("added", "").fragment(), "experiment=two-kinds");
+}
+
+#[test]
+fn a_spot_on_a_map_gives_back_its_place() {
+    let point = Mark::new(MarkKind::Dots, "Point", Ink::Accent, [Point::new(0.7, -0.25)]);
+    let drawing = Drawing::new(&Plane::map("map", "Map").mark(point), 300.0, Theme::Light);
+    let (x, y) = drawing.place((drawing.stops[0].x, drawing.stops[0].y)).unwrap();
+    assert_near(x, 0.7, 1e-9);
+    assert_near(y, -0.25, 1e-9);
+    assert_eq!(drawing.place((1.0, 1.0)), None);
 }

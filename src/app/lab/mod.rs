@@ -5,6 +5,7 @@ mod state;
 
 use leptos::prelude::*;
 use plumbline::lab::Link;
+use plumbline::view::Block;
 use web_sys::HtmlElement;
 
 use crate::parent;
@@ -68,6 +69,16 @@ fn view(lab: Lab) -> AnyView {
         <div id="tab">{lab.panels.view(Scope::new(lab))}</div>
         <p class="credit"><a href=full_page target="_blank" rel="noopener">"Open in the Plumbline Lab"</a></p>
         {progress_bar(Memo::new(move |_| lab.stage.get()), Callback::new(move |()| lab.cancel()))}
+        <p class="unseen" role="status">{move || first_finding(lab)}</p>
     }
     .into_any()
+}
+
+/// For screen readers, once a run is over.
+fn first_finding(lab: Lab) -> Option<String> {
+    let panels = lab.stage.read().is_none().then(|| lab.panels.all())?;
+    panels.iter().flat_map(|panel| &panel.blocks).find_map(|block| match block {
+        Block::Finding(finding) => Some(finding.text.clone()),
+        _ => None,
+    })
 }

@@ -38,7 +38,7 @@ pub fn curves(run: &ActiveLearning) -> Panel {
         }
         chart
     };
-    let accuracy = Axis::new("Accuracy outside the patch", Format::Percent).range(0.6, 1.0);
+    let accuracy = Axis::new("Accuracy outside the patch", Format::Percent).range(0.5, 1.0);
     let waste = Axis::new("Share of chosen labels", Format::Percent).range(0.0, 1.0);
     Panel::new("curves", "")
         .finding(if run.is_finished() { verdict(run) } else { so_far(run) })
@@ -82,19 +82,27 @@ pub fn choices(run: &ActiveLearning) -> Panel {
     let trial = &run.trials[0];
     let boundary = (-40..=40).map(|step| f64::from(step) / 40.0).map(|x| Point::new(x, PLANE.boundary(x)));
     let boundary = Mark::new(MarkKind::Line, "", Ink::Muted, boundary);
+    let labelled = |strategy| trial.problem.pool.select(&trial.student(strategy).labelled);
+    let in_patch = |strategy| Plane::places(&labelled(strategy)).filter(|at| PLANE.is_noisy(*at)).count();
     let maps = Strategy::ALL.map(|strategy| {
-        let labelled = trial.problem.pool.select(&trial.student(strategy).labelled);
-        let noisy = Plane::places(&labelled).filter(|place| PLANE.is_noisy(*place)).count();
+        let (labelled, noisy) = (labelled(strategy), in_patch(strategy));
         let id = format!("labels-{}", name(strategy).to_lowercase().replace(' ', "-"));
         let map = Plane::map(&id, name(strategy))
-            .caption(format!("{noisy} of {} labels lie in the patch.", labelled.rows()))
+            .caption(format!(
+                "{noisy} of {} labels are in the patch. The line is the true boundary.",
+                labelled.rows()
+            ))
             .mark(boundary.clone())
             .mark(PLANE.outline());
         Plane::classes(MarkKind::Dots, &labelled).into_iter().fold(map, Chart::mark)
     });
-    let about =
-        Finding::new(Tone::Neutral, "The first seed’s labels, with the true boundary and the noisy patch.")
-            .advice("The predictions are those of its mutual-information ensemble, on the rest of the pool.");
-    let finding = with_opener(about, SHEET);
+    let [information, entropy, random] = Strategy::ALL.map(in_patch);
+    let text = format!(
+        "With the first seed, mutual information has {information} of its labels in the noisy patch, entropy \
+         {entropy} and random choice {random}."
+    );
+    let advice =
+        "The predictions on offer are those of this mutual-information ensemble, on the rest of the pool.";
+    let finding = with_opener(Finding::new(Tone::Neutral, text).advice(advice), SHEET);
     with_download(Panel::new("choices", "Where the labels went").finding(finding).charts(maps), SHEET)
 }

@@ -93,7 +93,7 @@ fn histogram(run: &Guarantee) -> Chart {
     let (x, y) = (Axis::new("Coverage", Format::Percent).range(low, high), Axis::new("Sets", Format::Number));
     Chart::new("coverages", "Coverage, set by set", x, y)
         .caption(format!("The line is how many sets {name} expects in each bar."))
-        .mark(Mark::new(MarkKind::Bars, "Sets drawn", Ink::Accent, bars))
-        .mark(Mark::new(MarkKind::Line, name, Ink::Series(5), expected))
+        .mark(Mark::new(MarkKind::Bars, "Sets drawn", Ink::Muted, bars))
+        .mark(Mark::new(MarkKind::Line, name, Ink::Accent, expected))
         .mark(Mark::new(MarkKind::Upright, "Target", Ink::Reference, [target]))
 }

@@ -21,8 +21,8 @@ pub const WINDOW: usize = 200;
 
 /// How a rule fared at each point of the stream.
 pub struct Replay {
-    pub thresholds: Vec<f64>,
-    pub hits: Vec<bool>,
+    thresholds: Vec<f64>,
+    hits: Vec<bool>,
 }
 
 impl Replay {
@@ -33,6 +33,13 @@ impl Replay {
 
     pub fn share(&self, points: Range<usize>) -> f64 {
         average(self.hits[points].iter().map(|&hit| f64::from(hit)))
+    }
+
+    /// The mean width of the intervals at these points that have one.
+    pub fn width(&self, points: Range<usize>) -> Option<f64> {
+        let finite: Vec<f64> =
+            self.thresholds[points].iter().copied().filter(|reach| reach.is_finite()).collect();
+        (!finite.is_empty()).then(|| 2.0 * average(finite))
     }
 
     pub fn after_shift(&self) -> f64 {

@@ -1,5 +1,7 @@
 //! Coverage and width along the stream, with a fixed threshold and with ACI.
 
+use std::ops::Range;
+
 use super::stream::{AFTER, BEFORE, WINDOW};
 use super::{ACI, Guarantee, Replay, SHEET, SHIFT};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
@@ -14,6 +16,9 @@ const STRIDE: usize = 10;
 const FIXED: (&str, Ink) = ("Fixed threshold", Ink::Accent);
 const ADAPTIVE: (&str, Ink) = ("ACI", Ink::Series(1));
 
+/// A rule's name and ink, and how it fared.
+type Shown<'a> = ((&'static str, Ink), &'a Replay);
+
 pub fn panel(run: &Guarantee, settings: &Settings) -> Panel {
     let [fixed, adaptive] = run.replays(settings);
     let adaptive = settings.get(&ACI).then_some(&adaptive);
@@ -23,7 +28,7 @@ pub fn panel(run: &Guarantee, settings: &Settings) -> Panel {
     let panel = Panel::new("stream", "Break exchangeability")
         .controls([slider(&SHIFT, [0.5, 3.0, 0.1], settings), switch])
         .finding(with_opener(finding(run, settings.get(&SHIFT), &fixed, adaptive), SHEET))
-        .charts([coverage(run, &shown), reach(&shown)]);
+        .charts([coverage(run, &shown), width(&shown)]);
     with_download(panel, SHEET).methods(&["aci"])
 }
 
@@ -55,41 +60,33 @@ fn finding(run: &Guarantee, shift: f64, fixed: &Replay, adaptive: Option<&Replay
         .advice(format!("ACI covers {} of the last 2,000 points, {price}.", percent(adaptive.after_shift())))
 }
 
-fn along_stream(id: &str, title: &str, y: Axis) -> Chart {
-    let x = Axis::new("Point of the stream", Format::Count).range(0.0, AFTER.end as f64);
-    let shift = Point::new(AFTER.start as f64, 0.0);
-    Chart::new(id, title, x, y).mark(Mark::new(MarkKind::Upright, "Shift", Ink::Muted, [shift]))
+/// A line for each rule, of a figure over the last window.
+fn along_stream(chart: Chart, shown: &[Shown], figure: fn(&Replay, Range<usize>) -> Option<f64>) -> Chart {
+    let lines = shown.iter().map(|&((name, ink), replay)| {
+        let point = |end: usize| Some(Point::new(end as f64, figure(replay, end - WINDOW..end)?));
+        Mark::new(MarkKind::Line, name, ink, (WINDOW..=AFTER.end).step_by(STRIDE).filter_map(point))
+    });
+    let shift = Mark::new(MarkKind::Upright, "Shift", Ink::Muted, [Point::new(AFTER.start as f64, 0.0)]);
+    lines.fold(chart, Chart::mark).mark(shift)
 }
 
-fn coverage(run: &Guarantee, shown: &[((&str, Ink), &Replay)]) -> Chart {
+fn x_axis() -> Axis {
+    Axis::new("Point of the stream", Format::Count).range(0.0, AFTER.end as f64)
+}
+
+fn coverage(run: &Guarantee, shown: &[Shown]) -> Chart {
     let target = Point::new(0.0, run.alpha.complement().value());
-    let chart =
-        along_stream("stream-coverage", "Coverage as points arrive", Axis::new("Coverage", Format::Percent))
-            .caption(format!("The share of the last {WINDOW} points that were covered."))
-            .mark(Mark::new(MarkKind::Level, "Target", Ink::Reference, [target]));
-    let lines = shown.iter().map(|&((name, ink), replay)| {
-        let ends = (WINDOW..=AFTER.end).step_by(STRIDE);
-        Mark::new(
-            MarkKind::Line,
-            name,
-            ink,
-            ends.map(|end| Point::new(end as f64, replay.share(end - WINDOW..end))),
-        )
-    });
-    lines.fold(chart, Chart::mark)
+    let y = Axis::new("Coverage", Format::Percent);
+    let chart = Chart::new("stream-coverage", "Coverage as points arrive", x_axis(), y)
+        .caption(format!("The share of the last {WINDOW} points that were covered."))
+        .mark(Mark::new(MarkKind::Level, "Target", Ink::Reference, [target]));
+    along_stream(chart, shown, |replay, points| Some(replay.share(points)))
 }
 
-fn reach(shown: &[((&str, Ink), &Replay)]) -> Chart {
-    let lines = shown.iter().map(|&((name, ink), replay)| {
-        let points = (0..AFTER.end).step_by(STRIDE).map(|at| Point {
-            after_gap: replay.thresholds[at.saturating_sub(STRIDE)].is_infinite(),
-            ..Point::new(at as f64, 2.0 * replay.thresholds[at])
-        });
-        Mark::new(MarkKind::Line, name, ink, points)
-    });
-    let widest = shown.iter().flat_map(|(_, replay)| &replay.thresholds).filter(|reach| reach.is_finite());
-    let y = Axis::new("Width", Format::Number).range(0.0, 2.4 * widest.copied().fold(0.0, f64::max));
-    let chart = along_stream("stream-width", "Width of the intervals", y)
-        .caption("At every tenth point. A line breaks where the interval is unbounded.");
-    lines.fold(chart, Chart::mark)
+fn width(shown: &[Shown]) -> Chart {
+    let chart =
+        Chart::new("stream-width", "Width of the intervals", x_axis(), Axis::new("Width", Format::Number))
+            .caption(format!("The mean over the last {WINDOW} points, leaving out any unbounded intervals."))
+            .mark(Mark::new(MarkKind::Level, "", Ink::Muted, [Point::new(0.0, 0.0)]));
+    along_stream(chart, shown, Replay::width)
 }

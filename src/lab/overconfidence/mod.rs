@@ -31,7 +31,7 @@ const TEMPERATURE: Defaulted<f64> = Defaulted {
 pub const EXPERIMENT: Experiment = Experiment {
     key: "overconfidence",
     title: "Overconfidence",
-    introduction: "A network learns two overlapping classes from 200 simulated cases, and is scored on 2,000 \
+    introduction: "A network learns two overlapping classes from 200 simulated cases, and is scored on 5,000 \
                    others as it trains. Make it wider or train it longer, and compare its accuracy with the \
                    quality of its probabilities.",
     training_keys: &[&WIDTH, &EPOCHS],
@@ -45,7 +45,7 @@ pub const EXPERIMENT: Experiment = Experiment {
         "The network has two hidden layers of ReLU units, and minimises log loss with Adam at a rate of 0.003. \
          An epoch is four random batches of 50 cases. Nothing holds it back from learning them by heart.",
         "The best epoch and the best temperature are chosen on 1,000 calibration cases. Every figure comes \
-         from 2,000 test cases, which play no part in either choice.",
+         from 5,000 test cases, which play no part in either choice.",
     ],
     start: |settings| Box::new(Overconfidence::new(settings)),
 };
@@ -96,7 +96,7 @@ impl Overconfidence {
             model: Model::new(design, generator(seed, "network")),
             training: clouds(TRAINING_ROWS, generator(seed, "training")),
             calibration: clouds(1000, generator(seed, "calibration")),
-            test: clouds(2000, generator(seed, "test")),
+            test: clouds(5000, generator(seed, "test")),
             epoch: 0,
             epochs: settings.get(&EPOCHS) as usize,
             checkpoints: Vec::new(),

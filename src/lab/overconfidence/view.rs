@@ -14,7 +14,7 @@ use crate::view::{Action, Finding, Panel, Tile, Tone, Value};
 const SLIGHT_ACCURACY: f64 = 0.03;
 const SLIGHT_LOSS: f64 = 0.02;
 const SLIGHT_ECE: f64 = 0.01;
-/// About three standard errors of the accuracy on the test cases.
+/// Several standard errors of the accuracy on the test cases.
 const CLEAR_GAP: f64 = 0.03;
 
 pub fn training(run: &Overconfidence) -> Panel {
@@ -23,7 +23,9 @@ pub fn training(run: &Overconfidence) -> Panel {
     let from_zero = |label| Axis::new(label, Format::Score);
     let charts = [
         curves(run, "accuracy", "Is it right?", accuracy, |grades| grades.accuracy),
-        curves(run, "log-loss", "Are its odds good?", from_zero("Log loss"), |grades| grades.log_loss),
+        curves(run, "log-loss", "Are its probabilities good?", from_zero("Log loss"), |grades| {
+            grades.log_loss
+        }),
         curves(run, "ece", "Is it calibrated?", from_zero("ECE"), Grades::ece),
     ];
     Panel::new("training", "").finding(finding).charts(charts).methods(&["accuracy", "log-loss", "ece"])

@@ -76,11 +76,11 @@ fn bands(run: &Regression) -> Chart {
     };
     Curve::chart("bands", "Five networks, trained on Gaussian log loss")
         .caption(format!(
-            "Each band is the central {} of a Gaussian with that variance.",
+            "Each band is the central {} of a Gaussian with that variance. The two variances add up.",
             percent(run.alpha.complement().value())
         ))
-        .mark(band("Total", Ink::Series(2), |parts| parts.total))
-        .mark(band("Aleatoric alone", Ink::Accent, |parts| parts.aleatoric))
+        .mark(band("Aleatoric", Ink::Accent, |parts| parts.aleatoric))
+        .mark(band("Epistemic", Ink::Series(2), |parts| parts.epistemic))
         .mark(Curve::scatter("Training points", &run.training))
         .mark(Curve::line("Mean", Ink::Accent, gaussians.iter().map(|(_, mean)| *mean)))
 }

@@ -10,7 +10,7 @@ use crate::stats::{Rows, mean_with_interval};
 use crate::view::{Finding, Heading, Panel, Table, TableRow, Tone, Value};
 
 /// Takes the ensemble's votes on the test points, then the dropout network's.
-pub fn panel(run: &TwoKinds, votes: &[Votes; 2]) -> Panel {
+pub fn fill(panel: Panel, run: &TwoKinds, votes: &[Votes; 2]) -> Panel {
     let forecasts = votes.each_ref().map(|votes| Forecasts::new(&votes.mean, &run.test.y));
     let grades = forecasts.map(Grades::new);
     let [members, passes] = votes.each_ref().map(|votes| votes.members.len());
@@ -36,9 +36,12 @@ pub fn panel(run: &TwoKinds, votes: &[Votes; 2]) -> Panel {
         "The ensemble took {members} times the training and the memory. Each prediction takes it {members} \
          passes, and dropout {passes}."
     );
-    Panel::new("comparison", "Quality and cost")
-        .finding(Finding::new(Tone::Neutral, winner(forecasts, &grades)).advice(cost))
-        .table(Table::new("methods", "On 1,000 test points over the whole square", headings, rows))
+    panel.finding(Finding::new(Tone::Neutral, winner(forecasts, &grades)).advice(cost)).table(Table::new(
+        "methods",
+        "On 1,000 test points over the whole square",
+        headings,
+        rows,
+    ))
 }
 
 fn winner([ensemble, dropout]: [Forecasts; 2], grades: &[Grades; 2]) -> String {

@@ -27,20 +27,24 @@ pub fn panels(run: &TwoKinds, settings: &Settings) -> Vec<Panel> {
         let panel = Panel::new(method.key(), title).finding(finding).charts(maps(run, method, settings));
         with_download(panel, method.key())
     };
+    let so_far = || unfinished(run.steps, STEPS, "training steps");
     let votes = run
         .is_finished()
         .then(|| [Method::Ensemble, Method::Dropout].map(|method| run.test_votes(method, settings)));
     let [first, second] = match &votes {
         Some([ensemble, dropout]) => [ensemble_finding(run, ensemble), dropout_finding(run, dropout)],
-        None => [(); 2].map(|()| unfinished(run.steps, STEPS, "training steps")),
+        None => [so_far(), so_far()],
     };
     let first = with_additions(first, settings);
-    let mut panels = vec![
+    let comparison = Panel::new("comparison", "Quality and cost");
+    vec![
         panel(Method::Ensemble, "", first).methods(&["decomposition", "aleatoric", "epistemic"]),
-        panel(Method::Dropout, "One network, with dropout left on", second),
-    ];
-    panels.extend(votes.map(|votes| comparison::panel(run, &votes)));
-    panels
+        panel(Method::Dropout, "MC dropout: one network, with dropout left on", second),
+        match votes {
+            Some(votes) => comparison::fill(comparison, run, &votes),
+            None => comparison.finding(so_far()),
+        },
+    ]
 }
 
 /// "mostly aleatoric (0.580 of 0.593)".
@@ -57,7 +61,7 @@ fn ensemble_finding(run: &TwoKinds, votes: &Votes) -> Finding {
     let (noisy, empty) = (run.within(Region::Noisy, votes), run.within(Region::Empty, votes));
     let Some(before) = run.votes_before() else {
         let text = format!(
-            "The ensemble’s uncertainty is {} in the noisy circle, and {} in the empty region.",
+            "The deep ensemble’s uncertainty is {} in the noisy circle, and {} in the empty region.",
             make_up(noisy),
             make_up(empty),
         );
@@ -116,7 +120,7 @@ fn maps(run: &TwoKinds, method: Method, settings: &Settings) -> Vec<Chart> {
         let cell = |([x, y], parts): (Place, &Parts)| Point { value: Some(part(parts)), ..Point::new(x, y) };
         let cells =
             Mark::new(MarkKind::Cells, "Nats", Ink::Accent, Plane::places(&grid).zip(&votes.parts).map(cell));
-        blank(name, title).caption(caption).mark(cells.format(Format::Score).shades(0.0, LN_2))
+        blank(name, title).caption(caption).mark(cells.shades(0.0, LN_2))
     };
     let points =
         blank("points", "Training points").caption(format!("{} points.", count(run.training.rows())));

@@ -51,7 +51,7 @@ impl Curve {
 
     pub fn scatter(name: &str, data: &Data) -> Mark {
         let points = data.x.iter().zip(&data.y).map(|(&x, &y)| Point::new(x, y));
-        Mark::new(MarkKind::Scatter, name, Ink::Muted, points)
+        Mark::new(MarkKind::Scatter, name, Ink::Series(3), points)
     }
 
     /// Takes a value for each input of the grid.

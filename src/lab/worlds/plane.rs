@@ -72,10 +72,11 @@ impl Plane {
 
     /// The cases of each class.
     pub fn classes(kind: MarkKind, data: &Data) -> [Mark; 2] {
-        [0, 1].map(|class| {
+        // Green squares and purple discs: both are solid, and neither is the blue of the maps.
+        [(0, Ink::Series(1)), (1, Ink::Series(6))].map(|(class, ink)| {
             let cases = Self::places(data).zip(&data.y).filter(|(_, y)| **y == f64::from(class));
             let points = cases.map(|([x, y], _)| Point::new(x, y));
-            Mark::new(kind, format!("Class {class}"), Ink::Series(class + 1), points)
+            Mark::new(kind, format!("Class {class}"), ink, points)
         })
     }
 }
