@@ -217,6 +217,7 @@ fn what_cannot_be_guessed_is_asked_or_refused() {
         ("score:scaled 800, default:y", "“score” is not a probability", 1),
         ("time:days, status:y, risk:p", "censored", 1),
         ("p_0:prob 0, p_1:prob 1, p_2:prob 2, y_0:is-class 0, y_1:is-class 1, y_2:is-class 2", "one-hot", 0),
+        ("time:row, status:y, risk:p", "censored", 1),
         ("prob:p", "no outcome column", 0),
     ];
     for (layout, words, choices) in cases {

@@ -58,9 +58,10 @@ fn a_prediction_for_the_other_class_is_questioned() {
 
 #[test]
 fn class_probabilities_are_never_renormalised() {
-    let pairs = [("probability", "p_*"), ("outcome", "y")];
-    let error = refusal("p_a,p_b,p_c,y\n.7,.6,.1,a\n.1,.8,.7,b\n", &pairs);
-    assert!(error.to_string().contains("on line 2 they sum to 1.400"), "{error}");
+    for pairs in [&[("probability", "p_*"), ("outcome", "y")][..], &[]] {
+        let error = refusal("p_a,p_b,p_c,y\n.7,.6,.1,a\n.1,.8,.7,b\n", pairs);
+        assert!(error.to_string().contains("on line 2 they sum to 1.400"), "{error}");
+    }
 }
 
 #[test]

@@ -10,10 +10,8 @@ use crate::{Choice, Error};
 /// Stops a guess, and only warns a user who named the outcome.
 pub(super) fn check(survey: &Survey, roles: &mut Roles, is_guessed: bool) -> Result<(), Error> {
     let mut columns = survey.profiles.iter().filter(|profile| roles.value(&TIME) != Some(profile.title()));
-    let status = survey.profiles.iter().find(|profile| is_status(profile));
-    let Some((status, time)) = status.zip(columns.find(|profile| is_follow_up(profile))) else {
-        return Ok(());
-    };
+    let Some(status) = survey.profiles.iter().find(|profile| is_status(profile)) else { return Ok(()) };
+    let Some(time) = columns.find(|profile| is_follow_up(profile, status)) else { return Ok(()) };
     let (status, time) = (status.title(), time.title());
     let Some(outcome) = [status, time].into_iter().find(|title| roles.value(&OUTCOME) == Some(title)) else {
         return Ok(());
@@ -38,10 +36,11 @@ fn is_status(profile: &Profile) -> bool {
     is_named && profile.sides.is_some()
 }
 
-/// A `time` that only rises is a log's clock.
-fn is_follow_up(profile: &Profile) -> bool {
+/// Beside a plain `event`, a `time` that only rises is a log's clock.
+fn is_follow_up(profile: &Profile, status: &Profile) -> bool {
     let name = &profile.name;
-    let is_named = name.is("time duration t os pfs") && !profile.numbers.is_sorted()
+    let is_clock = profile.numbers.is_sorted() && status.name.is("event events");
+    let is_named = name.is("time duration t os pfs") && !is_clock
         || name.has("futime tte followup survtime")
         || name.has("survival surv follow os pfs event") && name.has("time days months years");
     is_named && profile.always(|value| (0.0..1e5).contains(&value))

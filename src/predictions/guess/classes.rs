@@ -149,7 +149,19 @@ pub(super) fn probabilities(survey: &Survey, roles: &mut Roles) -> bool {
     let is_classes =
         |family: &Family| sum_to_one(survey, family) && (family.len() > 2 || has_one_outcome(family));
     let all = [family::numbered(&numbers), family::by_first_word(&numbers), by_last_word, runs].concat();
-    roles.assign(&PROBABILITY, titles(&all.into_iter().find(is_classes).unwrap_or_default()));
+    // Probabilities that are plainly named for the classes are those, and reading says if they do not add up.
+    let is_named_for_classes = |family: &Family| {
+        let is_telling = |labels: Labelling| {
+            labels.is_by_name && (labels.column.level_count() > 2 || !labels.column.has_numbers())
+        };
+        let is_probability = |profile: &&Profile| profile.is_named_probability() && !profile.is_named_logit();
+        family.iter().all(is_probability) && outcome(survey, roles, family).is_some_and(is_telling)
+    };
+    let found = all
+        .iter()
+        .find(|family| is_classes(family))
+        .or_else(|| all.iter().find(|family| is_named_for_classes(family)));
+    roles.assign(&PROBABILITY, found.map(|family| titles(family)).unwrap_or_default());
     roles.has(&PROBABILITY)
 }
 
