@@ -59,6 +59,15 @@ fn gaussian_figures_match_properscoring_and_scipy() {
 }
 
 #[test]
+fn a_gaussians_interval_follows_its_level_or_else_alpha() {
+    let width = |setting| {
+        value(&context("y,mean,sd\n3,2,1\n5,7,1\n", &[GAUSSIAN, &[setting]].concat()), "intervals.width")
+    };
+    assert_near(width(("level", "0.95")), 2.0 * 1.959964, 1e-6);
+    assert_near(width(("alpha", "0.2")), 2.0 * 1.281552, 1e-6);
+}
+
+#[test]
 fn shifts_close_their_gaps_and_never_raise_the_loss() {
     let mut random = generator(1, "shifts");
     for size in 1..120 {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::predictions::{Model, Numeric};
 use crate::report::Context;
+use crate::settings::columns::LEVEL;
 use crate::settings::conformal::ALPHA;
 use crate::stats::{Level, tails::normal_quantile};
 use crate::table::Values;
@@ -55,7 +56,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// The interval in the file, or else the central 1 − α of the Gaussian.
+    /// The interval in the file, or else the Gaussian's central one at `level` or 1 − α.
     pub fn of(cx: &Context, model: &Numeric) -> Option<Self> {
         if let Some(given) = &model.interval {
             return Some(Self {
@@ -65,7 +66,7 @@ impl Bounds {
             });
         }
         let band = Band::around(model.mean.as_ref()?, Some(model.sd.as_ref()?));
-        let alpha = cx.get(&ALPHA);
+        let alpha = cx.get(&LEVEL).map_or_else(|| cx.get(&ALPHA), Level::complement);
         Some(Self { band, reach: -normal_quantile(alpha.value() / 2.0), level: Some(alpha.complement()) })
     }
 

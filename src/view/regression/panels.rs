@@ -30,7 +30,7 @@ pub(super) fn calibration(cx: &Context, model: &Numeric) -> Panel {
             finding.advice = "Say what share of outcomes the intervals were meant to hold.".into();
             controls.push(Control::new(&LEVEL, "Stated coverage", Input::Text("such as 0.9".into()), ""));
         }
-        None if model.sd.is_some() => controls.push(alpha_control(cx)),
+        None if model.sd.is_some() => controls.extend(cx.get(&LEVEL).is_none().then(|| alpha_control(cx))),
         None if model.quantiles.is_empty() => {
             let action = Action::new("Add intervals").go(Tab::Conformal, "conformal");
             finding = finding
