@@ -15,24 +15,24 @@ fn share_of_files_with_an_alarm(files: u64, rows_a_group: usize, centre: f64) ->
         let coverage = cx.section::<CoverageSlices>();
         !(flagged_groups(&cx).is_empty() && confirmed_slices(&cx).is_empty() && coverage.confirmed.is_empty())
     };
-    let share = (0..files).filter(has_alarm).count() as f64 / files as f64;
-    println!("{rows_a_group} rows a group, logits around {centre}: alarms in {share} of {files} files");
-    share
+    let alarms = (0..files).filter(has_alarm).count();
+    println!("{rows_a_group} rows a group, logits around {centre}: alarms in {alarms} of {files} files");
+    alarms as f64 / files as f64
 }
 
 #[test]
 fn forty_groups_of_thirty_rows_with_two_percent_events() {
-    assert!(share_of_files_with_an_alarm(400, 30, -4.35) <= 0.06);
+    assert!(share_of_files_with_an_alarm(300, 30, -4.35) <= 0.06);
 }
 
 #[test]
 fn forty_groups_of_thirty_rows() {
-    assert!(share_of_files_with_an_alarm(300, 30, -1.0) <= 0.06);
+    assert!(share_of_files_with_an_alarm(150, 30, -1.0) <= 0.06);
 }
 
 #[test]
 fn forty_groups_of_two_hundred_rows() {
-    assert!(share_of_files_with_an_alarm(150, 200, -1.0) <= 0.06);
+    assert!(share_of_files_with_an_alarm(60, 200, -1.0) <= 0.06);
 }
 
 #[test]

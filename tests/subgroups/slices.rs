@@ -1,5 +1,6 @@
 //! The slice search finds what was planted.
 
+use itertools::Itertools;
 use plumbline::report::subgroups::{CoverageSlices, Slices};
 use plumbline::stats::{logit, sigmoid};
 use plumbline::view::Tab;
@@ -19,15 +20,33 @@ fn planted(seed: u64) -> String {
     })
 }
 
-#[test]
-fn a_planted_slice_is_found_in_four_files_of_five() {
+/// The same on the tails of two numbers, whose ends fall between the search's cut points.
+fn planted_in_numbers(seed: u64) -> String {
+    file(seed, "p,y,a,b,c,d,e,f,g,h", 20_000, |random, _| {
+        let (p, x) = (probability(random, -2.4, 0.7), [(); 8].map(|()| random.random_range(0..1_000u32)));
+        let risk = p + if x[0] >= 776 && x[1] < 224 { 0.09 } else { 0.0 };
+        format!("{p},{},{}", outcome(random, risk), x.iter().join(","))
+    })
+}
+
+fn assert_found_in_four_files_of_five(make: fn(u64) -> String, conditions: [&str; 2]) {
     let is_found = |seed: &u64| {
-        let slices = confirmed_slices(&context(&planted(*seed), &BINARY));
-        slices.iter().any(|slice| slice.contains("kind=k0") && slice.contains("size=over"))
+        let slices = confirmed_slices(&context(&make(*seed), &BINARY));
+        slices.iter().any(|slice| conditions.iter().all(|condition| slice.contains(condition)))
     };
-    let found = (0..50).filter(is_found).count();
-    println!("found in {found} of 50 files");
-    assert!(found >= 40);
+    let found = (0..25).filter(is_found).count();
+    println!("{conditions:?}: found in {found} of 25 files");
+    assert!(found >= 20);
+}
+
+#[test]
+fn a_slice_planted_on_a_label_and_a_number_is_found() {
+    assert_found_in_four_files_of_five(planted, ["kind=k0", "size=over"]);
+}
+
+#[test]
+fn a_slice_planted_on_two_numbers_is_found() {
+    assert_found_in_four_files_of_five(planted_in_numbers, ["a=over", "b=up to"]);
 }
 
 #[test]

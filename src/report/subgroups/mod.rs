@@ -7,6 +7,7 @@ mod feature;
 mod layout;
 mod numbers;
 mod screening;
+mod search;
 mod slices;
 mod survey;
 

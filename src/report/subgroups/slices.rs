@@ -1,27 +1,20 @@
-//! The slice search: find rules on one half of the rows, and confirm them on the other.
+//! The slices that are predicted worst, and those that are covered worst.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
-
-use itertools::Itertools;
 
 use super::assessment::{Assessment, Standing, examiner};
 use super::feature::Feature;
 use super::layout::Conditions;
 use super::screening::is_set_aside;
+use super::search::Search;
 use super::{LEVEL_FOR_EACH, TOLERATED_SHORTFALL};
-use crate::predictions::Part;
 use crate::report::conformal::fitted;
 use crate::report::regression::{centre, given_interval, is_median, numeric};
 use crate::report::{Context, Section};
-use crate::stats::subgroups::{
-    Baseline, Levels, Rule, Sides, Signal, candidates, event_signals, shortfall_p, thinned,
-};
+use crate::stats::subgroups::{Baseline, Sides, Signal, event_signals, shortfall_p};
 use crate::stats::{Estimate, Level, Rows, mean, rate};
 
-/// The search looks at no more rows than this, and at fewer when there are many columns.
-const MOST_ROWS: usize = 50_000;
-const MOST_CELLS: usize = 1_000_000;
-const LEAST_ROWS: usize = 2_000;
 /// Coverage slices are a family apart, which they share with the Conformal tab's flags.
 const COVERAGE_LEVEL: f64 = 0.01;
 
@@ -56,21 +49,15 @@ pub struct CoverageSlices {
 impl Section for Slices {
     fn compute(cx: &Context) -> Self {
         let (set_aside, features) = screened(cx);
-        let searched = features.iter().flat_map(|feature| &**feature).map(|feature| feature.column.clone());
-        let mut slices = Self { searched: searched.collect(), set_aside, tried: 0, confirmed: Vec::new() };
-        let Some(found) = Found::among(cx, &features, cx.predictions.rows(), |rows| signals(cx, rows)) else {
-            return slices;
+        let search = Search::new(cx, &features, cx.predictions.rows());
+        let examiner = LazyCell::new(|| examiner(cx));
+        let confirm = |conditions, rows: Rows, level| {
+            let assessment = examiner.as_ref().ok()?.assess(rows, level).ok()?;
+            (assessment.standing == Standing::StandsOut).then_some(Slice { conditions, assessment })
         };
-        let Ok(examiner) = examiner(cx) else { return slices };
-        slices.tried = found.rules.len();
-        for (conditions, cases) in found.rules {
-            let rows = found.unseen.of(cx.predictions.rows()).pick(&cases);
-            let assessment = examiner.assess(rows, LEVEL_FOR_EACH / slices.tried as f64).ok();
-            let confirmed = assessment.filter(|assessment| assessment.standing == Standing::StandsOut);
-            slices.confirmed.extend(confirmed.map(|assessment| Slice { conditions, assessment }));
-        }
-        slices.confirmed.sort_by(|a, b| a.assessment.by_concern(&b.assessment));
-        slices
+        let (tried, mut confirmed) = search.run(LEVEL_FOR_EACH, &|rows| signals(cx, rows), confirm);
+        confirmed.sort_by(|a, b| a.assessment.by_concern(&b.assessment));
+        Self { searched: search.columns(), set_aside, tried, confirmed }
     }
 }
 
@@ -83,19 +70,13 @@ impl Section for CoverageSlices {
         // The threshold's own noise moves every slice alike, so none is held to more than all rows reach.
         let usual = mean(test, share_covered).unwrap_or(0.0).min(target.value());
         let misses = |rows: Rows| vec![miss_signal(rows, &is_covered, target.value())];
-        let mut confirmed = Vec::new();
-        if let Some(found) = Found::among(cx, &screened(cx).1, test, misses) {
-            let level = COVERAGE_LEVEL / found.rules.len() as f64;
-            for (conditions, cases) in found.rules {
-                let rows = found.unseen.of(test).pick(&cases);
-                if let Ok(coverage) = rate(rows, share_covered)
-                    && coverage.value < usual - TOLERATED_SHORTFALL
-                    && shortfall_p(rows, is_covered, usual) < level
-                {
-                    confirmed.push(CoverageSlice { conditions, rows: rows.total(), coverage });
-                }
-            }
-        }
+        let confirm = |conditions, rows: Rows, level| {
+            let coverage = rate(rows, share_covered).ok()?;
+            let is_short =
+                coverage.value < usual - TOLERATED_SHORTFALL && shortfall_p(rows, is_covered, usual) < level;
+            is_short.then(|| CoverageSlice { conditions, rows: rows.total(), coverage })
+        };
+        let (_, mut confirmed) = Search::new(cx, &screened(cx).1, test).run(COVERAGE_LEVEL, &misses, confirm);
         confirmed.sort_by(|a, b| a.coverage.value.total_cmp(&b.coverage.value));
         Self { target, confirmed }
     }
@@ -106,42 +87,6 @@ fn screened(cx: &Context) -> (Vec<String>, Vec<Rc<Option<Feature>>>) {
     let (set_aside, rest): (Vec<_>, Vec<_>) =
         cx.searchable_columns().into_iter().partition(|column| is_set_aside(cx, column));
     (set_aside, rest.iter().map(|column| Feature::of(cx, column)).collect())
-}
-
-/// Rules from one half of some rows, each with the cases of the other half that it selects.
-struct Found {
-    unseen: Part,
-    rules: Vec<(Conditions, Vec<u32>)>,
-}
-
-impl Found {
-    /// `None` when there is nothing to confirm.
-    fn among(
-        cx: &Context,
-        features: &[Rc<Option<Feature>>],
-        rows: Rows,
-        signals: impl FnOnce(Rows) -> Vec<Signal>,
-    ) -> Option<Self> {
-        let features: Vec<&Feature> = features.iter().flat_map(|feature| &**feature).collect();
-        let most = MOST_CELLS.checked_div(features.len())?.clamp(LEAST_ROWS, MOST_ROWS);
-        let (seen, unseen) =
-            Part::folds(rows, 2, &mut cx.random("slice search")).into_iter().collect_tuple()?;
-        let sample = thinned(seen.of(rows), most);
-        let sample = seen.of(rows).pick(&sample);
-        let levels: Vec<Levels> = features.iter().map(|feature| feature.levels(cx, sample)).collect();
-        let locate = |rule: Rule| {
-            let (mut conditions, mut cases) = (Vec::new(), unseen.cases.clone());
-            for condition in rule.conditions {
-                let feature = features[condition.feature];
-                let mut codes = feature.levels(cx, rows.pick(&cases)).codes.into_iter();
-                cases.retain(|_| codes.next().is_some_and(|code| condition.admits(code)));
-                conditions.push((feature.column.clone(), feature.describe(condition)));
-            }
-            (Conditions(conditions), cases)
-        };
-        let rules: Vec<_> = candidates(&levels, &signals(sample)).into_iter().map(locate).collect();
-        (!rules.is_empty()).then_some(Self { unseen, rules })
-    }
 }
 
 /// What to search for in the predictions as given.

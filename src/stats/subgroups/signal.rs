@@ -6,8 +6,6 @@ use super::Baseline;
 use super::search::{Levels, Rule, Sides, Term, search};
 use crate::stats::{Row, Rows, logit, mean};
 
-/// Two rules are near-duplicates when more than this share of the smaller one's rows are in both.
-const OVERLAP: f64 = 0.5;
 /// Logits further than this from the middle pull no harder, so that a few sure predictions cannot decide.
 const LONGEST_LEVER: f64 = 3.0;
 
@@ -52,16 +50,22 @@ pub fn event_signals(p: &[f64], y: &[f64], rows: Rows, baseline: &Baseline) -> [
     [signal(&|_| 1.0), signal(&|p| (logit(p) - middle).clamp(-LONGEST_LEVER, LONGEST_LEVER))]
 }
 
+/// Two rules are near-duplicates when more than half of the smaller one's rows are in both.
+pub fn are_near_duplicates([first, second]: [usize; 2], both: usize) -> bool {
+    2 * both > first.min(second)
+}
+
 /// The best rules for any of the signals, best first, without near-duplicates.
 pub fn candidates(features: &[Levels], signals: &[Signal]) -> Vec<Rule> {
     let places = 0..signals.first().map_or(0, |signal| signal.terms.len());
     let size = |rules: &[&Rule]| {
-        places.clone().filter(|&place| rules.iter().all(|rule| rule.holds(features, place))).count() as f64
+        places.clone().filter(|&place| rules.iter().all(|rule| rule.holds(features, place))).count()
     };
     let found = signals.iter().flat_map(|signal| search(features, &signal.terms, signal.sides));
     let mut kept: Vec<Rule> = Vec::new();
     for rule in found.sorted_by(Rule::by_score) {
-        let repeats = |better: &Rule| size(&[&rule, better]) > OVERLAP * size(&[&rule]).min(size(&[better]));
+        let repeats =
+            |better: &Rule| are_near_duplicates([size(&[&rule]), size(&[better])], size(&[&rule, better]));
         if !kept.iter().any(repeats) {
             kept.push(rule);
         }

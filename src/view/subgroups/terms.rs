@@ -53,6 +53,7 @@ pub const TERMS: &[Term] = &[
              mostly select the same rows are merged.",
             "The few that remain are tested on the second half as groups are, sharing a 2.5% chance of a false \
              alarm. Only that half's figures are shown, since the first half's are inflated by the search. \
+             In all but large files the halves then change places, within the same 2.5%. \
              Slices with low conformal coverage use the two halves of the test rows, and share 1%.",
         ],
     },
