@@ -90,7 +90,7 @@ impl Levels {
     fn merging(labels: Labels, rows: &[u32], key: fn(&str) -> String) -> Self {
         let mut uses = vec![0_usize; labels.names.len()];
         for &row in rows {
-            if let Some(count) = uses.get_mut(labels.codes[row as usize] as usize) {
+            if let Some(count) = uses.get_mut(labels.code(row as usize) as usize) {
                 *count += 1;
             }
         }
@@ -116,7 +116,7 @@ impl Levels {
 
     /// A table row's index into `names`, or [`Levels::MISSING`].
     pub fn at(&self, row: u32) -> u32 {
-        let label = self.labels.codes[row as usize];
+        let label = self.labels.code(row as usize);
         self.level_of_label.get(label as usize).copied().unwrap_or(Self::MISSING)
     }
 

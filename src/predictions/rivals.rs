@@ -132,7 +132,7 @@ impl Predictions {
             (0..self.known as u32).filter(|_| self.known == rival.known).map(|case| (case, case)).collect()
         };
         let Some(outcome) = self.roles.column(&OUTCOME).map(all_labels) else { return Vec::new() };
-        let of = |model: &Self, case: u32| outcome.codes[model.table_rows[case as usize] as usize];
+        let of = |model: &Self, case: u32| outcome.code(model.table_rows[case as usize] as usize);
         if pairs.iter().all(|&(a, b)| of(self, a) == of(rival, b)) { pairs } else { Vec::new() }
     }
 }

@@ -1,7 +1,10 @@
 //! Between probabilities and logits.
 
+use super::exp;
+
+#[inline]
 pub fn sigmoid(z: f64) -> f64 {
-    1.0 / (1.0 + (-z).exp())
+    1.0 / (1.0 + exp(-z))
 }
 
 /// ln(p / (1 − p)), with p clipped at f64 epsilon so that 0 and 1 stay finite (about ±36).
@@ -15,7 +18,7 @@ pub fn softmax(scores: &mut [f64]) -> f64 {
     let largest = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let mut total = 0.0;
     for score in scores.iter_mut() {
-        *score = (*score - largest).exp();
+        *score = exp(*score - largest);
         total += *score;
     }
     for score in scores {

@@ -10,6 +10,7 @@ pub mod uncertainty;
 
 mod association;
 mod estimate;
+mod exponential;
 mod level;
 mod logistic;
 mod mean;
@@ -21,6 +22,7 @@ pub mod tails;
 
 pub use association::{correlation, spread_misfit};
 pub use estimate::{Defined, Estimate, Maybe, Undefined};
+pub use exponential::exp;
 pub use level::Level;
 pub use logistic::{logit, sigmoid, softmax};
 pub use mean::{mean, mean_with_interval, rate, rate_size, variance_of_sum};

@@ -68,7 +68,15 @@ impl<'a> Rows<'a> {
 
     /// The positions that pass a test, in order, ready for [`Rows::pick`].
     pub fn filter(self, mut keep: impl FnMut(usize) -> bool) -> Vec<u32> {
-        self.iter().filter(|row| keep(row.at)).map(|row| row.at as u32).collect()
+        // Without a branch, a test that passes at random costs no mispredictions.
+        let (mut kept, mut count) = (vec![0; self.len], 0);
+        for row in self.iter() {
+            kept[count] = row.at as u32;
+            count += usize::from(keep(row.at));
+        }
+        kept.truncate(count);
+        kept.shrink_to_fit();
+        kept
     }
 
     /// The positions under each code below `groups`, in order. Other codes are left out.

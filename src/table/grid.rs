@@ -37,11 +37,10 @@ impl Field {
         }
     }
 
-    #[inline]
-    pub fn push(&mut self, text: &str) {
+    pub fn extend<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
         match self {
-            Self::Single(builder) => builder.push(text),
-            Self::Vector(builders) => push_vector(builders, text),
+            Self::Single(builder) => builder.extend(cells),
+            Self::Vector(builders) => cells.for_each(|text| push_vector(builders, text)),
         }
     }
 
@@ -111,6 +110,39 @@ impl Grid {
         Ok(())
     }
 
+    /// Whether rows from this line on can go straight to their columns.
+    pub fn takes_runs(&self, line: u64) -> bool {
+        line >= self.layout.first_line && self.held.is_empty()
+    }
+
+    /// Whether a line is surely a whole row of data: no blank, comment, footer or repeat of the header.
+    #[inline]
+    pub fn is_ordinary(&self, cells: &[&str]) -> bool {
+        let [first, rest @ ..] = cells else { return false };
+        let is_number = first.as_bytes().first().is_some_and(u8::is_ascii_digit);
+        let is_label = || {
+            let is_alone = rest.iter().all(|text| text.is_empty());
+            !first.is_empty() && !is_alone && !header::is_comment(first) && !is_total(first)
+        };
+        cells.len() == self.fields.len()
+            && (is_number || is_label())
+            && self.layout.header.as_ref().is_none_or(|header| header.cells[0] != *first)
+    }
+
+    /// Takes the cells of ordinary rows on consecutive lines, and says how many rows they make.
+    /// Going column by column keeps each loop to one kind of cell.
+    #[inline(never)]
+    pub fn push_run(&mut self, first_line: u64, cells: &[&str]) -> Result<usize, Error> {
+        let width = self.fields.len();
+        let rows = cells.len() / width;
+        self.lines.extend(first_line, rows);
+        limits::check_shape(self.lines.rows(), self.width)?;
+        for (index, field) in self.fields.iter_mut().enumerate() {
+            field.extend(cells.chunks_exact(width).map(|row| row[index]));
+        }
+        Ok(rows)
+    }
+
     pub fn skip(&mut self, line: u64, reason: &str) {
         if line >= self.layout.first_line {
             self.skipped.add(reason, line);
@@ -145,7 +177,7 @@ impl Grid {
             if text.len() > limits::CELL_LENGTH {
                 return Err(limits::long_cell(line));
             }
-            field.push(text);
+            field.extend(std::iter::once(text));
         }
         self.lines.extend(line, 1);
         limits::check_shape(self.lines.rows(), self.width)

@@ -179,3 +179,13 @@ fn net_benefit_acts_on_a_prediction_equal_to_the_threshold() {
     assert_near(point.model, (2.0 - 0.25) / 4.0, 1e-12);
     assert_near(point.all, (2.0 - 2.0 * 0.25) / 4.0, 1e-12);
 }
+
+#[test]
+fn the_exponential_matches_the_standard_library() {
+    for x in (-750_000..=750_000).step_by(7).map(|step| f64::from(step) / 1000.0) {
+        let (ours, theirs) = (plumbline::stats::exp(x), x.exp());
+        assert!(ours.to_bits().abs_diff(theirs.to_bits()) <= 1, "{x}: {ours} against {theirs}");
+    }
+    assert_eq!([0.0, f64::NEG_INFINITY, f64::INFINITY].map(plumbline::stats::exp), [1.0, 0.0, f64::INFINITY]);
+    assert!(plumbline::stats::exp(f64::NAN).is_nan());
+}

@@ -4,7 +4,7 @@ use std::panic::catch_unwind;
 
 use plumbline::settings::Settings;
 use plumbline::stats::random;
-use plumbline::table::read_any;
+use plumbline::table::{Labels, read_any};
 use rand::RngExt;
 
 use crate::support::{fixture, fixture_names, summary, table};
@@ -16,7 +16,8 @@ fn survives(bytes: &[u8]) -> bool {
         for column in table.columns() {
             let numbers = column.numbers(&Settings::default());
             assert!(numbers.is_err() || numbers.is_ok_and(|numbers| numbers.values.len() == table.rows()));
-            assert_eq!(column.labels(usize::MAX).unwrap().codes.len(), table.rows());
+            let unnamed = column.labels(usize::MAX).unwrap().code(table.rows() - 1) == Labels::MISSING;
+            assert_eq!(unnamed, column.is_missing(table.rows() - 1));
             _ = column.times(&Settings::default());
             assert_eq!(column.text(table.rows() - 1).is_empty(), column.is_missing(table.rows() - 1));
         }

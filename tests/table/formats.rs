@@ -106,3 +106,13 @@ fn json_records_may_nest_lack_keys_and_hold_pythons_nan() {
     );
     assert!(refusal("[{\"p\": 0.2},\n{\"p\" 1}]").contains("line 2"));
 }
+
+#[test]
+fn json_copied_from_elsewhere_is_read_or_told_what_to_remove() {
+    let lines = table("```json\n// scores\n{\"p\":0.2},\n{\"p\":0.7},\n```\n");
+    assert_eq!(summary(&lines), "p=0.2|0.7");
+    assert_eq!(lines.notes(), ["Passed over a comment (lines 1, 2, 5)."]);
+    for document in ["```json\n[{\"p\":0.2}]\n```", "[\n// scores\n{\"p\":0.2}]"] {
+        assert!(refusal(document).contains("Remove that line"), "{document}");
+    }
+}

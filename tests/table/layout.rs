@@ -1,5 +1,8 @@
 //! Delimiters, headers and the lines that are not data.
 
+use plumbline::stats::random;
+use rand::RngExt;
+
 use crate::support::{names, refusal, summary, table};
 
 #[test]
@@ -107,5 +110,44 @@ fn records_survive_the_seams_between_blocks() {
         let read = table(format!("{}g,p\r\n{}", " ".repeat(shift), "\"é\"\"\r\n€\",1\r\n".repeat(20_000)));
         assert_eq!((read.rows(), read.line(19_999), read.problems().len()), (20_000, 40_000, 0));
         assert_eq!(read.columns()[0].labels(9).unwrap().names, ["é\"\r\n€"]);
+    }
+}
+
+/// Lines that end in a bare carriage return are always cut one by one, which makes them the reference.
+#[test]
+fn runs_of_plain_lines_read_as_single_lines_do() {
+    const ODD_CELLS: [&str; 16] = [
+        "",
+        " 7 ",
+        "\"a\"",
+        "\" b \"",
+        " \"c\"",
+        "\"\"",
+        "\"d,e; f\"",
+        "\"g\"\"h\"",
+        "\"i\\\"",
+        "5\"",
+        "[1,2]",
+        "Total",
+        "# note",
+        "p",
+        "é\u{a0}",
+        "see below",
+    ];
+    let mut random = random::generator(1, "runs");
+    for round in 0..200 {
+        let delimiter = [",", ";", " "][round % 3];
+        let mut lines = vec![format!("sep={delimiter}"), ["p", "y", "g"].join(delimiter)];
+        for _ in 0..300 {
+            let width = if random.random_bool(0.05) { random.random_range(1..5) } else { 3 };
+            let cell = |_| *ODD_CELLS.get(random.random_range(0..80)).unwrap_or(&"0.25");
+            lines.push((0..width).map(cell).collect::<Vec<_>>().join(delimiter));
+        }
+        let [reference, unix, windows] = ["\r", "\n", "\r\n"].map(|end| {
+            let read = table(lines.join(end));
+            let places: Vec<u64> = (0..read.rows()).map(|row| read.line(row)).collect();
+            (summary(&read), places, read.notes().to_vec(), read.problems().to_vec())
+        });
+        assert_eq!((&unix, &windows), (&reference, &reference), "round {round}");
     }
 }

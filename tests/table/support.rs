@@ -16,8 +16,8 @@ pub fn names(table: &Table) -> Vec<&str> {
 pub fn summary(table: &Table) -> String {
     let columns = table.columns().iter().map(|column| {
         let labels = column.labels(usize::MAX).unwrap();
-        let cells =
-            labels.codes.iter().map(|&code| labels.names.get(code as usize).map_or("", String::as_str));
+        let cells = (0..table.rows())
+            .map(|row| labels.names.get(labels.code(row) as usize).map_or("", String::as_str));
         format!("{}={}", column.name(), cells.collect::<Vec<_>>().join("|"))
     });
     columns.collect::<Vec<_>>().join(" ")

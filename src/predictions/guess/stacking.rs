@@ -89,8 +89,8 @@ fn repeats_cases(survey: &Survey, roles: &Roles, layers: &Profile) -> bool {
     else {
         return false;
     };
-    let outcomes = roles.column(&OUTCOME).map(|column| all_labels(column).codes);
-    let outcome = |&row: &u32| outcomes.as_ref().map(|codes| codes[row as usize]);
+    let outcomes = roles.column(&OUTCOME).map(all_labels);
+    let outcome = |&row: &u32| outcomes.as_ref().map(|labels| labels.code(row as usize));
     let ids = naming_columns(survey, roles, layers);
     if ids.is_empty() {
         let runs = survey.rows.iter().map(|row| (levels.at(*row), outcome(row))).into_group_map();

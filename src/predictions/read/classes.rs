@@ -12,6 +12,7 @@ use crate::predictions::names::Grid;
 use crate::predictions::roles::{Notice, quoted, reread};
 use crate::predictions::{ClassScores, Classes, Ensemble, Event, Members, Model};
 use crate::settings::columns::{LOGIT, MEMBER, PROBABILITY, SCALE, Scale};
+use crate::stats::exp;
 use crate::table::Values;
 use crate::{Choice, Error};
 
@@ -164,7 +165,7 @@ fn assemble(
         scores.as_given(case, &mut given);
         let top = (1..given.len()).fold(0, |top, class| if given[class] > given[top] { class } else { top });
         let confidence = if scores.are_logits {
-            1.0 / given.iter().map(|z| (z - given[top]).exp()).sum::<f64>()
+            1.0 / given.iter().map(|z| exp(z - given[top])).sum::<f64>()
         } else {
             given[top]
         };

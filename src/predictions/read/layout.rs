@@ -158,7 +158,7 @@ impl Layout {
             let code = |row: u32| {
                 outcome
                     .as_ref()
-                    .map(|labels| labels.codes[row as usize])
+                    .map(|labels| labels.code(row as usize))
                     .filter(|&code| code != Levels::MISSING)
             };
             if first[case] == ABSENT || code(first[case]).is_none() && code(row).is_some() {
@@ -180,11 +180,11 @@ impl Layout {
 pub(in crate::predictions) fn case_ids(columns: &[&Column], rows: &[u32]) -> Vec<u32> {
     let mut ids = vec![0; rows.len()];
     for column in columns {
-        let codes = all_labels(column).codes;
+        let labels = all_labels(column);
         let mut refined = FxHashMap::default();
         for (id, &row) in ids.iter_mut().zip(rows) {
             let next = refined.len() as u32;
-            *id = *refined.entry((*id, codes[row as usize])).or_insert(next);
+            *id = *refined.entry((*id, labels.code(row as usize))).or_insert(next);
         }
     }
     ids

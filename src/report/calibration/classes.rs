@@ -6,7 +6,7 @@ use super::LEVEL;
 use crate::predictions::{Classes, Model};
 use crate::report::{Context, Section};
 use crate::stats::calibration::{Binned, Forecasts, LogLoss, Verdict};
-use crate::stats::{Rows, softmax};
+use crate::stats::{Rows, exp, softmax};
 
 /// One case's scores over all classes.
 pub struct RowScores {
@@ -88,7 +88,7 @@ impl<'a> ClassColumns<'a> {
         for row in rows.iter() {
             let score = self.classes.scores.score(row.at, class);
             self.p[row.at] =
-                normalisers.get(row.at).map_or(score, |normaliser| (score - normaliser).exp().min(1.0));
+                normalisers.get(row.at).map_or(score, |normaliser| exp(score - normaliser).min(1.0));
             self.y[row.at] = f64::from(self.classes.y[row.at] as usize == class);
         }
         Forecasts::new(&self.p, &self.y)

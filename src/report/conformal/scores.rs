@@ -11,6 +11,7 @@ use crate::report::Context;
 use crate::report::regression::{Band, centre};
 use crate::settings::conformal::{RAPS_PENALTY, RAPS_RANK, SCORE, Score};
 use crate::stats::Rows;
+use crate::stats::calibration::is_decided;
 use crate::stats::conformal::{SetRule, uniform};
 use crate::table::Values;
 
@@ -92,7 +93,7 @@ pub(super) fn scores_by(cx: &Context, score: Score) -> Rc<Scores> {
 pub fn true_class(model: &Model, case: usize) -> Option<usize> {
     match model {
         Model::Binary(binary) => {
-            Some(binary.event.y[case]).filter(|&y| y == 0.0 || y == 1.0).map(|y| y as usize)
+            Some(binary.event.y[case]).filter(|&y| is_decided(y)).map(|y| usize::from(y == 1.0))
         }
         Model::Classes(classes) => Some(classes.y[case] as usize),
         Model::TopLabel(top) => top.labels.as_ref().map(|labels| labels.y[case] as usize),
@@ -154,11 +155,7 @@ impl Scores {
     /// `limits` holds one threshold, or one for each class.
     pub(super) fn size_within(&self, case: usize, limits: &[f64]) -> f64 {
         match &self.maker {
-            Maker::Sets(sets) => {
-                let mut size = 0.0;
-                sets.members(case, limits, |_, _| size += 1.0);
-                size
-            }
+            Maker::Sets(sets) => sets.size(case, limits) as f64,
             Maker::TopLabel(confidence) => f64::from(confidence[case] <= limits[0]),
             Maker::Intervals(band) => band.span(case, limits[0]).max(0.0),
         }
@@ -208,6 +205,14 @@ impl Sets {
         let (p, ranked) = &mut *self.scratch.borrow_mut();
         (self.probabilities)(case, p);
         self.rule.score(p, self.uniform(case), class, ranked)
+    }
+
+    fn size(&self, case: usize, limits: &[f64]) -> usize {
+        let (p, ranked) = &mut *self.scratch.borrow_mut();
+        (self.probabilities)(case, p);
+        let mut size = 0;
+        self.rule.members(p, self.uniform(case), limits, ranked, |_| size += 1);
+        size
     }
 
     /// Visits each class in the set, with its probability.

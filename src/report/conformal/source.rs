@@ -83,7 +83,7 @@ impl<'a> Source<'a> {
         match &predictions.model {
             Model::Binary(binary) => {
                 let p = mapped(&binary.event.p);
-                Self::Classes(Rc::new(move |case, out| out.copy_from_slice(&[1.0 - p[case], p[case]])))
+                Self::Classes(Rc::new(move |case, out| (out[0], out[1]) = (1.0 - p[case], p[case])))
             }
             Model::Classes(classes) => {
                 let (predictions, scores) = (Rc::clone(predictions), classes.scores.clone());

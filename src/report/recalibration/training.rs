@@ -105,7 +105,7 @@ pub(super) fn by_rising_prediction(cx: &Context, forecasts: Forecasts, rows: Row
     }
     let mut is_picked = vec![false; cx.predictions.known];
     rows.iter().for_each(|row| is_picked[row.at] = true);
-    cx.order().iter().copied().filter(|&case| is_picked[case as usize]).collect()
+    cx.predictions.rows().pick(&cx.order()).filter(|case| is_picked[case])
 }
 
 /// What is left of some rows when a part of them is held out.
@@ -116,13 +116,15 @@ pub(super) struct Remainder {
 
 impl Remainder {
     pub fn new(rows: Rows, held_out: Rows, cases: usize) -> Self {
+        if rows.count.is_none() {
+            let mut is_held_out = vec![false; cases];
+            held_out.iter().for_each(|row| is_held_out[row.at] = true);
+            return Self { cases: rows.filter(|at| !is_held_out[at]), counts: Vec::new() };
+        }
         let mut counts = vec![0.0; cases];
         rows.iter().for_each(|row| counts[row.at] = row.count);
         held_out.iter().for_each(|row| counts[row.at] -= row.count);
-        Self {
-            cases: rows.filter(|at| counts[at] > 0.0),
-            counts: if rows.count.is_some() { counts } else { Vec::new() },
-        }
+        Self { cases: rows.filter(|at| counts[at] > 0.0), counts }
     }
 
     pub fn of<'a>(&'a self, whole: Rows<'a>) -> Rows<'a> {

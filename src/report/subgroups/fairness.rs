@@ -72,10 +72,12 @@ pub fn threshold(cx: &Context) -> f64 {
 
 /// `None` unless the model is binary and there is a column to compare by.
 pub fn fairness(cx: &Context) -> Rc<Option<Fairness>> {
-    cx.cached("", || {
-        let Model::Binary(binary) = &cx.predictions.model else { return None };
-        let chosen = cx.get(&COMPARE_BY).and_then(|column| cx.grouping(&column).ok());
-        let grouping = chosen.or_else(|| cx.groups().into_iter().next())?;
-        Some(Fairness::new(cx, &binary.event, &grouping))
-    })
+    let chosen = cx.get(&COMPARE_BY).and_then(|column| cx.grouping(&column).ok());
+    match (&cx.predictions.model, chosen.or_else(|| cx.groups().into_iter().next())) {
+        // Kept by column, so that choosing other groups beside it costs nothing.
+        (Model::Binary(binary), Some(first)) => cx.cached(&first.column, || {
+            Some(Fairness::new(cx, &binary.event, &*cx.grouping(&first.column).ok()?))
+        }),
+        _ => Rc::new(None),
+    }
 }

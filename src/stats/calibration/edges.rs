@@ -95,10 +95,8 @@ impl Edges {
         }
         // The product can round across an edge, so the edges themselves have the last word.
         let guess = ((p * self.uppers.len() as f64) as usize).min(last);
-        if guess > 0 && p <= self.uppers[guess - 1] {
-            guess - 1
-        } else {
-            guess + usize::from(guess < last && p > self.uppers[guess])
-        }
+        let is_below = (guess > 0) & (p <= self.uppers[guess.saturating_sub(1)]);
+        let is_above = (guess < last) & (p > self.uppers[guess]);
+        guess + usize::from(is_above) - usize::from(is_below)
     }
 }

@@ -27,11 +27,17 @@ impl<'a> Forecasts<'a> {
     }
 
     pub fn is_draw(self, at: usize) -> bool {
-        self.y[at] != 0.0 && self.y[at] != 1.0
+        !is_decided(self.y[at])
     }
 
     /// What to rank by. Logits come first, since 40 and 50 both round to p = 1.
     pub fn ranking(self) -> &'a [f64] {
         self.logit.unwrap_or(self.p)
     }
+}
+
+/// Whether an outcome is 0 or 1. Testing for each in turn would be a branch that no processor can predict.
+#[inline]
+pub fn is_decided(outcome: f64) -> bool {
+    outcome * (1.0 - outcome) == 0.0
 }

@@ -31,7 +31,7 @@ pub use corp::{Corp, CorpNoise};
 pub use decision::{NetBenefit, decision_curve};
 pub use dependence::{Autocorrelation, autocorrelation};
 pub use edges::{Binning, Bins, Edges};
-pub use forecasts::Forecasts;
+pub use forecasts::{Forecasts, is_decided};
 pub use grades::GradeTests;
 pub use isotonic::{Block, Isotonic, coarsen};
 pub use kuiper::{Kuiper, Passage};

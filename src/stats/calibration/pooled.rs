@@ -3,8 +3,8 @@
 //! Events and non-events are pooled apart, each at its mean logit. A likelihood then errs only by the
 //! variance within a cell, which moves a fitted slope by about one part in a million.
 
-use super::Forecasts;
-use crate::stats::Rows;
+use super::{Forecasts, is_decided};
+use crate::stats::{Row, Rows};
 
 const CELLS: usize = 4096;
 
@@ -18,6 +18,16 @@ pub struct Pool {
     pub mass: f64,
     /// Σ w².
     pub noise_mass: f64,
+}
+
+impl Pool {
+    /// Until the pool is finished, `z` holds a weighted sum.
+    #[inline]
+    fn add(&mut self, row: Row, share: f64, value: f64) {
+        self.z += share * row.mass() * value;
+        self.mass += share * row.mass();
+        self.noise_mass += share * row.noise_mass();
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -65,10 +75,11 @@ impl Pooled {
         for row in rows.iter() {
             let (value, y) = (measure(ranking[row.at]), forecasts.y[row.at]);
             let cell = &mut cells[(((key(value) - first) * scale) as usize).min(CELLS - 1)];
-            for (pool, share) in cell.iter_mut().zip([1.0 - y, y]) {
-                pool.z += share * row.mass() * value;
-                pool.mass += share * row.mass();
-                pool.noise_mass += share * row.noise_mass();
+            if is_decided(y) {
+                cell[usize::from(y == 1.0)].add(row, 1.0, value);
+            } else {
+                cell[0].add(row, 1.0 - y, value);
+                cell[1].add(row, y, value);
             }
         }
         let pools = cells.into_iter().flatten().filter(|pool| pool.mass > 0.0);

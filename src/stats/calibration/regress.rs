@@ -1,6 +1,6 @@
 //! Logistic regression on up to three features, by damped Newton steps.
 
-use crate::stats::sigmoid;
+use crate::stats::{exp, sigmoid};
 
 /// Unused features are 0.
 pub type Vector = [f64; 3];
@@ -42,7 +42,7 @@ impl Surface {
         let mut sum = Self::default();
         for example in examples {
             let score = example.score(coefficients);
-            let small = (-score.abs()).exp();
+            let small = exp(-score.abs());
             let fitted = if score > 0.0 { 1.0 } else { small } / (1.0 + small);
             let bend = example.mass * small / ((1.0 + small) * (1.0 + small));
             sum.loss += example.mass * (score.max(0.0) - example.target * score + small.ln_1p());

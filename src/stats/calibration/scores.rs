@@ -1,11 +1,11 @@
 //! Scores that need neither bins nor a sort.
 
-use super::Forecasts;
-use crate::stats::{Maybe, Rows, Undefined, variance_of_sum};
+use super::{Forecasts, is_decided};
+use crate::stats::{Maybe, Rows, Undefined, exp, variance_of_sum};
 
 /// ln(1 + eᶻ), without overflow.
 pub fn softplus(z: f64) -> f64 {
-    z.max(0.0) + (-z.abs()).exp().ln_1p()
+    z.max(0.0) + exp(-z.abs()).ln_1p()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +35,7 @@ pub fn log_loss(forecasts: Forecasts, rows: Rows) -> Maybe<LogLoss> {
         let (p, y) = (forecasts.p[row.at], forecasts.y[row.at]);
         let given = y * p + (1.0 - y) * (1.0 - p);
         mass += row.mass();
-        if given > 1e-4 && row.mass() == 1.0 && y * (1.0 - y) == 0.0 {
+        if given > 1e-4 && row.mass() == 1.0 && is_decided(y) {
             product *= given;
             if product < 1e-250 {
                 sum -= std::mem::replace(&mut product, 1.0).ln();
@@ -57,12 +57,12 @@ pub fn log_loss(forecasts: Forecasts, rows: Rows) -> Maybe<LogLoss> {
 
 /// The share of rows where p ≥ ½ matches the outcome. Draws are left out.
 pub fn accuracy(forecasts: Forecasts, rows: Rows) -> Maybe<f64> {
-    let (mut right, mut decided) = (0.0, 0.0);
-    for row in rows.iter() {
-        let y = forecasts.y[row.at];
-        right += row.mass() * f64::from(y == f64::from(forecasts.p[row.at] >= 0.5));
-        decided += row.mass() * f64::from(y * (1.0 - y) == 0.0);
+    let mut masses = [0.0; 2];
+    for row in rows.iter().filter(|row| is_decided(forecasts.y[row.at])) {
+        let is_right = (forecasts.y[row.at] == 1.0) == (forecasts.p[row.at] >= 0.5);
+        masses[usize::from(is_right)] += row.mass();
     }
+    let (right, decided) = (masses[1], masses[0] + masses[1]);
     if decided > 0.0 { Ok(right / decided) } else { Err(Undefined::new("no outcome is 0 or 1")) }
 }
 

@@ -1,7 +1,7 @@
 //! Sorted rows with equal predictions pooled, so that the order of a file never matters.
 
-use super::Forecasts;
-use crate::stats::Rows;
+use super::{Forecasts, is_decided};
+use crate::stats::{Row, Rows};
 
 /// The rows that share one prediction.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,32 +22,79 @@ pub struct Tie {
     pub(super) places: usize,
 }
 
+impl Tie {
+    #[inline]
+    fn add(&mut self, row: Row, y: f64) {
+        let (mass, noise_mass) = (row.mass(), row.noise_mass());
+        self.rows += row.count as u64;
+        self.mass += mass;
+        self.noise_mass += noise_mass;
+        self.events += mass * y;
+        self.squares += mass * y * y;
+        self.places += 1;
+        if is_decided(y) {
+            let [negative, positive] = &mut self.classes;
+            *negative = (negative.0 + (1.0 - y) * mass, negative.1 + (1.0 - y) * noise_mass);
+            *positive = (positive.0 + y * mass, positive.1 + y * noise_mass);
+        }
+    }
+}
+
 /// Takes rows by rising [`Forecasts::ranking`].
 pub fn ties<'a>(forecasts: Forecasts<'a>, sorted: Rows<'a>) -> impl Iterator<Item = Tie> + 'a {
-    const BATCH: usize = 512;
-    let ranking = forecasts.ranking();
-    // Fetching a batch in a loop without branches lets the processor overlap its cache misses.
-    let batches = (0..sorted.len()).step_by(BATCH).map(move |start| {
-        let rows = (start..sorted.len().min(start + BATCH)).map(|place| sorted.nth(place));
-        rows.map(|row| (row, ranking[row.at], forecasts.p[row.at], forecasts.y[row.at])).collect::<Vec<_>>()
-    });
-    let mut rows = batches.flatten().peekable();
-    std::iter::from_fn(move || {
-        let &(_, rank, p, _) = rows.peek()?;
-        let mut tie = Tie { p, ..Tie::default() };
-        while let Some((row, _, _, y)) = rows.next_if(|next| next.1 == rank) {
-            let (mass, noise_mass) = (row.mass(), row.noise_mass());
-            tie.rows += row.count as u64;
-            tie.mass += mass;
-            tie.noise_mass += noise_mass;
-            tie.events += mass * y;
-            tie.squares += mass * y * y;
-            tie.places += 1;
-            for (class, label) in tie.classes.iter_mut().zip([0.0, 1.0]) {
-                let belongs = f64::from(y == label);
-                *class = (class.0 + belongs * mass, class.1 + belongs * noise_mass);
-            }
+    Ties { forecasts, sorted, batch: Vec::new(), batch_start: 0, place: 0 }
+}
+
+struct Ties<'a> {
+    forecasts: Forecasts<'a>,
+    sorted: Rows<'a>,
+    /// The rows from `batch_start` on.
+    batch: Vec<Fetched>,
+    batch_start: usize,
+    place: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Fetched {
+    row: Row,
+    rank: f64,
+    p: f64,
+    y: f64,
+}
+
+impl Ties<'_> {
+    #[inline]
+    fn peek(&mut self) -> Option<Fetched> {
+        if self.place == self.batch_start + self.batch.len() {
+            self.fetch();
+        }
+        self.batch.get(self.place - self.batch_start).copied()
+    }
+
+    /// Sorted rows lie scattered, and a loop that does nothing else lets the processor overlap its cache misses.
+    #[inline(never)]
+    fn fetch(&mut self) {
+        const BATCH: usize = 512;
+        let (Forecasts { p, y, .. }, ranking, sorted) =
+            (self.forecasts, self.forecasts.ranking(), self.sorted);
+        let rows = (self.place..sorted.len().min(self.place + BATCH)).map(|place| sorted.nth(place));
+        self.batch_start = self.place;
+        self.batch.clear();
+        self.batch.extend(rows.map(|row| Fetched { row, rank: ranking[row.at], p: p[row.at], y: y[row.at] }));
+    }
+}
+
+impl Iterator for Ties<'_> {
+    type Item = Tie;
+
+    #[inline]
+    fn next(&mut self) -> Option<Tie> {
+        let first = self.peek()?;
+        let mut tie = Tie { p: first.p, ..Tie::default() };
+        while let Some(Fetched { row, y, .. }) = self.peek().filter(|next| next.rank == first.rank) {
+            tie.add(row, y);
+            self.place += 1;
         }
         Some(tie)
-    })
+    }
 }

@@ -2,6 +2,7 @@
 
 use itertools::{Itertools, MinMaxResult::MinMax, iproduct};
 
+use crate::stats::calibration::is_decided;
 use crate::stats::tails::{Z_95, normal_quantile, wilson};
 use crate::stats::{Estimate, Maybe, Rows, Undefined, rate};
 
@@ -85,10 +86,6 @@ impl<'a> Confusion<'a> {
         let (selected, all) = (self.sum(|_, selected| selected, expected), self.sum(|_, _| true, expected));
         if all > 0.0 { Ok(selected / all) } else { Err(Undefined::new(if_none)) }
     }
-}
-
-fn is_decided(outcome: f64) -> bool {
-    outcome == 0.0 || outcome == 1.0
 }
 
 impl ErrorRates {

@@ -22,14 +22,23 @@ impl Default for Builder {
 
 impl Builder {
     /// Takes a trimmed cell.
-    #[inline]
     pub fn push(&mut self, text: &str) {
-        let outgrown = match &mut self.0 {
-            State::Coded(dictionary) => dictionary.push(text) && dictionary.is_outgrown(),
-            State::Numeric(numeric) => !numeric.push(text) && numeric.is_outgrown(),
-            State::Texts(texts) => return texts.push(text),
-        };
-        if outgrown {
+        self.extend(std::iter::once(text));
+    }
+
+    /// Takes trimmed cells. Choosing the storage once for many of them keeps the loops tight.
+    pub fn extend<'a>(&mut self, mut cells: impl Iterator<Item = &'a str>) {
+        loop {
+            let is_outgrown = match &mut self.0 {
+                State::Coded(dictionary) => {
+                    cells.any(|text| dictionary.push(text) && dictionary.is_outgrown())
+                }
+                State::Numeric(numeric) => cells.any(|text| !numeric.push(text) && numeric.is_outgrown()),
+                State::Texts(texts) => return cells.for_each(|text| texts.push(text)),
+            };
+            if !is_outgrown {
+                return;
+            }
             self.move_on();
         }
     }

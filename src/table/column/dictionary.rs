@@ -1,9 +1,10 @@
 //! Codes a column's cells by their different values.
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use super::cells::Cells;
+use super::shortcuts::{Key, Shortcuts};
 use super::storage::{Chunks, Codes, Texts};
 
 const NARROW: usize = 1 << u8::BITS;
@@ -12,8 +13,7 @@ const WIDE: usize = 1 << u16::BITS;
 #[derive(Default)]
 pub struct Dictionary {
     levels: IndexSet<Box<str>, FxBuildHasher>,
-    /// The codes of short texts and of typed numbers, under keys that are quicker to hash and compare.
-    shortcuts: FxHashMap<(u64, u64), u16>,
+    shortcuts: Shortcuts,
     counts: Vec<usize>,
     /// The rows up to the first level that a byte cannot number, and those from there on.
     narrow: Chunks<u8>,
@@ -24,9 +24,9 @@ impl Dictionary {
     /// True if the value is new.
     #[inline]
     pub fn push(&mut self, text: &str) -> bool {
-        let key = short_key(text.as_bytes());
-        match key.and_then(|key| self.shortcuts.get(&key)) {
-            Some(&code) => self.push_code(code),
+        let key = Key::of_text(text.as_bytes());
+        match key.and_then(|key| self.shortcuts.get(key)) {
+            Some(code) => self.push_code(code),
             None => self.push_in_full(text, key),
         }
     }
@@ -35,19 +35,22 @@ impl Dictionary {
     #[cfg(feature = "formats")]
     #[inline]
     pub fn push_number(&mut self, value: f64) -> bool {
-        let key = (value.to_bits(), u64::MAX);
-        match self.shortcuts.get(&key) {
-            Some(&code) => self.push_code(code),
+        let key = Key::of_number(value);
+        match self.shortcuts.get(key) {
+            Some(code) => self.push_code(code),
             None => self.push_in_full(&crate::table::cell::number::shortest(value), Some(key)),
         }
     }
 
-    fn push_in_full(&mut self, text: &str, key: Option<(u64, u64)>) -> bool {
+    #[inline(never)]
+    fn push_in_full(&mut self, text: &str, key: Option<Key>) -> bool {
         let code = self.levels.get_index_of(text).unwrap_or_else(|| {
             self.counts.push(0);
             self.levels.insert_full(text.into()).0
         }) as u16;
-        self.shortcuts.extend(key.map(|key| (key, code)));
+        if let Some(key) = key {
+            self.shortcuts.put(key, code);
+        }
         self.push_code(code)
     }
 
@@ -83,23 +86,6 @@ impl Dictionary {
         } else {
             Codes::Wide(narrow.into_iter().map(u16::from).chain(self.wide.into_vec()).collect())
         };
-        Cells::Coded { levels, counts: self.counts, codes }
+        Cells::Coded { levels, counts: self.counts, codes: codes.into() }
     }
-}
-
-/// A different key for each text of up to 15 bytes: its length, and its two ends, which may overlap.
-#[inline]
-fn short_key(bytes: &[u8]) -> Option<(u64, u64)> {
-    let length = bytes.len();
-    let (start, end) = match length {
-        0 => (0, 0),
-        1..4 => (u16::from_le_bytes([bytes[0], bytes[length / 2]]).into(), bytes[length - 1].into()),
-        4..8 => (
-            u32::from_le_bytes(*bytes.first_chunk()?).into(),
-            u32::from_le_bytes(*bytes.last_chunk()?).into(),
-        ),
-        8..16 => (u64::from_le_bytes(*bytes.first_chunk()?), u64::from_le_bytes(*bytes.last_chunk()?) >> 8),
-        _ => return None,
-    };
-    Some((start, end << 8 | length as u64))
 }

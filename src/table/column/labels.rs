@@ -7,12 +7,19 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::cells::Cells;
 use super::part::Part;
+use super::storage::Codes;
 
 pub struct Labels {
     /// Trimmed, NFC, case kept, in order of first appearance. Numbers in shortest form: 1.0 is "1".
     pub names: Vec<String>,
-    /// An index into `names`, or `Labels::MISSING`.
-    pub codes: Rc<Vec<u32>>,
+    rows: Lookup,
+}
+
+/// How a row's code is found.
+enum Lookup {
+    /// Through the column's own codes, which are shared.
+    ByLevel(Rc<Codes>, Vec<u32>),
+    ByRow(Vec<u32>),
 }
 
 impl Labels {
@@ -20,12 +27,33 @@ impl Labels {
 
     pub(super) fn of(parts: &[Part], most: usize) -> Option<Self> {
         let mut names = Names { seen: IndexSet::default(), most };
-        let mut codes = Vec::new();
-        for part in parts {
-            let more = names.code_rows(part)?;
-            if codes.is_empty() { codes = more } else { codes.extend(more) }
+        let mut lookups: Vec<Lookup> = parts.iter().map(|part| names.lookup(part)).collect::<Option<_>>()?;
+        let rows = if lookups.len() == 1 {
+            lookups.remove(0)
+        } else {
+            let codes = lookups
+                .iter()
+                .zip(parts)
+                .flat_map(|(lookup, part)| (0..part.cells.len()).map(|row| lookup.code(row)));
+            Lookup::ByRow(codes.collect())
+        };
+        Some(Self { names: names.seen.into_iter().collect(), rows })
+    }
+
+    /// An index into `names`, or `Labels::MISSING`.
+    #[inline]
+    pub fn code(&self, row: usize) -> u32 {
+        self.rows.code(row)
+    }
+}
+
+impl Lookup {
+    #[inline]
+    fn code(&self, row: usize) -> u32 {
+        match self {
+            Self::ByLevel(levels, codes) => codes[levels.get(row)],
+            Self::ByRow(codes) => codes[row],
         }
-        Some(Self { names: names.seen.into_iter().collect(), codes: codes.into() })
     }
 }
 
@@ -41,13 +69,15 @@ impl Names {
         (code < self.most).then_some(code as u32)
     }
 
-    fn code_rows(&mut self, part: &Part) -> Option<Vec<u32>> {
+    fn lookup(&mut self, part: &Part) -> Option<Lookup> {
         match &part.cells {
             Cells::Coded { levels, codes, .. } => {
                 let by_level: Option<Vec<u32>> = levels.iter().map(|level| self.code(part, level)).collect();
-                Some(codes.spread(&by_level?))
+                Some(Lookup::ByLevel(Rc::clone(codes), by_level?))
             }
-            Cells::Texts(texts) => texts.iter().map(|text| self.code(part, text)).collect(),
+            Cells::Texts(texts) => {
+                texts.iter().map(|text| self.code(part, text)).collect::<Option<_>>().map(Lookup::ByRow)
+            }
             Cells::Numeric(numeric) => {
                 let mut known = FxHashMap::default();
                 let code_row = |(row, value): (usize, &f64)| {
@@ -61,7 +91,7 @@ impl Names {
                     known.insert(value.to_bits(), code);
                     Some(code)
                 };
-                numeric.values.iter().enumerate().map(code_row).collect()
+                numeric.values.iter().enumerate().map(code_row).collect::<Option<_>>().map(Lookup::ByRow)
             }
         }
     }

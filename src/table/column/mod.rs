@@ -6,6 +6,7 @@ mod dictionary;
 mod labels;
 mod notation;
 mod part;
+mod shortcuts;
 mod storage;
 mod times;
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::plain;
 use super::split::{NO_DELIMITER, Record, Splitter};
 use super::window::Window;
 use crate::Error;
@@ -18,14 +19,8 @@ pub fn read(mut window: Window) -> Result<Table, Error> {
     let mut grid = Grid::new(Layout::find(&sample(&window, delimiter, line, header::SAMPLE)))?;
     loop {
         let mut splitter = Splitter { text: &window.text, is_last: window.is_last, delimiter, at: 0, line };
-        let mut fields = Vec::new();
-        while let Some(record) = splitter.next(&mut fields) {
-            match record {
-                Record::Fields => grid.push(line, &fields)?,
-                Record::UnclosedQuote => grid.skip(line, "a quote is never closed"),
-            }
-            line = splitter.line;
-        }
+        fill(&mut grid, &mut splitter)?;
+        line = splitter.line;
         if window.is_last {
             return grid.finish();
         }
@@ -33,6 +28,29 @@ pub fn read(mut window: Window) -> Result<Table, Error> {
             return Err(limits::long_line(line));
         }
         window.advance(splitter.at)?;
+    }
+}
+
+/// Hands over every whole record that is left: runs of plain lines together, and the others one by one.
+#[inline(never)]
+fn fill(grid: &mut Grid, splitter: &mut Splitter) -> Result<(), Error> {
+    let (mut run, mut fields) = (Vec::new(), Vec::new());
+    loop {
+        let line = splitter.line;
+        if grid.takes_runs(line) {
+            let rest = &splitter.text[splitter.at..];
+            let length = plain::split(rest, splitter.delimiter, |cells| grid.is_ordinary(cells), &mut run);
+            if length > 0 {
+                splitter.at += length;
+                splitter.line += grid.push_run(line, &run)? as u64;
+                continue;
+            }
+        }
+        match splitter.next(&mut fields) {
+            Some(Record::Fields) => grid.push(line, &fields)?,
+            Some(Record::UnclosedQuote) => grid.skip(line, "a quote is never closed"),
+            None => return Ok(()),
+        }
     }
 }
 

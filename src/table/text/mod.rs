@@ -1,6 +1,7 @@
 //! The formats that are text.
 
 pub mod delimited;
+mod plain;
 mod split;
 mod window;
 
@@ -33,9 +34,15 @@ pub fn open(bytes: &mut dyn Read) -> Result<Window<'_>, Error> {
 
 /// Whether the text opens as JSON does, and not as a title such as `[Export]` or a row such as `[0.2,0.8],1`.
 pub fn is_json(text: &str) -> bool {
-    let mut start = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    let lines = text.lines().filter(|line| !is_json_remark(line));
+    let mut start = lines.flat_map(str::bytes).filter(|byte| !byte.is_ascii_whitespace());
     matches!(
         (start.next(), start.next()),
         (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']' | b'"'))
     )
+}
+
+/// A comment, or a fence left from copying out of Markdown.
+pub fn is_json_remark(line: &str) -> bool {
+    ["//", "#", "```"].iter().any(|mark| line.trim_start().starts_with(mark))
 }

@@ -99,17 +99,7 @@ impl<'a> Splitter<'a> {
 
     #[inline]
     fn field_end(&self, from: usize) -> usize {
-        let (bytes, mut at) = (self.text.as_bytes(), from);
-        // Fields are too short for memchr to pay, so this looks at eight bytes at a time in one integer.
-        while let Some(word) = bytes[at..].first_chunk().map(|&word| u64::from_le_bytes(word)) {
-            let ends =
-                first_match(word, self.delimiter) | first_match(word, b'\n') | first_match(word, b'\r');
-            if ends != 0 {
-                return at + ends.trailing_zeros() as usize / 8;
-            }
-            at += 8;
-        }
-        at + bytes[at..].iter().take_while(|&&byte| !self.ends_field(byte)).count()
+        from + self.text.as_bytes()[from..].iter().take_while(|&&byte| !self.ends_field(byte)).count()
     }
 
     fn line_end(&self, from: usize) -> usize {
@@ -157,14 +147,6 @@ impl<'a> Splitter<'a> {
     fn is_doubled_inside(&self, quote: usize) -> bool {
         self.text.as_bytes().get(quote + 1) == Some(&b'"') && self.bare_end(quote + 2).is_none()
     }
-}
-
-/// A mask whose lowest set bit is in the first of the word's bytes to equal `byte`.
-#[inline]
-fn first_match(word: u64, byte: u8) -> u64 {
-    const ONES: u64 = u64::MAX / 0xff;
-    let differences = word ^ (ONES * u64::from(byte));
-    differences.wrapping_sub(ONES) & !differences & (ONES << 7)
 }
 
 fn unescape(inside: &str) -> String {

@@ -7,16 +7,21 @@ mod value;
 use serde_json::Deserializer;
 
 use crate::Error;
-use crate::table::text::Window;
+use crate::table::text::{Window, is_json_remark};
 use crate::table::{Table, limits};
 use records::Records;
 use value::{Json, quote_non_finite};
 
 pub fn read(window: Window) -> Result<Table, Error> {
     let is_record = |line: &str| matches!(serde_json::from_str(&quote_non_finite(line)), Ok(Json::Object(_)));
-    let mut lines = window.text.lines().filter(|line| !line.trim().is_empty());
+    let mut lines = window.text.lines().map(bare).filter(|line| !line.is_empty() && !is_json_remark(line));
     let is_lines = lines.next().is_some_and(is_record) && lines.next().is_some();
     if is_lines { read_lines(window) } else { read_document(window) }
+}
+
+/// Lines copied out of a list keep their commas.
+fn bare(line: &str) -> &str {
+    line.trim().trim_end_matches(',')
 }
 
 fn read_lines(mut window: Window) -> Result<Table, Error> {
@@ -24,11 +29,12 @@ fn read_lines(mut window: Window) -> Result<Table, Error> {
     loop {
         let end =
             if window.is_last { window.text.len() } else { window.text.rfind('\n').map_or(0, |at| at + 1) };
-        for text in window.text[..end].lines().map(str::trim) {
+        for text in window.text[..end].lines().map(bare) {
             line += 1;
             match serde_json::from_str(&quote_non_finite(text)) {
                 Ok(record) => records.push_object(line, &record)?,
                 Err(_) if text.is_empty() => {}
+                Err(_) if is_json_remark(text) => records.noted.add("Passed over a comment", line),
                 Err(_) => records.skipped.add("not valid JSON", line),
             }
         }
@@ -58,13 +64,19 @@ fn read_document(mut window: Window) -> Result<Table, Error> {
         return records.finish();
     }
     let values: Result<Vec<Json>, _> = Deserializer::from_str(&text).into_iter().collect();
-    let mut values = values.map_err(|error| Error::new(format!("The file is not valid JSON: {error}.")))?;
+    let mut values = values.map_err(|error| invalid(&text, &error))?;
     let document = if values.len() == 1 { values.remove(0) } else { Json::List(values) };
     let mut records = Records::default();
     let notes = document::add_table(&mut records, &document)?;
     let mut table = records.finish()?;
     table.notes.extend(notes);
     Ok(table)
+}
+
+fn invalid(text: &str, error: &serde_json::Error) -> Error {
+    let is_remark = text.lines().nth(error.line().saturating_sub(1)).is_some_and(is_json_remark);
+    let advice = if is_remark { " Remove that line: JSON has no comments or Markdown fences." } else { "" };
+    Error::new(format!("The file is not valid JSON: {error}.{advice}"))
 }
 
 /// Reads a list of records one at a time, which takes far less memory. False for any other text.

@@ -1,0 +1,82 @@
+//! Cuts many lines at once, for as long as they need none of the splitter's care. Most files are all such lines.
+
+use crate::table::cell::trim;
+use crate::table::limits::CELL_LENGTH;
+
+/// Few enough for the cells to be in the processor's cache still when each column takes its own.
+const MOST_LINES: usize = 256;
+const BLOCK: usize = u64::BITS as usize;
+const ONES: u64 = 0x0101_0101_0101_0101;
+
+/// Fills `cells` with those of the first lines of `text`, exactly as the splitter would cut them, and
+/// returns the bytes that they take. It stops at a line that is not plain or not `wanted`, and may stop sooner.
+#[inline(never)]
+pub fn split<'a>(
+    text: &'a str,
+    delimiter: u8,
+    wanted: impl Fn(&[&str]) -> bool,
+    cells: &mut Vec<&'a str>,
+) -> usize {
+    cells.clear();
+    let bytes = text.as_bytes();
+    let (mut start, mut lines, mut kept_cells, mut kept_bytes) = (0, 0, 0, 0);
+    'blocks: for (index, block) in bytes.as_chunks::<BLOCK>().0.iter().enumerate() {
+        let mut ends = separators(block, delimiter);
+        while ends != 0 {
+            let end = index * BLOCK + ends.trailing_zeros() as usize;
+            ends &= ends - 1;
+            let is_rest_of_line_end = end < start;
+            if is_rest_of_line_end {
+                continue;
+            }
+            let Some(cell) = plain_cell(&text[start..end], delimiter) else { break 'blocks };
+            cells.push(cell);
+            start = end + 1;
+            match bytes[end] {
+                b'\n' => {}
+                b'\r' if bytes.get(start) == Some(&b'\n') => start += 1,
+                b'\r' => break 'blocks,
+                _ => continue,
+            }
+            if lines == MOST_LINES || !wanted(&cells[kept_cells..]) {
+                break 'blocks;
+            }
+            (lines, kept_cells, kept_bytes) = (lines + 1, cells.len(), start);
+        }
+    }
+    cells.truncate(kept_cells);
+    kept_bytes
+}
+
+/// A bit for each byte that ends a field.
+#[inline]
+fn separators(block: &[u8; BLOCK], delimiter: u8) -> u64 {
+    /// Multiplying by this gathers the lowest bit of each of a word's bytes in its highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    block.as_chunks().0.iter().rfold(0, |bits, &word| {
+        let word = u64::from_le_bytes(word);
+        let others = differing(word, delimiter) & differing(word, b'\n') & differing(word, b'\r');
+        bits << 8 | (!others >> 7 & ONES).wrapping_mul(GATHER) >> 56
+    })
+}
+
+/// Sets the highest bit of each of the word's bytes that is not `byte`.
+#[inline]
+fn differing(word: u64, byte: u8) -> u64 {
+    const LOW_BITS: u64 = ONES * 0x7f;
+    let differences = word ^ (ONES * u64::from(byte));
+    ((differences & LOW_BITS) + LOW_BITS) | differences
+}
+
+/// `None` if the field may go on past this text, or needs more than trimming.
+#[inline]
+fn plain_cell(field: &str, delimiter: u8) -> Option<&str> {
+    let field = if field.as_bytes().first() == Some(&b' ') { field.trim_start_matches(' ') } else { field };
+    match field.as_bytes() {
+        _ if field.len() > CELL_LENGTH => None,
+        [] if delimiter == b' ' => None,
+        [b'"', inside @ .., b'"'] if !inside.contains(&b'"') => Some(trim(&field[1..field.len() - 1])),
+        [b'"' | b'[', ..] => None,
+        _ => Some(trim(field)),
+    }
+}
