@@ -1,8 +1,8 @@
 """Compute the Overview's point estimates the way a skilled Python user would, and time it.
 
-Usage: baseline.py FILE RUNS. Prints JSON: the seconds of each run, peak memory in bytes, and the figures.
-Imports are not timed and nothing is drawn. Groups and conformal sets are plain NumPy, which is far
-faster than the libraries made for them.
+Usage: baseline.py FILE RUNS. Prints JSON: the seconds of each run, peak memory in bytes, and the figures
+under Plumbline's names. Imports are not timed and nothing is drawn. Groups and conformal sets are
+plain NumPy, which is far faster than the libraries made for them.
 """
 
 import json
@@ -31,12 +31,12 @@ def binned_error(outcome: Floats, probability: Floats) -> float:
 
 def scores(outcome: Floats, probability: Floats) -> dict[str, float]:
     return {
-        "ece": binned_error(outcome, probability),
-        "brier": metrics.brier_score_loss(outcome, probability),
-        "log_loss": metrics.log_loss(outcome, probability),
-        "auc": metrics.roc_auc_score(outcome, probability),
-        "mcb": decompose(outcome, probability, scoring_function=SquaredError())["miscalibration"].item(),
-        "smece": float(relplot.smECE(probability, outcome)),
+        "calibration.ece": binned_error(outcome, probability),
+        "calibration.brier": metrics.brier_score_loss(outcome, probability),
+        "calibration.log_loss": metrics.log_loss(outcome, probability),
+        "calibration.auc": metrics.roc_auc_score(outcome, probability),
+        "calibration.mcb": decompose(outcome, probability, scoring_function=SquaredError())["miscalibration"].item(),
+        "calibration.smece": float(relplot.smECE(probability, outcome)),
     }
 
 
@@ -53,8 +53,8 @@ def recalibrations(outcome: Floats, probability: Floats, fitting: Mask) -> dict[
         ("platt", platt.predict_proba(unseen.reshape(-1, 1))[:, 1]),
         ("isotonic", steps.predict(probability[~fitting])),
     ]:
-        figures[f"{method}_ece"] = binned_error(outcome[~fitting], mended)
-        figures[f"{method}_log_loss"] = metrics.log_loss(outcome[~fitting], mended)
+        figures[f"recalibration.ece method={method}"] = binned_error(outcome[~fitting], mended)
+        figures[f"recalibration.log_loss method={method}"] = metrics.log_loss(outcome[~fitting], mended)
     return figures
 
 
@@ -71,12 +71,13 @@ def overview(path: str) -> dict[str, float]:
     fitting = table["split"].eq("calibration").to_numpy()
     covered = covered_rows(outcome, probability, fitting)
     figures = scores(outcome, probability) | recalibrations(outcome, probability, fitting)
-    figures["coverage"] = float(covered[~fitting].mean())
+    figures["conformal.coverage"] = float(covered[~fitting].mean())
     for group in table.select("region", "age_band", "channel"):
         for value in group.unique():
             members = group.eq(value).to_numpy()
-            figures[f"ece {group.name}={value}"] = binned_error(outcome[members], probability[members])
-            figures[f"coverage {group.name}={value}"] = float(covered[members & ~fitting].mean())
+            name = f"{group.name}={value}"
+            figures[f"subgroups.ece {name}"] = binned_error(outcome[members], probability[members])
+            figures[f"conformal.coverage {name}"] = float(covered[members & ~fitting].mean())
     return figures
 
 
@@ -86,7 +87,7 @@ def main(path: str, runs: int) -> None:
         start = time.perf_counter()
         figures = overview(path)
         seconds.append(time.perf_counter() - start)
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     print(json.dumps({"seconds": seconds, "memory": memory, "figures": figures}))
 
 

@@ -1,0 +1,141 @@
+// Measures the page and the baseline in turn, and prints each measure beside its target.
+// Usage: node run.mjs PYTHON DATA_FOLDER
+
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { serve, site } from "../../tests/browser/support.mjs";
+import { Visit } from "./visit.mjs";
+
+/** @typedef {[measure: string, result: string, target: string, isMet: boolean]} Line */
+/** @typedef {{ seconds: number[], memory: number, figures: Record<string, number> }} Baseline */
+
+const RUNS = 5;
+const GIGABYTE = 1e9;
+/** The baseline's optimisers stop at about this distance from the minimum. */
+const TOLERANCE = 1e-4;
+
+const [python, folder] = process.argv.slice(2);
+const file = (/** @type {string} */ name) => path.resolve(folder, name);
+const median = (/** @type {number[]} */ values) => [...values].sort((a, b) => a - b)[values.length >> 1];
+const seconds = (/** @type {number} */ value) => (value < 1 ? `${Math.round(value * 1000)} ms` : `${value.toFixed(2)} s`);
+const megabytes = (/** @type {number} */ bytes) => `${(bytes / 1e6).toFixed(bytes < 1e7 ? 2 : 0)} MB`;
+
+/**
+ * @param {string} name
+ * @param {number} runs
+ * @returns {Baseline}
+ */
+function baseline(name, runs) {
+  console.error(`Python on ${name}`);
+  const script = fileURLToPath(new URL("baseline.py", import.meta.url));
+  return JSON.parse(execFileSync(python, [script, file(name), String(runs)], { encoding: "utf8" }));
+}
+
+/** @param {Visit} visit */
+async function changeSettings(visit) {
+  await visit.openTab("Conformal");
+  const alpha = await visit.enter("alpha", "0.05");
+  await visit.openTab("Calibration");
+  const bins = await visit.enter("bins", "20");
+  await visit.openTab("Subgroups");
+  return { alpha, bins, group: await visit.toggleGroup("channel") };
+}
+
+/**
+ * Drops a file on a fresh page, and then does whatever else is to be measured.
+ * @template T
+ * @param {string} name
+ * @param {(visit: Visit) => Promise<T>} [then]
+ */
+async function load(name, then) {
+  console.error(`The page on ${name}`);
+  const server = await serve();
+  const measure = async (/** @type {Visit} */ visit) => {
+    const timing = await visit.drop(file(name));
+    const [requests, memory] = [[...server.requests], await visit.peakMemory()];
+    const after = /** @type {T} */ (await then?.(visit));
+    return { ...timing, requests, memory, after, longestTask: await visit.longestTask() };
+  };
+  return Visit.of(server.url, measure).finally(server.close);
+}
+
+/** @param {string[]} requests */
+function gzippedSize(requests) {
+  const names = new Set(requests.map((request) => request.replace(/\/$/, "/index.html")));
+  const sizes = [...names].map((name) => gzipSync(readFileSync(path.join(site, name))).length);
+  return sizes.reduce((sum, size) => sum + size);
+}
+
+const small = baseline("1m.csv", RUNS);
+/** @type {Awaited<ReturnType<typeof load<Awaited<ReturnType<typeof changeSettings>>>>>[]} */
+const million = [];
+while (million.length < RUNS) million.push(await load("1m.csv", changeSettings));
+const figures = (await load("1m.csv", (visit) => visit.figures())).after;
+const large = baseline("10m.csv", 1);
+const tenMillion = await load("10m.csv");
+const logits = { npz: await load("logits.npz"), csv: await load("logits.csv") };
+
+const pythonTime = median(small.seconds);
+const ready = median(million.map((run) => run.ready));
+const complete = median(million.map((run) => run.complete));
+const longestTask = Math.max(...[...million, tenMillion, logits.npz, logits.csv].map((run) => run.longestTask));
+const downloaded = gzippedSize(million[0].requests);
+const differences = Object.entries(small.figures).map(([key, value]) => Math.abs(Number(figures.get(key)) - value));
+
+/** @returns {Line} */
+function change(/** @type {"alpha" | "bins" | "group"} */ key) {
+  const time = median(million.map((run) => run.after[key].ready));
+  return [`1 million rows, changing \`${key}\``, seconds(time), `${seconds(ready / 10)}, a tenth of the load`, time <= ready / 10];
+}
+
+/** @returns {Line} */
+function classes(/** @type {"npz" | "csv"} */ format) {
+  const { ready, memory } = logits[format];
+  const result = `${megabytes(memory)}; ready in ${seconds(ready)}`;
+  return [`50,000 rows of 1,000 logits, as ${format}`, result, "under 1 GB", memory < GIGABYTE];
+}
+
+/** @type {Line[]} */
+const lines = [
+  [
+    "1 million rows, from drop to `ready`",
+    `${seconds(ready)}; Python ${seconds(pythonTime)}, ${(pythonTime / ready).toFixed(1)} times as long`,
+    "3 times faster than Python",
+    pythonTime >= 3 * ready,
+  ],
+  ["1 million rows, to the complete Overview", seconds(complete), "faster than Python", complete < pythonTime],
+  [
+    "10 million rows, from drop to `ready`",
+    `${seconds(tenMillion.ready)}, ${(tenMillion.ready / ready).toFixed(1)} times 1 million; Python ${seconds(large.seconds[0])}`,
+    "at most 12 times 1 million",
+    tenMillion.ready <= 12 * ready,
+  ],
+  [
+    "10 million rows, peak memory",
+    `${megabytes(tenMillion.memory)}; Python ${megabytes(large.memory)}`,
+    "under 1 GB",
+    tenMillion.memory < GIGABYTE,
+  ],
+  change("alpha"),
+  change("bins"),
+  change("group"),
+  ["Longest main-thread task, in all runs", longestTask > 0 ? seconds(longestTask) : "under 50 ms", "under 100 ms", longestTask < 0.1],
+  classes("npz"),
+  classes("csv"),
+  ["Download before a CSV's first report", `${megabytes(downloaded)} gzipped`, "at most 1 MB", downloaded <= 1e6],
+  [
+    `Largest difference from Python, of ${differences.length} figures`,
+    Math.max(...differences).toExponential(1),
+    `under ${TOLERANCE}`,
+    differences.every((difference) => difference < TOLERANCE),
+  ],
+];
+
+console.log(`\n${os.cpus().length} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GiB\n`);
+console.log("| Measure | Result | Target | Met |\n|---|---|---|---|");
+for (const [measure, result, target, isMet] of lines) console.log(`| ${measure} | ${result} | ${target} | ${isMet ? "yes" : "no"} |`);
+process.exitCode = lines.every((line) => line[3]) ? 0 : 1;
