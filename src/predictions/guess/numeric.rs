@@ -57,7 +57,8 @@ fn is_classification(
 /// A bare prediction must not be a probability or a hard label. With no outcome, it needs a spread too.
 fn is_convincing(survey: &Survey, tried: &Roles, quantity: Option<&Profile>) -> bool {
     let has_spread = tried.has_any(&[&MEMBER, &QUANTILE, &LOWER, &SD, &VARIANCE, &UNCERTAINTY, &EPISTEMIC]);
-    let is_unbounded = centre(survey, tried).iter().any(|&value| value < 0.0 || value > 1.0);
+    let is_unbounded =
+        centre(survey, tried).iter().any(|value| !value.is_nan() && !(0.0..=1.0).contains(value));
     let Some(actual) = quantity.or_else(|| outcome(survey, tried)) else {
         let are_logits = survey.all_of(tried, &[&MEMBER]).iter().any(|member| member.is_named_logit());
         return has_spread && is_unbounded && !are_logits;
