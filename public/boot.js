@@ -54,7 +54,8 @@
     open(transfer.files);
   });
 
-  const app = new URL("app.js", /** @type {HTMLScriptElement} */ (document.currentScript).src);
+  const { dataset, src } = /** @type {HTMLScriptElement} */ (document.currentScript);
+  const app = new URL(`${dataset.program}.js`, src);
   const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
   Promise.all([import(app.href), parsed])
     .then(([module]) => module.default())

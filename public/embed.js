@@ -2,7 +2,7 @@
 // Other sites load this file by its address, so what it accepts may only grow.
 
 /**
- * @typedef {Record<string, string | number | boolean | (string | number)[]>} Settings
+ * @typedef {Record<string, string | number | boolean | null | (string | number)[]>} Settings
  * @typedef {{figure: string, slice: string, value: number | null, low: number | null, high: number | null,
  *   note: string}} Figure
  * @typedef {{resolve: (figures: Figure[]) => void, reject: (error: Error) => void}} Waiter
@@ -57,6 +57,8 @@
      */
     async load(data, { name, settings } = {}) {
       await this.#fetched;
+      // What the frame has not yet heard will never be answered.
+      if (!this.#origin) this.#waiters.forEach(({ reject }) => reject(new Error("A later load() took its place.")));
       this.#messages = [];
       return this.#ask({ type: "plumbline:load", data, name, settings });
     }

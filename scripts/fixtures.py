@@ -50,7 +50,11 @@ def write_scores(table: pd.DataFrame) -> None:
 
 def write_scores_parquet(table: pd.DataFrame) -> None:
     arrow = pa.Table.from_pandas(table).replace_schema_metadata()
-    encodings = {"probability": "BYTE_STREAM_SPLIT", "outcome": "DELTA_BINARY_PACKED", "region": "DELTA_BYTE_ARRAY"}
+    encodings = {
+        "probability": "BYTE_STREAM_SPLIT",
+        "outcome": "DELTA_BINARY_PACKED",
+        "region": "DELTA_BYTE_ARRAY",
+    }
     options: dict[str, dict[str, object]] = {
         "snappy": {"compression": "snappy", "row_group_size": 40},
         "gzip": {"compression": "gzip"},
@@ -67,7 +71,12 @@ def write_parquet_types() -> None:
     noon = dt.datetime(1969, 7, 20, 12, 30)
     dense = {"type": 1, "size": None, "indices": None, "values": [0.25, 0.75]}
     spark_vector = pa.struct(
-        {"type": pa.int8(), "size": pa.int32(), "indices": pa.list_(pa.int32()), "values": pa.list_(pa.float64())}
+        {
+            "type": pa.int8(),
+            "size": pa.int32(),
+            "indices": pa.list_(pa.int32()),
+            "values": pa.list_(pa.float64()),
+        }
     )
     columns = {
         "single": pa.array([0.1, None, 1], pa.float32()),

@@ -6,23 +6,30 @@ use std::io::Write;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use flate2::Compression;
-use flate2::write::DeflateEncoder;
 use plumbline::export::share::{self, Address};
+use ppmd_rust::Ppmd7Encoder;
 
-/// Packs bytes as a link does. Otherwise hardly any input would get past the checksum.
-fn packed(bytes: &[u8]) -> String {
-    let mut encoder = DeflateEncoder::new(Vec::new(), Compression::none());
-    encoder.write_all(bytes).unwrap();
-    let body = format!("1.{}", URL_SAFE_NO_PAD.encode(encoder.finish().unwrap()));
+/// Gives a payload its checksum, which hardly any input would get past otherwise.
+fn sealed(payload: &[u8]) -> String {
+    let body = format!("1.{}", URL_SAFE_NO_PAD.encode(payload));
     format!("{body}.{:08x}", crc32fast::hash(body.as_bytes()))
+}
+
+fn compressed(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = Ppmd7Encoder::new(Vec::new(), 10, 8 << 20).unwrap();
+    encoder.write_all(bytes).unwrap();
+    encoder.finish(true).unwrap()
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);
     _ = Address::parse(&text).map(|address| address.fragment());
     _ = share::open_data(&text);
-    let reports = [share::open_report(&packed(bytes)), share::from_json(&text)];
+    _ = share::open_data(&sealed(bytes));
+    assert!(
+        share::open_data(&sealed(&compressed(&[b"\n", bytes].concat()))).is_ok_and(|file| file.1 == bytes)
+    );
+    let reports = [share::open_report(&sealed(&compressed(bytes))), share::from_json(&text)];
     for report in reports.into_iter().flatten() {
         share::html(&report);
     }

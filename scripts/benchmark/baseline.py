@@ -30,12 +30,13 @@ def binned_error(outcome: Floats, probability: Floats) -> float:
 
 
 def scores(outcome: Floats, probability: Floats) -> dict[str, float]:
+    parts = decompose(outcome, probability, scoring_function=SquaredError())
     return {
         "calibration.ece": binned_error(outcome, probability),
         "calibration.brier": metrics.brier_score_loss(outcome, probability),
         "calibration.log_loss": metrics.log_loss(outcome, probability),
         "calibration.auc": metrics.roc_auc_score(outcome, probability),
-        "calibration.mcb": decompose(outcome, probability, scoring_function=SquaredError())["miscalibration"].item(),
+        "calibration.mcb": parts["miscalibration"].item(),
         "calibration.smece": float(relplot.smECE(probability, outcome)),
     }
 

@@ -27,7 +27,10 @@ def write_binary(rows: int, path: Path) -> None:
             "prob": expit(1.8 * true_log_odds),
             "label": (rng.random(rows) < expit(true_log_odds)).astype(np.int8),
         }
-        | {name: pl.Series(values).gather(rng.choice(len(values), rows)) for name, values in CATEGORIES.items()}
+        | {
+            name: pl.Series(values).gather(rng.choice(len(values), rows))
+            for name, values in CATEGORIES.items()
+        }
     )
     table.write_csv(path)
 

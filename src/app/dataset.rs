@@ -66,6 +66,8 @@ impl Dataset {
 
     /// Ends the analyses under way. The rows stay, unless a step will not end.
     pub async fn stop(self: Rc<Self>) {
+        // The next job waits, or it would die with the worker.
+        let _one_at_a_time = self.reviving.lock().await;
         let heard = self.thread.borrow().ask::<Reply>(&Job::Stop).count();
         let timeout = std::pin::pin!(wire::sleep(PATIENCE_MILLISECONDS));
         if let futures::future::Either::Right(_) = futures::future::select(heard, timeout).await {

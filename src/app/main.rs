@@ -1,7 +1,6 @@
 //! The page. It holds views, never rows: those stay in a worker.
 
 mod dataset;
-mod lab;
 mod parent;
 #[path = "../worker/protocol.rs"]
 mod protocol;
@@ -18,9 +17,6 @@ use state::App;
 
 fn main() {
     console_error_panic_hook::set_once();
-    if let Some(root) = ui::browser::find("#lab") {
-        return lab::start(root);
-    }
     let root = ui::browser::find("#app").expect("index.html has a place for the app");
     let page = || {
         let app = App::default();

@@ -3,28 +3,19 @@
 
 use futures::StreamExt;
 use futures::channel::mpsc;
-use js_sys::{Array, Object, Reflect};
+use js_sys::{Array, ArrayBuffer, Object, Reflect};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use plumbline::Error;
 use plumbline::export::share::Source;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
-use web_sys::{File, MessageEvent, Window};
+use web_sys::{Blob, File, MessageEvent};
 
 use crate::protocol::{Handle, Job, Reply};
 use crate::state::{App, Study};
 use crate::ui::browser;
-
-const ANYONE: &str = "*";
-
-fn parent() -> Option<Window> {
-    window().parent().ok().flatten().filter(|parent| !Object::is(parent, &window()))
-}
-
-pub fn is_framed() -> bool {
-    parent().is_some()
-}
+use crate::ui::frame::{ANYONE, parent, post, report_height};
 
 pub fn connect(app: App) {
     let Some(parent) = parent() else { return };
@@ -52,24 +43,6 @@ pub fn connect(app: App) {
     });
     report_height();
     post(ANYONE, &[("type", "plumbline:ready".into())]);
-}
-
-pub fn report_height() {
-    let Some(body) = document().body() else { return };
-    browser::watch_size(&body.clone(), move || {
-        let height = JsValue::from(body.get_bounding_client_rect().height().ceil());
-        post(ANYONE, &[("type", "plumbline:height".into()), ("height", height.clone())]);
-        // The Canvas course system listens for this.
-        post(ANYONE, &[("subject", "lti.frameResize".into()), ("height", height)]);
-    });
-}
-
-fn post(origin: &str, fields: &[(&str, JsValue)]) {
-    let message = Object::new();
-    for (name, value) in fields {
-        Reflect::set(&message, &JsValue::from_str(name), value).ok();
-    }
-    parent().map(|parent| parent.post_message(&message, origin));
 }
 
 struct Message {
@@ -127,7 +100,8 @@ impl Message {
 
     async fn load(&self, app: App) -> Result<Study, Error> {
         let data = self.field("data");
-        if !data.is_string() && !data.is_object() {
+        let is_bytes = data.is_instance_of::<ArrayBuffer>() || ArrayBuffer::is_view(&data);
+        if !data.is_string() && !data.is_instance_of::<Blob>() && !is_bytes {
             return Err(Error::new("“data” must be text, a Blob or an ArrayBuffer."));
         }
         let name = self.field("name").as_string().or_else(|| data.dyn_ref().map(File::name));
@@ -139,16 +113,27 @@ impl Message {
     fn apply(&self, study: Study) -> Result<Study, Error> {
         let (mut settings, mut tab) = (study.settings.clone(), study.tab);
         let given = self.field("settings");
-        let entries = if given.is_object() { Object::entries(given.unchecked_ref()) } else { Array::new() };
+        let entries = match () {
+            () if given.is_null_or_undefined() => Array::new(),
+            () if given.is_object() && !given.is_array() => Object::entries(given.unchecked_ref()),
+            () => return Err(Error::new("“settings” must be an object, such as {bins: 10}.")),
+        };
         for entry in entries.iter().map(JsCast::unchecked_into::<Array>) {
             let key = entry.get(0).as_string().unwrap_or_default();
             let values = Array::of1(&entry.get(1)).flat(1).to_vec();
-            let values: Vec<String> = values.iter().filter_map(text).collect();
-            if key == "tab" {
-                let name = values.concat();
-                tab = name.parse().map_err(|_| Error::new(format!("There is no tab called “{name}”.")))?;
-            } else {
-                settings.set(&key, values)?;
+            let values: Option<Vec<String>> =
+                values.iter().filter(|value| !value.is_null_or_undefined()).map(text).collect();
+            let values = values.ok_or_else(|| {
+                Error::new(format!("“{key}” must be text, a number, or an array of those."))
+            })?;
+            match key.as_str() {
+                "tab" if values.is_empty() => tab = Default::default(),
+                "tab" => {
+                    let name = values.concat();
+                    tab =
+                        name.parse().map_err(|_| Error::new(format!("There is no tab called “{name}”.")))?;
+                }
+                _ => settings.set(&key, values)?,
             }
         }
         Ok(Study { settings, tab, ..study })

@@ -66,7 +66,10 @@ fn command() -> Command {
     let command = Command::new("plumbline")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
-        .after_help("Anything not given is guessed or defaulted. Exit status: 0 with a report, 1 if the gate fails, 2 for unusable input.")
+        .after_help(
+            "Anything not given is guessed or defaulted. Exit status: 0 with a report, 1 if the \
+             gate fails, 2 for unusable input.",
+        )
         .arg_required_else_help(true)
         .arg(
             Arg::new("files")
@@ -74,9 +77,18 @@ fn command() -> Command {
                 .required(true)
                 .num_args(1..)
                 .value_parser(value_parser!(PathBuf))
-                .help("Predictions with outcomes. Several files are calibration and test rows, members, or arrays side by side"),
+                .help(
+                    "Predictions with outcomes. Several files are calibration and test rows, members, or \
+                     arrays side by side",
+                ),
         )
-        .arg(flag("format", "What to print [default: text]").value_parser(["text", "json", "figures", "html", "prometheus"]))
+        .arg(flag("format", "What to print [default: text]").value_parser([
+            "text",
+            "json",
+            "figures",
+            "html",
+            "prometheus",
+        ]))
         .arg(
             flag("tab", "Print only this tab of the text, json or html report; repeats")
                 .action(ArgAction::Append)

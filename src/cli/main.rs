@@ -5,6 +5,7 @@ mod messages;
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -47,8 +48,11 @@ fn run(flags: &Flags) -> Result<ExitCode, Error> {
 /// Reads the file once, so that a pipe will do.
 fn read(path: &Path, files: usize) -> Result<(FileStamp, Table), Error> {
     let unreadable = |cause| Error::new(format!("{} cannot be read: {cause}.", path.display()));
-    let mut file = Stamping::new(File::open(path).map_err(unreadable)?);
-    let table = table::read_any(&mut file).map_err(|error| match files {
+    let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
+    let size = file.get_ref().metadata().map_err(unreadable)?.len();
+    let fits = table::check_size(file.fill_buf().map_err(unreadable)?, size);
+    let mut file = Stamping::new(file);
+    let table = fits.and_then(|()| table::read_any(&mut file)).map_err(|error| match files {
         1 => error,
         _ => Error::new(format!("{}: {error}", path.display())).with_choices(error.choices().to_vec()),
     })?;

@@ -4,6 +4,7 @@ pub mod conformal;
 pub mod monitoring;
 pub mod recalibration;
 pub mod regression;
+mod rows;
 pub mod share;
 pub mod spreadsheet;
 pub mod uncertainty;

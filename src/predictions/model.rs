@@ -134,15 +134,6 @@ pub struct Numeric {
     pub interval: Option<Interval>,
 }
 
-impl Numeric {
-    /// What to sort the cases by: the point prediction, or else the quantile or bound nearest the middle.
-    pub fn centre(&self) -> &[f64] {
-        let middle = self.quantiles.get(self.quantiles.len() / 2).map(|quantile| &quantile.values);
-        let bound = self.interval.as_ref().map(|interval| &interval.lower);
-        self.mean.as_ref().or(middle).or(bound).expect("a numeric prediction has one of the three")
-    }
-}
-
 pub struct Quantile {
     pub level: Level,
     pub values: Values,

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::Context;
 use crate::Error;
-use crate::predictions::{Grouping, Model, Split};
+use crate::predictions::{Grouping, Split};
 use crate::settings::general::{CUT, GROUP, IGNORE, SEED};
 use crate::stats::random::{Generator, generator};
 use crate::stats::sorted_by;
@@ -15,13 +15,10 @@ use crate::stats::sorted_by;
 const MOST_GUESSED_GROUPS: usize = 12;
 
 impl Context {
-    /// The cases with an outcome by rising probability (or point prediction). Filtering it sorts any subset.
+    /// The cases with an outcome by rising probability. Filtering it sorts any subset.
     pub fn order(&self) -> Rc<Vec<u32>> {
         self.cached("order", || {
-            let values = match &self.predictions.model {
-                Model::Numeric(numeric) => numeric.centre(),
-                model => model.event().map_or(&[][..], |event| event.ranking()),
-            };
+            let values = self.predictions.model.event().map_or(&[][..], |event| event.ranking());
             sorted_by(values, self.predictions.rows())
         })
     }

@@ -10,7 +10,8 @@ pub const RECALIBRATE: Defaulted<Method> = Defaulted {
     name: "recalibrate",
     default: "none",
     parse: parse::choice,
-    help: "The fix to apply before conformal prediction and in exports; if not given, recalibration exports hold the recommended one",
+    help: "The fix to apply before conformal prediction and in exports; if not given, recalibration exports \
+         hold the recommended one",
 };
 
 pub const FIX_BY: Repeated<String> = Repeated {

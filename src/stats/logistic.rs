@@ -26,3 +26,12 @@ pub fn softmax(scores: &mut [f64]) -> f64 {
     }
     largest + total.ln()
 }
+
+/// The first class with the highest probability, and that probability.
+pub fn top_label(probabilities: &[f64]) -> (usize, f64) {
+    probabilities
+        .iter()
+        .copied()
+        .enumerate()
+        .fold((0, 0.0), |top, class| if class.1 > top.1 { class } else { top })
+}

@@ -65,3 +65,13 @@ pub fn rate_size(rows: Rows, share: f64, value: impl Fn(usize) -> f64) -> f64 {
     }
     size
 }
+
+/// How many independent rows a finite-sample bound may count on: Kish's size, of whole clusters if there are any.
+pub fn independent_rows(rows: Rows) -> f64 {
+    rows.mass().powi(2) / variance_of_sum(rows, |_| 1.0).0
+}
+
+/// Hoeffding's 95% bound on the error of a mean of values from −1 to 1: √(2 ln(2/δ) / n).
+pub fn hoeffding_reach(rows: Rows) -> f64 {
+    (2.0 * (2.0_f64 / 0.05).ln() / independent_rows(rows)).sqrt()
+}

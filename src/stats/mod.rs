@@ -18,13 +18,17 @@ mod order;
 pub mod random;
 pub mod rating;
 mod rows;
+mod sampling;
 pub mod tails;
 
 pub use association::{correlation, spread_misfit};
 pub use estimate::{Defined, Estimate, Maybe, Undefined};
 pub use exponential::exp;
 pub use level::Level;
-pub use logistic::{logit, sigmoid, softmax};
-pub use mean::{mean, mean_with_interval, rate, rate_size, variance_of_sum};
-pub use order::{kth_smallest, sorted_by};
+pub use logistic::{logit, sigmoid, softmax, top_label};
+pub use mean::{
+    hoeffding_reach, independent_rows, mean, mean_with_interval, rate, rate_size, variance_of_sum,
+};
+pub use order::{kth_smallest, part_of, quantile_cuts, sorted_by};
 pub use rows::{Row, Rows};
+pub use sampling::thinned;

@@ -1,4 +1,4 @@
-//! Sorting rows, and order statistics.
+//! Sorting rows, order statistics, and cutting at them.
 
 use super::Rows;
 
@@ -31,4 +31,19 @@ pub fn kth_smallest(values: &[f64], rows: Rows, k: u64) -> Option<f64> {
         seen >= k
     });
     found.map(|row| values[row.at])
+}
+
+/// Rising cut points without repeats, which divide finite values into about `parts` equal parts.
+pub fn quantile_cuts(values: impl Iterator<Item = f64>, parts: usize) -> Vec<f64> {
+    let mut sorted: Vec<f64> = values.filter(|value| value.is_finite()).collect();
+    radsort::sort(&mut sorted);
+    let mut cuts: Vec<f64> =
+        (1..parts).filter_map(|part| sorted.get(part * sorted.len() / parts).copied()).collect();
+    cuts.dedup();
+    cuts
+}
+
+/// Which of the parts (`cuts[k − 1]`, `cuts[k]`] holds a value.
+pub fn part_of(cuts: &[f64], value: f64) -> usize {
+    cuts.partition_point(|&cut| cut < value)
 }

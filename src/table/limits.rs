@@ -32,6 +32,16 @@ pub(super) fn check_unpacked(bytes: u64) -> Result<(), Error> {
     check(bytes, UNPACKED, "unpacked bytes")
 }
 
+pub(super) fn check_held(bytes: u64) -> Result<(), Error> {
+    if bytes <= HELD as u64 {
+        return Ok(());
+    }
+    let most = spell(HELD as u64);
+    Err(Error::new(format!(
+        "The file is over the limit of {most} bytes for its format. Keep only the columns you need."
+    )))
+}
+
 #[inline]
 fn check(count: u64, most: u64, what: &str) -> Result<(), Error> {
     if count <= most { Ok(()) } else { Err(too_many(most, what)) }

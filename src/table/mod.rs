@@ -17,12 +17,13 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
+pub use cell::MISSING_WORDS;
 pub use column::{Column, Kind, Labels, Numbers};
 #[cfg(feature = "formats")]
 pub use formats::read_any;
 use remarks::Lines;
 pub use remarks::Problem;
-pub use source::{Failure, read};
+pub use source::{Failure, check_size, read};
 
 /// A column of numbers, shared and never copied.
 pub type Values = Rc<Vec<f64>>;

@@ -30,6 +30,14 @@ pub fn read(mut source: impl Read) -> Result<Table, Failure> {
     Ok(text::delimited::read(window)?)
 }
 
+/// Refuses, from its first bytes and its size, a file that would have to be held whole and is too large.
+pub fn check_size(start: &[u8], size: u64) -> Result<(), Error> {
+    match recognise(Box::new(start)) {
+        Ok((Format::Parquet | Format::Zip, _)) => limits::check_held(size),
+        _ => Ok(()),
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Format {
     Text,

@@ -10,7 +10,7 @@ use plumbline::Error;
 use plumbline::export::share::{self, FileStamp, Snapshot, Source};
 use plumbline::report::{Context, Session};
 use plumbline::settings::Settings;
-use plumbline::table::{Failure, Table};
+use plumbline::table::{self, Failure, Table};
 use web_sys::File;
 
 use super::protocol::{Content, Handle, Loaded, Pairs, Reply, Stage};
@@ -18,7 +18,7 @@ use super::slices::{self, Slices};
 
 pub type Reader = fn(&mut dyn Read) -> Result<Table, Failure>;
 
-/// Enough of a file's start to tell a saved report from predictions.
+/// Enough of a file's start to tell its format.
 const HEAD_BYTES: f64 = 1024.0;
 
 /// Far more than a link can take, so that a huge file is refused without being read whole.
@@ -52,6 +52,9 @@ impl Held {
         };
         if let Some(snapshot) = saved_report(&files).map_err(Failure::Refused)? {
             return Ok(Self::Snapshot(Rc::new(snapshot)));
+        }
+        for Handle(file) in &files {
+            table::check_size(&start(file, HEAD_BYTES)?, file.size() as u64)?;
         }
         let session = Session::new(tables(&files, read, send)?).map_err(Failure::Refused)?.into();
         Ok(Self::Rows(Box::new(Rows { session, files, stamps: OnceCell::new(), taken: RefCell::default() })))
@@ -144,7 +147,8 @@ fn stream<T, E>(
 fn saved_report(files: &[Handle]) -> Result<Option<Snapshot>, Error> {
     match files {
         [Handle(file)] if share::is_report_json(&start(file, HEAD_BYTES)?) => {
-            share::from_json(&String::from_utf8_lossy(&start(file, file.size())?)).map(Some)
+            let enough_to_refuse = file.size().min(share::LARGEST_JSON as f64 + 1.0);
+            share::from_json(&String::from_utf8_lossy(&start(file, enough_to_refuse)?)).map(Some)
         }
         _ => Ok(None),
     }

@@ -120,6 +120,8 @@ impl Service {
                 .deliver(&view::columns(&held()?.rows()?.session.borrow(), &Settings::from_pairs(settings)?)),
             Job::Save(settings, saving) => {
                 let Artifact { file_name, text } = save(held()?, &settings, saving, turn).await?;
+                let text =
+                    if file_name.ends_with(".csv") { export::spreadsheet::for_excel(text) } else { text };
                 Reply::File(held::file(&file_name, text.as_bytes()))
             }
             Job::Figures(settings) => {

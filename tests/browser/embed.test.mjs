@@ -60,6 +60,13 @@ for (const [kind, attributes] of Object.entries({ plain: "", sandboxed: 'sandbox
     assert.equal(rowsIn((await hear(page, { type: "plumbline:figures", id: 2 })).figures), 200);
     await send(page, { type: "plumbline:settings", id: 3, settings: { bins: "many" } });
     assert.match((await hear(page, { type: "plumbline:error", id: 3 })).message, /bins/);
+    const misshapen = [{ settings: "bins=5" }, { settings: { bins: {} } }, { type: "plumbline:load", data: [[0.2, 0]] }];
+    for (const [index, fields] of misshapen.entries()) {
+      await send(page, { type: "plumbline:settings", id: 4 + index, ...fields });
+      assert.match((await hear(page, { type: "plumbline:error", id: 4 + index })).message, /must be/);
+    }
+    await send(page, { type: "plumbline:load", data: `${predictions().trim()}\noops,1,west` });
+    await (await frameIn(page)).getByText("1 row skipped").waitFor();
   });
 
   test(`a ${kind} frame shows a file from a third site`, async (t) => {
@@ -82,6 +89,11 @@ test("the parent hears nothing of a file that the reader opened", async (t) => {
   await complete(app);
   await send(page, { type: "plumbline:settings", id: 1, settings: { where: "region=west" }, figures: true });
   assert.match((await hear(page, { type: "plumbline:error", id: 1 })).message, /no data/);
+  const steered = `${rig.server.url}#file=private.csv&where=region%3Dwest`;
+  await app.evaluate(() => addEventListener("hashchange", () => (document.body.dataset.heard = "")));
+  await page.evaluate((url) => frames[0].location.replace(url), steered);
+  await app.waitForSelector("body[data-heard]");
+  await complete(app);
   assert.match(await app.locator(".summary").innerText(), /600 rows/);
   assert.doesNotMatch(await page.evaluate(() => JSON.stringify(window.heard)), /private|figures/);
 });

@@ -48,6 +48,7 @@ export function panels(page) {
     panels.map((panel) => {
       const texts = (selector) => [...panel.querySelectorAll(selector)].map((element) => element.textContent.trim());
       return {
+        id: panel.getAttribute("data-panel"),
         title: texts(":scope > :is(h2, h3)").join(),
         statements: texts(".finding > p, .tile dd"),
         rows: texts("tbody tr"),

@@ -29,7 +29,7 @@ for (const sample of SAMPLES) {
       const [originals, copies] = await Promise.all([panels(live), panels(copy)]);
       assert.ok(copies.flatMap((panel) => panel.statements).length > 0, tab);
       for (const panel of copies) {
-        const original = originals.find(({ title }) => title === panel.title);
+        const original = originals.find(({ id }) => id === panel.id);
         if (!panel.withholds) assert.deepEqual(panel, original, tab);
         for (const statement of panel.statements) assert.ok(original.statements.includes(statement), statement);
       }

@@ -24,6 +24,7 @@ export const PATIENCE = 120_000;
 
 const READABLE_ANYWHERE = { "access-control-allow-origin": "*" };
 
+/** @type {Record<string, string>} */
 const TYPES = {
   ".css": "text/css",
   ".csv": "text/csv",
@@ -42,7 +43,7 @@ export async function serve({ folder = site, base = "/", files = {}, headers = {
   /** @type {string[]} */
   const requests = [];
   const server = createServer(async (request, response) => {
-    const { pathname } = new URL(request.url, "http://127.0.0.1");
+    const { pathname } = new URL(request.url ?? "/", "http://127.0.0.1");
     requests.push(pathname);
     const name = pathname.replace(/\/$/, "/index.html").slice(base.length);
     const body = files[name] ?? (await readFile(path.join(folder, name)).catch(() => null));
@@ -80,10 +81,8 @@ export function launch() {
  */
 export function useSite(hosting) {
   const rig = {
-    /** @type {Awaited<ReturnType<typeof serve>>} */
-    server: undefined,
-    /** @type {import("playwright-core").Browser} */
-    browser: undefined,
+    server: /** @type {Awaited<ReturnType<typeof serve>>} */ ({}),
+    browser: /** @type {import("playwright-core").Browser} */ ({}),
     /**
      * @param {import("node:test").TestContext} t
      * @param {import("playwright-core").BrowserContextOptions} [options]
@@ -91,6 +90,7 @@ export function useSite(hosting) {
     async open(t, fragment = "", options = {}) {
       const context = await rig.browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
       context.setDefaultTimeout(PATIENCE);
+      /** @type {string[]} */
       const errors = [];
       context.on("weberror", (error) => errors.push(error.error().message));
       t.after(async () => {
@@ -165,7 +165,7 @@ export async function download(page, click) {
  * @param {string} content
  */
 export function drop(page, name, content) {
-  return page.evaluate(([name, content]) => {
+  return page.evaluate((/** @type {string[]} */ [name, content]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([content], name));
     document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
@@ -174,7 +174,7 @@ export function drop(page, name, content) {
 
 /** Rows predicted at 20% and 80% whose outcomes occur at 25% and 75%, so that the ECE is 0.05. */
 export function loans(rows = 4000, branches = 5) {
-  const line = (_, row) => {
+  const line = (/** @type {unknown} */ _, /** @type {number} */ row) => {
     const [isHigh, isOdd] = [row % 8 >= 4, row % 4 === 0];
     return [isHigh ? 0.8 : 0.2, Number(isHigh !== isOdd), row % 2, `b${Math.floor(row / 8) % branches}`].join();
   };

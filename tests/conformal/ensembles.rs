@@ -67,6 +67,13 @@ fn a_part_that_cannot_be_known_is_undefined() {
     assert_eq!(value(&means, "uncertainty.epistemic"), 4.0);
 }
 
+#[test]
+fn members_that_agree_exactly_are_said_to_give_no_gaussian() {
+    let cx =
+        context("a,b,y\n10,14,11\n0,0,3\n20,24,27\n", &[("member", "a"), ("member", "b"), ("outcome", "y")]);
+    assert!(plumbline::view::summary(&cx).notices.iter().any(|notice| notice.text.contains("agree exactly")));
+}
+
 fn of_logits(members: &[[f64; 4]]) -> Parts {
     let mut probabilities = members.concat();
     probabilities.chunks_mut(4).for_each(|member| _ = softmax(member));

@@ -17,10 +17,12 @@ fn pages() -> Vec<(PathBuf, String)> {
 
 #[test]
 fn every_setting_and_export_is_described() {
-    let manual = pages().into_iter().map(|(_, text)| text).join("\n");
+    let manual = pages().into_iter().map(|(_, text)| text).join("\n").replace('\n', " ");
     let settings = VOCABULARY.iter().flat_map(|(_, keys)| *keys).map(|key| key.name());
     let names = settings.chain(exports().map(|export| export.name));
-    let lacking = names.filter(|name| !manual.contains(&format!("`{name}`"))).collect_vec();
+    let lacking = names
+        .filter(|name| ![" ", "`"].iter().any(|start| manual.contains(&format!("{start}{name}`"))))
+        .collect_vec();
     assert!(lacking.is_empty(), "the docs never name {lacking:?}");
 }
 

@@ -104,3 +104,10 @@ fn degenerate_logs_give_words_and_never_nan() {
         figure(&cx, "monitoring.long_run_coverage method=aci");
     }
 }
+
+#[test]
+fn a_split_without_calibration_rows_leaves_the_earliest_fifth_as_the_reference() {
+    let rows = (1..=10).map(|day| format!("2026-03-{day:02},0.{},{},test\n", day % 9 + 1, day % 2));
+    let csv = format!("date,p,y,s\n{}", rows.collect::<String>());
+    assert_eq!(context(&csv, &with(&[("split", "s")])).section::<Log>().reference, [0, 1]);
+}

@@ -83,7 +83,7 @@ fn a_link_that_swells_is_refused() {
         format!(r#"{{"tabs":[{{"panels":[{{"blocks":[{{"charts":[{}{{}}]}}]}}]}}]}}"#, "{},".repeat(500));
     assert!(refusal(&link_around(charts.as_bytes())).contains("over 400 charts"));
     let points = format!(r#"{{"points":{{"x":"0:{}0"}}}}"#, "0,".repeat(900_000));
-    assert!(refusal(&link_around(points.as_bytes())).contains("damaged"));
+    assert!(refusal(&link_around(points.as_bytes())).contains("more than the page will open"));
 }
 
 #[test]

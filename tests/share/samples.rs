@@ -91,3 +91,10 @@ fn hostile_names_stay_text() {
         assert!(terminal.contains("<script>") && !terminal.contains(|c: char| c.is_control() && c != '\n'));
     }
 }
+
+#[test]
+fn report_files_keep_the_notes_on_reading_and_links_do_not() {
+    let whole = snapshot(&common::context("probability,outcome\n0.2,0\n0.9,1\noops,1\n0.4,0\n", &[]));
+    assert!(html(&whole).contains("“oops”") && json(&from_json(&json(&whole)).unwrap()).contains("“oops”"));
+    assert!(!json(&whole.for_link(&Sharing::default())).contains("oops"));
+}

@@ -65,19 +65,26 @@ fn a_rare_name_leaves_the_axis_and_every_sentence() {
         .mark(Mark::new(MarkKind::Dots, "Gap", Ink::Accent, dots));
     let mut snapshot = snapshot_of(
         panel()
-            .charts([chart])
+            .charts([chart, Chart::new("own", "For isles", Axis::default(), Axis::default())])
             .finding(Finding::new(Tone::Warning, "In Lundy, both defaulted."))
             .finding(Finding::new(Tone::Warning, "The cover is off by 7%.").rows(40))
             .finding(Finding::new(Tone::Good, "Fine in the north.").rows(500))
             .tiles([Tile::new("MCE", Value::Number(0.977), Format::Score).rows(1)]),
     );
-    snapshot.settings.push(("where".into(), "region=Lundy".into()));
+    snapshot.settings.push(("focus".into(), "region=Lundy".into()));
     let written = json(&snapshot.for_link(&Sharing::default()));
     assert!(!["Lundy", "isles", "7%", "0.977"].iter().any(|secret| written.contains(secret)), "{written}");
     assert!(written.contains("Fine in the north.") && written.contains("fewer than 10 rows"));
     let left = chart_left(snapshot).unwrap();
     assert_eq!(left.y.names().unwrap(), ["north", "south"]);
     assert!(left.marks.iter().all(|mark| mark.points.iter().map(|point| point.y).eq([0.0, 1.0])));
+}
+
+#[test]
+fn a_filter_stays_so_that_the_file_gives_the_same_report_again() {
+    let mut snapshot = snapshot_of(panel().table(group_table(&[("north", 500), ("Lundy", 2)])));
+    snapshot.settings.push(("where".into(), "region=Lundy".into()));
+    assert_eq!(snapshot.for_link(&Sharing::default()).settings, snapshot.settings);
 }
 
 #[test]

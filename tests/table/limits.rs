@@ -30,3 +30,11 @@ fn an_array_is_refused_on_its_header_alone() {
     bytes[at..at + shape.len()].copy_from_slice(shape);
     assert!(refusal(bytes).contains("250 million cells"));
 }
+
+#[test]
+fn a_file_that_must_be_held_whole_is_refused_by_its_size() {
+    use plumbline::table::check_size;
+    let refusal = check_size(b"PAR1\x15", 1_000_000_001).unwrap_err();
+    assert!(refusal.to_string().contains("limit of 1 billion bytes"));
+    assert!(check_size(b"PAR1\x15", 1_000_000_000).is_ok() && check_size(b"p,y\n", 3_000_000_000).is_ok());
+}

@@ -9,7 +9,6 @@ use plumbline::view::Action;
 use web_sys::File;
 
 use super::state::{Lab, ask};
-use crate::shell::own_base;
 use crate::ui::{Host, browser};
 
 impl Lab {
@@ -27,7 +26,8 @@ impl Lab {
     }
 
     async fn open_dashboard(self, name: String) {
-        let Some(Reply::Address(url)) = self.answer(Job::Open { name, page: own_base() }).await else {
+        let Some(Reply::Address(url)) = self.answer(Job::Open { name, page: browser::own_base() }).await
+        else {
             return;
         };
         // A frame that may not open a tab shows the dashboard itself, and Back returns to the Lab.
@@ -51,7 +51,7 @@ impl Host for Lab {
     }
 
     fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<File>> {
-        let answer = self.answer(Job::Make { name: name.into(), page: own_base() });
+        let answer = self.answer(Job::Make { name: name.into(), page: browser::own_base() });
         let file = async {
             let Reply::Made(artifact) = answer.await? else { return None };
             Some(browser::file(&artifact.file_name, &artifact.text.into()))

@@ -6,8 +6,9 @@ use plumbline::export::share::{Address, warnings};
 use plumbline::view::{Block, Tab};
 
 use super::dialog;
-use super::link::{Cargo, Link, copy_field, live_cargo, own_base, warning};
+use super::link::{Cargo, Link, copy_field, live_cargo, warning};
 use crate::state::App;
+use crate::ui::browser::own_base;
 use crate::ui::{keyed, when};
 
 /// For hosts that do not listen for the frame's own height.

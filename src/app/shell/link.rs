@@ -44,12 +44,6 @@ pub struct Link {
     pub is_packing: RwSignal<bool>,
 }
 
-/// This page's address, without query or fragment.
-pub fn own_base() -> String {
-    let href = window().location().href().unwrap_or_default();
-    href.split(['?', '#']).next().unwrap_or_default().into()
-}
-
 /// Frames may be denied storage.
 fn storage() -> Option<Storage> {
     window().local_storage().ok().flatten()
@@ -98,7 +92,9 @@ impl Link {
 
     /// Where links should point. It is reactive.
     pub fn base(self) -> String {
-        Some(self.base.read().trim().to_owned()).filter(|base| !base.is_empty()).unwrap_or_else(own_base)
+        Some(self.base.read().trim().to_owned())
+            .filter(|base| !base.is_empty())
+            .unwrap_or_else(browser::own_base)
     }
 
     /// It is reactive.
@@ -172,7 +168,7 @@ impl Link {
                     <span class="label">"Public address of this site"</span>
                     <input
                         type="url"
-                        placeholder=own_base()
+                        placeholder=browser::own_base()
                         value=self.base.get_untracked()
                         on:input=set_base
                     />

@@ -2,12 +2,11 @@
 
 use leptos::prelude::*;
 use plumbline::Choice;
-use plumbline::view::{Action, Block};
+use plumbline::view::Action;
 
 use super::columns;
-use crate::protocol::Stage;
 use crate::state::{App, DraftHost, Problem, Remedy};
-use crate::ui::{Host, part, when};
+use crate::ui::{Host, progress_bar, when};
 
 pub fn problem(app: App) -> AnyView {
     let problem = Memo::new(move |_| app.problem.get());
@@ -66,37 +65,16 @@ pub fn progress(app: App) -> AnyView {
     progress_bar(Memo::new(move |_| app.stage()), Callback::new(move |()| app.cancel()))
 }
 
-/// The stylesheet keeps it out of sight for its first half second.
-pub fn progress_bar(stage: Memo<Option<Stage>>, cancel: Callback<()>) -> AnyView {
-    let label = part(stage, |stage| stage.as_ref().map(|stage| format!("{}…", stage.label)));
-    let done = move || stage.get()?.done.map(|done| done.to_string());
-    let bar = move || {
-        view! {
-            <div class="progress">
-                <span role="status">{label}</span>
-                <progress aria-label="Progress" value=done></progress>
-                <button class="button" on:click=move |_| cancel.run(())>"Cancel"</button>
-            </div>
-        }
-        .into_any()
-    };
-    when(move || stage.read().is_some(), bar)
-}
-
 /// Reads out the open tab's first finding once the tab is complete.
 pub fn announcer(app: App) -> AnyView {
     let text = Memo::new(move |before: Option<&String>| {
         if !app.is_complete() {
             return before.cloned().unwrap_or_default();
         }
-        let (outline, panels) = (app.outline.read(), app.panels.all());
-        let finding = panels.iter().flat_map(|panel| &panel.blocks).find_map(|block| match block {
-            Block::Finding(finding) => Some(&finding.text),
-            _ => None,
-        });
+        let (outline, finding) = (app.outline.read(), app.panels.first_finding());
         let locked =
             outline.tabs.iter().find_map(|(tab, locked)| locked.as_ref().filter(|_| *tab == outline.tab));
-        let gist = finding.or(locked.map(|locked| &locked.text));
+        let gist = finding.as_ref().or(locked.map(|locked| &locked.text));
         format!("{} is ready. {}", outline.tab.title(), gist.map_or("", String::as_str))
     });
     view! { <p class="unseen" id="announcer" role="status">{text}</p> }.into_any()

@@ -15,8 +15,6 @@ use plumbline::export::share::{Address, Source};
 
 use crate::state::App;
 use crate::ui::{browser, when};
-pub use link::own_base;
-pub use messages::progress_bar;
 
 pub fn view(app: App) -> AnyView {
     let has_report = move || app.shown.read().is_some();
@@ -27,6 +25,7 @@ pub fn view(app: App) -> AnyView {
         {messages::problem(app)}
         {messages::remark(app)}
         {when(move || has_report() && is_full_page(), move || summary::view(app))}
+        {when(move || has_report() && !is_full_page(), move || summary::caveats(app))}
         {when(move || app.shows_columns.get() && is_live(app.draft), move || columns::view(app))}
         {when(has_report, move || tabs::view(app))}
         {when(move || has_report() && !is_full_page(), move || credit(app))}
@@ -73,7 +72,7 @@ fn credit(app: App) -> AnyView {
     };
     let href = move || {
         let address = Address { embed: false, chart: None, controls: None, theme: None, ..app.address.get() };
-        address.url(&link::own_base())
+        address.url(&browser::own_base())
     };
     view! { <p class="credit"><a href=href target="_blank" rel="noopener">{label}</a></p> }.into_any()
 }

@@ -43,6 +43,19 @@ pub fn view(app: App) -> AnyView {
     .into_any()
 }
 
+/// What even an embed must say: that it is a snapshot, and any warning on how the file was read.
+pub fn caveats(app: App) -> AnyView {
+    let warnings = Memo::new(move |_| {
+        let notices = app.outline.read().summary.notices.clone().into_iter();
+        let warnings = notices.filter(|notice| notice.tone >= Tone::Warning);
+        warnings.map(|warning| Finding { actions: Vec::new(), ..warning }).collect()
+    });
+    let is_snapshot = move || app.shown.read().as_ref().is_some_and(|study| study.dataset.is_snapshot());
+    let note =
+        || view! { <p class="note">"A read-only snapshot, made by whoever put it here."</p> }.into_any();
+    (when(is_snapshot, note), notices(warnings, Scope::new(ReportHost(app)))).into_any()
+}
+
 fn facts(summary: &Summary) -> Vec<String> {
     let skipped =
         (summary.skipped > 0).then(|| format!("{} skipped", Format::Count.show(summary.skipped as f64)));

@@ -6,7 +6,7 @@ use plumbline::view::Tab;
 use wasm_bindgen::JsValue;
 
 use super::{App, Remedy, Study};
-use crate::parent;
+use crate::ui::frame;
 
 /// The query with which `open.html` frames this page, having fetched hosted data for it.
 const FED: &str = "?fed";
@@ -25,12 +25,20 @@ impl App {
             Ok(address) => address,
             Err(error) => return self.complain("This link could not be opened", error, Remedy::None),
         };
+        // A framing page can change the fragment, and may no more steer the reader's own file this way than by message.
+        if frame::is_framed()
+            && matches!(address.source, Source::File(_))
+            && !self.own_files.read_value().is_empty()
+        {
+            return self.record_address();
+        }
         // This page may not reach another site, so an outer page does the fetching.
         if matches!(address.source, Source::Hosted(_)) && location.search().as_deref() != Ok(FED) {
             location.replace(&format!("open.html{fragment}")).ok();
             return;
         }
         self.address.set(address.clone());
+        self.linked.set_value(address.settings.clone());
         self.problem.set(None);
         match self.wanted().filter(|study| study.dataset.source == address.source) {
             Some(study) => {
@@ -57,7 +65,7 @@ impl App {
         let url = format!("#{}", address.fragment());
         // A sandboxed frame may refuse, and a frame's steps would clog its host's Back button.
         if let Ok(history) = window().history() {
-            let write = if is_step && !parent::is_framed() {
+            let write = if is_step && !frame::is_framed() {
                 web_sys::History::push_state_with_url
             } else {
                 web_sys::History::replace_state_with_url

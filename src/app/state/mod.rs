@@ -50,6 +50,8 @@ pub enum Remedy {
 pub struct App {
     /// The URL's fragment.
     pub address: RwSignal<Address>,
+    /// The settings in the fragment as it was given, before any change on screen.
+    linked: StoredValue<Settings, LocalStorage>,
 
     /// The study on screen: the last one that gave a report.
     pub shown: RwSignal<Option<Study>, LocalStorage>,

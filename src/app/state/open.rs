@@ -99,7 +99,8 @@ impl App {
 
     /// Loads a file that the framing page sent. There is no study if other work took its place.
     pub async fn open_from_parent(self, file: Handle) -> Result<Option<Study>, Error> {
-        let mut address = self.address.get_untracked();
+        // Settings that suited the last file may not suit this one.
+        let mut address = Address { settings: self.linked.get_value(), ..self.address.get_untracked() };
         if !matches!(address.source, Source::Hosted(_)) {
             address.source = Source::None;
         }

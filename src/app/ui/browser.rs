@@ -97,3 +97,9 @@ pub fn watch_size(element: &Element, on_resize: impl Fn() + 'static) {
     observer.observe(element);
     StoredValue::new_local(Watch { observer, _callback: callback });
 }
+
+/// This page's address, without query or fragment.
+pub fn own_base() -> String {
+    let href = window().location().href().unwrap_or_default();
+    href.split(['?', '#']).next().unwrap_or_default().into()
+}

@@ -1,6 +1,7 @@
 //! Draws the view vocabulary. It knows nothing of any analysis, nor of the page around it.
 
 pub mod browser;
+pub mod frame;
 pub mod painter;
 
 mod chart;
@@ -11,6 +12,7 @@ mod finding;
 mod order;
 mod panel;
 mod panels;
+mod progress;
 mod reactive;
 mod table;
 mod term;
@@ -26,6 +28,7 @@ pub use control::control;
 pub use download::copy_button;
 pub use finding::{actions, finding};
 pub use panels::Panels;
+pub use progress::progress_bar;
 pub use reactive::{keyed, part, when};
 
 /// The page around the panels: it carries out what the reader asks for.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use plumbline::view::Panel;
+use plumbline::view::{Block, Panel};
 
 use super::{Scope, keyed, panel::panel, part};
 
@@ -67,6 +67,14 @@ impl Panels {
     /// It is reactive.
     pub fn all(self) -> Vec<Arc<Panel>> {
         self.entries.read().iter().map(|entry| Arc::clone(&entry.panel)).collect()
+    }
+
+    /// What screen readers are told. It is reactive.
+    pub fn first_finding(self) -> Option<String> {
+        self.entries.read().iter().flat_map(|entry| &entry.panel.blocks).find_map(|block| match block {
+            Block::Finding(finding) => Some(finding.text.clone()),
+            _ => None,
+        })
     }
 
     pub fn view(self, scope: Scope) -> AnyView {

@@ -33,8 +33,7 @@ pub fn table(table: Memo<Table>, scope: Scope) -> AnyView {
     };
     let download = move |_| {
         let table = table.read_untracked();
-        // Without the byte-order mark, Excel misreads every letter outside ASCII.
-        let text = format!("\u{feff}{}", spreadsheet::table(&table));
+        let text = spreadsheet::for_excel(spreadsheet::table(&table));
         browser::save(&browser::file(&format!("{}.csv", table.id), &text.into()));
     };
     view! {

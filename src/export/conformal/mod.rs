@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::spreadsheet::{cases, in_file_order, number};
+use super::rows::{cases, in_file_order};
+use super::spreadsheet::number;
 use super::{Export, recalibration, regression};
 use crate::Error;
 use crate::report::Context;
@@ -111,7 +112,8 @@ fn rule(score: Score) -> String {
             "Draw one uniform u for the row. Keep each class with (sum of p ranked above it) + u * p <= threshold."
         }
         Score::Raps => {
-            "Draw one uniform u for the row. Keep each class with (sum of p ranked above it) + u * p + raps.penalty * max(0, rank - raps.rank) <= threshold, ranks counting from 1."
+            "Draw one uniform u for the row. Keep each class with (sum of p ranked above it) + u * p + \
+             raps.penalty * max(0, rank - raps.rank) <= threshold, ranks counting from 1."
         }
         Score::Residual => "The interval is prediction - threshold to prediction + threshold.",
         Score::Normalized => "The interval is mean - threshold * sd to mean + threshold * sd.",

@@ -7,7 +7,8 @@ mod sql;
 pub use json::map_json;
 
 use super::Export;
-use super::spreadsheet::{cases, in_file_order, number};
+use super::rows::{cases, in_file_order};
+use super::spreadsheet::number;
 use crate::Error;
 use crate::chart::Format;
 use crate::predictions::Model;

@@ -9,6 +9,7 @@ use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::recalibration::{Fitted, Map};
 use crate::stats::recalibration::Method;
+use crate::table::MISSING_WORDS;
 
 /// Each is included if the code before it calls it.
 const HELPERS: &[(&str, &str)] = &[
@@ -26,7 +27,7 @@ const HELPERS: &[(&str, &str)] = &[
 
 def _meets(cell, condition):
     text = str(cell).strip().lower()
-    if cell is None or text in ("", "na", "n/a", "nan", "nat", "null", "#n/a", "<na>", "\\n"):
+    if cell is None or str(cell) == "NaT" or text in MISSING:
         return condition.get("is", "") is None
     if "is" not in condition:
         return _within(float(cell), condition)
@@ -93,7 +94,12 @@ pub(super) fn module(cx: &Context, fitted: &Fitted) -> String {
     let head = [
         format!("\"\"\"{}\"\"\"", provenance(fitted)),
         imports.map(|module| format!("import {module}")).join("\n"),
-        constants.collect::<Vec<_>>().join("\n"),
+        constants
+            .chain(
+                code.contains(" in MISSING")
+                    .then(|| format!("MISSING = {}", literal(&MISSING_WORDS.into(), false))),
+            )
+            .join("\n"),
     ];
     format!("{}\n\n\n{code}\n", head.iter().filter(|part| !part.is_empty()).join("\n\n"))
 }

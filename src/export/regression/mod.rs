@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::Export;
-use super::spreadsheet::{cases, in_file_order, number};
+use super::rows::{cases, in_file_order};
+use super::spreadsheet::number;
 use crate::Error;
 use crate::predictions::Numeric;
 use crate::report::Context;

@@ -14,10 +14,13 @@ pub fn reveals(snapshot: &Snapshot) -> Vec<String> {
     let tabs: Vec<&str> = snapshot.tabs.iter().map(|view| view.tab.title()).collect();
     vec![
         format!("The findings, figures, tables and charts of {}.", words::listed(&tabs)),
-        "The file’s name, checksum and number of rows, your settings, and the names of columns, classes and groups."
+        "The file’s name, checksum and number of rows, your settings and filters, and the names of columns, \
+         classes and groups."
             .into(),
         match snapshot.minimum {
-            0 | 1 => "Every group and bin, however small. One that holds a single row gives that row away.".into(),
+            0 | 1 => {
+                "Every group and bin, however small. One that holds a single row gives that row away.".into()
+            }
             minimum => format!(
                 "No rows, and no group or bin of fewer than {}. Where a total would give one away, the next smallest \
                  is left out too.",

@@ -18,11 +18,19 @@ pub(super) fn squeeze(json: &str) -> String {
     tree.to_string()
 }
 
-/// `None` for what [`squeeze`] cannot have written.
-pub(super) fn expand(json: &[u8]) -> Option<String> {
-    let mut tree = serde_json::from_slice(json).ok()?;
-    expand_tree(&mut tree, &mut { MOST_POINTS })?;
-    Some(tree.to_string())
+pub(super) enum Fault {
+    /// [`squeeze`] cannot have written it.
+    Malformed,
+    TooManyPoints,
+}
+
+pub(super) fn expand(json: &[u8]) -> Result<String, Fault> {
+    let (mut tree, mut points) = (serde_json::from_slice(json).map_err(|_| Fault::Malformed)?, 0);
+    match expand_tree(&mut tree, &mut points) {
+        Some(()) => Ok(tree.to_string()),
+        None if points > MOST_POINTS => Err(Fault::TooManyPoints),
+        None => Err(Fault::Malformed),
+    }
 }
 
 fn is_default(key: &str, value: &Value) -> bool {
@@ -95,21 +103,21 @@ fn numbers(steps: &str) -> Option<Vec<Value>> {
     steps.split(',').map(number).collect()
 }
 
-fn expand_tree(tree: &mut Value, points_left: &mut usize) -> Option<()> {
+fn expand_tree(tree: &mut Value, count: &mut usize) -> Option<()> {
     match tree {
-        Value::Array(items) => items.iter_mut().try_for_each(|item| expand_tree(item, points_left)),
+        Value::Array(items) => items.iter_mut().try_for_each(|item| expand_tree(item, count)),
         Value::Object(fields) => fields.iter_mut().try_for_each(|(key, value)| match value {
             Value::Object(columns) if key == "points" => {
-                *value = points(std::mem::take(columns), points_left)?;
+                *value = points(std::mem::take(columns), count)?;
                 Some(())
             }
-            _ => expand_tree(value, points_left),
+            _ => expand_tree(value, count),
         }),
         _ => Some(()),
     }
 }
 
-fn points(columns: Map<String, Value>, points_left: &mut usize) -> Option<Value> {
+fn points(columns: Map<String, Value>, count: &mut usize) -> Option<Value> {
     let mut points: Vec<Map<String, Value>> = Vec::new();
     for (key, column) in columns {
         let cells = match column {
@@ -121,7 +129,10 @@ fn points(columns: Map<String, Value>, points_left: &mut usize) -> Option<Value>
             return None;
         }
         if cells.len() > points.len() {
-            *points_left = points_left.checked_sub(cells.len() - points.len())?;
+            *count += cells.len() - points.len();
+            if *count > MOST_POINTS {
+                return None;
+            }
             points.resize(cells.len(), Map::new());
         }
         for (point, cell) in points.iter_mut().zip(cells).filter(|(_, cell)| !cell.is_null()) {

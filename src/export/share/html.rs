@@ -34,6 +34,9 @@ pub fn html(snapshot: &Snapshot) -> String {
                     h1 { (snapshot.title()) }
                     p { (snapshot.extent()) }
                     p.note { (snapshot.summary.reading) }
+                    @for notice in &snapshot.summary.notices {
+                        p.note { (notice.text) " " (notice.advice) }
+                    }
                     nav {
                         @for view in &views { a href={ "#" (view.tab.as_ref()) } { (view.tab.title()) } }
                         a href="#record" { "Record" }

@@ -46,6 +46,7 @@ impl Snapshot {
     pub fn for_link(&self, sharing: &Sharing) -> Self {
         let mut shared = self.clone();
         shared.assumed.clear();
+        shared.summary.notices.clear();
         // What is small is judged on the whole report, since one tab may name a group that another counts.
         withhold::withhold(&mut shared, sharing.minimum.max(self.minimum));
         shared.tabs.retain(|view| sharing.tabs.contains(&view.tab));
@@ -82,7 +83,10 @@ impl Source {
 }
 
 pub fn open_report(packed: &str) -> Result<Snapshot, Error> {
-    let json = columnar::expand(&unpack(packed)?).ok_or_else(damaged)?;
+    let json = columnar::expand(&unpack(packed)?).map_err(|fault| match fault {
+        columnar::Fault::Malformed => damaged(),
+        columnar::Fault::TooManyPoints => too_large(),
+    })?;
     // The checksum holds, so what cannot be read is a kind of block or mark that came later.
     let snapshot = serde_json::from_str(&json).map_err(|_| failure(stored::NEWER))?;
     stored::admit(snapshot).map_err(|problem| failure(&problem))
@@ -97,6 +101,10 @@ pub fn open_data(packed: &str) -> Result<(String, Vec<u8>), Error> {
 
 fn failure(problem: &str) -> Error {
     Error::new(format!("This link {problem}"))
+}
+
+fn too_large() -> Error {
+    failure("holds more than the page will open. Ask the sender for the report file.")
 }
 
 fn damaged() -> Error {
@@ -119,7 +127,6 @@ fn pack(bytes: &[u8]) -> Option<String> {
 }
 
 fn unpack(packed: &str) -> Result<Vec<u8>, Error> {
-    let too_large = || failure("holds more than the page will open. Ask the sender for the report file.");
     // Mail wraps long lines, and chat takes the sentence's last mark for part of the link.
     let packed = packed.replace(char::is_whitespace, "");
     let parts: Vec<&str> =

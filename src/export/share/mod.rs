@@ -22,5 +22,5 @@ pub use html::html;
 pub use link::{Sharing, open_data, open_report};
 pub use snapshot::{Snapshot, TabView};
 pub use stamp::{FileStamp, Stamping};
-pub use stored::{from_json, is_report_json, json};
+pub use stored::{LARGEST_JSON, from_json, is_report_json, json};
 pub use terminal::text;

@@ -44,6 +44,7 @@ pub(super) struct Ledger {
     pub sizes: BTreeSet<u64>,
     small_names: BTreeSet<String>,
     large_names: BTreeSet<String>,
+    cover_names: BTreeSet<String>,
 }
 
 impl Ledger {
@@ -60,17 +61,27 @@ impl Ledger {
                 self.small_names.insert(cell.name);
             } else {
                 self.sizes.extend(withheld.then_some(cell.rows));
+                self.cover_names.extend(withheld.then(|| cell.name.clone()));
                 self.large_names.insert(cell.name);
             }
         }
         withheld
     }
 
-    /// The names that only small groups bear. Bare numbers and initials would match too much else.
+    /// The names that only small groups bear.
     pub fn secret_names(&self) -> Vec<String> {
-        let is_telling = |name: &&String| name.chars().count() > 2 && name.contains(char::is_alphabetic);
-        self.small_names.difference(&self.large_names).filter(is_telling).cloned().collect()
+        telling(self.small_names.difference(&self.large_names))
     }
+
+    /// The names of the groups that went only to cover a small one.
+    pub fn cover_names(&self) -> Vec<String> {
+        telling(self.cover_names.iter())
+    }
+}
+
+/// Bare numbers and initials would match too much else.
+fn telling<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
+    names.filter(|name| name.chars().count() > 2 && name.contains(char::is_alphabetic)).cloned().collect()
 }
 
 /// Marks the cells under the minimum. Where a sum hides just one cell, or fewer rows than the minimum,

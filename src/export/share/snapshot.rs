@@ -116,7 +116,7 @@ impl Snapshot {
 
     /// Removes all that needs the rows: controls, downloads, and actions that do more than go to a panel.
     pub(super) fn freeze(&mut self) {
-        self.summary.notices.clear();
+        self.summary.notices.iter_mut().for_each(|notice| notice.actions.clear());
         for tab in &mut self.tabs {
             tab.locked.iter_mut().for_each(|locked| locked.actions.clear());
             for panel in &mut tab.panels {

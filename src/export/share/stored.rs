@@ -9,7 +9,8 @@ use crate::chart::Format;
 use crate::view::Block;
 
 const VERSION: u32 = 1;
-const LARGEST_JSON: usize = 64_000_000;
+/// In bytes.
+pub const LARGEST_JSON: usize = 64_000_000;
 
 pub(super) const NEWER: &str = "was made by a newer version of Plumbline. Reload this page to update it, \
     or ask the sender for the HTML report.";
@@ -55,7 +56,10 @@ pub(super) fn admit(mut snapshot: Snapshot) -> Result<Snapshot, String> {
     if snapshot.tabs.is_empty() {
         return Err("holds no section.".into());
     }
-    let mut parts = snapshot.files.len() + snapshot.settings.len() + snapshot.assumed.len();
+    let mut parts = snapshot.files.len()
+        + snapshot.settings.len()
+        + snapshot.assumed.len()
+        + snapshot.summary.notices.len();
     parts += snapshot.panels().map(|panel| panel.blocks.len() + panel.methods.len()).sum::<usize>();
     let (mut charts, mut points, mut cells) = (0, 0, 0);
     for block in snapshot.blocks() {

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use super::Snapshot;
 use super::small_cells::{Cell, Ledger};
 use super::withhold_chart::withhold_points;
+use crate::settings::calibration::CLASS;
+use crate::settings::subgroups::FOCUS;
 use crate::view::{Block, Panel, Table, words};
 
 pub(super) fn withhold(snapshot: &mut Snapshot, minimum: u64) {
@@ -28,7 +30,8 @@ pub(super) fn withhold(snapshot: &mut Snapshot, minimum: u64) {
         }
         lost_cells.push(lost);
     }
-    let quotes = Quotes { minimum, names: ledger.secret_names(), sizes: ledger.sizes };
+    let quotes =
+        Quotes { minimum, names: ledger.secret_names(), covers: ledger.cover_names(), sizes: ledger.sizes };
     for (panel, lost_cells) in panels.into_iter().zip(lost_cells) {
         let before = panel.clone();
         if total < minimum || quotes.names_one(&panel.title) {
@@ -40,7 +43,9 @@ pub(super) fn withhold(snapshot: &mut Snapshot, minimum: u64) {
             panel.blocks.push(Block::Note(format!("This link withholds what rests on fewer than {rows}.")));
         }
     }
-    snapshot.settings.retain(|(_, value)| !quotes.names_one(value));
+    // Only these can go without changing the figures that the original file gives back.
+    let only_opens = |key: &str| [FOCUS.name, CLASS.name].contains(&key);
+    snapshot.settings.retain(|(key, value)| !(only_opens(key) && quotes.names_one(value)));
 }
 
 /// Whether any row went.
@@ -60,6 +65,8 @@ fn withhold_rows(table: &mut Table, ledger: &mut Ledger) -> bool {
 struct Quotes {
     minimum: u64,
     names: Vec<String>,
+    /// A chart of such a group alone would give back what its row in a table held.
+    covers: Vec<String>,
     sizes: BTreeSet<u64>,
 }
 
@@ -88,7 +95,9 @@ impl Quotes {
                 !tiles.is_empty()
             }
             Block::Charts(charts) => {
-                charts.retain(|chart| !self.names_one(&chart.title));
+                charts.retain(|chart| {
+                    !self.names.iter().chain(&self.covers).any(|name| quotes(&chart.title, name))
+                });
                 for chart in charts.iter_mut() {
                     chart.marks.retain(|mark| !self.names_one(&mark.name));
                     if self.names_one(&chart.caption) {

@@ -1,7 +1,8 @@
 //! Each row's uncertainty, and the rows to label next.
 
 use super::Export;
-use super::spreadsheet::{cases, in_file_order, number};
+use super::rows::{cases, in_file_order};
+use super::spreadsheet::number;
 use crate::Error;
 use crate::report::Context;
 use crate::report::uncertainty::{Abstention, Decomposition, can_abstain, shortlist};

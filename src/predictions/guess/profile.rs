@@ -12,7 +12,8 @@ use crate::table::{Column, Kind};
 const MOST_LEVELS: usize = 25_000;
 const MOST_LEVELS_OF_FRACTIONS: usize = 200;
 
-const OUTCOME_WORDS: &str = "label labels target targets outcome actual actuals truth true obs observed groundtruth gold oracle observation";
+const OUTCOME_WORDS: &str = "label labels target targets outcome actual actuals truth true obs observed \
+     groundtruth gold oracle observation";
 const OUTCOME_HINTS: &str = "y class event result response correct default defaulted won win clicked click \
     churn churned died death fraud converted survived";
 

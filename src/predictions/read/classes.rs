@@ -101,7 +101,8 @@ fn screen_probabilities(screen: &mut Screen, member: &mut [Cells]) -> Result<(),
     {
         let columns = || member.iter().map(|cells| cells.column.name());
         let message = format!(
-            "{} are not one probability for each class: on line {} they sum to {:.3}, not 1. They are never renormalised unasked.",
+            "{} are not one probability for each class: on line {} they sum to {:.3}, not 1. They are never \
+             renormalised unasked.",
             quoted(columns()),
             roles.table.line(member[0].rows[case] as usize),
             sums[case]

@@ -84,7 +84,8 @@ pub(super) fn time(roles: &Roles, kept: &Kept) -> Result<Option<Time>, Error> {
     if values.iter().all(|time| time.is_nan()) {
         let row = kept.table_rows[0] as usize;
         return Err(Error::new(format!(
-            "“{name}” holds no dates or numbers: line {} has “{}”. Write dates as 2026-03-01, or choose another time column.",
+            "“{name}” holds no dates or numbers: line {} has “{}”. Write dates as 2026-03-01, or choose \
+             another time column.",
             roles.table.line(row),
             column.text(row)
         )));
@@ -128,7 +129,8 @@ pub(super) fn sides(
     let mut unplaced = (0..kept.known).filter(|&case| sides[case] == Side::Neither);
     if let Some(first) = unplaced.next() {
         notices.push(Notice::warning(format!(
-            "“{}” says neither calibration nor test in {} of the rows, first on line {}. Nothing is fitted or judged on those.",
+            "“{}” says neither calibration nor test in {} of the rows, first on line {}. Nothing is fitted \
+             or judged on those.",
             column.name(),
             1 + unplaced.count(),
             roles.table.line(kept.table_rows[first] as usize)
@@ -141,7 +143,8 @@ pub(super) fn sides(
 fn place_training_rows(column: &str, sides: &mut [Side]) -> Notice {
     if sides.contains(&Side::Calibration) && sides.contains(&Side::Test) {
         let text = format!(
-            "The training rows of “{column}” count in the descriptive figures, which they may flatter. Filter them out to be safe."
+            "The training rows of “{column}” count in the descriptive figures, which they may flatter. \
+             Filter them out to be safe."
         );
         return Notice::warning(text);
     }
@@ -153,6 +156,7 @@ fn place_training_rows(column: &str, sides: &mut [Side]) -> Notice {
         };
     }
     Notice::warning(format!(
-        "The training rows of “{column}” serve as calibration rows. If the model was fitted on them, fixes and thresholds will be too hopeful."
+        "The training rows of “{column}” serve as calibration rows. If the model was fitted on them, fixes \
+         and thresholds will be too hopeful."
     ))
 }

@@ -149,7 +149,8 @@ impl Layout {
             let line = |row: u32| roles.table.line(row as usize);
             if earlier != ABSENT {
                 return Err(Error::new(format!(
-                    "The rows do not line up: {} has {noun} “{}” again on line {}. Add the column that tells them apart to “id”.",
+                    "The rows do not line up: {} has {noun} “{}” again on line {}. Add the column that \
+                     tells them apart to “id”.",
                     describe_case(roles, earlier),
                     names[layer],
                     line(row)

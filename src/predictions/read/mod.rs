@@ -53,6 +53,7 @@ impl Predictions {
         let mut given_uncertainty = uncertainty(&kept);
         if let Model::Numeric(numeric) = &mut model {
             notices.extend(spread::settle(&roles, numeric, given_uncertainty.as_mut()));
+            notices.extend(ensemble.as_ref().and_then(|ensemble| numeric::unanimous(numeric, ensemble)));
         }
         Ok(Self {
             table: Rc::clone(&roles.table),

@@ -139,7 +139,8 @@ fn read_variances<'r>(
     if !cells.is_empty() && cells.len() != means {
         let columns = quoted(cells.iter().map(|cells| cells.column.name()).unique());
         return Err(Error::new(format!(
-            "Each spread belongs to one mean, but {columns} give {} for {means}. Set “mean”, or one variance for each member.",
+            "Each spread belongs to one mean, but {columns} give {} for {means}. Set “mean”, or one \
+             variance for each member.",
             cells.len()
         )));
     }
@@ -225,4 +226,14 @@ fn total_sd(means: &[Values], variances: &[Values]) -> Option<Values> {
         ((between + variances.iter().map(|variance| variance[case]).sum::<f64>()) / members).sqrt()
     };
     Some(Rc::new((0..centre.len()).map(sd).collect::<Vec<f64>>())).filter(|sd| sd.iter().all(|&sd| sd > 0.0))
+}
+
+/// Says why an ensemble has no standard deviation.
+pub(super) fn unanimous(model: &Numeric, ensemble: &Ensemble) -> Option<Notice> {
+    (model.sd.is_none() && ensemble.names.len() > 1).then(|| {
+        Notice::warning(
+            "On some rows the members agree exactly, and no Gaussian has a spread of 0. So the ensemble’s spread \
+             gives no intervals or log loss, though the Uncertainty tab still shows it.",
+        )
+    })
 }

@@ -195,7 +195,8 @@ fn by_evidence(
     });
     let Some((gap, a, b)) = gap.filter(|(gap, ..)| gap.abs() > 1e-9) else {
         return Err(Error::new(format!(
-            "The outcome “{}” holds {}. Which of them is the prediction about? Name it as “positive”, or give one probability column for each class.",
+            "The outcome “{}” holds {}. Which of them is the prediction about? Name it as “positive”, or \
+             give one probability column for each class.",
             column.name(),
             quoted(&levels.names)
         ))

@@ -70,7 +70,10 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
 /// With no predicted class, the outcome must say whether the prediction was right.
 fn only_right_or_wrong<'r>(screen: &mut Screen<'r>, confidence: Cells<'r>) -> Result<GatherModel<'r>, Error> {
     let outcome = BinaryOutcome::read(screen, Some(&confidence)).map_err(|_| {
-        Error::new("A confidence needs the predicted class (“predicted”), or an outcome that says whether each prediction was right.")
+        Error::new(
+            "A confidence needs the predicted class (“predicted”), or an outcome that says whether \
+             each prediction was right.",
+        )
     })?;
     Ok(Box::new(move |kept| {
         let top = Event { p: kept.values(&confidence), y: outcome.gather(kept), logit: None };
@@ -90,7 +93,8 @@ fn as_binary<'r>(
         |label: &String| same(label, positive) || truth(label).is_some() && truth(label) == truth(positive);
     let says_positive = predicted.names.iter().map(is_positive).collect_vec();
     screen.notices.push(Notice::note(format!(
-        "“{}” belongs to the predicted class, so the probability of “{positive}” is 1 minus it where the other class is predicted.",
+        "“{}” belongs to the predicted class, so the probability of “{positive}” is 1 minus it where the \
+         other class is predicted.",
         confidence.column.name()
     )));
     Ok(Box::new(move |kept| {

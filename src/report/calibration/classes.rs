@@ -6,7 +6,7 @@ use super::LEVEL;
 use crate::predictions::{Classes, Model};
 use crate::report::{Context, Section};
 use crate::stats::calibration::{Binned, Forecasts, LogLoss, Verdict};
-use crate::stats::{Rows, exp, softmax};
+use crate::stats::{Maybe, Rows, exp, mean, softmax};
 
 /// One case's scores over all classes.
 pub struct RowScores {
@@ -30,6 +30,28 @@ impl RowScores {
             normaliser,
         }
     }
+}
+
+/// Of each case that has an outcome.
+pub(super) fn scores_by_case(classes: &Classes) -> impl Iterator<Item = RowScores> {
+    let mut scores = vec![0.0; classes.names.len()];
+    classes.y.iter().enumerate().map(move |(case, &truth)| {
+        classes.scores.as_given(case, &mut scores);
+        RowScores::new(&mut scores, classes.scores.are_logits, truth as usize)
+    })
+}
+
+/// With three or more classes: the Brier score of any rows, summed over the classes as the overall one is.
+pub(in crate::report) fn class_brier(cx: &Context, rows: Rows) -> Option<Maybe<f64>> {
+    let Model::Classes(classes) = &cx.predictions.model else { return None };
+    let briers =
+        cx.cached("class briers", || Vec::from_iter(scores_by_case(classes).map(|scores| scores.brier)));
+    Some(mean(rows, |case| briers[case]))
+}
+
+/// The figure for the Brier score of the event that calibration is about.
+pub(in crate::report) fn event_brier_name(cx: &Context) -> &'static str {
+    if matches!(cx.predictions.model, Model::Classes(_)) { "top_label_brier" } else { "brier" }
 }
 
 pub(super) struct ClassTotals {

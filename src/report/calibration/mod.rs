@@ -9,6 +9,7 @@ mod scores;
 use std::rc::Rc;
 
 pub use classes::{ClassColumns, ClassResult, Classwise, RowScores};
+pub(super) use classes::{class_brier, event_brier_name};
 pub(super) use figures::figures;
 pub use grades::{GradeResult, GradeSource, Grades, grade_column};
 pub use rivals::{Contender, Differences, Rivals};

@@ -1,6 +1,7 @@
 //! Several models in one file, compared on the cases that they share.
 
-use super::{LEVEL, RowScores};
+use super::LEVEL;
+use super::classes::scores_by_case;
 use crate::predictions::{Model, Predictions, Rival};
 use crate::report::{Context, Section};
 use crate::stats::calibration::{Binned, Binning, Bins, Forecasts, Ranked, auc_difference};
@@ -63,13 +64,7 @@ impl Losses {
     fn new(predictions: &Predictions) -> Self {
         let cases = 0..predictions.known;
         if let Model::Classes(classes) = &predictions.model {
-            let mut scores = vec![0.0; classes.names.len()];
-            let losses = cases.map(|case| {
-                classes.scores.as_given(case, &mut scores);
-                let scored = RowScores::new(&mut scores, classes.scores.are_logits, classes.y[case] as usize);
-                [scored.brier, scored.loss]
-            });
-            return Self(losses.collect());
+            return Self(scores_by_case(classes).map(|scores| [scores.brier, scores.loss]).collect());
         }
         let forecasts = predictions.model.event().map(|event| event.forecasts());
         Self(

@@ -12,8 +12,8 @@ use crate::stats::{Estimate, Maybe, Undefined, mean};
 /// The coverage flags share 5%: this for all test rows, …
 const OVERALL_LEVEL: f64 = 0.01;
 /// … this for the groups and classes together, …
-const SLICES_LEVEL: f64 = 0.03;
-/// … and this for the bins of size and of predicted value.
+const SLICES_LEVEL: f64 = 0.02;
+/// … this for the bins of size and of predicted value, and the rest for the slice search.
 pub(super) const BINS_LEVEL: f64 = 0.01;
 
 /// Some of the test rows.

@@ -3,6 +3,7 @@
 use super::evaluation::{Evaluation, Slice};
 use super::fitted::Fitted;
 use super::scores::Measure;
+use super::source::Beforehand;
 use crate::report::{Context, Figures};
 use crate::stats::conformal::{Threshold, rows_needed};
 use crate::stats::{Maybe, Undefined};
@@ -42,7 +43,9 @@ fn threshold(
 ) {
     out.add_for("conformal.rank", label, threshold.rank);
     let figure = out.add_for("conformal.threshold", label, threshold.value);
-    if !threshold.has_enough_rows() {
+    if let Some(Err(why)) = &cx.section::<Beforehand>().0 {
+        figure.note = format!("without recalibration: {why}");
+    } else if !threshold.has_enough_rows() {
         figure.note = format!("needs {} calibration rows", rows_needed(fitted.alpha));
     } else if cx.predictions.weight.is_some() {
         figure.note = "weights do not enter the threshold".into();

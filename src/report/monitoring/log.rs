@@ -46,7 +46,8 @@ impl Section for Log {
         let time = cx.predictions.time.as_ref().expect("only predictions with a time are monitored");
         let (times, all, known) = (&time.values, cx.predictions.all_rows(), cx.predictions.rows());
         let split = cx.split();
-        let is_reference_given = matches!(split.source, SplitSource::Column(_) | SplitSource::Files);
+        let is_reference_given = matches!(split.source, SplitSource::Column(_) | SplitSource::Files)
+            && !split.calibration.cases.is_empty();
         let (whole_reference, mut replayed, candidates) = if is_reference_given {
             let (calibration, test) = (split.calibration.of(known), split.test.of(known));
             let mut reference = calibration.filter(|case| times[case].is_nan());

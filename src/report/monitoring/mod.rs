@@ -20,10 +20,10 @@ pub use windows::{Alerts, Extras, Window, Windows, latest_by_group};
 
 pub use crate::stats::monitoring::Severity;
 
-use super::subgroups::{class_brier, event_brier_name};
+use super::calibration::{class_brier, event_brier_name};
 use super::{Context, Figures};
 use crate::Error;
-use crate::stats::{Estimate, Maybe, Undefined};
+use crate::stats::{Defined, Estimate, Maybe};
 
 /// Refuses settings that do not fit these predictions.
 pub(super) fn check(cx: &Context) -> Result<(), Error> {
@@ -62,7 +62,7 @@ pub(super) fn figures(cx: &Context, out: &mut Figures) {
     let adapting = adapting(cx);
     for (place, method) in Method::ALL.into_iter().enumerate() {
         let slice = [("method", method.as_ref())];
-        let run = adapting.as_ref().as_ref().map(|adapting| &adapting.runs[place]).map_err(Undefined::clone);
+        let run = adapting.defined().map(|adapting| &adapting.runs[place]);
         out.add_for("monitoring.long_run_coverage", &slice, run.clone().and_then(|run| run.total.coverage()));
         out.add_for("monitoring.long_run_size", &slice, run.clone().and_then(|run| run.total.size()));
         out.add_for("monitoring.unbounded", &slice, run.clone().and_then(|run| run.total.unbounded()));
@@ -87,7 +87,7 @@ fn window_figures(cx: &Context, out: &mut Figures) {
         let mut add = |name: &str, value: Maybe<Estimate>| {
             out.add_for(&format!("monitoring.{name}"), &slice, value);
         };
-        let reading = || window.reading.as_ref().map_err(Undefined::clone);
+        let reading = || window.reading.defined();
         let whole = |value: u64| Ok((value as f64).into());
         add("rows", whole(window.rows()));
         add("pending", whole(window.period.pending));

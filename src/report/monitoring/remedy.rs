@@ -17,7 +17,7 @@ use crate::stats::calibration::Forecasts;
 use crate::stats::conformal::Threshold;
 use crate::stats::monitoring::{Coverage, Line};
 use crate::stats::recalibration::Method;
-use crate::stats::{Estimate, Maybe, Rows, Undefined, mean};
+use crate::stats::{Defined, Estimate, Maybe, Rows, mean};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Refit {
@@ -61,7 +61,7 @@ impl Remedy {
 pub fn remedy(cx: &Context) -> Rc<Maybe<Remedy>> {
     cx.cached("", || {
         let (diagnosis, timeline) = (diagnosis(cx), cx.section::<Timeline>());
-        let diagnosis = diagnosis.as_ref().as_ref().map_err(Undefined::clone)?;
+        let diagnosis = diagnosis.defined()?;
         let (earlier, later) = halves(&timeline.log, recent_cases(&timeline, diagnosis));
         let (as_is, scores, rows) = (Gauge::new(cx).read(&later)?, scores(cx), cx.predictions.rows());
         let (earlier, later) = (rows.pick(&earlier), rows.pick(&later));
@@ -93,7 +93,7 @@ pub fn remedy(cx: &Context) -> Rc<Maybe<Remedy>> {
 /// The recalibration that the diagnosis calls for, fitted on all the recent rows.
 pub fn recent_fix(cx: &Context) -> Maybe<Fitted> {
     let (diagnosis, timeline) = (diagnosis(cx), cx.section::<Timeline>());
-    let diagnosis = diagnosis.as_ref().as_ref().map_err(Undefined::clone)?;
+    let diagnosis = diagnosis.defined()?;
     fit(cx, method(cx, diagnosis), cx.predictions.rows().pick(recent_cases(&timeline, diagnosis)))
 }
 

@@ -11,8 +11,7 @@ use crate::report::Context;
 use crate::report::conformal::{class_names, true_class};
 use crate::stats::calibration::{auc, slope};
 use crate::stats::monitoring::{Line, Mix, change_p};
-use crate::stats::subgroups::{part_of, quantile_cuts, thinned};
-use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, sorted_by};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, part_of, quantile_cuts, sorted_by, thinned};
 
 /// The seven aspects share a 5% chance of a false alarm.
 pub(super) const LEVEL: f64 = 0.05 / 7.0;

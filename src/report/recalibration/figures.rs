@@ -1,10 +1,10 @@
 //! The scalars of recalibration.
 
-use super::{GroupEffects, Map, choice, compared, fitted, judged, test_auc};
+use super::{GroupEffects, Map, choice, compared, fitted, judged, offered, test_auc};
 use crate::predictions::Model;
 use crate::report::{Context, Figures};
-use crate::stats::Defined;
 use crate::stats::recalibration::{Curve, Method, Temperature};
+use crate::stats::{Defined, Maybe, Undefined};
 
 pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
     if cx.predictions.model.event().is_none() {
@@ -12,8 +12,15 @@ pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
     }
     parameters(cx, out);
     groups(cx, out);
-    let choice = choice(cx);
-    for method in compared(cx) {
+    let (choice, compared) = (choice(cx), compared(cx));
+    for method in offered(cx).into_iter().filter(|method| !compared.contains(method)) {
+        let unfitted: Maybe<f64> =
+            Err(Undefined::new("with this many classes, fitted only if “recalibrate” names it"));
+        for score in ["ece", "brier", "log_loss"] {
+            out.add_for(&format!("recalibration.{score}"), &[("method", method.as_ref())], &unfitted);
+        }
+    }
+    for method in compared {
         let (slice, judged) = ([("method", method.as_ref())], judged(cx, method));
         let judged = || judged.defined();
         out.add_for("recalibration.ece", &slice, judged().map(|judged| judged.binned.ece()));

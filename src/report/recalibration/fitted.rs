@@ -6,7 +6,7 @@ use crate::predictions::{Classes, Grouping, Model, Predictions};
 use crate::stats::recalibration::{
     ByGroup, Curve, GroupColumn, Method, Patched, Score, VectorScaling, one_against_rest,
 };
-use crate::stats::softmax;
+use crate::stats::{softmax, top_label};
 
 /// With three or more classes, a curve is a temperature (or the identity) for all the logits.
 #[derive(Debug, PartialEq)]
@@ -75,15 +75,6 @@ impl Fitted {
 
 pub(super) fn group_columns(groups: &[Rc<Grouping>]) -> Vec<GroupColumn<'_>> {
     groups.iter().map(|grouping| GroupColumn { codes: &grouping.codes, size: grouping.names.len() }).collect()
-}
-
-/// The first class with the highest probability, and that probability.
-pub(super) fn top_label(probabilities: &[f64]) -> (usize, f64) {
-    probabilities
-        .iter()
-        .copied()
-        .enumerate()
-        .fold((0, 0.0), |top, class| if class.1 > top.1 { class } else { top })
 }
 
 pub(super) struct Mapper<'a> {

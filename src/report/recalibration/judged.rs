@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use super::fitted::top_label;
 use super::training::by_rising_prediction;
 use super::{Fitted, fitted};
 use crate::predictions::{Classes, Model};
@@ -10,7 +9,7 @@ use crate::report::Context;
 use crate::report::calibration::{RowScores, forecasts};
 use crate::stats::calibration::{Binned, Forecasts, accuracy, auc, log_loss};
 use crate::stats::recalibration::Method;
-use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, sorted_by};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, sorted_by, top_label};
 
 /// A map's results by case, filled in for the test rows only.
 pub(super) struct Outputs {

@@ -52,7 +52,10 @@ fn gaussian_curve(model: &Numeric, factor: f64, rows: Rows) -> Vec<Rate> {
 
 /// Whether the point prediction is only the median among the quantiles, which need not match the mean outcome.
 pub fn is_median(model: &Numeric) -> bool {
-    model.quantiles.iter().any(|q| q.level.value() == 0.5 && Some(&q.values) == model.mean.as_ref())
+    let median = model.quantiles.iter().find(|quantile| quantile.level.value() == 0.5);
+    median
+        .zip(model.mean.as_ref())
+        .is_some_and(|(median, mean)| Rc::ptr_eq(&median.values, mean) || median.values == *mean)
 }
 
 pub struct Assessment {

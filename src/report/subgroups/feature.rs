@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use crate::predictions::{Grouping, MISSING_GROUP};
 use crate::report::Context;
-use crate::stats::Rows;
-use crate::stats::subgroups::{Condition, Levels, part_of, quantile_cuts, thinned};
+use crate::stats::subgroups::{Condition, Levels};
+use crate::stats::{Rows, part_of, quantile_cuts, thinned};
 use crate::table::Kind;
 
 const PARTS: usize = 12;

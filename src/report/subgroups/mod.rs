@@ -20,14 +20,13 @@ pub use survey::{Group, Survey, conformal_coverage, error_profile, slopes, surve
 
 use std::rc::Rc;
 
-use super::calibration::RowScores;
+use super::calibration::{class_brier, event_brier_name};
 use super::{Context, Figures, calibration, regression};
 use crate::Error;
 use crate::predictions::Model;
 use crate::settings::subgroups::{COMPARE_BY, TRUST};
 use crate::stats::calibration::Autocorrelation;
 use crate::stats::subgroups::ErrorRates;
-use crate::stats::{Maybe, Rows, mean};
 
 /// The table of groups and the slice search share a 5% chance of a false alarm.
 const LEVEL_FOR_EACH: f64 = 0.025;
@@ -55,25 +54,6 @@ pub fn autocorrelation(cx: &Context) -> Rc<Option<Autocorrelation>> {
             calibration::autocorrelation(cx, |case| model.y[case] - centre[case])
         }
     })
-}
-
-/// With three or more classes: the Brier score of any rows, summed over the classes as the overall one is.
-pub(super) fn class_brier(cx: &Context, rows: Rows) -> Option<Maybe<f64>> {
-    let Model::Classes(classes) = &cx.predictions.model else { return None };
-    let briers = cx.cached("class briers", || {
-        let mut scores = vec![0.0; classes.names.len()];
-        let brier = |(case, &truth): (usize, &u32)| {
-            classes.scores.as_given(case, &mut scores);
-            RowScores::new(&mut scores, classes.scores.are_logits, truth as usize).brier
-        };
-        classes.y.iter().enumerate().map(brier).collect::<Vec<f64>>()
-    });
-    Some(mean(rows, |case| briers[case]))
-}
-
-/// The figure for the Brier score of the event that calibration is about.
-pub(super) fn event_brier_name(cx: &Context) -> &'static str {
-    if matches!(cx.predictions.model, Model::Classes(_)) { "top_label_brier" } else { "brier" }
 }
 
 pub(super) fn figures(cx: &Context, out: &mut Figures) {

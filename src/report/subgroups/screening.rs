@@ -8,8 +8,8 @@ use crate::report::Context;
 use crate::report::regression::centre;
 use crate::settings::general::GROUP;
 use crate::settings::subgroups::TRUST;
-use crate::stats::Rows;
-use crate::stats::subgroups::{Levels, Screen, follows_true_class, thinned};
+use crate::stats::subgroups::{Levels, Screen, follows_true_class};
+use crate::stats::{Rows, thinned};
 
 const MOST_ROWS: usize = 30_000;
 /// A column is suspect when it explains more than this share of the variance of the errors. Predicting

@@ -6,8 +6,8 @@ use super::feature::Feature;
 use super::layout::Conditions;
 use crate::predictions::Part;
 use crate::report::Context;
-use crate::stats::Rows;
-use crate::stats::subgroups::{Condition, Levels, Rule, Signal, are_near_duplicates, candidates, thinned};
+use crate::stats::subgroups::{Condition, Levels, Rule, Signal, are_near_duplicates, candidates};
+use crate::stats::{Rows, thinned};
 
 /// The search looks at no more rows than this, and at fewer when there are many columns.
 const MOST_ROWS: usize = 50_000;

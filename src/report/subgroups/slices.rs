@@ -95,9 +95,9 @@ fn signals(cx: &Context, rows: Rows) -> Vec<Signal> {
         return event_signals(&event.p, &event.y, rows, &Baseline::fit(&event.p, &event.y, rows)).into();
     }
     let Some(model) = numeric(cx) else { return Vec::new() };
-    let centre = centre(model);
+    let (centre, is_median) = (centre(model), is_median(model));
     let error = |at: usize| match model.y[at] - centre[at] {
-        error if is_median(model) && error != 0.0 => error.signum(),
+        error if is_median && error != 0.0 => error.signum(),
         error => error,
     };
     let bias = model.mean.as_ref().map(|_| Signal::of_errors(rows, &error, Sides::Both));

@@ -10,14 +10,15 @@ use super::events::Events;
 use super::layout::{Conditions, Layout};
 use super::numbers::Numbers;
 use super::{LEVEL_FOR_EACH, Stage};
-use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::conformal::fitted;
 use crate::report::recalibration::global_fix;
-use crate::report::regression::{centre, is_median, numeric};
+use crate::report::regression::{adjustment, centre, numeric};
 use crate::stats::calibration::{Forecasts, slope};
-use crate::stats::subgroups::{part_of, quantile_cuts};
-use crate::stats::{Estimate, Maybe, Rows, Undefined, kth_smallest, mean, mean_with_interval, rate};
+use crate::stats::recalibration::Method;
+use crate::stats::{
+    Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, part_of, quantile_cuts, rate,
+};
 
 pub struct Group {
     /// Its place in the layout, and so in [`slopes`] and [`conformal_coverage`].
@@ -90,24 +91,12 @@ pub fn survey(cx: &Context, stage: Stage) -> Rc<Maybe<Survey>> {
         let test =
             Some(split.test.of(all)).filter(|test| !test.is_empty()).ok_or(Undefined::new("no test rows"))?;
         if let Some(model) = numeric(cx) {
-            return Ok(Survey::new(layout, &Numbers::new(cx, model, test, shared_shift(cx, model)?)?));
+            let shift = adjustment(cx, model, Method::Shift)?.shift;
+            return Ok(Survey::new(layout, &Numbers::new(cx, model, test, shift)?));
         }
         let (p, y) = global_fix(cx)?.event(&cx.predictions);
         Survey::of_forecasts(cx, Forecasts::new(&p, &y), test)
     })
-}
-
-/// The one fix for everyone, for predictions of a number.
-fn shared_shift(cx: &Context, model: &Numeric) -> Maybe<f64> {
-    let (centre, split) = (centre(model), cx.split());
-    let rows = split.calibration.of(cx.predictions.rows());
-    let errors: Vec<f64> = model.y.iter().zip(centre.iter()).map(|(y, predicted)| y - predicted).collect();
-    let shift = if is_median(model) {
-        kth_smallest(&errors, rows, rows.total().div_ceil(2))
-    } else {
-        mean(rows, |at| errors[at]).ok()
-    };
-    shift.ok_or(Undefined::new("no calibration rows"))
 }
 
 /// Rows with like predictions of a number.
@@ -123,7 +112,9 @@ pub fn error_profile(cx: &Context, group: &Group, stage: Stage) -> Vec<Stretch> 
     let (split, all, centre) = (cx.split(), cx.predictions.rows(), centre(model));
     let (rows, shift) = match stage {
         Stage::AsGiven => (all, 0.0),
-        Stage::AfterFix => (split.test.of(all), shared_shift(cx, model).unwrap_or(0.0)),
+        Stage::AfterFix => {
+            (split.test.of(all), adjustment(cx, model, Method::Shift).map_or(0.0, |fix| fix.shift))
+        }
     };
     let cases = cx.section::<Layout>().cases(rows, group.index);
     let rows = rows.pick(&cases);

@@ -10,10 +10,10 @@ use crate::predictions::{Members, Model};
 use crate::report::regression::numeric;
 use crate::report::{Context, Section};
 use crate::stats::calibration::Forecasts;
-use crate::stats::regression::{Tally, ensemble_crps, gaussian_crps, spread_sample, tally};
+use crate::stats::regression::{Tally, ensemble_crps, gaussian_crps, tally};
 use crate::stats::tails::normal_quantile;
 use crate::stats::uncertainty::Parts;
-use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, thinned, top_label};
 
 /// The sizes tried below the whole ensemble's.
 const SIZES: [usize; 13] = [1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 200];
@@ -51,7 +51,7 @@ impl Section for Growth {
         let (all, mut pool) = (ensemble.names.len(), Pool::new(&ensemble.members));
         let sizes: Vec<usize> = SIZES.into_iter().filter(|&size| size < all).chain([all]).collect();
         let whole = described(&cx.predictions);
-        let sample = spread_sample(
+        let sample = thinned(
             whole,
             (WORK / (sizes.iter().sum::<usize>() * SUBSETS.min(all) * pool.mean.len())).max(200),
         );
@@ -118,10 +118,10 @@ fn judge(model: &Model, pool: &mut Pool, parts: Parts, case: usize) -> (f64, f64
             (loss, MEMBER_COVERAGE, f64::from(is_inside))
         }
         Model::Classes(classes) => {
-            let top = (0..p.len()).fold(0, |top, class| if p[class] > p[top] { class } else { top });
+            let (top, confidence) = top_label(p);
             (
                 surprise(p[classes.y[case] as usize]),
-                p[top].min(1.0),
+                confidence.min(1.0),
                 f64::from(top == classes.y[case] as usize),
             )
         }

@@ -1,5 +1,7 @@
 //! The area under the ROC curve, with the variance of DeLong, DeLong and Clarke-Pearson (1988).
 
+use rustc_hash::FxHashMap;
+
 use super::{Forecasts, Tie, ties};
 use crate::stats::tails::Z_95;
 use crate::stats::{Estimate, Maybe, Rows, Undefined, variance_of_sum};
@@ -59,26 +61,36 @@ impl AucSums {
             return Ok(area.into());
         };
         if sorted.cluster.is_some() {
-            let influence = self.influence(forecasts, sorted);
-            variance = variance.max(variance_of_sum(sorted, |at| f64::from(influence[at])).0);
+            variance = variance.max(self.clustered_variance(forecasts, sorted));
         }
         let reach = Z_95 * variance.sqrt();
         Ok(Estimate::between(area, (area - reach).max(0.0), (area + reach).min(1.0)))
     }
 
-    /// By position, how much a unit of weight there moves the area. Both classes must have rows.
-    fn influence(&self, forecasts: Forecasts, sorted: Rows) -> Vec<f32> {
+    /// Visits each row that is no draw, with how much a unit of weight there moves the area. Both classes must have rows.
+    fn influences(&self, forecasts: Forecasts, sorted: Rows, mut visit: impl FnMut(usize, f64)) {
         let pairs = self.0[0].mass * self.0[1].mass;
-        let mut influence = vec![0.0; forecasts.y.len()];
         let (mut running, mut rows) = (Self::default(), sorted.iter());
         for tie in ties(forecasts, sorted) {
             let placements = running.add(&tie);
             for row in rows.by_ref().take(tie.places).filter(|row| !forecasts.is_draw(row.at)) {
                 let class = forecasts.y[row.at] as usize;
                 let centred = placements[class] - self.0[class].sum / self.0[class].mass;
-                influence[row.at] = (if class == 1 { centred } else { -centred } / pairs) as f32;
+                visit(row.at, if class == 1 { centred } else { -centred } / pairs);
             }
         }
+    }
+
+    /// It holds only these rows, since a log has many windows.
+    fn clustered_variance(&self, forecasts: Forecasts, sorted: Rows) -> f64 {
+        let mut influence = FxHashMap::default();
+        self.influences(forecasts, sorted, |at, value| _ = influence.insert(at as u32, value as f32));
+        variance_of_sum(sorted, |at| influence.get(&(at as u32)).map_or(0.0, |&value| value.into())).0
+    }
+
+    fn influence_by_position(&self, forecasts: Forecasts, sorted: Rows) -> Vec<f32> {
+        let mut influence = vec![0.0; forecasts.y.len()];
+        self.influences(forecasts, sorted, |at, value| influence[at] = value as f32);
         influence
     }
 
@@ -102,7 +114,7 @@ pub fn auc(forecasts: Forecasts, sorted: Rows) -> Maybe<Estimate> {
 pub fn auc_difference(models: [(Forecasts, Rows); 2]) -> Maybe<Estimate> {
     let [first, second] = models.map(|(forecasts, sorted)| -> Maybe<_> {
         let sums = AucSums::of(forecasts, sorted);
-        Ok((sums.finish(forecasts, sorted)?.value, sums.influence(forecasts, sorted)))
+        Ok((sums.finish(forecasts, sorted)?.value, sums.influence_by_position(forecasts, sorted)))
     });
     let ((first, its_influence), (second, other_influence)) = (first?, second?);
     let (forecasts, rows) = models[0];

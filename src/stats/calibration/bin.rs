@@ -137,11 +137,6 @@ impl Bin {
         (rate(low), rate(high))
     }
 
-    /// The excess in standard deviations of a calibrated model's. Infinite when a certain prediction failed.
-    pub fn gap_z(&self) -> f64 {
-        if self.excess() == 0.0 { 0.0 } else { self.excess() / self.variance().sqrt() }
-    }
-
     /// The chance that a calibrated model shows an excess at most, and at least, this one.
     pub fn gap_tails(&self) -> (f64, f64) {
         Chance::of(self).tails(self.excess())

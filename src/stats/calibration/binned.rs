@@ -35,7 +35,7 @@ impl Binned {
         if let Some(cluster) = rows.cluster {
             binned.togetherness =
                 widen_for_clusters(&mut bins, &mut binned.total, forecasts, rows, cluster, edges);
-            binned.bins = bins.into_iter().filter(|bin| bin.mass > 0.0).collect();
+            binned.bins = bins.iter().filter(|bin| bin.mass > 0.0).copied().collect();
         }
         Ok(binned)
     }
@@ -48,6 +48,7 @@ impl Binned {
     /// From bins of independent rows.
     pub fn from_bins(mut bins: Vec<Bin>) -> Maybe<Self> {
         bins.retain(|bin| bin.mass > 0.0);
+        bins.shrink_to_fit();
         let (first, rest) = bins.split_first().ok_or(Undefined::NO_ROWS)?;
         Ok(Self { total: rest.iter().fold(*first, Bin::join), bins, togetherness: 1.0 })
     }

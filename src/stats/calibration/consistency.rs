@@ -1,7 +1,7 @@
 //! Marginal mean consistency (Roth, *Uncertain*, chapter 2): is the average prediction right?
 
 use super::Forecasts;
-use crate::stats::{Estimate, Maybe, Rows, mean, variance_of_sum};
+use crate::stats::{Estimate, Maybe, Rows, hoeffding_reach, mean};
 
 pub struct MeanConsistency {
     /// Mean y − mean p, with Hoeffding's 95% interval, which assumes only independence.
@@ -13,9 +13,7 @@ pub struct MeanConsistency {
 impl MeanConsistency {
     pub fn new(forecasts: Forecasts, rows: Rows) -> Maybe<Self> {
         let shift = mean(rows, |at| forecasts.residual(at))?;
-        // Each independent unit's residual spans twice its mass.
-        let size = rows.mass().powi(2) / variance_of_sum(rows, |_| 1.0).0;
-        let reach = (2.0 * (2.0_f64 / 0.05).ln() / size).sqrt();
+        let reach = hoeffding_reach(rows);
         let outside = rows.iter().filter(|row| !(0.0..=1.0).contains(&(forecasts.p[row.at] + shift)));
         Ok(Self {
             shift: Estimate::between(shift, (shift - reach).max(-1.0), (shift + reach).min(1.0)),

@@ -10,11 +10,6 @@ pub fn slope(forecasts: Forecasts, rows: Rows) -> Maybe<Estimate> {
     Pooled::new(forecasts, rows).slope(forecasts, rows)
 }
 
-/// What must be added to every logit to make the mean right: 0 if calibrated.
-pub fn intercept(forecasts: Forecasts, rows: Rows) -> Maybe<Estimate> {
-    Pooled::new(forecasts, rows).intercept(forecasts, rows)
-}
-
 /// The methods take the forecasts and rows that were pooled, for the sake of their clusters.
 impl Pooled {
     pub fn slope(&self, forecasts: Forecasts, rows: Rows) -> Maybe<Estimate> {
@@ -29,6 +24,7 @@ impl Pooled {
         }
     }
 
+    /// What must be added to every logit to make the mean right: 0 if calibrated.
     pub fn intercept(&self, forecasts: Forecasts, rows: Rows) -> Maybe<Estimate> {
         self.require_both_outcomes()?;
         Ok(self.first_coefficient(forecasts, rows, |z| ([1.0, 0.0, 0.0], z)))

@@ -35,7 +35,7 @@ pub use forecasts::{Forecasts, is_decided};
 pub use grades::GradeTests;
 pub use isotonic::{Block, Isotonic, coarsen};
 pub use kuiper::{Kuiper, Passage};
-pub use line::{intercept, slope};
+pub use line::slope;
 pub use pooled::{Pool, Pooled};
 pub use ranked::Ranked;
 pub use scores::{LogLoss, accuracy, log_loss, softplus, spiegelhalter_z};

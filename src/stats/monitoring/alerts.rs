@@ -19,7 +19,7 @@ pub enum Severity {
     Critical = 2,
 }
 
-/// How a fixed threshold covered some rows. As in all conformal figures, weights play no part.
+/// How a fixed threshold covered some rows. Weights play no part, since its test counts rows.
 pub struct Coverage {
     pub covered: u64,
     pub tested: u64,

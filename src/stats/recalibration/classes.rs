@@ -1,7 +1,7 @@
 //! Recalibration with three or more classes.
 
 use super::{Curve, Temperature};
-use crate::stats::{Maybe, Rows, Undefined, softmax};
+use crate::stats::{Maybe, Rows, Undefined, softmax, thinned};
 
 /// Logits that are fetched a row at a time, since a thousand classes are too many to copy.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ impl ClassLogits<'_> {
             return Ok(Temperature::new(1.0 / Temperature::BOUND));
         }
         // A rough answer from a few rows leaves two or three passes over them all.
-        let rough = (rows.len() > 8000).then(|| self.temperature(rows.pick(&spaced(rows, 2000))));
+        let rough = (rows.len() > 8000).then(|| self.temperature(rows.pick(&thinned(rows, 2000))));
         let start =
             rough.and_then(Result::ok).filter(|rough| !rough.at_bound).map_or(1.0, |rough| rough.value);
         Ok(Temperature::minimise(start, |sharpness| self.derivatives(rows, sharpness)))
@@ -58,12 +58,6 @@ impl ClassLogits<'_> {
         }
         (slope, bend)
     }
-}
-
-/// The positions of at most `most` evenly spaced rows.
-pub(super) fn spaced(rows: Rows, most: usize) -> Vec<u32> {
-    let kept = rows.len().min(most) as u64;
-    (0..kept).map(|place| rows.nth((place * rows.len() as u64 / kept) as usize).at as u32).collect()
 }
 
 /// Maps each class's probability by its own curve and renormalises. If all come out 0, they share equally.

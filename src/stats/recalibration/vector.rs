@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::classes::{ClassLogits, spaced};
-use crate::stats::{Maybe, Rows, softmax};
+use super::classes::ClassLogits;
+use crate::stats::{Maybe, Rows, softmax, thinned};
 
 /// The fit passes over its rows some twenty times, so it takes at most this many logits, though never
 /// under twenty rows a class.
@@ -39,7 +39,7 @@ impl VectorScaling {
     /// that a class with few or no rows stays finite. The search is L-BFGS, scaled by each class's curvature.
     pub fn fit(logits: ClassLogits, rows: Rows) -> Maybe<Self> {
         let temperature = logits.temperature(rows)?.value;
-        let kept = spaced(rows, (MOST_LOGITS / logits.classes).max(20 * logits.classes));
+        let kept = thinned(rows, (MOST_LOGITS / logits.classes).max(20 * logits.classes));
         let rows = rows.pick(&kept);
         let problem = Problem { logits, rows, temperature, per_mass: rows.effective_size() / rows.mass() };
         let mut here = problem.surface(vec![[1.0, 0.0]; logits.classes]);

@@ -1,29 +1,23 @@
 //! Marginal mean and quantile consistency (Roth, Uncertain, chapter 2), and the shifts that restore it.
 
-use crate::stats::sorted_by;
-use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, kth_smallest, mean, mean_with_interval};
+use crate::stats::{
+    Estimate, Level, Maybe, Rows, Undefined, hoeffding_reach, independent_rows, kth_smallest, mean,
+    mean_with_interval, sorted_by,
+};
 
 /// The chance that a finite-sample bound fails.
 const DELTA: f64 = 0.05;
-
-/// How many independent rows the bounds may count on: Kish's size, of whole clusters if there are any.
-fn independent_rows(rows: Rows) -> f64 {
-    let Some(cluster) = rows.cluster else { return rows.effective_size() };
-    let mut masses = vec![0.0; rows.iter().map(|row| cluster[row.at] as usize + 1).max().unwrap_or(0)];
-    rows.iter().for_each(|row| masses[cluster[row.at] as usize] += row.mass());
-    rows.mass().powi(2) / masses.iter().map(|mass| mass * mass).sum::<f64>()
-}
 
 /// Δ = mean y − mean prediction, with its t interval. Adding Δ lowers squared error by exactly Δ².
 pub fn mean_shift(y: &[f64], predicted: &[f64], rows: Rows) -> Maybe<Estimate> {
     mean_with_interval(rows, |at| y[at] - predicted[at])
 }
 
-/// Hoeffding's bound on the error of Δ, √(2 ln(2/δ) / n), where outcomes and predictions all lie in [0, 1].
+/// Hoeffding's bound on the error of Δ, where outcomes and predictions all lie in [0, 1].
 pub fn hoeffding_bound(y: &[f64], predicted: &[f64], rows: Rows) -> Option<f64> {
     let is_bounded =
         rows.iter().all(|row| [y[row.at], predicted[row.at]].iter().all(|v| (0.0..=1.0).contains(v)));
-    (is_bounded && !rows.is_empty()).then(|| (2.0 * (2.0 / DELTA).ln() / independent_rows(rows)).sqrt())
+    (is_bounded && !rows.is_empty()).then(|| hoeffding_reach(rows))
 }
 
 /// The Dvoretzky-Kiefer-Wolfowitz bound on a quantile's error after a shift fitted on these rows, if the

@@ -2,30 +2,17 @@
 
 use itertools::Itertools;
 
-use crate::stats::Rows;
+use crate::stats::{Rows, part_of, thinned};
 
 /// A sorted sample of the finite values: enough to place bins, at a cost that does not grow with the rows.
 pub struct Sketch(Vec<f64>);
 
 const SKETCH_SIZE: usize = 4096;
 
-/// Up to `most` positions spread over the rows. Steps of the golden ratio keep them off any period in the data.
-pub fn spread_sample(rows: Rows, most: usize) -> Vec<u32> {
-    if rows.len() <= most {
-        return rows.filter(|_| true);
-    }
-    let stride = rows.len() as f64 / most as f64;
-    let place = |step: usize| {
-        let (start, end) = ((step as f64 * stride) as usize, ((step + 1) as f64 * stride) as usize);
-        start + ((step as f64 * 0.618_033_988_749_895).fract() * (end - start) as f64) as usize
-    };
-    (0..most).map(|step| rows.nth(place(step).min(rows.len() - 1)).at as u32).collect()
-}
-
 impl Sketch {
     /// `None` when no value is finite.
     pub fn new(rows: Rows, value: impl Fn(usize) -> f64) -> Option<Self> {
-        let sample = spread_sample(rows, SKETCH_SIZE).into_iter().map(|at| value(at as usize));
+        let sample = thinned(rows, SKETCH_SIZE).into_iter().map(|at| value(at as usize));
         let values: Vec<f64> = sample.filter(|value| value.is_finite()).sorted_by(f64::total_cmp).collect();
         (!values.is_empty()).then_some(Self(values))
     }
@@ -56,10 +43,7 @@ impl Sketch {
 /// The rows in each of at most `bins` near-equal bins of a value, lowest first. Empty bins are left out.
 pub fn equal_bins(rows: Rows, bins: usize, value: impl Fn(usize) -> f64) -> Vec<Vec<u32>> {
     let cuts = Sketch::new(rows, &value).map(|sketch| sketch.cuts(bins)).unwrap_or_default();
-    let mut parts = rows.partition(cuts.len() + 1, |at| {
-        let value = value(at);
-        cuts.partition_point(|&cut| cut < value) as u32
-    });
+    let mut parts = rows.partition(cuts.len() + 1, |at| part_of(&cuts, value(at)) as u32);
     parts.retain(|part| !part.is_empty());
     parts
 }

@@ -1,7 +1,6 @@
 //! The error that all rows share, so that a group's own error can be told from it.
 
-use super::{part_of, quantile_cuts, thinned};
-use crate::stats::Rows;
+use crate::stats::{Rows, part_of, quantile_cuts, thinned};
 
 const MOST_BINS: f64 = 30.0;
 const ROWS_FOR_CUTS: usize = 20_000;

@@ -5,8 +5,8 @@
 use rustc_hash::FxHashMap;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::{Levels, part_of, quantile_cuts};
-use crate::stats::{Row, Rows};
+use super::Levels;
+use crate::stats::{Row, Rows, part_of, quantile_cuts};
 
 /// A share of variance counts only beyond this level.
 const LEVEL: f64 = 0.01;

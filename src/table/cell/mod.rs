@@ -6,10 +6,12 @@ pub(super) mod vector;
 
 use unicode_normalization::UnicodeNormalization;
 
-/// Text that stands for no value in any column.
+/// Text that stands for no value in any column, in either case.
+pub const MISSING_WORDS: [&str; 9] = ["", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>", "\\n"];
+
+/// `NaT` counts only as pandas spells it, since Nat is a name.
 pub(super) fn is_missing(text: &str) -> bool {
-    const WORDS: [&str; 9] = ["", "NA", "N/A", "NaN", "-NaN", "null", "#N/A", "<NA>", "\\N"];
-    text == "NaT" || (text.len() <= 4 && WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)))
+    text == "NaT" || (text.len() <= 4 && MISSING_WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)))
 }
 
 /// Text that stands for no value among numbers or dates, but could be a label elsewhere.

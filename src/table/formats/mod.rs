@@ -44,12 +44,7 @@ fn read_unzipped(format: Format, bytes: &mut dyn Read) -> Result<Table, Error> {
 fn hold(bytes: &mut dyn Read) -> Result<Vec<u8>, Error> {
     let mut all = Vec::new();
     bytes.take(limits::HELD as u64 + 1).read_to_end(&mut all).map_err(unreadable)?;
-    if all.len() > limits::HELD {
-        let most = limits::spell(limits::HELD as u64);
-        return Err(Error::new(format!(
-            "The file is over the limit of {most} bytes for its format. Keep only the columns you need."
-        )));
-    }
+    limits::check_held(all.len() as u64)?;
     all.shrink_to_fit();
     Ok(all)
 }

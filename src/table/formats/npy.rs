@@ -136,9 +136,10 @@ impl Element {
     fn of(dtype: &DType) -> Result<Self, &'static str> {
         const UNKNOWN: &str = "values that are not plain numbers, text or dates";
         match dtype {
-            _ if dtype.uses_pickled_array() => Err(
-                "pickled Python objects, which can run code and are never opened: convert it with astype(float) or astype(str)",
-            ),
+            _ if dtype.uses_pickled_array() => {
+                Err("pickled Python objects, which can run code and are never opened: convert it with \
+                 astype(float) or astype(str)")
+            }
             DType::Plain(plain) => Self::plain(plain).ok_or(UNKNOWN),
             _ => Err(UNKNOWN),
         }

@@ -121,7 +121,8 @@ pub(super) fn consistency(cx: &Context) -> Option<Panel> {
     let (shift, total) = (consistency.shift, &binned.total);
     let is_sure = shift.interval.is_some_and(|(low, high)| low > 0.0 || high < 0.0);
     let text = format!(
-        "The mean prediction is {} and the mean outcome {}. Adding {} to every prediction closes the gap and lowers {} by {}.",
+        "The mean prediction is {} and the mean outcome {}. Adding {} to every prediction closes the gap \
+         and lowers {} by {}.",
         percent(total.predicted()),
         percent(total.observed()),
         Format::Signed.show(shift.value),

@@ -58,7 +58,8 @@ fn finding(classwise: &Classwise, worst: &ClassResult) -> Finding {
     }
     let total = &worst.binned.total;
     let text = format!(
-        "{overall} {flagged} of {classes} {} miscalibrated. The worst is “{}”, with an ECE of {}: predicted in {} of rows and true in {}.",
+        "{overall} {flagged} of {classes} {} miscalibrated. The worst is “{}”, with an ECE of {}: predicted \
+         in {} of rows and true in {}.",
         if flagged == 1 { "is" } else { "are" },
         worst.name,
         score(worst.binned.ece()),

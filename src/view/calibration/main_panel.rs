@@ -107,7 +107,10 @@ fn notes(cx: &Context, binned: &Binned) -> Vec<String> {
         };
         let (rows, effective) =
             (counted(binned.total.rows, "row"), Format::Count.show(binned.total.effective_size()));
-        notes.push(format!("With the {cause}, {rows} have an effective sample size of {effective}. Intervals and tests allow for that."));
+        notes.push(format!(
+            "With the {cause}, {rows} have an effective sample size of {effective}. \
+             Intervals and tests allow for that."
+        ));
     }
     if scores.draws > 0 {
         notes.push(format!(
@@ -117,7 +120,8 @@ fn notes(cx: &Context, binned: &Binned) -> Vec<String> {
     }
     match scores.log_loss {
         Ok(loss) if loss.clipped > 0 => notes.push(format!(
-            "In {}, what happened had been given no chance at all. The log loss would be infinite, so it clips there at 2.2e−16.",
+            "In {}, what happened had been given no chance at all. The log loss would be infinite, so it \
+             clips there at 2.2e−16.",
             counted(loss.clipped, "row")
         )),
         _ => {}

@@ -30,7 +30,11 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let tile = |label: &str, value: f64, detail: String, term: &str| {
         Tile::new(label, Value::of(value), Format::Score).detail(detail).term(term)
     };
-    let clusters = cx.predictions.cluster.as_ref().map(|_| "The ranges by chance in this panel take the rows as independent, so with clusters they are too narrow.".to_owned());
+    let clusters = cx.predictions.cluster.as_ref().map(|_| {
+        "The ranges by chance in this panel take the \
+         rows as independent, so with clusters they are too narrow."
+            .to_owned()
+    });
     let panel = Panel::new("without-bins", "Without bins")
         .finding(Finding::new(Tone::Neutral, text))
         .tiles([
@@ -57,7 +61,10 @@ fn corp_chart(cx: &Context, frame: Frame, corp: &Corp, noise: &CorpNoise) -> Cha
     let band = noise.band.iter().map(|&(p, range)| Point::new(p, p).interval(range));
     frame
         .chart(cx, "corp", "CORP diagram")
-        .caption("The rising curve that fits the outcomes best. The rows choose its steps, so there are no bins to pick.")
+        .caption(
+            "The rising curve that fits the outcomes best. The rows choose its steps, so there are no \
+             bins to pick.",
+        )
         .mark(frame.mark(MarkKind::Band, BAND, Ink::Muted, band))
         .mark(frame.diagonal(""))
         .mark(frame.mark(kind, "Isotonic fit", Ink::Accent, steps))

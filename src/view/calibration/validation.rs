@@ -32,7 +32,8 @@ pub(super) fn grades(cx: &Context) -> Option<Panel> {
     } else {
         let (predicted, observed) = (percent(worst.sums.predicted()), percent(worst.sums.observed()));
         let text = format!(
-            "Risk is understated in {flagged} of {all}. The clearest is “{}”: predicted {predicted}, observed {observed}.",
+            "Risk is understated in {flagged} of {all}. The clearest is “{}”: predicted {predicted}, \
+             observed {observed}.",
             name(worst)
         );
         Finding::new(Tone::Warning, text).rows(worst.sums.rows)
@@ -66,7 +67,8 @@ pub(super) fn grades(cx: &Context) -> Option<Panel> {
         Heading::number("Jeffreys p", Format::PValue).term("grade-tests"),
         Heading::text("Verdict"),
     ];
-    let caption = "One-sided tests that the predicted rate is too low. The verdict allows for the number of grades; the p-values do not";
+    let caption = "One-sided tests that the predicted rate is too low. The verdict allows for the number of \
+         grades; the p-values do not";
     let is_adjusted = cx.predictions.weight.is_some() || cx.predictions.cluster.is_some();
     let panel =
         Panel::new("grades", "By rating grade")
@@ -115,7 +117,8 @@ pub(super) fn decision(cx: &Context) -> Option<Panel> {
                 .into()
         }
     };
-    let advice = "Your threshold is the risk at which acting becomes worth its cost: 10% says that a missed event is nine times as bad as a false alarm.";
+    let advice = "Your threshold is the risk at which acting becomes worth its cost: 10% says that a missed \
+         event is nine times as bad as a false alarm.";
     let top = curve.iter().map(|point| point.model.max(point.all)).fold(1e-6, f64::max);
     let all = curve
         .iter()

@@ -89,7 +89,10 @@ impl<'a> Judgement<'a> {
             Grade::Miscalibrated | Grade::Poor => {
                 let (example, rows) = self.example();
                 finding(format!("{example} {against_chance}"))
-                    .advice("Do not read these as true chances until they are fixed. The Recalibrate tab compares fixes.")
+                    .advice(
+                        "Do not read these as true chances until they are fixed. The Recalibrate tab \
+                         compares fixes.",
+                    )
                     .rows(rows)
             }
             Grade::TooFew => finding(against_chance).advice(self.too_few_advice()),
@@ -155,7 +158,8 @@ impl<'a> Judgement<'a> {
                 score(high)
             ),
             _ => format!(
-                "With {rows}, the rarer outcome could be twice as common as predicted without showing. Collect more outcomes."
+                "With {rows}, the rarer outcome could be twice as common as predicted without showing. \
+                 Collect more outcomes."
             ),
         }
     }

@@ -7,7 +7,7 @@ use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::conformal::{Fitted, Measure, Region, class_names, true_class};
 use crate::report::regression::{centre, numeric};
-use crate::stats::regression::spread_sample;
+use crate::stats::thinned;
 use crate::table::Values;
 use crate::view::regression::marks::row_number;
 use crate::view::{Download, Finding, Heading, Panel, Table, TableRow, Tone, Value};
@@ -23,7 +23,7 @@ const CLASSES_SHOWN: usize = 8;
 pub(super) fn panel(cx: &Context, fitted: &Fitted) -> Panel {
     let predictions = &cx.predictions;
     let tested: Vec<usize> =
-        spread_sample(fitted.design.test(), TEST_ROWS).into_iter().map(|case| case as usize).collect();
+        thinned(fitted.design.test(), TEST_ROWS).into_iter().map(|case| case as usize).collect();
     let waiting = (predictions.known..predictions.table_rows.len()).take(WAITING_ROWS);
     let measure = fitted.design.scores.measure;
     let origins = origins(cx, fitted, &tested);
@@ -81,7 +81,8 @@ fn meaning(cx: &Context, measure: Measure) -> Finding {
     let (text, advice) = match measure {
         Measure::Width => (
             "Plan for any value in a row's interval.".into(),
-            "If both ends lead to the same decision, take it. If they do not, the row needs more information or a person.",
+            "If both ends lead to the same decision, take it. If they do not, the row needs more \
+             information or a person.",
         ),
         Measure::Deferred => (
             "Act on the labels that are kept, and send the deferred rows to a person.".into(),
@@ -90,16 +91,19 @@ fn meaning(cx: &Context, measure: Measure) -> Finding {
         Measure::SetSize if classes == 2 => (
             "A set of one class is a decision. A set of both says that the model cannot rule either out."
                 .into(),
-            "Send sets of both to a person. Do the same with an empty set, which says that neither class was likely enough.",
+            "Send sets of both to a person. Do the same with an empty set, which says that neither class \
+             was likely enough.",
         ),
         Measure::SetSize => {
             let size = (classes - 1).min(3);
             (
                 format!(
-                    "A set of {size} classes out of {classes} rules out the other {}, but does not choose among those left.",
+                    "A set of {size} classes out of {classes} rules out the other {}, but does not choose \
+                     among those left.",
                     classes - size
                 ),
-                "Act on a set of one, or when every class in the set leads to the same decision. Send the rest, and empty sets, to a person with the set as a short list.",
+                "Act on a set of one, or when every class in the set leads to the same decision. Send the \
+                 rest, and empty sets, to a person with the set as a short list.",
             )
         }
     };

@@ -78,7 +78,10 @@ pub(super) fn shortfall(fitted: &Fitted, breakdown: &Breakdown, name: &str, slic
     );
     let finding = Finding::new(Tone::Warning, text).rows(slice.rows);
     if breakdown.has_own_thresholds(fitted) {
-        return finding.advice("These rows have their own threshold, so their test rows probably differ from their calibration rows.");
+        return finding.advice(
+            "These rows have their own threshold, so their test rows probably differ from \
+             their calibration rows.",
+        );
     }
     if !can_stratify(breakdown, measure) {
         return finding.advice("A guarantee for each class needs a probability for each class.");

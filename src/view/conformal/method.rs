@@ -36,7 +36,8 @@ pub(super) fn threshold(cx: &Context, fitted: &Fitted) -> Panel {
     if short > 0 {
         finding.tone = Tone::Warning;
         finding.advice = format!(
-            "In {} of {} there are fewer than the {} that this α needs. Their threshold is infinite, so nothing is ruled out for them.",
+            "In {} of {} there are fewer than the {} that this α needs. Their threshold is infinite, so \
+             nothing is ruled out for them.",
             Format::Count.show(short as f64),
             Format::Count.show(names.len() as f64),
             counted(needed, "calibration row")
@@ -162,6 +163,8 @@ fn sharpest(contenders: &[Contender], measure: Measure) -> Finding {
             percent(low),
             percent(high)
         ),
-        _ => "All carry the same guarantee. They differ in size, and in how evenly they cover easy and hard rows.".into(),
+        _ => "All carry the same guarantee. They differ in size, and in how evenly they cover easy and hard \
+             rows."
+            .into(),
     })
 }

@@ -64,13 +64,18 @@ pub(super) fn finding(cx: &Context, evaluation: &Evaluation) -> Finding {
     };
     match (overall.is_flagged, &cx.split().source) {
         (false, _) => Finding::new(Tone::Neutral, text).advice(format!(
-            "The guarantee is marginal: {target} on average over new rows that are like (exchangeable with) the calibration rows, and not for each row, group or class."
+            "The guarantee is marginal: {target} on average over new rows that are like (exchangeable with) \
+             the calibration rows, and not for each row, group or class."
         )),
         (true, SplitSource::Time) => Finding::new(Tone::Warning, text)
-            .advice("Later rows differ from earlier ones, or misses come in runs. Either voids the guarantee, so use a threshold that adapts over time.")
+            .advice(
+                "Later rows differ from earlier ones, or misses come in runs. Either voids the \
+                 guarantee, so use a threshold that adapts over time.",
+            )
             .action(Action::new("See a threshold that adapts").go(Tab::Monitor, "adapting")),
         (true, _) => Finding::new(Tone::Warning, text).advice(
-            "Chance seldom falls that short, so the test rows are probably not like the calibration rows. Calibrate on rows like those you will predict.",
+            "Chance seldom falls that short, so the test rows are probably not like the calibration rows. \
+             Calibrate on rows like those you will predict.",
         ),
     }
 }
@@ -172,7 +177,8 @@ fn notes(cx: &Context, evaluation: &Evaluation) -> Vec<String> {
     let mut notes = vec![split_sentence(cx)];
     notes.extend(cx.section::<Beforehand>().0.as_ref().map(|fit| match fit {
         Ok(found) => format!(
-            "Of the calibration rows, {} went to the recalibration and the rest to the threshold, since the guarantee needs rows that no fit has seen.",
+            "Of the calibration rows, {} went to the recalibration and the rest to the threshold, since the \
+             guarantee needs rows that no fit has seen.",
             Format::Count.show(found.rows as f64)
         ),
         Err(reason) => format!(
@@ -182,15 +188,64 @@ fn notes(cx: &Context, evaluation: &Evaluation) -> Vec<String> {
     let is_random = matches!(design.scores.score, Score::Aps | Score::Raps);
     let has_empty = evaluation.empty.as_ref().is_ok_and(|&share| share > 0.0);
     let caveats = [
-        (has_empty && design.scores.measure == Measure::SetSize, "An empty set means that no class scored within the threshold. It counts as a miss, and the guarantee allows for that.".into()),
-        (design.scores.measure == Measure::SetSize && evaluation.overall.size.as_ref().is_ok_and(|&size| size < 1.0), "Sets average under one class because the model is right more often than the target asks. Lower α for sets that say more.".into()),
-        (has_empty && design.scores.measure == Measure::Width, "An interval is empty when its ends cross. It counts as a miss of width 0, and the guarantee allows for that.".into()),
-        (is_random && predictions.count.is_some(), "Rows that share a line share its random number, so the sets may differ from those of the rows written out. The guarantee stands.".into()),
-        (design.scores.measure == Measure::Deferred, "Sets of classes need a probability for each class. With only the top label, what can be guaranteed is the share of all rows that get a wrong label rather than a deferral.".into()),
-        (design.draws() > 0, format!("Draws belong to neither class, so they are left out ({}).", counted(design.draws(), "row"))),
-        (predictions.weight.is_some(), "The threshold cannot use weights, so the guarantee is for unweighted rows. Coverage and size are weighted.".into()),
-        (predictions.cluster.is_some(), "Rows in one cluster are not exchangeable with rows in another, so the guarantee is approximate. Ranges and flags allow for the clusters.".into()),
-        (cx.split().source == SplitSource::Time, "The ranges and flags take rows as exchangeable. Rows in time order seldom are, so read them as a guide.".into()),
+        (
+            has_empty && design.scores.measure == Measure::SetSize,
+            "An empty set means that no class scored \
+             within the threshold. It counts as a miss, and the guarantee allows for that."
+                .into(),
+        ),
+        (
+            design.scores.measure == Measure::SetSize
+                && evaluation.overall.size.as_ref().is_ok_and(|&size| size < 1.0),
+            "Sets \
+             average under one class because the model is right more often than the target asks. Lower α \
+             for sets that say more."
+                .into(),
+        ),
+        (
+            has_empty && design.scores.measure == Measure::Width,
+            "An interval is empty when its ends cross. \
+             It counts as a miss of width 0, and the guarantee allows for that."
+                .into(),
+        ),
+        (
+            is_random && predictions.count.is_some(),
+            "Rows that share a line share its random number, so the \
+             sets may differ from those of the rows written out. The guarantee stands."
+                .into(),
+        ),
+        (
+            design.scores.measure == Measure::Deferred,
+            "Sets of classes need a probability for each class. \
+             With only the top label, what can be guaranteed is the share of all rows that get a wrong \
+             label rather than a deferral."
+                .into(),
+        ),
+        (
+            design.draws() > 0,
+            format!(
+                "Draws belong to neither class, so they are left out ({}).",
+                counted(design.draws(), "row")
+            ),
+        ),
+        (
+            predictions.weight.is_some(),
+            "The threshold cannot use weights, so the guarantee is for \
+             unweighted rows. Coverage and size are weighted."
+                .into(),
+        ),
+        (
+            predictions.cluster.is_some(),
+            "Rows in one cluster are not exchangeable with rows in another, so \
+             the guarantee is approximate. Ranges and flags allow for the clusters."
+                .into(),
+        ),
+        (
+            cx.split().source == SplitSource::Time,
+            "The ranges and flags take rows as exchangeable. Rows in \
+             time order seldom are, so read them as a guide."
+                .into(),
+        ),
     ];
     notes.extend(caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note));
     notes

@@ -36,13 +36,24 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let caption = "Scores on the test rows, simplest fix first";
     let rows = methods.iter().map(|&method| row(cx, method, choice));
     let notes = [
-        Some("The recommendation comes from the calibration rows alone, so the test rows judge it fairly.".into()),
-        (matches!(cx.predictions.model, Model::Classes(_)) && methods.contains(&Method::Platt))
-            .then(|| "Platt scaling and isotonic regression are fitted for each class against the rest, and renormalised.".into()),
-        (methods.len() < offered(cx).len()).then(|| {
-            format!("With over {MOST_CLASSES} classes, the other fixes are slow and seldom have enough rows, so they are fitted only when chosen above.")
+        Some(
+            "The recommendation comes from the calibration rows alone, so the test rows judge it fairly."
+                .into(),
+        ),
+        (matches!(cx.predictions.model, Model::Classes(_)) && methods.contains(&Method::Platt)).then(|| {
+            "Platt scaling and isotonic regression are fitted for each class against the rest, and \
+                 renormalised."
+                .into()
         }),
-        choice.and_then(|choice| choice.sampled).map(|rows| format!("Cross-validation used a random sample of {}.", counted(rows, "calibration row"))),
+        (methods.len() < offered(cx).len()).then(|| {
+            format!(
+                "With over {MOST_CLASSES} classes, the other fixes are slow and seldom have enough \
+                 rows, so they are fitted only when chosen above."
+            )
+        }),
+        choice.and_then(|choice| choice.sampled).map(|rows| {
+            format!("Cross-validation used a random sample of {}.", counted(rows, "calibration row"))
+        }),
     ];
     let terms: Vec<&str> = methods.iter().skip(1).map(|&method| term(method)).unique().collect();
     let table = Table::new("fixes", caption, headings, rows);

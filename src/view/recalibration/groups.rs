@@ -36,7 +36,10 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
         .charts([chart])
         .table(table(cx, effects, &group, before.binned.total.rows))
         .controls([columns])
-        .note("A fix by group gives people with the same score different probabilities. Check that the law allows these columns to be used so.")
+        .note(
+            "A fix by group gives people with the same score different probabilities. Check that the law \
+             allows these columns to be used so.",
+        )
         .methods(&["group-fix", "multicalibration"]);
     Some(if effects.stands_out || selected(cx).uses_groups() { panel } else { panel.folded() })
 }

@@ -15,15 +15,21 @@ use crate::view::{Download, Finding, Panel, Tone};
 
 pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let fitted = fitted(cx, selected(cx)).ok().filter(|fitted| fitted.method != Method::None)?;
-    let finding = Finding::new(Tone::Neutral, description(cx, &fitted))
-        .advice("The downloads hold this map exactly as it was judged, fitted on the calibration rows. Rows with no outcome yet get a probability too.");
+    let finding = Finding::new(Tone::Neutral, description(cx, &fitted)).advice(
+        "The downloads hold this map exactly as it was judged, fitted on the calibration rows. Rows \
+             with no outcome yet get a probability too.",
+    );
     let downloads = [
         Download::file("recalibrated-rows", "Rows with recalibrated probabilities"),
         Download::snippet("map-json", "JSON"),
         Download::snippet("map-python", "Python"),
         Download::snippet("map-sql", "SQL"),
     ];
-    let conformal = requested(cx).is_none().then(|| "The other tabs describe the predictions as given. Choose the fix by name to apply it before conformal prediction too.".into());
+    let conformal = requested(cx).is_none().then(|| {
+        "The other tabs describe the predictions as given. \
+         Choose the fix by name to apply it before conformal prediction too."
+            .into()
+    });
     let panel = Panel::new("fitted-map", format!("Take it home: {}", in_sentence(fitted.method)))
         .finding(finding)
         .downloads(downloads)

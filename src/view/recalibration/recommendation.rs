@@ -24,8 +24,10 @@ pub(super) fn panel(cx: &Context) -> Panel {
     let (choice, method) = (choice(cx), selected(cx));
     let recommendation = match &*choice {
         Ok(choice) => finding(cx, choice.recommended, choice),
-        Err(reason) => Finding::new(Tone::Neutral, format!("No fix can be recommended: {reason}."))
-            .advice("A fix is learnt from rows with known outcomes of both kinds. Collect more of them, or divide the rows differently."),
+        Err(reason) => Finding::new(Tone::Neutral, format!("No fix can be recommended: {reason}.")).advice(
+            "A fix is learnt from rows with known outcomes of both kinds. Collect more of them, or \
+                 divide the rows differently.",
+        ),
     };
     let overruled =
         requested(cx).filter(|&named| !choice.defined().is_ok_and(|choice| choice.recommended == named));
@@ -69,7 +71,8 @@ pub(super) fn finding(cx: &Context, method: Method, choice: &Choice) -> Finding 
     let is_off =
         cx.binned().defined().is_ok_and(|binned| binned.judge(cx.limits(), LEVEL).is_miscalibrated());
     let advice = if is_off {
-        "The model is miscalibrated, but these calibration rows are too few, or too unlike the rest, to show which fix helps. Collect more, or choose a method below."
+        "The model is miscalibrated, but these calibration rows are too few, or too unlike the rest, to \
+         show which fix helps. Collect more, or choose a method below."
     } else {
         "A fix that is not needed only adds noise."
     };
@@ -106,11 +109,13 @@ fn warning(cx: &Context, method: Method) -> Option<Finding> {
     let (text, advice) = match fitted.temperature().map(Temperature::new) {
         _ if does_harm => (
             "On the test rows, this fix makes the Brier score worse by more than chance allows.",
-            "It has overfitted, or the test rows differ from the calibration rows. Refit on rows like those it will be used on.",
+            "It has overfitted, or the test rows differ from the calibration rows. Refit on rows like those \
+             it will be used on.",
         ),
         Some(Temperature { at_bound: true, value }) if value < 1.0 => (
             "The temperature ran to its lower bound of 0.01, since the model made no mistakes on the calibration rows.",
-            "That turns predictions into certainties. Prefer Platt scaling, which holds back, or collect rows until there are mistakes.",
+            "That turns predictions into certainties. Prefer Platt scaling, which holds back, or collect \
+             rows until there are mistakes.",
         ),
         Some(Temperature { at_bound: true, .. }) => (
             "The temperature ran to its upper bound of 100, which flattens every prediction.",

@@ -42,7 +42,8 @@ pub(super) fn quantile_curve(id: &str, curves: &Curves) -> Option<Chart> {
     let traces = traces.map(|((name, rates), series)| rate_trace(name, Ink::Series(series), rates));
     let outside = finest.iter().filter(|rate| rate.p_value() < 0.05).count();
     let caption = format!(
-        "Levels outside the range that chance allows: {outside} of {}. A curve flatter than the diagonal means intervals that are too narrow, and a steeper one too wide.",
+        "Levels outside the range that chance allows: {outside} of {}. A curve flatter than the diagonal \
+         means intervals that are too narrow, and a steeper one too wide.",
         finest.len()
     );
     Some(traces.fold(quantile_frame(id, finest), Chart::mark).caption(caption))
@@ -78,7 +79,8 @@ pub(super) fn pit_histogram(curves: &Curves, rows: u64) -> Option<Chart> {
             .rows((share * rows as f64).round() as u64)
     });
     let caption = format!(
-        "The two end bars hold {} of outcomes, and should hold {}. A U shape means overconfidence, a hump underconfidence, and a slope bias.",
+        "The two end bars hold {} of outcomes, and should hold {}. A U shape means overconfidence, a hump \
+         underconfidence, and a slope bias.",
         percent(first.2 + last.2),
         percent(first.1 + 1.0 - last.0)
     );

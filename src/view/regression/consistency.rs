@@ -41,7 +41,10 @@ pub(super) fn panel(cx: &Context, model: &Numeric) -> Option<Panel> {
         .finding(finding(mean_shift, &fits)?)
         .table(table)
         .notes(bounds(cx, model, !fits.is_empty()))
-        .note("Gaps and shifts use all rows. The losses are on test rows, with shifts fitted again on the calibration rows alone.");
+        .note(
+            "Gaps and shifts use all rows. The losses are on test rows, with shifts fitted again on the \
+             calibration rows alone.",
+        );
     Some(panel.methods(&["mean-consistency", "quantile-consistency"]))
 }
 
@@ -80,7 +83,8 @@ fn bounds(cx: &Context, model: &Numeric, has_quantiles: bool) -> impl Iterator<I
     });
     let dkw = dkw_bound(rows).ok().filter(|_| has_quantiles).map(|bound| {
         format!(
-            "After its shift, a quantile's true rate is within {} of its level with 95% confidence, if rows are independent and residuals have no ties (the DKW inequality).",
+            "After its shift, a quantile's true rate is within {} of its level with 95% confidence, if rows \
+             are independent and residuals have no ties (the DKW inequality).",
             percent(bound.min(1.0))
         )
     });

@@ -135,7 +135,8 @@ fn before_and_after(cx: &Context, model: &Numeric, method: Method) -> Option<Cha
     };
 
     let caption = format!(
-        "The largest gap goes from {} to {} of rows. The range is for the test rows alone; a fitted fix adds noise of its own.",
+        "The largest gap goes from {} to {} of rows. The range is for the test rows alone; a fitted fix \
+         adds noise of its own.",
         percent(largest_gap(before)),
         percent(largest_gap(after))
     );

@@ -63,7 +63,8 @@ fn crossings(cx: &Context, model: &Numeric) -> Option<Finding> {
         counted(crossed, "row"),
         percent(crossed as f64 / cx.predictions.rows_used() as f64)
     );
-    let advice = "They are judged as they stand, and an interval whose ends cross is empty. Sorting each row's quantiles never raises the pinball loss.";
+    let advice = "They are judged as they stand, and an interval whose ends cross is empty. Sorting each \
+         row's quantiles never raises the pinball loss.";
     Some(Finding::new(Tone::Warning, text).advice(advice))
 }
 
@@ -86,8 +87,13 @@ pub(super) fn bias(cx: &Context, model: &Numeric) -> Option<Panel> {
             .advice(advice);
     let spreads =
         found.z_spread.as_ref().ok().and_then(|&z_spread| charts::spreads(&profiles.spreads, z_spread));
-    let bound = hoeffding_bound(&model.y, point, cx.predictions.rows())
-        .map(|bound| format!("All values lie in [0, 1], so by Hoeffding's inequality the true gap is within {} of this one, with 95% confidence.", number(bound)));
+    let bound = hoeffding_bound(&model.y, point, cx.predictions.rows()).map(|bound| {
+        format!(
+            "All values lie in [0, 1], so by Hoeffding's inequality the true gap is within \
+             {} of this one, with 95% confidence.",
+            number(bound)
+        )
+    });
     let panel = Panel::new("bias", "Are the predictions right on average?").finding(finding);
     let shape = if spreads.is_some() { Shape::Plain } else { Shape::Wide };
     let residuals = charts::residuals("residuals", &profiles.residuals).map(|chart| chart.shape(shape));
@@ -124,7 +130,11 @@ pub(super) fn quantiles(cx: &Context, model: &Numeric) -> Option<Panel> {
         ])
     };
     let has_ties = fits.iter().any(|fit| fit.rate.observed.value - fit.rate.strict > 0.005);
-    let ties = has_ties.then(|| "Some outcomes equal their quantile. The rates count them, but the verdict ignores any gap that such ties explain.".to_owned());
+    let ties = has_ties.then(|| {
+        "Some outcomes equal their quantile. The rates count them, but the verdict \
+         ignores any gap that such ties explain."
+            .to_owned()
+    });
     let table = Table::new("quantiles", "Each quantile, on all rows", headings, fits.iter().map(row));
     (!fits.is_empty()).then(|| {
         Panel::new("quantiles", "Each quantile")

@@ -81,10 +81,12 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
 pub(super) fn remedy(cx: &Context, model: &Numeric) -> &'static str {
     match assessment(cx, model).verdict.map(|verdict| verdict.fault) {
         Some(Fault::TooNarrow) if lacks_noise(&cx.predictions) => {
-            "With no variance for each member, the spread is only their disagreement and leaves out the noise. Add their variances, or use conformal intervals."
+            "With no variance for each member, the spread is only their disagreement and leaves out the \
+             noise. Add their variances, or use conformal intervals."
         }
         Some(Fault::NotGaussian) => {
-            "Intervals of so many standard deviations will not hold their stated share. Conformal intervals assume no shape."
+            "Intervals of so many standard deviations will not hold their stated share. Conformal intervals \
+             assume no shape."
         }
         Some(_) => {
             "Do not take the stated levels at face value. Conformal intervals hold the share that you choose."
@@ -103,7 +105,9 @@ pub(super) fn persistence(cx: &Context, model: &Numeric) -> Option<Finding> {
         Format::Count.show(cx.predictions.rows().effective_size() / factor.powi(2))
     );
     let advice = format!(
-        "The verdict allows for this. The margins of error on losses and on groups do not, and should be up to {factor:.1} times as wide. Name a cluster column, such as the day or the week, to correct them all."
+        "The verdict allows for this. The margins of error on losses and on groups do not, and should be up \
+         to {factor:.1} times as wide. Name a cluster column, such as the day or the week, to correct them \
+         all."
     );
     Some(Finding::new(Tone::Warning, text).advice(advice))
 }

@@ -33,9 +33,17 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
         }
     };
     let is_by_time = cx.split().source == SplitSource::Time;
-    let drift = is_by_time.then(|| "The certificate assumes independent rows from an unchanging source, which rows in time order seldom are.".to_owned());
+    let drift = is_by_time.then(|| {
+        "The certificate assumes independent rows from an unchanging source, \
+         which rows in time order seldom are."
+            .to_owned()
+    });
     let is_exact = cx.predictions.weight.is_none() && cx.predictions.cluster.is_none();
-    let caveat = (!is_exact).then(|| "The certificate cannot use weights or clusters: it is for independent rows of equal weight. The test figures use them.".to_owned());
+    let caveat = (!is_exact).then(|| {
+        "The certificate cannot use weights or clusters: it is for independent \
+         rows of equal weight. The test figures use them."
+            .to_owned()
+    });
     let panel = panel
         .finding(certified(cx, &abstention, rule))
         .controls(controls(cx, &abstention))
@@ -71,7 +79,8 @@ fn certified(cx: &Context, abstention: &Abstention, rule: &Certified) -> Finding
     };
     let opening = match rule.keeps_all {
         true => format!(
-            "Next to nothing need be deferred: only rows whose {name} is {side} {threshold}, as no calibration row's was."
+            "Next to nothing need be deferred: only rows whose {name} is {side} {threshold}, as no \
+             calibration row's was."
         ),
         false => format!("Defer when {name} is {side} {threshold}."),
     };

@@ -27,7 +27,9 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let budget = Input::Slider { min: 10.0, max: 1000.0, step: 10.0 };
     let note = match shortlist.are_unlabelled {
         true => format!("Chosen from the {} with no outcome.", counted(shortlist.candidates as u64, "row")),
-        false => "Every row here has an outcome, so the list shows the kind of row to collect. Add rows with no outcome to choose among those.".into(),
+        false => "Every row here has an outcome, so the list shows the kind of row to collect. Add rows \
+             with no outcome to choose among those."
+            .into(),
     };
     let panel = Panel::new("label-next", "What to label next")
         .finding(finding(cx, shortlist))
@@ -57,7 +59,8 @@ fn finding(cx: &Context, shortlist: &Shortlist) -> Finding {
         Format::Count.show(shortlist.overlap as f64)
     );
     let advice = format!(
-        "Its choices are noisier, with a mean aleatoric uncertainty of {} against {}, and labelling noise teaches a model little.",
+        "Its choices are noisier, with a mean aleatoric uncertainty of {} against {}, and labelling noise \
+         teaches a model little.",
         number(other.value),
         number(own.value)
     );
@@ -78,11 +81,19 @@ fn chart(cx: &Context, shortlist: &Shortlist) -> Option<Chart> {
         Mark::new(MarkKind::Bars, name, ink, points)
     };
     let names = shown.iter().map(|group| group_label(group)).collect();
-    let chart = Chart::new("label-next", "Who is on each list", Axis::new("Share of the list", Format::Percent), Axis::categories("", names))
-        .mark(bars("By epistemic uncertainty", Ink::Accent, |shares| shares.of_epistemic))
-        .mark(bars(&format!("By {}", rival_ranking(cx)), Ink::Series(1), |shares| shares.of_total))
-        .mark(bars("All candidates", Ink::Muted, |shares| shares.of_candidates))
-        .caption("A group with more of the epistemic list than of the candidates is one that the model has seen too little of.");
+    let chart = Chart::new(
+        "label-next",
+        "Who is on each list",
+        Axis::new("Share of the list", Format::Percent),
+        Axis::categories("", names),
+    )
+    .mark(bars("By epistemic uncertainty", Ink::Accent, |shares| shares.of_epistemic))
+    .mark(bars(&format!("By {}", rival_ranking(cx)), Ink::Series(1), |shares| shares.of_total))
+    .mark(bars("All candidates", Ink::Muted, |shares| shares.of_candidates))
+    .caption(
+        "A group with more of the epistemic list than of the candidates is one that the model has \
+             seen too little of.",
+    );
     (!shown.is_empty()).then_some(chart)
 }
 

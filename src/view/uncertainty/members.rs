@@ -122,7 +122,8 @@ pub(super) fn rank_histogram(cx: &Context) -> Option<Panel> {
             "Each member gives one seeded draw from its own Gaussian, since its mean alone leaves out the noise."
         }
         false => {
-            "If the members are means, with no noise of their own, a U shape is to be expected. Their variances would mend it."
+            "If the members are means, with no noise of their own, a U shape is to be expected. Their \
+             variances would mend it."
         }
     };
     let panel = Panel::new("rank-histogram", "Do the members spread enough?")

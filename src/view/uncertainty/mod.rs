@@ -22,7 +22,8 @@ fn pieces<const N: usize>(panels: [Option<Panel>; N]) -> Vec<Piece> {
 pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
     let (splits, abstains) = (has_epistemic(&cx.predictions), can_abstain(cx));
     if !splits && !abstains {
-        let text = "This needs a measure of doubt for each row: a column for each ensemble member, or an outcome beside a standard deviation or an interval.";
+        let text = "This needs a measure of doubt for each row: a column for each ensemble member, or an \
+             outcome beside a standard deviation or an interval.";
         return Err(Locked {
             text: text.into(),
             sample: Some("ensemble-regression".into()),
@@ -58,7 +59,8 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
 }
 
 fn invitation() -> Panel {
-    let text = "One model cannot tell noise from its own ignorance. With a column for each ensemble member or dropout pass, this tab also splits the two and chooses rows to label.";
+    let text = "One model cannot tell noise from its own ignorance. With a column for each ensemble member \
+         or dropout pass, this tab also splits the two and chooses rows to label.";
     Panel::new("decomposition", "Noise or ignorance?")
         .finding(Finding::new(Tone::Neutral, text))
         .methods(&["decomposition"])

@@ -26,7 +26,8 @@ pub(super) fn finding(cx: &Context, means: &Means) -> Finding {
         return Finding::new(Tone::Neutral, text);
     };
     let text = format!(
-        "By the model's own account, {} of its uncertainty is noise in the outcome (aleatoric), and {} is ignorance (epistemic).",
+        "By the model's own account, {} of its uncertainty is noise in the outcome (aleatoric), and {} is \
+         ignorance (epistemic).",
         percent(1.0 - share),
         percent(share)
     );
@@ -76,8 +77,10 @@ fn distributions(spread: &Spread, unit: &str) -> Option<Chart> {
         Axis::new(format!("Uncertainty{unit}"), Format::Number),
         Axis::new("Share of rows", Format::Percent),
     );
-    let chart = Chart::new("uncertainty-distributions", "How each part is distributed", x, y)
-        .caption("A long epistemic tail holds the rows that are unlike the training data. The last bin includes all beyond it.");
+    let chart = Chart::new("uncertainty-distributions", "How each part is distributed", x, y).caption(
+        "A long epistemic tail holds the rows that are unlike the training data. The last bin \
+             includes all beyond it.",
+    );
     Some(spread.histograms.iter().zip(PARTS).zip(INKS).filter_map(line).fold(chart, Chart::mark))
         .filter(|chart| !chart.marks.is_empty())
 }
@@ -94,8 +97,15 @@ fn density(density: &Density, unit: &str) -> Chart {
     let shares = shares.sorted_by(f64::total_cmp).collect_vec();
     let darkest = shares.get(shares.len() * 9 / 10).copied().unwrap_or(1.0);
     Chart::new("uncertainty-density", "Aleatoric against epistemic", axis("Aleatoric"), axis("Epistemic"))
-        .mark(Mark::new(MarkKind::Cells, "Share of rows", Ink::Accent, cells).format(Format::Percent).shades(0.0, darkest))
-        .caption("Rows to the right are noisy whatever the model. Rows near the top are ones it knows little about. The darkest shade includes all denser cells.")
+        .mark(
+            Mark::new(MarkKind::Cells, "Share of rows", Ink::Accent, cells)
+                .format(Format::Percent)
+                .shades(0.0, darkest),
+        )
+        .caption(
+            "Rows to the right are noisy whatever the model. Rows near the top are ones it knows \
+             little about. The darkest shade includes all denser cells.",
+        )
 }
 
 pub(super) fn least_known(summary: &Summary) -> Option<Finding> {

@@ -101,3 +101,12 @@ pub(super) fn number(value: f64) -> String {
 pub(super) fn quoted(text: &str, mark: char) -> String {
     format!("{mark}{}{mark}", text.replace(mark, &format!("{mark}{mark}")))
 }
+
+/// Some databases let a backslash escape a quote, so none is ever written before one.
+pub(super) fn literal(text: &str) -> String {
+    if text.contains("\\'") || text.ends_with('\\') {
+        text.split('\\').map(|piece| quoted(piece, '\'')).collect::<Vec<_>>().join(" || TRIM('\\ ') || ")
+    } else {
+        quoted(text, '\'')
+    }
+}

@@ -15,8 +15,8 @@ use crate::report::Context;
 use crate::report::recalibration::{Fitted, Map};
 use crate::settings::columns::{CONFIDENCE, LOGIT, PROBABILITY};
 use crate::stats::recalibration::{ByGroup, Curve, Patch};
-use crate::table::Kind;
-use curve::{Input, number, quoted, sigmoid};
+use crate::table::{Kind, MISSING_WORDS};
+use curve::{Input, literal, number, quoted, sigmoid};
 
 /// Finding the top logit takes a comparison for every pair of classes.
 const MOST_CLASSES: usize = 30;
@@ -103,7 +103,8 @@ impl Writer<'_> {
             Membership::Between(above, up_to) => between(&column, above, up_to),
             Membership::Missing if holds_numbers => format!("{column} IS NULL"),
             Membership::Missing => {
-                format!("COALESCE(LOWER(TRIM({column})), '') IN ('', 'na', 'n/a', 'nan', 'null', '#n/a')")
+                let words = MISSING_WORDS.map(literal).join(", ");
+                format!("COALESCE(LOWER(TRIM({column})), '') IN ({words})")
             }
             Membership::Is(value)
                 if holds_numbers
@@ -113,7 +114,7 @@ impl Writer<'_> {
             {
                 format!("{column} = {value}")
             }
-            Membership::Is(value) => format!("LOWER(TRIM({column})) = LOWER({})", quoted(value, '\'')),
+            Membership::Is(value) => format!("LOWER(TRIM({column})) = LOWER({})", literal(value)),
         }
     }
 

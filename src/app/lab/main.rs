@@ -3,24 +3,33 @@
 mod host;
 mod state;
 
+// The dashboard's, of which the Lab needs only part.
+#[path = "../../worker/protocol.rs"]
+mod protocol;
+#[path = "../thread.rs"]
+mod thread;
+#[expect(dead_code, unused_imports)]
+#[path = "../ui/mod.rs"]
+mod ui;
+#[path = "../../worker/wire.rs"]
+mod wire;
+
 use leptos::prelude::*;
 use plumbline::lab::Link;
-use plumbline::view::Block;
-use web_sys::HtmlElement;
 
-use crate::parent;
-use crate::shell::progress_bar;
-use crate::ui::{Scope, browser, painter, when};
 use state::Lab;
+use ui::{Scope, browser, frame, painter, progress_bar, when};
 
-pub fn start(root: HtmlElement) {
+fn main() {
+    console_error_panic_hook::set_once();
+    let root = browser::find("#lab").expect("lab.html has a place for the Lab");
     let page = || {
         let lab = Lab::default();
         let follow_address = move || lab.open(Link::parse(&window().location().hash().unwrap_or_default()));
         follow_address();
         window_event_listener(leptos::ev::hashchange, move |_| follow_address());
         publish_state(lab);
-        parent::report_height();
+        frame::report_height();
         view(lab)
     };
     mount_to(root, page).forget();
@@ -69,16 +78,7 @@ fn view(lab: Lab) -> AnyView {
         <div id="tab">{lab.panels.view(Scope::new(lab))}</div>
         <p class="credit"><a href=full_page target="_blank" rel="noopener">"Open in the Plumbline Lab"</a></p>
         {progress_bar(Memo::new(move |_| lab.stage.get()), Callback::new(move |()| lab.cancel()))}
-        <p class="unseen" role="status">{move || first_finding(lab)}</p>
+        <p class="unseen" role="status">{move || lab.stage.read().is_none().then(|| lab.panels.first_finding())}</p>
     }
     .into_any()
-}
-
-/// For screen readers, once a run is over.
-fn first_finding(lab: Lab) -> Option<String> {
-    let panels = lab.stage.read().is_none().then(|| lab.panels.all())?;
-    panels.iter().flat_map(|panel| &panel.blocks).find_map(|block| match block {
-        Block::Finding(finding) => Some(finding.text.clone()),
-        _ => None,
-    })
 }
