@@ -85,6 +85,7 @@ const complete = median(million.map((run) => run.complete));
 const longestTask = Math.max(...[...million, tenMillion, logits.npz, logits.csv].map((run) => run.longestTask));
 const downloaded = gzippedSize(million[0].requests);
 const differences = Object.entries(small.figures).map(([key, value]) => Math.abs(Number(figures.get(key)) - value));
+const furthest = Object.keys(small.figures)[differences.indexOf(Math.max(...differences))];
 
 /** @returns {Line} */
 function change(/** @type {"alpha" | "bins" | "group"} */ key) {
@@ -129,7 +130,7 @@ const lines = [
   ["Download before a CSV's first report", `${megabytes(downloaded)} gzipped`, "at most 1 MB", downloaded <= 1e6],
   [
     `Largest difference from Python, of ${differences.length} figures`,
-    Math.max(...differences).toExponential(1),
+    `${Math.max(...differences).toExponential(1)}, in \`${furthest}\``,
     `under ${TOLERANCE}`,
     differences.every((difference) => difference < TOLERANCE),
   ],

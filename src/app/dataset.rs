@@ -10,8 +10,9 @@ use plumbline::Error;
 use plumbline::export::share::Source;
 use plumbline::view::{Block, TableRow};
 
+use crate::pool::{HEAVY, LIGHT};
 use crate::protocol::{Content, Job, Loaded, Reply, Stage};
-use crate::thread::{Program, Replies, Thread};
+use crate::thread::{Replies, Thread};
 use crate::wire;
 
 /// How long a cancelled step may run on before its worker is ended, at the price of reading the file again.
@@ -118,46 +119,4 @@ async fn load(content: &Content, on_stage: &dyn Fn(Stage)) -> Result<(Thread, Lo
         on_stage(Stage::new("Fetching the reader for this format"));
     }
     Err(Error::new("This file is in no format that Plumbline reads."))
-}
-
-/// Fetches the everyday worker ahead of the first file. A failure is reported when a file needs it.
-pub async fn prepare() {
-    let pool = LIGHT.with(Rc::clone);
-    pool.fill(&mut *pool.ready.lock().await).await.ok();
-}
-
-/// A program, fetched on first use, and one worker started ahead of need.
-struct Pool {
-    name: &'static str,
-    ready: Mutex<Option<(Program, Thread)>>,
-}
-
-thread_local! {
-    static LIGHT: Rc<Pool> = Pool::new("worker");
-    static HEAVY: Rc<Pool> = Pool::new("worker-formats");
-}
-
-impl Pool {
-    fn new(name: &'static str) -> Rc<Self> {
-        Rc::new(Self { name, ready: Mutex::new(None) })
-    }
-
-    async fn fill<'a>(
-        &self,
-        ready: &'a mut Option<(Program, Thread)>,
-    ) -> Result<&'a mut (Program, Thread), Error> {
-        if let Some(ready) = ready {
-            return Ok(ready);
-        }
-        let program = Program::fetch(self.name).await?;
-        let spare = program.start()?;
-        Ok(ready.insert((program, spare)))
-    }
-
-    async fn take(&self) -> Result<Thread, Error> {
-        let mut ready = self.ready.lock().await;
-        let (program, spare) = self.fill(&mut ready).await?;
-        let thread = std::mem::replace(spare, program.start()?);
-        if thread.is_alive() { Ok(thread) } else { program.start() }
-    }
 }

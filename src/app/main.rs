@@ -2,6 +2,7 @@
 
 mod dataset;
 mod parent;
+mod pool;
 #[path = "../worker/protocol.rs"]
 mod protocol;
 mod shell;
@@ -20,7 +21,10 @@ fn main() {
     let root = ui::browser::find("#app").expect("index.html has a place for the app");
     let page = || {
         let app = App::default();
-        leptos::task::spawn_local(dataset::prepare());
+        // Large files come from a desk, to a page that was opened empty.
+        let awaits_file = window().location().hash().is_ok_and(|hash| hash.is_empty())
+            && ui::browser::matches("(pointer: fine)");
+        leptos::task::spawn_local(pool::prepare(awaits_file));
         app.follow_address();
         app.follow_file_input();
         app.publish_state();

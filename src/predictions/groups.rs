@@ -24,11 +24,19 @@ pub struct Grouping {
     /// In natural order, with `(missing)` last. Ranges of a cut column read "over 25 to 40".
     pub names: Vec<String>,
     /// By case, an index into `names`.
-    pub codes: Vec<u32>,
+    pub codes: Vec<u16>,
     /// For a numeric column that was cut: group k holds values in (`cuts[k − 1]`, `cuts[k]`].
     pub cuts: Option<Vec<f64>>,
     /// Two spellings that were taken as one value, if any were.
     pub merged: Option<[String; 2]>,
+}
+
+impl Grouping {
+    /// A case's index into `names`.
+    #[inline]
+    pub fn code(&self, case: usize) -> u32 {
+        self.codes[case].into()
+    }
 }
 
 impl Predictions {
@@ -41,6 +49,9 @@ impl Predictions {
     /// every value, and so does the predicted class, whose numbers are names.
     pub fn grouping(&self, column: &str, cuts: Option<Vec<f64>>) -> Result<Grouping, Error> {
         let column = find(&self.table, column)?;
+        if cuts.as_ref().is_some_and(|cuts| cuts.len() >= MOST_GROUPS) {
+            return Err(Error::new(format!("“{}” can be cut into 10,000 groups at most.", column.name())));
+        }
         let is_cut = match &cuts {
             Some(cuts) => !cuts.is_empty(),
             None => {
@@ -73,15 +84,15 @@ fn by_value(column: &Column, table_rows: &[u32]) -> Result<Grouping, Error> {
     let mut names = Vec::new();
     let mut code_of_level = vec![0; levels.names.len()];
     for level in order.filter(|&level| levels.names[level] != MISSING_GROUP) {
-        code_of_level[level] = names.len() as u32;
+        code_of_level[level] = names.len() as u16;
         names.push(levels.names[level].clone());
     }
-    let missing = names.len() as u32;
+    let missing = names.len() as u16;
     if let Some(level) = levels.names.iter().position(|name| name == MISSING_GROUP) {
         code_of_level[level] = missing;
     }
     let code = |&row: &u32| code_of_level.get(levels.at(row) as usize).copied().unwrap_or(missing);
-    let codes: Vec<u32> = table_rows.iter().map(code).collect();
+    let codes: Vec<u16> = table_rows.iter().map(code).collect();
     names.extend(codes.contains(&missing).then(|| MISSING_GROUP.into()));
     Ok(Grouping { column: column.name().into(), names, codes, cuts: None, merged: levels.merged })
 }
@@ -120,7 +131,7 @@ fn by_range(column: &str, values: &[f64], mut cuts: Vec<f64>) -> Grouping {
     let missing = names.len();
     let codes = values
         .iter()
-        .map(|&value| if value.is_nan() { missing } else { range(&cuts, value) } as u32)
+        .map(|&value| if value.is_nan() { missing } else { range(&cuts, value) } as u16)
         .collect();
     names.extend(values.iter().any(|value| value.is_nan()).then(|| MISSING_GROUP.into()));
     Grouping { column: column.into(), names, codes, cuts: Some(cuts), merged: None }

@@ -3,6 +3,7 @@
 mod held;
 mod port;
 mod protocol;
+mod rehearsal;
 mod service;
 mod slices;
 mod wire;

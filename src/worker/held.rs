@@ -14,6 +14,7 @@ use plumbline::table::{self, Failure, Table};
 use web_sys::File;
 
 use super::protocol::{Content, Handle, Loaded, Pairs, Reply, Stage};
+use super::rehearsal;
 use super::slices::{self, Slices};
 
 pub type Reader = fn(&mut dyn Read) -> Result<Table, Failure>;
@@ -48,6 +49,7 @@ impl Held {
                 let (name, bytes) = share::open_data(&packed).map_err(Failure::Refused)?;
                 vec![file(&name, &bytes)]
             }
+            Content::Rehearsal => vec![file("rehearsal.csv", rehearsal::csv().as_bytes())],
             Content::Files(files) => files,
         };
         if let Some(snapshot) = saved_report(&files).map_err(Failure::Refused)? {

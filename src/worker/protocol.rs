@@ -2,6 +2,7 @@
 
 use plumbline::Error;
 use plumbline::export::share::{Sharing, Source};
+pub use plumbline::view::Stage;
 use plumbline::view::{Locked, Panel, Summary, Tab, TableRow};
 use serde::{Deserialize, Serialize};
 use web_sys::File;
@@ -21,6 +22,8 @@ pub enum Content {
     Report(String),
     /// A small file, as a link packs it.
     Data(String),
+    /// Simulated rows, which the worker makes itself.
+    Rehearsal,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,22 +72,6 @@ pub enum Reply {
     Packed(Source, Vec<String>),
     /// With the snapshot's settings.
     Matched(Pairs),
-}
-
-/// Work that is about to start, or under way.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Stage {
-    pub label: String,
-    /// The share of the job that is done, where that is known.
-    pub done: Option<f64>,
-    /// Only searches and cross-validation remain.
-    pub is_extra: bool,
-}
-
-impl Stage {
-    pub fn new(label: impl Into<String>) -> Self {
-        Self { label: label.into(), done: None, is_extra: false }
-    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,5 +7,6 @@ mod addresses;
 mod files;
 mod fixtures;
 mod links;
+mod promises;
 mod samples;
 mod small_cells;

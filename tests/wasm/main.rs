@@ -7,6 +7,8 @@ mod held;
 mod order;
 #[path = "../../src/worker/protocol.rs"]
 mod protocol;
+#[path = "../../src/worker/rehearsal.rs"]
+mod rehearsal;
 #[path = "../../src/worker/service.rs"]
 mod service;
 #[path = "../../src/worker/slices.rs"]

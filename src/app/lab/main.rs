@@ -4,8 +4,6 @@ mod host;
 mod state;
 
 // The dashboard's, of which the Lab needs only part.
-#[path = "../../worker/protocol.rs"]
-mod protocol;
 #[path = "../thread.rs"]
 mod thread;
 #[expect(dead_code, unused_imports)]

@@ -9,9 +9,9 @@ use leptos::task::spawn_local;
 use plumbline::Error;
 use plumbline::lab::{Job, Link, Reply};
 use plumbline::settings::parse;
+use plumbline::view::Stage;
 use wasm_bindgen::JsValue;
 
-use crate::protocol::Stage;
 use crate::thread::{Program, Replies, Thread};
 use crate::ui::{Panels, browser, painter};
 

@@ -1,9 +1,9 @@
 //! The bar that shows long work, with Cancel.
 
 use leptos::prelude::*;
+use plumbline::view::Stage;
 
 use super::{part, when};
-use crate::protocol::Stage;
 
 /// The stylesheet keeps it out of sight for its first half second.
 pub fn progress_bar(stage: Memo<Option<Stage>>, cancel: Callback<()>) -> AnyView {

@@ -78,7 +78,7 @@ fn sums(cx: &Context, source: &GradeSource) -> Maybe<Vec<(String, Bin)>> {
         }
         GradeSource::Column(column) => {
             let Ok(grouping) = cx.grouping(column) else { return Ok(Vec::new()) };
-            let members = rows.partition(grouping.names.len(), |at| grouping.codes[at]);
+            let members = rows.partition(grouping.names.len(), |at| grouping.code(at));
             let total = |cases: &[u32]| Binned::new(forecasts, rows.pick(cases), &Edges::equal_width(1)).ok();
             let named = grouping
                 .names

@@ -168,7 +168,7 @@ fn breakdowns(cx: &Context, results: &Results) -> Vec<Breakdown> {
         groupings.push(Rc::clone(own));
     }
     let by_group = groupings.iter().map(|grouping| {
-        let slices = results.slices(grouping.names.len(), |case| grouping.codes[case]);
+        let slices = results.slices(grouping.names.len(), |case| grouping.code(case));
         named(&grouping.column, false, &grouping.names, slices)
     });
     let (model, names) = (&cx.predictions.model, class_names(&cx.predictions.model));

@@ -62,7 +62,7 @@ impl Section for Log {
         let mut reference = whole_reference.clone();
         if let Ok(Some((grouping, code))) = watched(cx) {
             for cases in [&mut reference, &mut replayed, &mut pending] {
-                cases.retain(|&case| grouping.codes[case as usize] == code);
+                cases.retain(|&case| grouping.code(case as usize) == code);
             }
         }
         Self {

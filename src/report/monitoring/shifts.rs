@@ -169,7 +169,7 @@ fn group_mix(cx: &Context, sets: [Rows; 2]) -> Option<Shift> {
 pub(super) fn gap_change_from_mix(cx: &Context, grouping: &Grouping, cases: [&[u32]; 2]) -> f64 {
     let (predicted, y) = predicted_and_observed(cx);
     let sets = cases.map(|cases| cx.predictions.rows().pick(cases));
-    let [earlier, later] = sets.map(|rows| rows.partition(grouping.names.len(), |case| grouping.codes[case]));
+    let [earlier, later] = sets.map(|rows| rows.partition(grouping.names.len(), |case| grouping.code(case)));
     let gap = |cases: &[u32]| mean(sets[0].pick(cases), |case| y[case] - predicted[case]);
     let part = |(code, [before, after]): (usize, &[f64; 2])| {
         (after - before) * gap(&earlier[code]).or_else(|_| gap(&later[code])).unwrap_or(0.0)

@@ -131,7 +131,7 @@ pub fn latest_by_group(cx: &Context, place: usize) -> Vec<(String, Reading)> {
     let rows = cx.predictions.rows().pick(windows.timeline.cases(place, windows.pooled));
     let mut readings = Vec::new();
     for grouping in cx.groups() {
-        let parts = rows.partition(grouping.names.len(), |case| grouping.codes[case]);
+        let parts = rows.partition(grouping.names.len(), |case| grouping.code(case));
         for (name, cases) in grouping.names.iter().zip(parts) {
             readings.extend(
                 gauge.read(&cases).ok().map(|reading| (format!("{}={name}", grouping.column), reading)),

@@ -76,7 +76,7 @@ fn given_intervals(cx: &Context, model: &Numeric, out: &mut Figures) {
     add_intervals(out, "intervals", &[], found);
     let rows = cx.predictions.rows();
     for grouping in cx.groups() {
-        let parts = rows.partition(grouping.names.len(), |case| grouping.codes[case]);
+        let parts = rows.partition(grouping.names.len(), |case| grouping.code(case));
         for (name, part) in grouping.names.iter().zip(&parts) {
             let found = Intervals::new(&bounds, &model.y, rows.pick(part));
             add_intervals(out, "intervals", &[(&grouping.column, name)], &found);

@@ -38,7 +38,7 @@ impl Fairness {
     fn new(cx: &Context, event: &Event, grouping: &Grouping) -> Self {
         let (rows, threshold) = (cx.predictions.rows(), threshold(cx));
         let rates = |rows| ErrorRates::new(&event.p, &event.y, rows, threshold);
-        let parts = rows.partition(grouping.names.len(), |case| grouping.codes[case]);
+        let parts = rows.partition(grouping.names.len(), |case| grouping.code(case));
         let groups = grouping.names.iter().cloned().zip(parts.iter().map(|cases| rates(rows.pick(cases))));
         let overall = rates(rows);
         Self {

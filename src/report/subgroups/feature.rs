@@ -63,7 +63,7 @@ impl Feature {
     pub fn levels(&self, cx: &Context, rows: Rows) -> Levels {
         match &self.coding {
             Coding::Labels(grouping) => Levels {
-                codes: rows.iter().map(|row| grouping.codes[row.at] as u16).collect(),
+                codes: rows.iter().map(|row| grouping.codes[row.at]).collect(),
                 count: grouping.names.len(),
                 ordered: 0,
             },

@@ -154,7 +154,7 @@ pub struct InGroup<T> {
 pub(super) fn by_group<T>(cx: &Context, rows: Rows, measure: impl Fn(Rows) -> T) -> Vec<InGroup<T>> {
     let mut groups = Vec::new();
     for grouping in cx.groups() {
-        let parts = rows.partition(grouping.names.len(), |case| grouping.codes[case]);
+        let parts = rows.partition(grouping.names.len(), |case| grouping.code(case));
         for (name, part) in grouping.names.iter().zip(&parts).filter(|(_, part)| !part.is_empty()) {
             groups.push(InGroup {
                 column: grouping.column.clone(),

@@ -14,7 +14,7 @@ const MOST_CELLS: usize = 10_000;
 /// Each position's group, as a code under `size`.
 #[derive(Clone, Copy)]
 pub struct GroupColumn<'a> {
-    pub codes: &'a [u32],
+    pub codes: &'a [u16],
     pub size: usize,
 }
 
@@ -76,8 +76,11 @@ impl ByGroup {
                 map.small += 1;
                 continue;
             }
-            let codes =
-                map.family.iter().map(|&column| columns[column].codes[positions[0] as usize]).collect();
+            let codes = map
+                .family
+                .iter()
+                .map(|&column| columns[column].codes[positions[0] as usize].into())
+                .collect();
             map.places.insert(cell, map.own.len());
             map.own.push((codes, group.total(), fit(group)?));
         }

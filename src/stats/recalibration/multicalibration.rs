@@ -33,7 +33,7 @@ pub struct Patch {
 impl Patch {
     #[inline]
     fn covers(&self, columns: &[GroupColumn], at: usize, p: f64) -> bool {
-        self.groups.iter().all(|&(column, code)| columns[column].codes[at] == code)
+        self.groups.iter().all(|&(column, code)| u32::from(columns[column].codes[at]) == code)
             && self.above.is_none_or(|above| p > above)
             && self.up_to.is_none_or(|up_to| p <= up_to)
     }

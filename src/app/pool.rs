@@ -1,0 +1,71 @@
+//! Workers that stand ready for a file.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use futures::StreamExt;
+use futures::future::{AbortHandle, abortable};
+use futures::lock::Mutex;
+use plumbline::Error;
+use plumbline::view::Tab;
+
+use crate::protocol::{Content, Job, Reply};
+use crate::thread::{Program, Thread};
+
+/// Fetches the everyday worker ahead of the first file. A failure is reported when a file needs it.
+pub async fn prepare(rehearses: bool) {
+    let (rehearsal, handle) = abortable(rehearse());
+    REHEARSAL.set(Some(handle));
+    let pool = LIGHT.with(Rc::clone);
+    let is_ready = pool.fill(&mut *pool.ready.lock().await).await.is_ok();
+    if is_ready && rehearses {
+        rehearsal.await.ok();
+    }
+}
+
+/// Takes simulated rows as far as the first panels, in a worker of their own. All workers share the code that
+/// the browser optimises meanwhile.
+async fn rehearse() -> Option<()> {
+    let thread = LIGHT.with(Rc::clone).ready.lock().await.as_ref()?.0.start().ok()?;
+    thread.ask::<Reply>(&Job::Load(Content::Rehearsal)).count().await;
+    let replies = thread.ask(&Job::Show(Vec::new(), Tab::Overview));
+    replies.any(async |reply| matches!(reply, Ok(Reply::Panels(_)))).await.then_some(())
+}
+
+/// A program, fetched on first use, and one worker started ahead of need.
+pub struct Pool {
+    name: &'static str,
+    ready: Mutex<Option<(Program, Thread)>>,
+}
+
+thread_local! {
+    pub static LIGHT: Rc<Pool> = Pool::new("worker");
+    pub static HEAVY: Rc<Pool> = Pool::new("worker-formats");
+    static REHEARSAL: Cell<Option<AbortHandle>> = const { Cell::new(None) };
+}
+
+impl Pool {
+    fn new(name: &'static str) -> Rc<Self> {
+        Rc::new(Self { name, ready: Mutex::new(None) })
+    }
+
+    async fn fill<'a>(
+        &self,
+        ready: &'a mut Option<(Program, Thread)>,
+    ) -> Result<&'a mut (Program, Thread), Error> {
+        if let Some(ready) = ready {
+            return Ok(ready);
+        }
+        let program = Program::fetch(self.name).await?;
+        let spare = program.start()?;
+        Ok(ready.insert((program, spare)))
+    }
+
+    pub async fn take(&self) -> Result<Thread, Error> {
+        REHEARSAL.take().inspect(AbortHandle::abort);
+        let mut ready = self.ready.lock().await;
+        let (program, spare) = self.fill(&mut ready).await?;
+        let thread = std::mem::replace(spare, program.start()?);
+        if thread.is_alive() { Ok(thread) } else { program.start() }
+    }
+}
