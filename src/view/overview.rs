@@ -70,13 +70,18 @@ fn panels(cx: &Context, depth: Depth) -> Vec<Piece> {
     }
 
     // The page sets the findings beside the first chart, so that all of it fits one screen.
-    let mut charts = shown.iter().filter_map(|part| part.chart.clone());
+    let first_chart = shown.iter().find_map(|part| part.chart.clone());
     let summary = Panel::new("overview", "")
         .finding(verdict)
         .tiles(shown.iter().flat_map(|part| part.tiles.clone()))
-        .charts(charts.next().map(|chart| chart.shape(Shape::Plain)));
+        .charts(first_chart.map(|chart| chart.shape(Shape::Plain)));
     let steps = findings.into_iter().fold(Panel::new("findings", "What to do"), Panel::finding);
-    let more = charts.next().map(|chart| Panel::new("overview-more", "").charts([chart]));
+    // A second chart is evidence, so it needs a finding.
+    let mut with_charts = shown.iter().filter(|part| part.chart.is_some()).skip(1);
+    let more = with_charts
+        .find(|part| !part.findings.is_empty())
+        .and_then(|part| part.chart.clone())
+        .map(|chart| Panel::new("overview-more", "").charts([chart]));
     [summary, steps].into_iter().chain(more).map(Piece::from).collect()
 }
 

@@ -85,7 +85,7 @@ pub struct Tile {
     pub label: String,
     pub value: Value,
     pub format: Format,
-    /// What to compare it with: "by chance: 0.006".
+    /// What to compare it with: "by chance: 0.006". A " · " starts a new line.
     pub detail: String,
     pub tone: Tone,
     /// The key of the term that explains it.

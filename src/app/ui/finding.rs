@@ -48,7 +48,8 @@ fn tile(tile: Memo<Tile>) -> AnyView {
     let figures = move || {
         let Tile { value, format, detail, .. } = tile.get();
         let class = if matches!(value, Value::Text(_) | Value::Badge(..)) { "value words" } else { "value" };
-        let details = value.remark(format).into_iter().chain([detail]).filter(|text| !text.is_empty());
+        let details =
+            value.remark(format).into_iter().chain(detail.split_terminator(" · ").map(String::from));
         view! {
             <dd class=class>{value.show(format)}</dd>
             {details.map(|text| view! { <dd class="detail">{text}</dd> }).collect_view()}

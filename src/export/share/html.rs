@@ -145,7 +145,7 @@ fn tile(tile: &Tile) -> Markup {
             dt { (tile.label) }
             dd.value.words[matches!(tile.value, Value::Text(_) | Value::Badge(..))] { (tile.value.show(tile.format)) }
             @if let Some(remark) = tile.value.remark(tile.format) { dd.detail { (remark) } }
-            @if !tile.detail.is_empty() { dd.detail { (tile.detail) } }
+            @for line in tile.detail.split_terminator(" · ") { dd.detail { (line) } }
         }
     }
 }

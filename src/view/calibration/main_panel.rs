@@ -55,7 +55,7 @@ fn tiles(cx: &Context, binned: &Binned, judgement: &Judgement) -> Vec<Tile> {
     let tile = |label: &str, value: Value, term: &str, detail: String| {
         Tile::new(label, value, Format::Score).term(term).detail(detail)
     };
-    let by_chance = format!("by chance {}, rarely over {}", score(noise.mean), score(noise.high));
+    let by_chance = format!("by chance: {}, rarely over {}", score(noise.mean), score(noise.high));
     let in_worst_bin = format!("at {}, on {}", percent(worst.predicted()), counted(worst.rows, "row"));
     let base = scores.base_brier.map(|base| format!("the base rate scores {}", score(base)));
     let rule = if is_binary { "deciding at 50%" } else { "of the top label" };

@@ -50,7 +50,7 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
     };
     let (judgement, scores) = (Judgement::new(cx, binned), cx.section::<Scores>());
     let ece = Tile::new("Calibration error (ECE)", Value::of(binned.ece()), Format::Score)
-        .detail(format!("by chance {} · smooth {}", score(binned.noise_mean()), score(smooth.ece)))
+        .detail(format!("by chance: {} · smooth: {}", score(binned.noise_mean()), score(smooth.ece)))
         .tone(judgement.tone())
         .term("ece");
     let ranking = match cx.predictions.model {

@@ -38,8 +38,8 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let panel = Panel::new("without-bins", "Without bins")
         .finding(Finding::new(Tone::Neutral, text))
         .tiles([
-            tile("Smooth ECE", smooth.ece, format!("by chance about {}", score(smooth_noise)), "smooth-ece"),
-            tile("Miscalibration (MCB)", corp.mcb, format!("by chance about {}", score(noise.mcb)), "corp"),
+            tile("Smooth ECE", smooth.ece, format!("by chance: {}", score(smooth_noise)), "smooth-ece"),
+            tile("Miscalibration (MCB)", corp.mcb, format!("by chance: {}", score(noise.mcb)), "corp"),
             tile("Discrimination (DSC)", corp.dsc, "higher is better".into(), "corp"),
             tile("Uncertainty (UNC)", corp.unc, "Brier = MCB − DSC + UNC".into(), "corp"),
         ])
