@@ -31,7 +31,10 @@ impl Labels {
 
     pub fn beside(axis: &Axis, ruler: &Ruler, room: f64) -> Self {
         let Some(names) = axis.names() else {
-            return Self::numbers(ticks::ticks(axis, ruler, (ruler.length() / 30.0).min(8.0) as usize), room);
+            let ticks = ticks::ticks(axis, ruler, (ruler.length() / 30.0).min(8.0) as usize);
+            let is_crowded =
+                ticks.windows(2).any(|pair| (ruler.pixel(pair[0].0) - ruler.pixel(pair[1].0)).abs() < LINE);
+            return Self::numbers(ticks.into_iter().step_by(if is_crowded { 2 } else { 1 }).collect(), room);
         };
         let lines = if ruler.length() / names.len() as f64 >= 2.0 * LINE { 2 } else { 1 };
         let entries =

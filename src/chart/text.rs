@@ -17,16 +17,18 @@ pub fn printable(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
-/// A slightly generous guess, in ems, for the common system fonts.
+/// A guess in ems that suits DejaVu Sans, the widest of the common system fonts.
 fn advance(c: char) -> f64 {
     match c {
-        ' ' | 'i' | 'j' | 'l' | 'I' | '.' | ',' | ':' | ';' | '\'' | '|' | '!' => 0.28,
-        'f' | 'r' | 't' | '(' | ')' | '-' | '/' => 0.38,
-        'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' => 0.95,
+        'i' | 'j' | 'l' | '\'' => 0.28,
+        ' ' | 'I' | '.' | ',' | ':' | ';' | '|' => 0.33,
+        'f' | 'r' | 't' | '(' | ')' | '-' | '/' | '!' => 0.40,
+        'c' | 's' | 'z' => 0.54,
+        'w' | '+' | '−' | '=' | '<' | '>' | '&' | '#' => 0.84,
+        'm' | 'M' | 'W' | '%' | '@' | '…' => 0.98,
         '\u{2e80}'.. => 1.05,
-        _ if c.is_uppercase() => 0.68,
-        '0'..='9' => 0.62,
-        _ => 0.58,
+        _ if c.is_uppercase() => 0.72,
+        _ => 0.63,
     }
 }
 

@@ -126,8 +126,11 @@ fn members(all: &[Candidate], roles: &mut Roles) -> bool {
     roles.assign(&MEMBER, &names);
     roles.restating.extend(mean.map(String::from));
 
-    let mut text =
-        format!("{} are taken as members of one ensemble, whose mean is the prediction.", quoted(&names));
+    let members = match &names[..] {
+        [first, _, _, .., last] => format!("The {} columns “{first}” to “{last}”", names.len()),
+        few => quoted(few),
+    };
+    let mut text = format!("{members} are taken as members of one ensemble, whose mean is the prediction.");
     text.extend(mean.map(|mean| format!(" “{mean}” is that mean, so it is not a member.")));
     let key: &dyn Spec = if family[0].lies_within(1.0) { &PROBABILITY } else { &LOGIT };
     let mut as_rivals = reread(roles, "Compare them as rival models", key, &names[..1]);
