@@ -18,7 +18,7 @@ pub(super) const PROBABILITY_WORDS: Vocabulary = "p pr prob probs proba probas p
     chance likelihood propensity pctr ctr pop softmax confidence conf";
 pub(super) const PREDICTION_WORDS: Vocabulary = "pred preds predict predicted prediction predictions yhat ypred hat \
     forecast fitted estimate estimated decision guess output";
-const SD_WORDS: Vocabulary = "sd std stdev stddev sigma se stderr deviation";
+pub(super) const SD_WORDS: Vocabulary = "sd std stdev stddev sigma se stderr deviation";
 pub(super) const MEMBER_WORDS: Vocabulary =
     "m member members model sample pass seed mc draw run net network ens ensemble dropout fold rep replicate";
 
@@ -48,6 +48,13 @@ impl Name {
     /// Whether the name is one of these or has one as a word.
     pub fn has(&self, words: Vocabulary) -> bool {
         words.split_whitespace().any(|word| word == self.joined || self.words.iter().any(|own| own == word))
+    }
+
+    /// How many of its words are in none of these vocabularies: `actual_lag1` says more than `actual`.
+    pub fn other_words(&self, vocabularies: &[&str]) -> usize {
+        let is_known =
+            |word: &str| vocabularies.iter().flat_map(|words| words.split_whitespace()).contains(&word);
+        self.words.iter().filter(|word| !is_known(word)).count()
     }
 
     pub fn ends_with(&self, words: Vocabulary) -> bool {

@@ -170,6 +170,103 @@ fn means_and_spreads() {
 }
 
 #[test]
+fn the_plainest_name_wins() {
+    for other in [
+        "actual_lag1:uniform",
+        "sales_target:days",
+        "forecast_horizon:days",
+        "pred_error:residual",
+        "q1:scaled 5",
+    ] {
+        assert_roles(&format!("{other}, actual:value, forecast:at 0"), "mean=forecast outcome=actual");
+    }
+}
+
+#[test]
+fn features_and_logarithms_are_no_spread() {
+    for other in ["sales_roll_std_7:sd", "emp.var.rate:uniform", "log_var:uniform"] {
+        assert_roles(&format!("y:value, pred:at 0, {other}"), "mean=pred outcome=y");
+    }
+    assert_roles("y:value, pred:at 0, forest_std:sd", "mean=pred outcome=y sd=forest_std");
+    let notices =
+        |csv: &str| context(csv, &[]).predictions.roles.notices.iter().map(|notice| &notice.text).join(" ");
+    assert!(notices(&file("y:value, mu:at 0, log_var:z", 40)).contains("is a logarithm"));
+    assert!(
+        notices("pred,obs,sigma\n3.5,4.1,.05\n7.2,6.9,.05\n5.1,5.8,.05\n").contains("the same on every row")
+    );
+}
+
+#[test]
+fn the_interval_is_the_one_for_outcomes() {
+    assert_roles(
+        "mean:at 0, mean_se:uniform, mean_ci_lower:at -0.1, mean_ci_upper:at 0.1, obs_ci_lower:at -2, obs_ci_upper:at 2, y:value",
+        "lower=obs_ci_lower mean=mean outcome=y upper=obs_ci_upper",
+    );
+    assert_roles("High:at 3, Low:at -3, Close:value, Predicted:at 0", "mean=Predicted outcome=Close");
+    assert_roles(
+        "y:value, lower_0.05:at -2, upper_0.05:at 2",
+        "level=0.95 lower=lower_0.05 outcome=y upper=upper_0.05",
+    );
+}
+
+#[test]
+fn a_family_that_is_ordered_in_every_row_is_quantiles() {
+    assert_roles(
+        "y:value, pred_10:at -1, pred_50:at 0, pred_90:at 1",
+        "outcome=y quantile=pred_10@0.1,pred_50@0.5,pred_90@0.9",
+    );
+    assert_roles(
+        "y:value, X2.5.:at -2, X50.:at 0, X97.5.:at 2",
+        "outcome=y quantile=X2.5.@0.025,X50.@0.5,X97.5.@0.975",
+    );
+    assert_roles("y:value, pred:at 0, spent_30:at 20, spent_90:at 40", "mean=pred outcome=y");
+}
+
+#[test]
+fn a_label_beside_its_score_is_the_prediction() {
+    assert_roles(
+        "topic:class name, label:top name, score:confidence",
+        "confidence=score outcome=topic predicted=label",
+    );
+    assert_roles(
+        "risk:uniform, default:y, Label:hard, Score:max-p",
+        "confidence=Score outcome=default predicted=Label",
+    );
+    assert_roles(
+        "is_male:coin, default:y No/Yes, prediction_label:hard, prediction_score:max-p",
+        "confidence=prediction_score outcome=default predicted=prediction_label",
+    );
+}
+
+#[test]
+fn two_columns_that_name_no_class_are_taken_in_the_order_that_predicts() {
+    for layout in [
+        "prob1:p, prob2:1-p, result1:y",
+        "prob1:1-p, prob2:p, result2:y",
+        ".pred_good:1-p, .pred_bad:p, Status:y good/bad, Time:days",
+    ] {
+        assert!(crate::common::value(&context(&file(layout, 200), &[]), "calibration.auc") > 0.7, "{layout}");
+    }
+}
+
+#[test]
+fn long_files_may_name_their_cases_by_the_forecast_date() {
+    let rows = |layers: [&str; 3]| {
+        let line =
+            |(day, (layer, shift))| format!("2026-01-{day:02},{}.5,{layer},{}.25", day + 9, day + shift);
+        (1..29).cartesian_product(layers.into_iter().zip([7, 9, 11])).map(line).join("\n")
+    };
+    for (header, layers) in
+        [("quantile,value", ["0.1", "0.5", "0.9"]), ("sample_id,predicted", ["1", "2", "3"])]
+    {
+        assert_eq!(
+            context(&format!("forecast_date,truth,{header}\n{}", rows(layers)), &[]).predictions.known,
+            28
+        );
+    }
+}
+
+#[test]
 fn a_forecast_hub_has_a_row_for_each_level() {
     let rows = (0..30).cartesian_product([(0.1, -2), (0.5, 0), (0.9, 2)]);
     let mut rows = rows
@@ -218,6 +315,7 @@ fn what_cannot_be_guessed_is_asked_or_refused() {
         ("time:days, status:y, risk:p", "censored", 1),
         ("p_0:prob 0, p_1:prob 1, p_2:prob 2, y_0:is-class 0, y_1:is-class 1, y_2:is-class 2", "one-hot", 0),
         ("time:row, status:y, risk:p", "censored", 1),
+        ("réel:value, prévision:at 0", "Which is which?", 2),
         ("prob:p", "no outcome column", 0),
     ];
     for (layout, words, choices) in cases {

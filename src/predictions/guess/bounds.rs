@@ -13,8 +13,8 @@ use crate::stats::Level;
 const LOWER_WORDS: &str = "lower lo low lwr lb lcl";
 const UPPER_WORDS: &str = "upper hi high upr ub ucl up";
 
-/// Prophet also bounds its trend and each seasonal term, so these stems come first.
-const MAIN_STEMS: [&str; 6] = ["yhat", "pred", "prediction", "forecast", "y", ""];
+/// Prophet also bounds its trend and each seasonal term, and statsmodels the mean, so these stems come first.
+const MAIN_STEMS: [&str; 8] = ["obsci", "pi", "yhat", "pred", "prediction", "forecast", "y", ""];
 const PROPHET_LEVEL: f64 = 0.8;
 
 struct Pair<'a> {
@@ -45,8 +45,15 @@ impl<'a> Pair<'a> {
 
 /// Several intervals of one model, each with its level, become quantiles.
 pub(super) fn guess(numbers: &[&Profile], roles: &mut Roles) -> bool {
-    let lowers = numbers.iter().filter(|profile| profile.name.has(LOWER_WORDS));
-    let pairs = lowers.filter_map(|lower| Pair::new(lower, numbers)).collect_vec();
+    let has_prices = numbers.iter().any(|profile| profile.name.is("open close adjclose"));
+    let lowers = numbers
+        .iter()
+        .filter(|profile| profile.name.has(LOWER_WORDS) && !(has_prices && profile.name.is("low")));
+    let mut pairs = lowers.filter_map(|lower| Pair::new(lower, numbers)).collect_vec();
+    if !pairs.is_empty() && roles.is_open(&LEVEL) && pairs.iter().all(|pair| is_alpha(pair.level)) {
+        roles.notices.push(alpha_notice(pairs[0].lower));
+        pairs.iter_mut().for_each(|pair| pair.level = pair.level.map(Level::complement));
+    }
     let Some(main) = pairs.iter().min_by_key(|pair| !MAIN_STEMS.contains(&pair.stem.as_str())) else {
         return false;
     };
@@ -78,7 +85,23 @@ pub(super) fn complete(survey: &Survey, roles: &mut Roles) {
         }
     }
     let [lower, upper] = [&LOWER, &UPPER].map(|key| survey.of(roles, key).and_then(stated_level));
-    roles.assign(&LEVEL, lower.filter(|_| lower == upper));
+    let mut level = lower.filter(|_| lower == upper && roles.is_open(&LEVEL));
+    if is_alpha(level) {
+        roles.notices.push(alpha_notice(&roles.titles(&LOWER).concat()));
+        level = level.map(Level::complement);
+    }
+    roles.assign(&LEVEL, level);
+}
+
+/// Nobody gives only a 10% interval, but MAPIE's users name theirs by α.
+fn is_alpha(level: Option<Level>) -> bool {
+    level.is_some_and(|level| level.value() < 0.5)
+}
+
+fn alpha_notice(lower: &str) -> Notice {
+    Notice::note(format!(
+        "The number in “{lower}” is taken as the share allowed to miss. If it is not, set “level”."
+    ))
 }
 
 pub(super) fn is_bound(name: &Name) -> bool {
@@ -98,5 +121,5 @@ pub(super) fn stem(name: &Name) -> String {
 fn stated_level(profile: &Profile) -> Option<Level> {
     let (_, number, after) = around_number(profile.title())?;
     let value: f64 = number.parse().ok().filter(|_| !is_bound(&Name::new(after)) || number.len() == 2)?;
-    Level::new(if value < 1.0 { value } else { value / 100.0 }).filter(|level| level.value() >= 0.1)
+    Level::new(if value < 1.0 { value } else { value / 100.0 }).filter(|_| !(1.0..10.0).contains(&value))
 }

@@ -4,13 +4,17 @@
 use super::profile::Profile;
 use super::survey::Survey;
 use crate::predictions::roles::{Notice, Roles};
-use crate::settings::columns::{OUTCOME, TIME};
+use crate::settings::columns::{OUTCOME, PROBABILITY, TIME};
 use crate::{Choice, Error};
 
 /// Stops a guess, and only warns a user who named the outcome.
 pub(super) fn check(survey: &Survey, roles: &mut Roles, is_guessed: bool) -> Result<(), Error> {
     let mut columns = survey.profiles.iter().filter(|profile| roles.value(&TIME) != Some(profile.title()));
-    let Some(status) = survey.profiles.iter().find(|profile| is_status(profile)) else { return Ok(()) };
+    let Some(status) =
+        survey.profiles.iter().find(|profile| is_status(profile) && !names_the_columns(profile, roles))
+    else {
+        return Ok(());
+    };
     let Some(time) = columns.find(|profile| is_follow_up(profile, status)) else { return Ok(()) };
     let (status, time) = (status.title(), time.title());
     let Some(outcome) = [status, time].into_iter().find(|title| roles.value(&OUTCOME) == Some(title)) else {
@@ -34,6 +38,13 @@ fn is_status(profile: &Profile) -> bool {
     let is_named = name.has("status censored censor cens fustat")
         || name.is("event events dead death died osevent delta");
     is_named && profile.sides.is_some()
+}
+
+/// A classifier has a column for each class, such as `.pred_good`. A survival model has none for "censored".
+fn names_the_columns(status: &Profile, roles: &Roles) -> bool {
+    let columns = roles.titles(&PROBABILITY);
+    let mut labels = status.levels.iter().flat_map(|levels| &levels.names);
+    !status.has_numbers() && labels.all(|label| columns.iter().any(|column| column.contains(label.as_str())))
 }
 
 /// Beside a plain `event`, a `time` that only rises is a log's clock.

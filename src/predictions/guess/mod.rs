@@ -13,6 +13,7 @@ mod outcome;
 mod profile;
 mod quantiles;
 mod rivals;
+mod spread;
 mod stacking;
 mod survey;
 mod top_label;
@@ -88,6 +89,9 @@ fn no_prediction(survey: &Survey, roles: &Roles) -> Error {
             roles.table.line(row),
             profile.column.text(row)
         ));
+    }
+    if let Some(question) = numeric::unnamed_pair(survey, roles) {
+        return question;
     }
     Error::new(format!(
         "No column looks like a probability, a logit or a predicted number. The file has {}. \

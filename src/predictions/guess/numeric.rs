@@ -1,19 +1,22 @@
-//! Guesses predictions of a number, with their spread or members, and the outcome that goes with them.
+//! Guesses predictions of a number, with their members, and the outcome that goes with them.
 
 use itertools::Itertools;
 
 use super::family::{self, Family, is_ordered, row_means, those, titles};
 use super::profile::{Naming, Profile, dispersion, distance};
 use super::survey::Survey;
-use super::{bounds, outcome, quantiles};
-use crate::predictions::names::{MEMBER_WORDS, Name};
+use super::{bounds, outcome, quantiles, spread};
+use crate::predictions::names::{MEMBER_WORDS, Name, PREDICTION_WORDS};
 use crate::predictions::roles::Roles;
 use crate::settings::columns::*;
+use crate::{Choice, Error};
 
-const MEAN_WORDS: &str = "mean mu point loc fit";
+pub(super) const MEAN_WORDS: &str = "mean mu point loc fit";
 
 /// Whole numbers with no more values than this may be classes.
 const MOST_CLASSES: usize = 20;
+/// Each of these columns is compared with all the others.
+const MOST_PAIRED: usize = 10;
 
 /// Reads the file as regression if its names say so and its outcome does not have two sides.
 pub(super) fn by_name(survey: &Survey, roles: &mut Roles) -> bool {
@@ -23,11 +26,11 @@ pub(super) fn by_name(survey: &Survey, roles: &mut Roles) -> bool {
         return false;
     }
     let mut tried = roles.clone();
-    if !members(&numbers, &mut tried) {
+    if quantiles::ordered(&numbers, &mut tried) || !members(&numbers, &mut tried) {
         quantiles::wide(&numbers, &mut tried);
         bounds::guess(&numbers, &mut tried);
         tried.assign(&MEAN, mean(survey, &tried).map(Profile::title));
-        spread(survey, &mut tried);
+        spread::guess(survey, &mut tried);
     }
     let is_found = tried.has_prediction() && is_convincing(survey, &tried, quantity);
     if is_found {
@@ -76,8 +79,23 @@ pub(super) fn by_value(survey: &Survey, roles: &mut Roles) -> bool {
     let Some(actual) = outcome::named(survey, roles, |profile| profile.is_quantity()) else { return false };
     let is_no_label = |profile: &&Profile| !profile.is_whole() || actual.level_count() > MOST_CLASSES;
     roles.assign(&MEAN, close_to(survey, roles, actual).into_iter().find(is_no_label).map(Profile::title));
-    spread(survey, roles);
+    spread::guess(survey, roles);
     roles.has(&MEAN)
+}
+
+/// Asks about two columns that lie close together, when no name says which is the prediction.
+pub(super) fn unnamed_pair(survey: &Survey, roles: &Roles) -> Option<Error> {
+    let quantities =
+        survey.numbers_where(roles, |profile| profile.level_count() > MOST_CLASSES || !profile.is_whole());
+    let (a, b) = quantities
+        .into_iter()
+        .take(MOST_PAIRED)
+        .find_map(|profile| Some((profile.title(), close_to(survey, roles, profile).first()?.title())))?;
+    let choice = |(mean, actual)| {
+        Choice::new(format!("“{mean}” predicts “{actual}”"), [(MEAN.name, mean), (OUTCOME.name, actual)])
+    };
+    let message = format!("“{a}” and “{b}” look like a predicted number and its outcome. Which is which?");
+    Some(Error::new(message).with_choices([(a, b), (b, a)].map(choice)))
 }
 
 /// Finds the mean for a spread that the user named.
@@ -131,28 +149,21 @@ fn is_mean(profile: &Profile) -> bool {
     is_named && is_plain(profile)
 }
 
-/// The column that the bounds are named after, or else one named as a mean.
+/// The column that the bounds are named after, or else the one most plainly named as a mean.
 fn mean<'a>(survey: &'a Survey, roles: &Roles) -> Option<&'a Profile<'a>> {
     let numbers = survey.numbers_where(roles, |profile| !profile.is_named_outcome());
     let bound = roles.titles(&LOWER).into_iter().chain(roles.titles(&QUANTILE)).next();
     let stem = bound.map(|bound| bounds::stem(&Name::new(bound)));
     let of_bounds = numbers.iter().find(|profile| Some(profile.name.joined()) == stem.as_deref());
-    of_bounds.or(numbers.iter().find(|profile| is_mean(profile))).copied()
-}
-
-fn spread(survey: &Survey, roles: &mut Roles) {
-    if !roles.has(&MEAN) || !roles.is_open(&SD) || !roles.is_open(&VARIANCE) {
-        return;
-    }
-    let is_positive = |profile: &Profile| profile.share(|value| value >= 0.0) > 0.9;
-    survey.fill(roles, &SD, |profile| {
-        (profile.name.is_sd() || profile.name.is("scale")) && is_positive(profile)
+    let actual = outcome::named(survey, roles, |profile| profile.is_quantity());
+    let close = actual.map(|actual| titles(&close_to(survey, roles, actual))).unwrap_or_default();
+    let named = numbers.iter().filter(|profile| is_mean(profile)).min_by_key(|profile| {
+        (
+            profile.name.other_words(&[PREDICTION_WORDS, MEAN_WORDS, "y"]) > 0,
+            !close.contains(&profile.title()),
+        )
     });
-    if !roles.has(&SD) {
-        // Features are often called var1, var2 and so on.
-        let is_variance = |name: &Name| name.is_variance() && (!name.is_numbered() || name.is("sigma2"));
-        survey.fill(roles, &VARIANCE, |profile| is_variance(&profile.name) && is_positive(profile));
-    }
+    of_bounds.or(named).copied()
 }
 
 /// Numbered means, or columns beside their own mean, with any variances that are numbered alike.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::family::{Family, titles};
-use super::profile::{Naming, Profile};
+use super::profile::{Naming, OUTCOME_WORDS, Profile};
 use super::survey::Survey;
 use super::{censoring, classes, event, numeric, stacking, top_label};
 use crate::predictions::names::Grid;
@@ -20,7 +20,7 @@ pub(super) fn candidates<'a>(survey: &'a Survey, roles: &Roles) -> Family<'a> {
     if roles.is_open(&OUTCOME) { survey.free(roles) } else { survey.all_of(roles, &[&OUTCOME]) }
 }
 
-/// The given outcome, or else the first free column that is named as one, if it passes a test.
+/// The given outcome, or else the free column most plainly named as one, if it passes a test.
 pub(super) fn named<'a>(
     survey: &'a Survey,
     roles: &Roles,
@@ -29,7 +29,9 @@ pub(super) fn named<'a>(
     let is_given = !roles.is_open(&OUTCOME);
     candidates(survey, roles)
         .into_iter()
-        .find(|column| (is_given || column.is_named_outcome()) && fits(column))
+        .filter(|column| (is_given || column.is_named_outcome()) && fits(column))
+        // Beside an actual value, a target is what was hoped for.
+        .min_by_key(|column| (column.name.other_words(&[OUTCOME_WORDS, "y"]), column.name.has("target")))
 }
 
 pub(super) fn guess(survey: &Survey, roles: &mut Roles) -> Result<(), Error> {

@@ -12,7 +12,7 @@ use crate::table::{Column, Kind};
 const MOST_LEVELS: usize = 25_000;
 const MOST_LEVELS_OF_FRACTIONS: usize = 200;
 
-const OUTCOME_WORDS: &str = "label labels target targets outcome actual actuals truth true obs observed \
+pub(super) const OUTCOME_WORDS: &str = "label labels target targets outcome actual actuals truth true obs observed \
      groundtruth gold oracle observation";
 const OUTCOME_HINTS: &str = "y class event result response correct default defaulted won win clicked click \
     churn churned died death fraud converted survived";
@@ -159,7 +159,7 @@ impl<'a> Profile<'a> {
         let name = &self.name;
         if self.is_named_prediction() || self.is_named_probability() && !name.has("true actual observed") {
             Naming::Prediction
-        } else if self.is_counter && name.is("obs observation") {
+        } else if self.is_counter && name.is("obs observation") || name.has("obs") && name.has("ci pi") {
             Naming::Silent
         } else if name.is("y ytest yval class gt") || name.has(OUTCOME_WORDS) {
             Naming::Outcome

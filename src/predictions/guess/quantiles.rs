@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::family::{Family, families, is_ordered, titles};
+use super::bounds::is_bound;
+use super::family::{Family, families, is_ordered, share_of_rows, titles};
 use super::profile::Profile;
 use super::survey::Survey;
 use crate::predictions::names::{Name, around_number, quantile_levels};
@@ -40,8 +41,33 @@ fn level_column<'a>(survey: &'a Survey, roles: &Roles) -> Option<&'a Profile<'a>
     })
 }
 
+/// A numbered family whose names do not say "quantile", but which rises with its numbers in every row.
+pub(super) fn ordered<'a>(numbers: &[&'a Profile<'a>], roles: &mut Roles) -> bool {
+    let unmarked = |profile: &Profile| {
+        let (before, _, after) = around_number(profile.title()).filter(|_| stem(profile).is_none())?;
+        (!is_bound(&profile.name)).then(|| format!("{before}#{after}"))
+    };
+    let rises = |family: &Family<'a>| {
+        let rising = quantile_levels(&titles(family))?.into_iter().zip(family.clone());
+        let (levels, columns): (Vec<_>, Vec<_>) = rising.sorted_by_key(|(level, _)| *level).unzip();
+        let (lowest, highest) = (levels[0], levels[levels.len() - 1]);
+        // Running totals, such as `spent_30` to `spent_90`, rise too.
+        let is_forecast =
+            lowest == highest.complement() || columns[0].is_named_prediction() && highest.value() >= 0.5;
+        (is_forecast && share_of_rows(&columns, |values| values.is_sorted()) > 0.95).then_some(columns)
+    };
+    let found = families(numbers, unmarked).iter().find_map(rises);
+    roles.assign(&QUANTILE, found.and_then(|family| with_levels(family, None)).unwrap_or_default());
+    roles.has(&QUANTILE)
+}
+
 pub(super) fn wide<'a>(numbers: &[&'a Profile<'a>], roles: &mut Roles) -> bool {
-    let alone = numbers.iter().filter(|profile| stem(profile).is_some() && profile.name.has("q quantile"));
+    // A survey calls its answers q1, q2 and so on.
+    let is_answer =
+        |profile: &Profile| profile.is_whole() && profile.level_count() <= 11 && profile.numbers.len() > 20;
+    let alone = numbers
+        .iter()
+        .filter(|profile| stem(profile).is_some() && profile.name.has("q quantile") && !is_answer(profile));
     let mut all = families(numbers, stem).into_iter().chain(alone.map(|profile| vec![*profile]));
     let median = numbers.iter().copied().find(|profile| profile.name.has("median"));
     roles.assign(&QUANTILE, all.find_map(|family| with_levels(family, median)).unwrap_or_default());

@@ -12,8 +12,8 @@ use crate::predictions::roles::{FILE_COLUMN, Notice, Roles, quoted};
 use crate::settings::columns::*;
 use crate::table::Kind;
 
-const MEMBER_NAMES: &str =
-    "member memberid pass passid mcpass dropoutpass draw sample mcsample seed run ensemblemember replicate";
+const MEMBER_NAMES: &str = "member memberid pass passid mcpass dropoutpass draw drawid sample sampleid mcsample seed run \
+ ensemblemember replicate";
 const MODEL_NAMES: &str = "model modelname modelid forecaster";
 const MODEL_HINTS: &str =
     "model version variant method algorithm estimator classifier system source forecast forecaster";
@@ -111,7 +111,7 @@ fn describing_columns<'a>(survey: &'a Survey, roles: &Roles) -> Family<'a> {
         (profile.column.kind() != Kind::Number || profile.is_whole())
             && profile.level_count() > 1
             && !profile.name.is("type outputtype")
-            && !profile.is_named_prediction()
+            && (!profile.is_named_prediction() || profile.name.has("date time week horizon"))
             && profile.column.labels(roles.table.rows() - 1).is_some()
     });
     columns.extend(survey.of(roles, &TIME));

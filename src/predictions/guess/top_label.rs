@@ -17,7 +17,10 @@ pub(super) fn guess(survey: &Survey, roles: &mut Roles) -> bool {
     let is_score = |profile: &&&Profile| {
         profile.is_named_probability() || profile.is_named_prediction() || profile.name.has("score")
     };
-    let found = numbers.iter().find(|profile| is_confidence(profile)).or(numbers.iter().find(is_score));
+    let has_label = survey.profiles.iter().any(|profile| is_predicted_label(survey, profile));
+    let found = (numbers.iter().find(|profile| has_label && profile.name.is("score")))
+        .or(numbers.iter().find(|profile| is_confidence(profile)))
+        .or(numbers.iter().find(is_score));
     let Some(confidence) = found.filter(|_| roles.is_open(&CONFIDENCE)) else { return false };
     let right = || survey.free_where(roles, says_if_right).first().copied();
     let Some(actual) = outcome(survey, roles).or_else(right) else { return false };
@@ -69,20 +72,20 @@ fn predicted<'a>(survey: &'a Survey, roles: &Roles) -> Option<&'a Profile<'a>> {
     survey
         .of(roles, &PREDICTED)
         .or_else(|| survey.find_for(roles, &PREDICTED, is_label))
-        .or_else(|| survey.find_for(roles, &PREDICTED, |profile| is_pycaret_label(survey, profile)))
+        .or_else(|| survey.find_for(roles, &PREDICTED, |profile| is_predicted_label(survey, profile)))
 }
 
-/// PyCaret 2 calls its prediction `Label`, and sets the `Score` of that class and the true class beside it.
-fn is_pycaret_label(survey: &Survey, label: &Profile) -> bool {
+/// PyCaret 2 and Hugging Face call their prediction `label`, with the `score` of that class beside it.
+fn is_predicted_label(survey: &Survey, label: &Profile) -> bool {
     let classes = label.level_count() as f64;
     let is_truth = |other: &Profile| {
         other.title() != label.title()
             && other.level_count() == label.level_count()
             && agreement(survey, label, other) as f64 * classes > survey.sampled.len() as f64
     };
-    label.title() == "Label"
-        && survey.named("Score").is_some_and(|score| score.always(|p| (1.0 / classes..=1.0).contains(&p)))
-        && survey.profiles.iter().any(is_truth)
+    let is_its_score =
+        |score: &Profile| score.name.is("score") && score.always(|p| (1.0 / classes..=1.0).contains(&p));
+    label.name.is("label") && survey.profiles.iter().any(is_its_score) && survey.profiles.iter().any(is_truth)
 }
 
 /// Whether the score belongs to the predicted class. With two classes, it then never falls under a half.
@@ -109,6 +112,8 @@ fn says_if_right(profile: &Profile) -> bool {
 fn agreement(survey: &Survey, a: &Profile, b: &Profile) -> usize {
     let label = |profile: &Profile, row: u32| {
         let text = folded(&profile.column.text(row as usize));
+        let side = truth(&text).filter(|_| a.has_usual_sides() && b.has_usual_sides());
+        let text = side.map_or(text, |side| u8::from(side).to_string());
         text.parse::<f64>().map_or(text, |number| number.to_string())
     };
     survey.sampled.iter().filter(|&&row| label(a, row) == label(b, row)).count()

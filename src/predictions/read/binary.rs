@@ -116,14 +116,18 @@ pub(super) fn mean_of(columns: &[Values]) -> Values {
     Rc::new((0..columns[0].len()).map(mean).collect())
 }
 
-/// Warns when predictions fall as the event grows likelier, by more than chance would have them.
-fn reversed(score: &Cells, rows: &[u32], outcome: &BinaryOutcome) -> Option<Notice> {
+/// Whether a score falls as the outcome on each table row rises, by more than chance would have it.
+pub(super) fn falls_with(score: &Cells, rows: &[u32], outcome: impl Fn(u32) -> f64) -> bool {
     let stride = rows.len().div_ceil(20_000).max(1) | 1;
-    let pairs = (0..rows.len()).step_by(stride).map(|case| (score.at(case), outcome.at(rows[case])));
+    let pairs = (0..rows.len()).step_by(stride).map(|case| (score.at(case), outcome(rows[case])));
     let (scores, outcomes): (Vec<f64>, Vec<f64>) =
         pairs.filter(|(score, y)| score.is_finite() && !y.is_nan()).unzip();
-    let correlation = correlation(&scores, &outcomes)?;
-    (correlation * (scores.len() as f64).sqrt() < -3.0).then(|| {
+    correlation(&scores, &outcomes)
+        .is_some_and(|correlation| correlation * (scores.len() as f64).sqrt() < -3.0)
+}
+
+fn reversed(score: &Cells, rows: &[u32], outcome: &BinaryOutcome) -> Option<Notice> {
+    falls_with(score, rows, |row| outcome.at(row)).then(|| {
         let [negative, positive] = &outcome.names;
         let text = format!(
             "“{}” is lower where the outcome is “{positive}”. Is it about “{negative}”?",

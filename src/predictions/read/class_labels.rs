@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
+use super::binary::falls_with;
 use super::outcome::{MOST_CLASSES, positive_choice};
-use super::screen::Screen;
+use super::screen::{Cells, Screen};
 use crate::Error;
 use crate::predictions::labels::{Levels, same, truth};
 use crate::predictions::matching::{Matching, class_names};
@@ -18,7 +19,7 @@ pub(super) struct ClassLabels {
     pub class_of_row: Box<dyn Fn(u32) -> u32>,
 }
 
-pub(super) fn read(screen: &mut Screen, columns: &[String]) -> Result<ClassLabels, Error> {
+pub(super) fn read(screen: &mut Screen, columns: &[String], scores: &[Cells]) -> Result<ClassLabels, Error> {
     let mut names = class_names(columns);
     let Some(outcome) = screen.roles.column(&OUTCOME) else {
         return Ok(ClassLabels { names, class_of_row: Box::new(|_| Levels::MISSING) });
@@ -27,8 +28,16 @@ pub(super) fn read(screen: &mut Screen, columns: &[String]) -> Result<ClassLabel
         let levels = Levels::of_classes(labels, &screen.layout.rows);
         Some((Matching::new(&levels, &columns.iter().map(String::as_str).collect_vec())?, levels))
     });
-    let (Matching { classes, assumption }, levels) =
+    let (Matching { mut classes, mut assumption }, levels) =
         matched.ok_or_else(|| unmatched(screen, outcome, &names))?;
+    if let (Some(_), [_, second]) = (assumption, scores) {
+        let class_at = |row: u32| classes.get(levels.at(row) as usize).copied().flatten();
+        if falls_with(second, &screen.layout.rows, |row| class_at(row).map_or(f64::NAN, |class| class as f64))
+        {
+            classes.iter_mut().flatten().for_each(|class| *class = 1 - *class);
+            assumption = Some("in the order that predicts it");
+        }
+    }
     let pairs =
         levels.names.iter().zip(&classes).filter_map(|(label, class)| Some((label, (*class)?))).collect_vec();
     if let Some((assumption, (label, class))) = assumption.zip(pairs.first()) {

@@ -22,7 +22,7 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     for member in &mut members {
         if are_logits { screen_logits(screen, member) } else { screen_probabilities(screen, member)? }
     }
-    let ClassLabels { names, class_of_row } = class_labels::read(screen, &columns)?;
+    let ClassLabels { names, class_of_row } = class_labels::read(screen, &columns, &members[0])?;
     let positive = (names.len() == 2).then(|| class_labels::positive(screen, &names)).transpose()?;
     Ok(Box::new(move |kept| {
         let y = kept.known_rows().iter().map(|&row| class_of_row(row));
