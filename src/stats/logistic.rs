@@ -1,4 +1,4 @@
-//! Between probabilities and logits.
+//! Small operations on probabilities and logits.
 
 use super::exp;
 
@@ -34,4 +34,10 @@ pub fn top_label(probabilities: &[f64]) -> (usize, f64) {
         .copied()
         .enumerate()
         .fold((0, 0.0), |top, class| if class.1 > top.1 { class } else { top })
+}
+
+/// 1 − p, to 15 decimals. Unrounded, 1 − 0.67 falls a hair under 0.33, and so breaks a tie or changes bins.
+#[inline]
+pub fn complement(p: f64) -> f64 {
+    ((1.0 - p) * 1e15).round_ties_even() / 1e15
 }

@@ -25,7 +25,7 @@ pub use association::{correlation, spread_misfit};
 pub use estimate::{Defined, Estimate, Maybe, Undefined};
 pub use exponential::exp;
 pub use level::Level;
-pub use logistic::{logit, sigmoid, softmax, top_label};
+pub use logistic::{complement, logit, sigmoid, softmax, top_label};
 pub use mean::{
     hoeffding_reach, independent_rows, mean, mean_with_interval, rate, rate_size, variance_of_sum,
 };

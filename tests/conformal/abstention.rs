@@ -119,3 +119,21 @@ fn intervals_of_one_width_rank_nothing() {
     finding(&cx, Tab::Uncertainty, "by interval width");
     assert_eq!(value(&cx, "selective.error_auc by=width"), 0.5);
 }
+
+#[test]
+fn rows_that_are_equally_sure_tie_and_large_logits_keep_their_order() {
+    let classes = [("probability", "a"), ("probability", "b"), ("probability", "c")];
+    let cases = [
+        ("z,y\n2,1\n-2,1\n", &[("logit", "z")][..], 0.5),
+        ("z,y\n-40,1\n50,1\n", &[("logit", "z")], 0.75),
+        ("p,y\n.67,1\n.33,1\n", &[("probability", "p")], 0.5),
+        ("a,b,c,y\n.7,.2,.1,a\n.1,.2,.7,a\n", &classes, 0.5),
+    ];
+    for (csv, roles, wanted) in cases {
+        let figures = plumbline::figures(csv.as_bytes(), &[roles, &[("outcome", "y")]].concat()).unwrap();
+        let areas = figures
+            .iter()
+            .filter(|figure| figure.name == "selective.auacc" && figure.slice.starts_with("by="));
+        assert_eq!(areas.map(|figure| figure.value).take(2).collect::<Vec<_>>(), [Some(wanted); 2], "{csv}");
+    }
+}

@@ -68,3 +68,15 @@ fn endless_test_rows_leave_the_beta_law() {
     let (low, high) = Threshold::of_rows(2_000_000_000, level(0.1)).band(2_000_000_000);
     assert!(((high - low) / (2.0 * 1.96 * (0.09f64 / 1e9).sqrt()) - 1.0).abs() < 1e-3);
 }
+
+#[test]
+fn scores_that_are_equal_on_paper_tie() {
+    for (calibration, test) in [(".67,1", ".33,0"), (".3,0", ".7,1")] {
+        let csv = format!("p,y,split\n{calibration},calibration\n{test},test\n");
+        let cx = crate::common::context(&csv, &[("probability", "p"), ("outcome", "y"), ("alpha", "0.5")]);
+        assert_eq!(
+            ["conformal.coverage", "conformal.size"].map(|name| crate::common::value(&cx, name)),
+            [1.0; 2]
+        );
+    }
+}

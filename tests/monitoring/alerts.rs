@@ -96,3 +96,10 @@ fn a_stable_year_of_a_hundred_rows_a_day_seldom_alerts() {
 fn a_stable_year_of_two_thousand_rows_a_day_seldom_alerts() {
     assert_stable_years_are_quiet(2_000);
 }
+
+#[test]
+fn an_ece_exactly_at_the_limit_is_not_over_it() {
+    let csv = "p,y,count,date,split\n.29,1,29,2024-01-01,calibration\n.29,0,71,2024-01-01,calibration\n\
+               .29,1,3400,2024-01-02,test\n.29,0,6600,2024-01-02,test\n";
+    assert_eq!(context(csv, &with(&[("window", "day")])).section::<Alerts>().ece, [None, None]);
+}

@@ -107,7 +107,7 @@ fn by_stratum(fitted: &Fitted) -> Vec<Value> {
 
 fn rule(score: Score) -> String {
     let rule = match score {
-        Score::Lac => "Keep each class with 1 - p <= threshold.",
+        Score::Lac => "Keep each class with round(1 - p, 15) <= threshold.",
         Score::Aps => {
             "Draw one uniform u for the row. Keep each class with (sum of p ranked above it) + u * p <= threshold."
         }

@@ -14,6 +14,7 @@ use crate::predictions::labels::{Levels, all_labels, class_key, natural_order, s
 use crate::predictions::roles::{Notice, quoted};
 use crate::predictions::{Event, Model, TopLabel, TopLabels};
 use crate::settings::columns::{CONFIDENCE, OUTCOME, POSITIVE, PREDICTED};
+use crate::stats::complement;
 
 pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
     let roles = screen.roles;
@@ -99,13 +100,11 @@ fn as_binary<'r>(
     )));
     Ok(Box::new(move |kept| {
         let confidence = kept.values(&confidence);
-        // Rounding keeps 1 − 0.8 from falling a hair under 0.2, and so into another bin.
-        let other = |p: f64| ((1.0 - p) * 1e15).round() / 1e15;
         let p = kept
             .table_rows
             .iter()
             .zip(confidence.iter())
-            .map(|(&row, &p)| if says_positive[predicted.at(row) as usize] { p } else { other(p) });
+            .map(|(&row, &p)| if says_positive[predicted.at(row) as usize] { p } else { complement(p) });
         binary::assemble(vec![Rc::new(p.collect())], false, None, outcome.gather(kept), outcome.names)
     }))
 }

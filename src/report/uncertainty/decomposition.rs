@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::pool::Pool;
-use crate::predictions::{Ensemble, GivenUncertainty, Members, Model, Predictions};
+use crate::predictions::{Ensemble, Event, GivenUncertainty, Members, Model, Predictions};
 use crate::report::{Context, Section};
 use crate::stats::uncertainty::entropy;
-use crate::stats::{Estimate, Maybe, Rows, Undefined, mean_with_interval};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, complement, mean_with_interval, sigmoid};
 use crate::table::Values;
 
 /// By case, with or without an outcome. Entropies in nats, variances, or whatever a file's own columns hold.
@@ -102,16 +102,29 @@ impl Decomposition {
     }
 }
 
+/// By case, the probability of the less likely side.
+pub(super) fn lesser_sides(event: &Event) -> Vec<f64> {
+    match &event.logit {
+        // Logits of 40 and 50 both round to a confidence of 1, but their doubts differ.
+        Some(logits) => logits.iter().map(|z| sigmoid(-z.abs())).collect(),
+        None => event.p.iter().map(|&p| if p > 0.5 { complement(p) } else { p }).collect(),
+    }
+}
+
 /// The entropy or the variance of the model's own prediction.
 pub(super) fn own_uncertainty(model: &Model) -> Maybe<Values> {
     Ok(Rc::new(match model {
         Model::Binary(binary) => {
-            binary.event.p.iter().map(|&p| p.max(1.0 - p)).map(|top| entropy(&[top, 1.0 - top])).collect()
+            lesser_sides(&binary.event).into_iter().map(|lesser| entropy(&[lesser, 1.0 - lesser])).collect()
         }
         Model::Classes(classes) => {
             let mut p = vec![0.0; classes.names.len()];
             let of_case = |case| {
                 classes.scores.probabilities(case, &mut p);
+                // With few classes, rows often hold the same values in another order, and must tie.
+                if p.len() <= 20 {
+                    p.sort_unstable_by(f64::total_cmp);
+                }
                 entropy(&p)
             };
             (0..classes.top.p.len()).map(of_case).collect()

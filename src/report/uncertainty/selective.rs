@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use super::decomposition::{Decomposition, has_epistemic, lacks_noise, own_uncertainty};
+use super::decomposition::{Decomposition, has_epistemic, lacks_noise, lesser_sides, own_uncertainty};
 use crate::predictions::{Interval, Model, Predictions};
 use crate::report::regression::{centre, numeric};
 use crate::report::{Context, Section};
 use crate::settings::uncertainty::Doubt;
 use crate::stats::calibration::{Forecasts, auc};
 use crate::stats::uncertainty::RiskCurve;
-use crate::stats::{Estimate, Maybe, Rows, Undefined, kth_smallest, sigmoid, sorted_by};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, kth_smallest, sorted_by};
 use crate::table::Values;
 
 /// The measures that the columns allow, the default first.
@@ -44,11 +44,7 @@ pub fn doubt_values(cx: &Context, doubt: Doubt) -> Values {
     let parts = || cx.section::<Decomposition>();
     let is_given = predictions.ensemble.is_none() && predictions.given_uncertainty.is_some();
     let values = match (doubt, &predictions.model) {
-        (Doubt::Confidence, Model::Binary(binary)) => Ok(Rc::new(match &binary.event.logit {
-            // Logits of 40 and 50 both round to a confidence of 1, but their doubts differ.
-            Some(logits) => logits.iter().map(|z| sigmoid(-z.abs())).collect(),
-            None => binary.event.p.iter().map(|p| 1.0 - p.max(1.0 - p)).collect(),
-        })),
+        (Doubt::Confidence, Model::Binary(binary)) => Ok(Rc::new(lesser_sides(&binary.event))),
         (Doubt::Confidence, model) => model
             .event()
             .map(|event| Rc::new(event.p.iter().map(|p| 1.0 - p).collect()))

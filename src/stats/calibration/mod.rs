@@ -41,4 +41,4 @@ pub use ranked::Ranked;
 pub use scores::{LogLoss, accuracy, log_loss, softplus, spiegelhalter_z};
 pub use smooth::{Smooth, SmoothPoint};
 pub use ties::{Tie, ties};
-pub use verdict::{Direction, Grade, Limits, Verdict};
+pub use verdict::{Direction, Grade, Limits, Verdict, exceeds};

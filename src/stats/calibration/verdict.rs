@@ -5,6 +5,11 @@ use super::{Bin, Binned};
 /// Observed over expected outside this range matters, however small the ECE.
 const TOLERATED_RATIO: std::ops::RangeInclusive<f64> = 0.8..=1.25;
 
+/// Whether an error is over a limit by more than rounding: 0.34 − 0.29 is not over 0.05.
+pub fn exceeds(error: f64, limit: f64) -> bool {
+    error > limit + 1e-12
+}
+
 /// An ECE under `excellent` is too small to matter, and one over `poor` is serious.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
@@ -58,11 +63,11 @@ impl Binned {
         let p_value = (2.0 * gap_p.min(self.ece_p())).min(1.0);
         let is_beyond_chance = p_value < level;
         let is_ratio_off = 2.0 * gap_p < level && !TOLERATED_RATIO.contains(&self.total.rarer_ratio());
-        let grade = if is_ratio_off || (is_beyond_chance && ece > limits.excellent) {
-            if ece > limits.poor { Grade::Poor } else { Grade::Miscalibrated }
+        let grade = if is_ratio_off || (is_beyond_chance && exceeds(ece, limits.excellent)) {
+            if exceeds(ece, limits.poor) { Grade::Poor } else { Grade::Miscalibrated }
         } else if !self.could_show_a_fault(limits) {
             Grade::TooFew
-        } else if ece <= limits.excellent {
+        } else if !exceeds(ece, limits.excellent) {
             Grade::Excellent
         } else {
             Grade::Good

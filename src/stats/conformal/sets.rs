@@ -3,6 +3,7 @@
 
 use rand::{RngExt, SeedableRng};
 
+use crate::stats::complement;
 use crate::stats::random::Generator;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,7 +24,7 @@ impl SetRule {
     /// The score of one class. `ranked` is scratch space.
     pub fn score(self, p: &[f64], u: f64, class: usize, ranked: &mut Vec<u32>) -> f64 {
         if self == Self::Lac {
-            return 1.0 - p[class];
+            return complement(p[class]);
         }
         // The same walk as for a set, so that calibrating and predicting round alike.
         let mut found = 0.0;
@@ -46,7 +47,7 @@ impl SetRule {
     ) {
         let threshold = |class: usize| limits[class.min(limits.len() - 1)];
         if self == Self::Lac {
-            return (0..p.len()).filter(|&class| 1.0 - p[class] <= threshold(class)).for_each(visit);
+            return (0..p.len()).filter(|&class| complement(p[class]) <= threshold(class)).for_each(visit);
         }
         // A class and those below it hold at most K·p, so one with less than this has more than the
         // threshold above it. Leaving those out spares sorting a thousand classes for a set of three.

@@ -3,6 +3,7 @@
 use strum::{AsRefStr, EnumString, VariantNames};
 
 use super::WindowSize;
+use crate::stats::calibration::exceeds;
 use crate::stats::conformal::Threshold;
 use crate::stats::subgroups::shortfall_p;
 use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, rate};
@@ -83,8 +84,9 @@ impl AlertRules {
     }
 
     pub fn ece_alert(&self, ece: f64, p_value: f64) -> Option<Severity> {
-        let severity = if ece > self.ece_critical { Severity::Critical } else { Severity::Warning };
-        (ece > self.ece_warning.min(self.ece_critical) && p_value < self.ece_level()).then_some(severity)
+        let severity = if exceeds(ece, self.ece_critical) { Severity::Critical } else { Severity::Warning };
+        (exceeds(ece, self.ece_warning.min(self.ece_critical)) && p_value < self.ece_level())
+            .then_some(severity)
     }
 
     pub fn is_undercovered(&self, coverage: &Coverage) -> bool {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::cells::Cells;
 use super::part::Part;
@@ -79,6 +79,14 @@ impl Names {
                 texts.iter().map(|text| self.code(part, text)).collect::<Option<_>>().map(Lookup::ByRow)
             }
             Cells::Numeric(numeric) => {
+                // Writing a number out is slow, so a column of too many is turned away before that.
+                let values = numeric.values.iter().filter(|value| !value.is_nan());
+                let mut distinct = FxHashSet::default();
+                let mut new =
+                    values.map(|value| (value + 0.0).to_bits()).filter(|&bits| distinct.insert(bits));
+                if self.most < numeric.values.len() && new.nth(self.most).is_some() {
+                    return None;
+                }
                 let mut known = FxHashMap::default();
                 let code_row = |(row, value): (usize, &f64)| {
                     if let Some(text) = numeric.odd_text(row) {
