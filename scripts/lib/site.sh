@@ -10,7 +10,7 @@ need_site_tools() {
 }
 
 # build_site FOLDER TRUNK_OPTION...
-# index.html fixes the page's features and the workers' profile. So --cargo-profile reaches only the page,
+# index.html fixes the pages' features and the workers' profile. So --cargo-profile reaches only the pages,
 # and --features only the workers.
 build_site() {
   local folder=$1
