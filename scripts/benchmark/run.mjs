@@ -106,7 +106,7 @@ function classes(/** @type {"npz" | "csv"} */ format) {
 const lines = [
   [
     "1 million rows, from drop to `ready`",
-    `${seconds(ready)}; Python ${seconds(pythonTime)}, ${(pythonTime / ready).toFixed(1)} times as long`,
+    `${seconds(ready)}; Python ${seconds(pythonTime)}, ${(pythonTime / ready).toFixed(2)} times as long`,
     "3 times faster than Python",
     pythonTime >= 3 * ready,
   ],
