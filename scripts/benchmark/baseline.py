@@ -10,6 +10,7 @@ import math
 import resource
 import sys
 import time
+from typing import TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -19,8 +20,8 @@ from model_diagnostics.scoring import SquaredError, decompose
 from scipy import optimize, special
 from sklearn import isotonic, linear_model, metrics
 
-Floats = npt.NDArray[np.float64]
-Mask = npt.NDArray[np.bool_]
+Floats: TypeAlias = npt.NDArray[np.float64]
+Mask: TypeAlias = npt.NDArray[np.bool_]
 INNER_EDGES = np.linspace(0, 1, 16)[1:-1]
 
 
