@@ -41,7 +41,7 @@ fn dates_fall_on_mondays_months_and_years() {
 #[test]
 fn long_names_wrap_or_keep_both_ends() {
     let shown = labels(&gallery::groups(), 360.0);
-    assert!(shown.contains("age 18 to 25 and income|low"), "{shown}");
+    assert!(shown.contains("age 18 to 25 and|income low"), "{shown}");
     assert!(shown.contains("a_very_") && shown.contains('…') && shown.contains("it_2|"), "{shown}");
 }
 
