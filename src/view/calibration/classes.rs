@@ -51,10 +51,15 @@ fn finding(classwise: &Classwise, worst: &ClassResult) -> Finding {
     let flagged = classwise.0.iter().filter(|class| class.verdict.is_miscalibrated()).count();
     let classes = counted(classwise.0.len() as u64, "class");
     if flagged == 0 {
-        return Finding::new(
-            Tone::Neutral,
-            format!("{overall} None of the {classes} is clearly miscalibrated on its own."),
-        );
+        let text = match classwise.0.iter().filter(|class| class.verdict.is_beyond_chance).count() {
+            0 => format!("{overall} None of the {classes} is clearly miscalibrated on its own."),
+            off => format!(
+                "{overall} The error is beyond chance for {} of the {classes}, but too small in each to flag. \
+                 A class’s ECE is averaged over all rows, so it shrinks as the class gets rarer.",
+                Format::Count.show(off as f64)
+            ),
+        };
+        return Finding::new(Tone::Neutral, text);
     }
     let total = &worst.binned.total;
     let text = format!(
