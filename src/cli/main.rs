@@ -4,8 +4,7 @@ mod flags;
 mod messages;
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Write};
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::path::Path;
 use std::process::ExitCode;
 

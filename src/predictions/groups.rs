@@ -7,7 +7,7 @@ use super::labels::{Levels, natural_order};
 use super::roles::find;
 use crate::Error;
 use crate::settings::columns::PREDICTED;
-use crate::stats::{Rows, kth_smallest};
+use crate::stats::{Rows, kth_smallest, part_of};
 use crate::table::Column;
 
 pub const MISSING_GROUP: &str = "(missing)";
@@ -115,9 +115,8 @@ fn quartiles(values: &[f64], rows: Rows) -> Vec<f64> {
 }
 
 fn by_range(column: &str, values: &[f64], mut cuts: Vec<f64>) -> Grouping {
-    let range = |cuts: &[f64], value: f64| cuts.partition_point(|&cut| cut < value);
     let mut is_used = vec![false; cuts.len() + 1];
-    values.iter().filter(|value| !value.is_nan()).for_each(|&value| is_used[range(&cuts, value)] = true);
+    values.iter().filter(|value| !value.is_nan()).for_each(|&value| is_used[part_of(&cuts, value)] = true);
     // An empty range joins the next one up, or the one below if it is at the top.
     let top = is_used.iter().rposition(|&used| used);
     cuts = (0..top.unwrap_or(0)).filter(|&at| is_used[at]).map(|at| cuts[at]).collect();
@@ -131,7 +130,7 @@ fn by_range(column: &str, values: &[f64], mut cuts: Vec<f64>) -> Grouping {
     let missing = names.len();
     let codes = values
         .iter()
-        .map(|&value| if value.is_nan() { missing } else { range(&cuts, value) } as u16)
+        .map(|&value| if value.is_nan() { missing } else { part_of(&cuts, value) } as u16)
         .collect();
     names.extend(values.iter().any(|value| value.is_nan()).then(|| MISSING_GROUP.into()));
     Grouping { column: column.into(), names, codes, cuts: Some(cuts), merged: None }

@@ -172,6 +172,14 @@ impl Finding {
 }
 
 impl Tile {
+    /// The lines under the value.
+    pub fn details(&self) -> impl Iterator<Item = String> {
+        self.value
+            .remark(self.format)
+            .into_iter()
+            .chain(self.detail.split_terminator(" · ").map(String::from))
+    }
+
     pub fn new(label: impl Into<String>, value: Value, format: Format) -> Self {
         Self { label: label.into(), value, format, ..Self::default() }
     }

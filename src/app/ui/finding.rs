@@ -46,13 +46,12 @@ pub fn tiles(tiles: impl Fn() -> Vec<Tile> + Send + Sync + 'static) -> AnyView {
 fn tile(tile: Memo<Tile>) -> AnyView {
     let term = part(tile, |tile| tile.term.clone());
     let figures = move || {
-        let Tile { value, format, detail, .. } = tile.get();
-        let class = if matches!(value, Value::Text(_) | Value::Badge(..)) { "value words" } else { "value" };
-        let details =
-            value.remark(format).into_iter().chain(detail.split_terminator(" · ").map(String::from));
+        let tile = tile.get();
+        let class =
+            if matches!(tile.value, Value::Text(_) | Value::Badge(..)) { "value words" } else { "value" };
         view! {
-            <dd class=class>{value.show(format)}</dd>
-            {details.map(|text| view! { <dd class="detail">{text}</dd> }).collect_view()}
+            <dd class=class>{tile.value.show(tile.format)}</dd>
+            {tile.details().map(|text| view! { <dd class="detail">{text}</dd> }).collect_view()}
         }
     };
     view! {

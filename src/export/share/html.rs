@@ -144,8 +144,7 @@ fn tile(tile: &Tile) -> Markup {
         div.tile.(tile.tone.as_ref()) {
             dt { (tile.label) }
             dd.value.words[matches!(tile.value, Value::Text(_) | Value::Badge(..))] { (tile.value.show(tile.format)) }
-            @if let Some(remark) = tile.value.remark(tile.format) { dd.detail { (remark) } }
-            @for line in tile.detail.split_terminator(" · ") { dd.detail { (line) } }
+            @for line in tile.details() { dd.detail { (line) } }
         }
     }
 }

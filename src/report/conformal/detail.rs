@@ -11,7 +11,7 @@ use crate::report::{Context, Section};
 use crate::settings::conformal::{ALPHA, Score};
 use crate::stats::conformal::{Law, coverage_at_levels};
 use crate::stats::regression::{Grid, Histogram, Sketch, tally};
-use crate::stats::{Level, Maybe, Rows};
+use crate::stats::{Level, Maybe, Rows, part_of};
 
 const BARS: usize = 24;
 const BINS: usize = 8;
@@ -133,7 +133,7 @@ fn bins(evaluation: &Evaluation, value: impl Fn(usize) -> f64) -> Vec<Bin> {
     let test = evaluation.fitted.design.test();
     let Some(sketch) = Sketch::new(test, &value) else { return Vec::new() };
     let cuts = sketch.cuts(BINS);
-    let bin = |value: f64| value.is_finite().then(|| cuts.partition_point(|&cut| cut < value));
+    let bin = |value: f64| value.is_finite().then(|| part_of(&cuts, value));
     let mut sums = vec![(0.0, 0.0); cuts.len() + 1];
     for (row, value) in test.iter().map(|row| (row, value(row.at))) {
         if let Some((sum, mass)) = bin(value).map(|bin| &mut sums[bin]) {

@@ -155,7 +155,11 @@ impl Scores {
     /// `limits` holds one threshold, or one for each class.
     pub(super) fn size_within(&self, case: usize, limits: &[f64]) -> f64 {
         match &self.maker {
-            Maker::Sets(sets) => sets.size(case, limits) as f64,
+            Maker::Sets(sets) => {
+                let mut size = 0_u32;
+                sets.members(case, limits, |_, _| size += 1);
+                size.into()
+            }
             Maker::TopLabel(confidence) => f64::from(confidence[case] <= limits[0]),
             Maker::Intervals(band) => band.span(case, limits[0]).max(0.0),
         }
@@ -205,14 +209,6 @@ impl Sets {
         let (p, ranked) = &mut *self.scratch.borrow_mut();
         (self.probabilities)(case, p);
         self.rule.score(p, self.uniform(case), class, ranked)
-    }
-
-    fn size(&self, case: usize, limits: &[f64]) -> usize {
-        let (p, ranked) = &mut *self.scratch.borrow_mut();
-        (self.probabilities)(case, p);
-        let mut size = 0;
-        self.rule.members(p, self.uniform(case), limits, ranked, |_| size += 1);
-        size
     }
 
     /// Visits each class in the set, with its probability.

@@ -7,7 +7,7 @@ use crate::predictions::{Interval, Model, Predictions};
 use crate::report::regression::{centre, numeric};
 use crate::report::{Context, Section};
 use crate::settings::uncertainty::Doubt;
-use crate::stats::calibration::{Forecasts, auc};
+use crate::stats::calibration::{Forecasts, auc, is_decided};
 use crate::stats::uncertainty::RiskCurve;
 use crate::stats::{Estimate, Maybe, Rows, Undefined, kth_smallest, sorted_by};
 use crate::table::Values;
@@ -74,7 +74,7 @@ pub struct Errors {
 
 impl Section for Errors {
     fn compute(cx: &Context) -> Self {
-        let miss = |y: f64, wanted: f64| if y == 0.0 || y == 1.0 { f64::from(y != wanted) } else { f64::NAN };
+        let miss = |y: f64, wanted: f64| if is_decided(y) { f64::from(y != wanted) } else { f64::NAN };
         let loss = match &cx.predictions.model {
             Model::Binary(binary) => {
                 let event = &binary.event;
