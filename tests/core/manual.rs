@@ -21,7 +21,7 @@ fn every_setting_and_export_is_described() {
     let settings = VOCABULARY.iter().flat_map(|(_, keys)| *keys).map(|key| key.name());
     let names = settings.chain(exports().map(|export| export.name));
     let lacking = names
-        .filter(|name| ![" ", "`"].iter().any(|start| manual.contains(&format!("{start}{name}`"))))
+        .filter(|name| !["`", "`--export "].iter().any(|start| manual.contains(&format!("{start}{name}`"))))
         .collect_vec();
     assert!(lacking.is_empty(), "the docs never name {lacking:?}");
 }

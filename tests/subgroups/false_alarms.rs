@@ -22,17 +22,17 @@ fn share_of_files_with_an_alarm(files: u64, rows_a_group: usize, centre: f64) ->
 
 #[test]
 fn forty_groups_of_thirty_rows_with_two_percent_events() {
-    assert!(share_of_files_with_an_alarm(300, 30, -4.35) <= 0.06);
+    assert!(share_of_files_with_an_alarm(400, 30, -4.35) <= 0.06);
 }
 
 #[test]
 fn forty_groups_of_thirty_rows() {
-    assert!(share_of_files_with_an_alarm(150, 30, -1.0) <= 0.06);
+    assert!(share_of_files_with_an_alarm(300, 30, -1.0) <= 0.06);
 }
 
 #[test]
 fn forty_groups_of_two_hundred_rows() {
-    assert!(share_of_files_with_an_alarm(60, 200, -1.0) <= 0.06);
+    assert!(share_of_files_with_an_alarm(150, 200, -1.0) <= 0.06);
 }
 
 #[test]

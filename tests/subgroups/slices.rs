@@ -34,9 +34,9 @@ fn assert_found_in_four_files_of_five(make: fn(u64) -> String, conditions: [&str
         let slices = confirmed_slices(&context(&make(*seed), &BINARY));
         slices.iter().any(|slice| conditions.iter().all(|condition| slice.contains(condition)))
     };
-    let found = (0..25).filter(is_found).count();
-    println!("{conditions:?}: found in {found} of 25 files");
-    assert!(found >= 20);
+    let found = (0..50).filter(is_found).count();
+    println!("{conditions:?}: found in {found} of 50 files");
+    assert!(found >= 40);
 }
 
 #[test]

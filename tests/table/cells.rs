@@ -117,8 +117,11 @@ fn codes_and_long_ids_keep_every_digit() {
 #[test]
 fn labels_are_trimmed_composed_and_shortest() {
     assert_eq!(
-        column(&cells(["é", " e\u{301}\u{a0}", "É", "É\0", &"a".repeat(100)]), "x").labels(9).unwrap().names,
-        ["é", "É", &"a".repeat(100)]
+        column(&cells(["é", " e\u{301}\u{a0}", "É", "É\0", "None", &"a".repeat(100)]), "x")
+            .labels(9)
+            .unwrap()
+            .names,
+        ["é", "É", "None", &"a".repeat(100)]
     );
     let read = cells(["1.0", "1", "-0", "", "NA", "nan", "null", "#N/A", "None"]);
     assert!(summary(&read).ends_with("x=1|1|0||||||"));
