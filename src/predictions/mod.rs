@@ -14,7 +14,7 @@ mod rivals;
 mod roles;
 mod split;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use groups::{Grouping, MISSING_GROUP};
 pub use guess::guess;
@@ -31,9 +31,9 @@ use crate::table::{Column, Kind, Values};
 /// first, in file order, and those still waiting for one follow. Outcome slices stop at `known`.
 pub struct Predictions {
     pub roles: Roles,
-    pub table: Rc<crate::table::Table>,
+    pub table: Arc<crate::table::Table>,
     /// Each case's (first) row in the table.
-    pub table_rows: Rc<Vec<u32>>,
+    pub table_rows: Arc<Vec<u32>>,
     /// How many cases have an outcome. 0 only for ensembles and ready-made uncertainty.
     pub known: usize,
     /// The model's name: its column, or its value in the model column.

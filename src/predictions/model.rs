@@ -1,6 +1,6 @@
 //! The kinds of prediction.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::stats::{Level, softmax};
 use crate::table::Values;
@@ -78,7 +78,7 @@ pub struct TopLabels {
 pub struct ClassScores {
     pub(super) columns: Vec<Values>,
     /// Each case's position in the columns.
-    pub(super) rows: Rc<Vec<u32>>,
+    pub(super) rows: Arc<Vec<u32>>,
     pub are_logits: bool,
 }
 

@@ -1,6 +1,6 @@
 //! Which column plays which part.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -31,7 +31,7 @@ const FURTHER_KEYS: &[&dyn Spec] = &[
 /// The user's settings with the guesses filled in. Every column that they name exists, spelt as in the table.
 #[derive(Clone)]
 pub struct Roles {
-    pub table: Rc<Table>,
+    pub table: Arc<Table>,
     pub settings: Settings,
     /// The groups to use unless the user names some.
     pub groups: Vec<String>,
@@ -64,13 +64,13 @@ impl Notice {
 }
 
 impl Roles {
-    pub(super) fn new(table: Rc<Table>, settings: Settings) -> Self {
+    pub(super) fn new(table: Arc<Table>, settings: Settings) -> Self {
         Self { table, settings, groups: Vec::new(), restating: Vec::new(), notices: Vec::new() }
     }
 
     /// Respells every given column as the table does, and expands patterns such as `logit_*`.
     pub(super) fn resolve(&mut self) -> Result<(), Error> {
-        let table = Rc::clone(&self.table);
+        let table = Arc::clone(&self.table);
         for key in PREDICTION_KEYS.iter().chain(FURTHER_KEYS).chain(&[&ID as &dyn Spec]) {
             let mut resolved = Vec::new();
             for given in self.settings.raw(key.name()) {

@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +11,7 @@ use crate::predictions::Predictions;
 use crate::settings::{Settings, key::Key};
 
 /// The result of one analysis. It is computed on first use and kept until a setting that it read changes.
-pub trait Section: 'static {
+pub trait Section: Send + Sync + 'static {
     fn compute(cx: &Context) -> Self;
 }
 
@@ -20,26 +20,50 @@ type Reads = BTreeMap<&'static str, Vec<String>>;
 
 struct Entry {
     reads: Reads,
-    value: Rc<dyn Any>,
+    value: Arc<dyn Any + Send + Sync>,
 }
 
 /// Results for one set of predictions: the latest of each type and tag.
 #[derive(Default)]
-pub(super) struct Cache(RefCell<FxHashMap<(TypeId, String), Entry>>);
+pub(super) struct Cache(Mutex<Entries>);
+
+type Entries = FxHashMap<(TypeId, String), Entry>;
+
+impl Cache {
+    /// The lock is never held while a section is computed.
+    fn entries(&self) -> MutexGuard<'_, Entries> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+thread_local! {
+    /// One frame for each computation under way on this thread, innermost last.
+    static COMPUTING: RefCell<Vec<Reads>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Adds to what the innermost computation has read.
+fn note(add: impl FnOnce(&mut Reads)) {
+    COMPUTING.with_borrow_mut(|frames| frames.last_mut().map(add));
+}
+
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<crate::table::Table>();
+    is_shareable::<Predictions>();
+    is_shareable::<Context>();
+};
 
 /// Predictions and settings. Settings are read only through [`Context::get`], which is how the cache
 /// learns what each section depends on.
 pub struct Context {
-    pub predictions: Rc<Predictions>,
+    pub predictions: Arc<Predictions>,
     settings: Settings,
-    cache: Rc<Cache>,
-    /// One frame for each computation under way, innermost last.
-    computing: RefCell<Vec<Reads>>,
+    cache: Arc<Cache>,
 }
 
 impl Context {
-    pub(super) fn new(predictions: Rc<Predictions>, settings: Settings, cache: Rc<Cache>) -> Self {
-        Self { predictions, settings, cache, computing: RefCell::default() }
+    pub(super) fn new(predictions: Arc<Predictions>, settings: Settings, cache: Arc<Cache>) -> Self {
+        Self { predictions, settings, cache }
     }
 
     pub fn get<K: Key>(&self, key: &K) -> K::Value {
@@ -49,9 +73,7 @@ impl Context {
     /// A key's values as the user gave them; none when it is guessed or defaulted.
     pub fn raw(&self, name: &'static str) -> &[String] {
         let values = self.settings.raw(name);
-        if let Some(reads) = self.computing.borrow_mut().last_mut() {
-            reads.entry(name).or_insert_with(|| values.to_vec());
-        }
+        note(|reads| _ = reads.entry(name).or_insert_with(|| values.to_vec()));
         values
     }
 
@@ -60,27 +82,25 @@ impl Context {
         self.settings.pairs()
     }
 
-    pub fn section<S: Section>(&self) -> Rc<S> {
+    pub fn section<S: Section>(&self) -> Arc<S> {
         self.cached("", || S::compute(self))
     }
 
     /// Like a section, for results with a parameter. The tag must name all that `compute` captures
     /// from outside this context.
-    pub fn cached<T: 'static>(&self, tag: &str, compute: impl FnOnce() -> T) -> Rc<T> {
+    pub fn cached<T: Send + Sync + 'static>(&self, tag: &str, compute: impl FnOnce() -> T) -> Arc<T> {
         let key = (TypeId::of::<T>(), tag.to_owned());
-        let kept = self.cache.0.borrow_mut().remove(&key);
+        let kept = self.cache.entries().remove(&key);
         let fresh =
             |entry: &Entry| entry.reads.iter().all(|(name, values)| self.settings.raw(name) == values);
         let entry = kept.filter(fresh).unwrap_or_else(|| {
-            self.computing.borrow_mut().push(Reads::new());
-            let value = Rc::new(compute());
-            Entry { reads: self.computing.borrow_mut().pop().unwrap_or_default(), value }
+            COMPUTING.with_borrow_mut(|frames| frames.push(Reads::new()));
+            let value = Arc::new(compute());
+            Entry { reads: COMPUTING.with_borrow_mut(Vec::pop).unwrap_or_default(), value }
         });
-        if let Some(outer) = self.computing.borrow_mut().last_mut() {
-            outer.extend(entry.reads.clone());
-        }
-        let value = Rc::clone(&entry.value).downcast().expect("entries are keyed by their type");
-        self.cache.0.borrow_mut().insert(key, entry);
+        note(|outer| outer.extend(entry.reads.clone()));
+        let value = Arc::clone(&entry.value).downcast().expect("entries are keyed by their type");
+        self.cache.entries().insert(key, entry);
         value
     }
 }

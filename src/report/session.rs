@@ -1,6 +1,6 @@
 //! Loaded files, ready to answer for any settings.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -11,15 +11,15 @@ use crate::settings::{self, Settings};
 use crate::table::Table;
 
 pub struct Session {
-    table: Rc<Table>,
+    table: Arc<Table>,
     loaded: Option<Loaded>,
 }
 
 /// The predictions under the latest settings that worked, and what has been computed from them.
 struct Loaded {
     settings: Settings,
-    predictions: Rc<Predictions>,
-    cache: Rc<Cache>,
+    predictions: Arc<Predictions>,
+    cache: Arc<Cache>,
 }
 
 impl Session {
@@ -31,7 +31,7 @@ impl Session {
             _ if stand_side_by_side(&files) => Table::beside(files)?,
             _ => Table::stack(files, FILE_COLUMN)?,
         };
-        Ok(Self { table: Rc::new(table), loaded: None })
+        Ok(Self { table: Arc::new(table), loaded: None })
     }
 
     pub fn table(&self) -> &Table {
@@ -41,14 +41,14 @@ impl Session {
     /// Validates the predictions, unless the roles are as they were. A failure changes nothing.
     pub fn context(&mut self, settings: &Settings) -> Result<Context, Error> {
         let (predictions, cache) = match self.loaded_for(settings) {
-            Some(loaded) => (Rc::clone(&loaded.predictions), Rc::clone(&loaded.cache)),
+            Some(loaded) => (Arc::clone(&loaded.predictions), Arc::clone(&loaded.cache)),
             None => {
-                let (roles, guessed) = guess(Rc::clone(&self.table), settings);
+                let (roles, guessed) = guess(Arc::clone(&self.table), settings);
                 guessed?;
-                (Rc::new(Predictions::new(roles)?), Rc::default())
+                (Arc::new(Predictions::new(roles)?), Arc::default())
             }
         };
-        let cx = Context::new(Rc::clone(&predictions), settings.clone(), Rc::clone(&cache));
+        let cx = Context::new(Arc::clone(&predictions), settings.clone(), Arc::clone(&cache));
         super::check(&cx)?;
         self.loaded = Some(Loaded { settings: settings.clone(), predictions, cache });
         Ok(cx)
@@ -58,7 +58,7 @@ impl Session {
     pub fn roles(&self, settings: &Settings) -> (Roles, Option<&Predictions>) {
         match self.loaded_for(settings) {
             Some(loaded) => (loaded.predictions.roles.clone(), Some(&loaded.predictions)),
-            None => (guess(Rc::clone(&self.table), settings).0, None),
+            None => (guess(Arc::clone(&self.table), settings).0, None),
         }
     }
 

@@ -1,6 +1,6 @@
 //! What several analyses share: one sort, one split and the groups.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -16,7 +16,7 @@ const MOST_GUESSED_GROUPS: usize = 12;
 
 impl Context {
     /// The cases with an outcome by rising probability. Filtering it sorts any subset.
-    pub fn order(&self) -> Rc<Vec<u32>> {
+    pub fn order(&self) -> Arc<Vec<u32>> {
         self.cached("order", || {
             let values = self.predictions.model.event().map_or(&[][..], |event| event.ranking());
             sorted_by(values, self.predictions.rows())
@@ -24,12 +24,12 @@ impl Context {
     }
 
     /// Use as `split.test.of(cx.predictions.rows())`.
-    pub fn split(&self) -> Rc<Split> {
+    pub fn split(&self) -> Arc<Split> {
         self.cached("", || Split::new(&self.predictions, || self.random("split")))
     }
 
     /// The group columns, given or guessed, in order.
-    pub fn groups(&self) -> Vec<Rc<Grouping>> {
+    pub fn groups(&self) -> Vec<Arc<Grouping>> {
         self.group_columns().iter().filter_map(|column| self.grouping(column).ok()).collect()
     }
 
@@ -48,12 +48,12 @@ impl Context {
     }
 
     /// Any column as groups, cut as the settings say. Fails for an unknown column or too many groups.
-    pub fn grouping(&self, column: &str) -> Result<Rc<Grouping>, Error> {
+    pub fn grouping(&self, column: &str) -> Result<Arc<Grouping>, Error> {
         let column = self.predictions.column_name(column)?;
         let grouping = self.cached(column, || {
             let cuts =
                 self.get(&CUT).into_iter().rfind(|(name, _)| self.spelling(name).as_deref() == Some(column));
-            self.predictions.grouping(column, cuts.map(|(_, points)| points)).map(Rc::new)
+            self.predictions.grouping(column, cuts.map(|(_, points)| points)).map(Arc::new)
         });
         Result::clone(&grouping)
     }

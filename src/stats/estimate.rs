@@ -18,7 +18,7 @@ impl Undefined {
 /// A statistic, or the reason it has no value. Never NaN.
 pub type Maybe<T> = Result<T, Undefined>;
 
-/// Borrows the value of a `Maybe`, also one behind an `Rc`, and copies the reason if it has none.
+/// Borrows the value of a `Maybe`, also one behind an `Arc`, and copies the reason if it has none.
 pub trait Defined<T> {
     fn defined(&self) -> Maybe<&T>;
 }

@@ -12,7 +12,7 @@ mod remarks;
 mod source;
 mod text;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,7 +26,7 @@ pub use remarks::Problem;
 pub use source::{Failure, check_size, read};
 
 /// A column of numbers, shared and never copied.
-pub type Values = Rc<Vec<f64>>;
+pub type Values = Arc<Vec<f64>>;
 
 /// At least one row and one column. Names are trimmed, NFC, not empty and unique.
 pub struct Table {

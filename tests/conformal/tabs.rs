@@ -1,6 +1,6 @@
 //! What the tabs say, and where their buttons lead.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use plumbline::report::conformal::{Curve, Evaluation, constant_width, design};
@@ -85,7 +85,7 @@ fn the_curve_agrees_with_the_chosen_alpha_and_outlasts_it() {
     let first = at("0.1");
     let (curve, scores) = (first.section::<Curve>(), design(&first));
     let second = at("0.25");
-    assert!(Rc::ptr_eq(&curve, &second.section::<Curve>()) && Rc::ptr_eq(&scores, &design(&second)));
+    assert!(Arc::ptr_eq(&curve, &second.section::<Curve>()) && Arc::ptr_eq(&scores, &design(&second)));
     let (target, found) =
         (curve.0.iter().find(|target| target.wanted == 0.75).unwrap(), second.section::<Evaluation>());
     let coverage = found.overall.coverage.as_ref().unwrap();

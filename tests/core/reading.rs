@@ -138,5 +138,5 @@ fn a_failed_setting_leaves_the_session_as_it_was() {
     let before = session.context(&settings(&[])).unwrap();
     assert!(session.context(&settings(&[("outcome", "nope")])).is_err());
     let after = session.context(&settings(&[("bins", "4")])).unwrap();
-    assert!(std::rc::Rc::ptr_eq(&before.predictions, &after.predictions));
+    assert!(std::sync::Arc::ptr_eq(&before.predictions, &after.predictions));
 }

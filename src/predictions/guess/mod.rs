@@ -19,7 +19,7 @@ mod survey;
 mod top_label;
 mod uncertainty;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::filter::kept_rows;
 use super::roles::{Roles, quoted};
@@ -30,8 +30,8 @@ use crate::table::{Kind, Table};
 use survey::Survey;
 
 /// The roles, as far as they could be worked out, and the question or fault that stopped the guess, if any.
-pub fn guess(table: Rc<Table>, given: &Settings) -> (Roles, Result<(), Error>) {
-    let mut roles = Roles::new(Rc::clone(&table), given.clone());
+pub fn guess(table: Arc<Table>, given: &Settings) -> (Roles, Result<(), Error>) {
+    let mut roles = Roles::new(Arc::clone(&table), given.clone());
     let result = complete(&table, &mut roles);
     (roles, result)
 }

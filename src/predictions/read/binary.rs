@@ -1,6 +1,6 @@
 //! Reads one probability, logit or rating for each row, or one for each member.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -40,7 +40,7 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     } else if are_logits {
         scores.iter().for_each(|cells| screen.require(cells, "a number", |z| !z.is_nan()));
     } else {
-        let rows = Rc::clone(&screen.layout.rows);
+        let rows = Arc::clone(&screen.layout.rows);
         let outcomes = || rows.iter().map(|&row| outcome.at(row)).filter(|y| !y.is_nan());
         to_probabilities(screen, &mut scores, || outcomes().sum::<f64>() / outcomes().count() as f64)?;
     }
@@ -55,7 +55,7 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
         if is_rating {
             let [weight, count] = [weight, count].map(|cells| cells.map(|cells| kept.values(&cells)));
             let rows = Rows::weighted(y.len(), count.as_deref(), weight.as_deref());
-            scores = scores.iter().map(|score| Rc::new(rating::out_of_fold(score, &y, rows))).collect();
+            scores = scores.iter().map(|score| Arc::new(rating::out_of_fold(score, &y, rows))).collect();
         }
         assemble(scores, are_logits, members, y, outcome.names)
     }))
@@ -91,11 +91,11 @@ pub(super) fn assemble(
     names: [String; 2],
 ) -> (Model, Option<Ensemble>) {
     let mapped = |values: &Values, change: fn(f64) -> f64| -> Values {
-        Rc::new(values.iter().map(|&value| change(value)).collect())
+        Arc::new(values.iter().map(|&value| change(value)).collect())
     };
     let logit =
         (are_logits && scores.len() == 1).then(|| match scores[0].iter().all(|z| z.abs() <= LARGEST_LOGIT) {
-            true => Rc::clone(&scores[0]),
+            true => Arc::clone(&scores[0]),
             false => mapped(&scores[0], |z| z.clamp(-LARGEST_LOGIT, LARGEST_LOGIT)),
         });
     let each: Vec<Values> =
@@ -110,10 +110,10 @@ pub(super) fn assemble(
 /// Case by case. One column is shared, not copied.
 pub(super) fn mean_of(columns: &[Values]) -> Values {
     if let [only] = columns {
-        return Rc::clone(only);
+        return Arc::clone(only);
     }
     let mean = |case: usize| columns.iter().map(|column| column[case]).sum::<f64>() / columns.len() as f64;
-    Rc::new((0..columns[0].len()).map(mean).collect())
+    Arc::new((0..columns[0].len()).map(mean).collect())
 }
 
 /// Whether a score falls as the outcome on each table row rises, by more than chance would have it.

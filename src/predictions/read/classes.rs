@@ -1,6 +1,6 @@
 //! Reads one probability or logit for each class.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -33,12 +33,12 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
         let of_positive = |member: &Vec<Cells>| -> Values {
             let (own, other) = (kept.values(&member[positive]), kept.values(&member[1 - positive]));
             if are_logits {
-                Rc::new(own.iter().zip(other.iter()).map(|(own, other)| own - other).collect())
+                Arc::new(own.iter().zip(other.iter()).map(|(own, other)| own - other).collect())
             } else {
                 own
             }
         };
-        let y = Rc::new(y.map(|class| f64::from(class as usize == positive)).collect());
+        let y = Arc::new(y.map(|class| f64::from(class as usize == positive)).collect());
         let names = [names[1 - positive].clone(), names[positive].clone()];
         binary::assemble(members.iter().map(of_positive).collect(), are_logits, member_names, y, names)
     }))
@@ -130,7 +130,7 @@ fn screen_probabilities(screen: &mut Screen, member: &mut [Cells]) -> Result<(),
 }
 
 fn class_scores(member: &[Cells], kept: &Kept, are_logits: bool) -> ClassScores {
-    let columns = member.iter().map(|cells| Rc::clone(&cells.values)).collect();
+    let columns = member.iter().map(|cells| Arc::clone(&cells.values)).collect();
     ClassScores { columns, rows: kept.rows(&member[0].rows), are_logits }
 }
 
@@ -148,8 +148,8 @@ fn mean_scores(members: &[ClassScores]) -> ClassScores {
     }
     sums.iter_mut().flatten().for_each(|sum| *sum /= members.len() as f64);
     ClassScores {
-        columns: sums.into_iter().map(Rc::new).collect(),
-        rows: Rc::new((0..cases as u32).collect()),
+        columns: sums.into_iter().map(Arc::new).collect(),
+        rows: Arc::new((0..cases as u32).collect()),
         are_logits: false,
     }
 }
@@ -174,7 +174,7 @@ fn assemble(
     };
     let (predicted, confidence): (Vec<u32>, Vec<f64>) = (0..scores.rows.len()).map(top_of).unzip();
     let is_right = y.iter().zip(&predicted).map(|(y, top)| f64::from(y == top)).collect();
-    let top = Event { p: Rc::new(confidence), y: Rc::new(is_right), logit: None };
+    let top = Event { p: Arc::new(confidence), y: Arc::new(is_right), logit: None };
     let ensemble = member_names.map(|names| Ensemble { names, members: Members::Classes(members) });
     (Model::Classes(Classes { top, names, scores, y, predicted }), ensemble)
 }

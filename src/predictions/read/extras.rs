@@ -1,6 +1,6 @@
 //! Reads the columns beside the prediction: weights, counts, clusters, times, the split and uncertainty.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -45,7 +45,7 @@ pub(super) fn uncertainty<'r>(
         |key: &dyn Spec| optional(screen, key, "0 or more", |value| (-1e-6..1e100).contains(&value));
     let parts = [read(&UNCERTAINTY)?, read(&ALEATORIC)?, read(&EPISTEMIC)?];
     Ok(Box::new(move |kept| {
-        let at_least_zero = |values: Values| Rc::new(values.iter().map(|value| value.max(0.0)).collect());
+        let at_least_zero = |values: Values| Arc::new(values.iter().map(|value| value.max(0.0)).collect());
         let [total, aleatoric, epistemic] = parts.map(|part| part(kept).map(at_least_zero));
         (total.is_some() || aleatoric.is_some() || epistemic.is_some()).then_some(GivenUncertainty {
             total,
@@ -57,7 +57,7 @@ pub(super) fn uncertainty<'r>(
 
 pub(super) fn cluster<'r>(screen: &mut Screen<'r>) -> Gather<'r, Option<Vec<u32>>> {
     let Some(column) = screen.roles.column(&CLUSTER) else { return Box::new(|_| None) };
-    let rows = Rc::clone(&screen.layout.rows);
+    let rows = Arc::clone(&screen.layout.rows);
     for (case, &row) in rows.iter().enumerate().filter(|&(_, &row)| column.is_missing(row as usize)) {
         screen.reject_cell(case, column, row, "empty");
     }
@@ -67,7 +67,7 @@ pub(super) fn cluster<'r>(screen: &mut Screen<'r>) -> Gather<'r, Option<Vec<u32>
 pub(super) fn time(roles: &Roles, kept: &Kept) -> Result<Option<Time>, Error> {
     let Some(name) = roles.value(&TIME) else { return Ok(None) };
     let Some(column) = roles.column(&TIME) else {
-        let values = Rc::new(kept.table_rows.iter().map(|&row| f64::from(row + 1)).collect());
+        let values = Arc::new(kept.table_rows.iter().map(|&row| f64::from(row + 1)).collect());
         return Ok(Some(Time { column: name.into(), values, is_calendar: false }));
     };
     let dates = column.times(&roles.settings)?;
@@ -75,11 +75,12 @@ pub(super) fn time(roles: &Roles, kept: &Kept) -> Result<Option<Time>, Error> {
     let values = match dates {
         Some(dates) => dates,
         None if column.kind() == Kind::Number => column.numbers(&roles.settings)?.values,
-        None => Rc::new(vec![f64::NAN; roles.table.rows()]),
+        None => Arc::new(vec![f64::NAN; roles.table.rows()]),
     };
     let mut values = gather(&values, &kept.table_rows);
     if values.iter().any(|time| time.is_infinite()) {
-        values = Rc::new(values.iter().map(|&time| if time.is_finite() { time } else { f64::NAN }).collect());
+        values =
+            Arc::new(values.iter().map(|&time| if time.is_finite() { time } else { f64::NAN }).collect());
     }
     if values.iter().all(|time| time.is_nan()) {
         let row = kept.table_rows[0] as usize;

@@ -1,6 +1,6 @@
 //! Which rows make up each case. In a long file a case has a row for each member or quantile level.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -18,9 +18,9 @@ pub(super) const ABSENT: u32 = u32::MAX;
 
 pub(super) struct Layout {
     /// Each case's first table row.
-    pub rows: Rc<Vec<u32>>,
+    pub rows: Arc<Vec<u32>>,
     /// In a long file, each member's or level's name and its row for each case.
-    pub layers: Vec<(String, Rc<Vec<u32>>)>,
+    pub layers: Vec<(String, Arc<Vec<u32>>)>,
     /// Which of the stacked models these rows belong to.
     pub model: Option<String>,
     /// Rows that belong to no case, by reason.
@@ -30,7 +30,7 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(roles: &Roles) -> Result<Self, Error> {
         let mut rows = kept_rows(roles)?;
-        let mut layout = Self { rows: Rc::default(), layers: Vec::new(), model: None, left_out: Vec::new() };
+        let mut layout = Self { rows: Arc::default(), layers: Vec::new(), model: None, left_out: Vec::new() };
         if let Some(column) = roles.column(&MODEL) {
             layout.keep_primary(roles, column, &mut rows)?;
         }
@@ -39,7 +39,7 @@ impl Layout {
         } else if let Some(column) = roles.column(&MEMBER_ID) {
             layout.stack_members(roles, column, rows)?;
         } else {
-            layout.rows = Rc::new(rows);
+            layout.rows = Arc::new(rows);
         }
         Ok(layout)
     }
@@ -81,7 +81,7 @@ impl Layout {
                 )));
             }
         }
-        self.layers = members.names.iter().cloned().zip(layers.into_iter().map(Rc::new)).collect();
+        self.layers = members.names.iter().cloned().zip(layers.into_iter().map(Arc::new)).collect();
         Ok(())
     }
 
@@ -99,7 +99,7 @@ impl Layout {
         let layers = self.pivot(roles, &rows, &names, place, "level")?;
         for (name, mut layer) in names.into_iter().zip(layers) {
             if layer.iter().filter(|&&row| row != ABSENT).count() * 2 > layer.len() {
-                self.layers.push((name, Rc::new(layer)));
+                self.layers.push((name, Arc::new(layer)));
             } else {
                 layer.retain(|&row| row != ABSENT);
                 self.left_out.push((format!("most forecasts lack the level {name}"), layer));
@@ -172,7 +172,7 @@ impl Layout {
                 )));
             }
         }
-        self.rows = Rc::new(first);
+        self.rows = Arc::new(first);
         Ok(layers)
     }
 }

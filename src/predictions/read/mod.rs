@@ -15,7 +15,7 @@ mod screen;
 mod spread;
 mod top_label;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -56,7 +56,7 @@ impl Predictions {
             notices.extend(ensemble.as_ref().and_then(|ensemble| numeric::unanimous(numeric, ensemble)));
         }
         Ok(Self {
-            table: Rc::clone(&roles.table),
+            table: Arc::clone(&roles.table),
             known: kept.known,
             name,
             model,

@@ -1,6 +1,6 @@
 //! Reads predictions of a number: a mean and spread, bounds, quantiles or members.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -90,7 +90,7 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
             y: outcome.map(|cells| gather(&cells.values, kept.known_rows())).unwrap_or_default(),
             mean: (!means.is_empty())
                 .then(|| mean_of(&means))
-                .or_else(|| median.map(|median| Rc::clone(&median.values))),
+                .or_else(|| median.map(|median| Arc::clone(&median.values))),
             sd: if members.is_some() { total_sd(&means, &spreads) } else { spreads.first().cloned() },
             interval: given.or_else(|| outermost_pair(&quantiles)),
             quantiles,
@@ -214,7 +214,7 @@ fn outermost_pair(quantiles: &[Quantile]) -> Option<Interval> {
         let high =
             quantiles.iter().find(|high| high.level > low.level && high.level == low.level.complement())?;
         let level = Level::new(high.level.value() - low.level.value());
-        Some(Interval { lower: Rc::clone(&low.values), upper: Rc::clone(&high.values), level })
+        Some(Interval { lower: Arc::clone(&low.values), upper: Arc::clone(&high.values), level })
     })
 }
 
@@ -225,7 +225,7 @@ fn total_sd(means: &[Values], variances: &[Values]) -> Option<Values> {
         let between: f64 = means.iter().map(|mean| (mean[case] - centre[case]).powi(2)).sum();
         ((between + variances.iter().map(|variance| variance[case]).sum::<f64>()) / members).sqrt()
     };
-    Some(Rc::new((0..centre.len()).map(sd).collect::<Vec<f64>>())).filter(|sd| sd.iter().all(|&sd| sd > 0.0))
+    Some(Arc::new((0..centre.len()).map(sd).collect::<Vec<f64>>())).filter(|sd| sd.iter().all(|&sd| sd > 0.0))
 }
 
 /// Says why an ensemble has no standard deviation.

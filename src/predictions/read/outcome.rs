@@ -1,6 +1,6 @@
 //! Reads an outcome that is one of two things, and decides which of them is the event.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -75,7 +75,7 @@ impl BinaryOutcome {
     }
 
     pub fn gather(&self, kept: &Kept) -> Values {
-        Rc::new(kept.known_rows().iter().map(|&row| self.at(row)).collect())
+        Arc::new(kept.known_rows().iter().map(|&row| self.at(row)).collect())
     }
 
     fn flip(&mut self) {

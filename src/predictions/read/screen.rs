@@ -1,6 +1,6 @@
 //! Marks the cases that cannot be used, and counts them by reason.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::layout::{ABSENT, Layout};
 use crate::Error;
@@ -37,7 +37,7 @@ enum State {
 pub(super) struct Cells<'r> {
     pub column: &'r Column,
     pub values: Values,
-    pub rows: Rc<Vec<u32>>,
+    pub rows: Arc<Vec<u32>>,
     pub had_percent_sign: bool,
 }
 
@@ -52,7 +52,7 @@ impl Cells<'_> {
     }
 
     pub fn map(&mut self, change: impl Fn(f64) -> f64) {
-        self.values = Rc::new(self.values.iter().map(|&value| change(value)).collect());
+        self.values = Arc::new(self.values.iter().map(|&value| change(value)).collect());
     }
 }
 
@@ -89,7 +89,7 @@ impl<'r> Screen<'r> {
     /// The column on each case's first row.
     pub fn cells(&self, column: &'r Column) -> Result<Cells<'r>, Error> {
         let numbers = column.numbers(&self.roles.settings)?;
-        let rows = Rc::clone(&self.layout.rows);
+        let rows = Arc::clone(&self.layout.rows);
         Ok(Cells { column, values: numbers.values, rows, had_percent_sign: numbers.had_percent_sign })
     }
 
@@ -103,7 +103,7 @@ impl<'r> Screen<'r> {
             .layout
             .layers
             .iter()
-            .map(|(_, rows)| Cells { rows: Rc::clone(rows), ..cells.clone() })
+            .map(|(_, rows)| Cells { rows: Arc::clone(rows), ..cells.clone() })
             .collect())
     }
 
@@ -154,7 +154,7 @@ impl<'r> Screen<'r> {
 
     /// Sorts out the outcome column: an empty cell is an outcome still to come, and a bad one is a fault.
     pub fn require_outcome(&mut self, column: &Column, fault: &str, is_valid: impl Fn(u32) -> bool) {
-        let rows = Rc::clone(&self.layout.rows);
+        let rows = Arc::clone(&self.layout.rows);
         for (case, &row) in rows.iter().enumerate().filter(|&(_, &row)| !is_valid(row)) {
             if !column.is_missing(row as usize) {
                 self.reject_cell(case, column, row, fault);
@@ -188,7 +188,7 @@ impl<'r> Screen<'r> {
         }
         let cases: Option<Vec<u32>> = (known < self.states.len())
             .then(|| in_state(State::Usable).chain(in_state(State::Waiting)).collect());
-        let mut kept = Kept { cases, known, table_rows: Rc::default() };
+        let mut kept = Kept { cases, known, table_rows: Arc::default() };
         kept.table_rows = kept.rows(&self.layout.rows);
         Ok((kept, self.skipped, self.notices))
     }
@@ -230,15 +230,15 @@ pub(super) struct Kept {
     /// `None` when that is every case, in order.
     cases: Option<Vec<u32>>,
     pub known: usize,
-    pub table_rows: Rc<Vec<u32>>,
+    pub table_rows: Arc<Vec<u32>>,
 }
 
 impl Kept {
     /// From a table row for every case to one for each that remains.
-    pub fn rows(&self, rows: &Rc<Vec<u32>>) -> Rc<Vec<u32>> {
+    pub fn rows(&self, rows: &Arc<Vec<u32>>) -> Arc<Vec<u32>> {
         match &self.cases {
-            Some(cases) => Rc::new(cases.iter().map(|&case| rows[case as usize]).collect()),
-            None => Rc::clone(rows),
+            Some(cases) => Arc::new(cases.iter().map(|&case| rows[case as usize]).collect()),
+            None => Arc::clone(rows),
         }
     }
 
@@ -255,7 +255,7 @@ impl Kept {
 /// The values on these rows. If that is all of them in order, the column itself is shared.
 pub(in crate::predictions) fn gather(values: &Values, rows: &[u32]) -> Values {
     if rows.len() == values.len() && rows.is_sorted() {
-        return Rc::clone(values);
+        return Arc::clone(values);
     }
-    Rc::new(rows.iter().map(|&row| values[row as usize]).collect())
+    Arc::new(rows.iter().map(|&row| values[row as usize]).collect())
 }

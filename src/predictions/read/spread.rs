@@ -1,7 +1,7 @@
 //! Whether a spread is a variance or a standard deviation. The wrong reading can turn 95% coverage into 3%.
 
 use std::f64::consts::LN_2;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -18,8 +18,8 @@ const FEWEST_ROWS: usize = 20;
 
 pub(super) fn convert(values: Values, is_variance: bool, to_variance: bool) -> Values {
     match (is_variance, to_variance) {
-        (true, false) => Rc::new(values.iter().map(|variance| variance.sqrt()).collect()),
-        (false, true) => Rc::new(values.iter().map(|sd| sd * sd).collect()),
+        (true, false) => Arc::new(values.iter().map(|variance| variance.sqrt()).collect()),
+        (false, true) => Arc::new(values.iter().map(|sd| sd * sd).collect()),
         _ => values,
     }
 }
@@ -58,7 +58,7 @@ fn stand_in<'r>(
     }
     let total = given.total.clone().or_else(|| {
         let (aleatoric, epistemic) = given.aleatoric.as_ref().zip(given.epistemic.as_ref())?;
-        Some(Rc::new(aleatoric.iter().zip(epistemic.iter()).map(|(a, e)| a + e).collect()))
+        Some(Arc::new(aleatoric.iter().zip(epistemic.iter()).map(|(a, e)| a + e).collect()))
     })?;
     if numeric.sd.is_some() || numeric.mean.is_none() || total.contains(&0.0) {
         return None;
@@ -79,7 +79,7 @@ impl Reading<'_> {
             let covered = pairs.clone().filter(|(error, sd)| error.abs() <= 1.96 * sd).count();
             (spread_misfit(pairs), 100.0 * covered as f64 / errors.len() as f64)
         };
-        let other_sd = convert(Rc::clone(sd), !self.is_variance, self.is_variance);
+        let other_sd = convert(Arc::clone(sd), !self.is_variance, self.is_variance);
         let ((misfit, covered), (other_misfit, other_covered)) = (judge(sd), judge(&other_sd));
 
         let words = ["a standard deviation", "a variance"];

@@ -1,6 +1,6 @@
 //! Reads a predicted class with its confidence.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -27,7 +27,7 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     let Some((predicted_column, outcome)) = roles.column(&PREDICTED).zip(roles.column(&OUTCOME)) else {
         return only_right_or_wrong(screen, confidence);
     };
-    let rows = Rc::clone(&screen.layout.rows);
+    let rows = Arc::clone(&screen.layout.rows);
     let [predicted, actual] =
         [predicted_column, outcome].map(|column| Levels::of_classes(all_labels(column), &rows));
     for (case, &row) in rows.iter().enumerate().filter(|&(_, &row)| predicted.at(row) == Levels::MISSING) {
@@ -63,7 +63,7 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
             kept.table_rows.iter().map(|&row| class_of_predicted[predicted.at(row) as usize]).collect_vec();
         let y = kept.known_rows().iter().map(|&row| class_of_actual[actual.at(row) as usize]).collect_vec();
         let is_right = y.iter().zip(&predicted).map(|(y, top)| f64::from(y == top)).collect();
-        let top = Event { p: kept.values(&confidence), y: Rc::new(is_right), logit: None };
+        let top = Event { p: kept.values(&confidence), y: Arc::new(is_right), logit: None };
         (Model::TopLabel(TopLabel { top, labels: Some(TopLabels { names, y, predicted }) }), None)
     }))
 }
@@ -105,6 +105,6 @@ fn as_binary<'r>(
             .iter()
             .zip(confidence.iter())
             .map(|(&row, &p)| if says_positive[predicted.at(row) as usize] { p } else { complement(p) });
-        binary::assemble(vec![Rc::new(p.collect())], false, None, outcome.gather(kept), outcome.names)
+        binary::assemble(vec![Arc::new(p.collect())], false, None, outcome.gather(kept), outcome.names)
     }))
 }

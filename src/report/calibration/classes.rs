@@ -1,6 +1,6 @@
 //! Scores over all classes, and each class against the rest.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::LEVEL;
 use crate::predictions::{Classes, Model};
@@ -63,7 +63,7 @@ pub(super) struct ClassTotals {
 }
 
 impl ClassTotals {
-    pub fn of(cx: &Context) -> Rc<Option<Self>> {
+    pub fn of(cx: &Context) -> Arc<Option<Self>> {
         cx.cached("", || match &cx.predictions.model {
             Model::Classes(classes) => Some(Self::new(classes, cx.predictions.rows())),
             _ => None,
@@ -93,7 +93,7 @@ impl ClassTotals {
 /// Reads one class at a time as a binary problem, reusing its buffers.
 pub struct ClassColumns<'a> {
     classes: &'a Classes,
-    totals: Rc<Option<ClassTotals>>,
+    totals: Arc<Option<ClassTotals>>,
     p: Vec<f64>,
     y: Vec<f64>,
 }

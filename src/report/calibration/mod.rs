@@ -6,7 +6,7 @@ mod grades;
 mod rivals;
 mod scores;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use classes::{ClassColumns, ClassResult, Classwise, RowScores};
 pub(super) use classes::{class_brier, event_brier_name};
@@ -41,7 +41,7 @@ impl Context {
     }
 
     /// Every case with an outcome, in the bins that the settings ask for.
-    pub fn binned(&self) -> Rc<Maybe<Binned>> {
+    pub fn binned(&self) -> Arc<Maybe<Binned>> {
         self.cached("calibration", || bin_all(self, self.bins()))
     }
 
@@ -60,7 +60,7 @@ impl Context {
         if prefers_mass { Bins { binning: Binning::Mass, ..self.bins() } } else { self.bins() }
     }
 
-    pub fn diagram_binned(&self) -> Rc<Maybe<Binned>> {
+    pub fn diagram_binned(&self) -> Arc<Maybe<Binned>> {
         let bins = self.diagram_bins();
         if bins == self.bins() {
             self.binned()

@@ -1,6 +1,6 @@
 //! The figures of the whole file that do not depend on bins.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::classes::ClassTotals;
 use super::forecasts;
@@ -75,27 +75,27 @@ impl Section for Line {
     }
 }
 
-pub fn ranked(cx: &Context) -> Rc<Maybe<Ranked>> {
+pub fn ranked(cx: &Context) -> Arc<Maybe<Ranked>> {
     cx.cached("", || Ranked::new(forecasts(cx)?, cx.predictions.rows().pick(&cx.order())))
 }
 
-pub fn smooth(cx: &Context) -> Rc<Maybe<Smooth>> {
+pub fn smooth(cx: &Context) -> Arc<Maybe<Smooth>> {
     cx.cached("", || Smooth::new(forecasts(cx)?, cx.predictions.rows()))
 }
 
-pub fn corp_noise(cx: &Context) -> Rc<Maybe<CorpNoise>> {
+pub fn corp_noise(cx: &Context) -> Arc<Maybe<CorpNoise>> {
     cx.cached("", || {
         let (forecasts, order) = (forecasts(cx)?, cx.order());
         Ok(CorpNoise::simulate(forecasts, cx.predictions.rows().pick(&order), &mut cx.random("corp band")))
     })
 }
 
-pub fn consistency(cx: &Context) -> Rc<Maybe<MeanConsistency>> {
+pub fn consistency(cx: &Context) -> Arc<Maybe<MeanConsistency>> {
     cx.cached("", || MeanConsistency::new(forecasts(cx)?, cx.predictions.rows()))
 }
 
 /// Net benefit at round thresholds that reach a few times the base rate.
-pub fn decision(cx: &Context) -> Rc<Maybe<Vec<NetBenefit>>> {
+pub fn decision(cx: &Context) -> Arc<Maybe<Vec<NetBenefit>>> {
     cx.cached("", || {
         let (forecasts, rows) = (forecasts(cx)?, cx.predictions.rows());
         let reach = 4.0 * mean(rows, |at| forecasts.y[at])?.max(mean(rows, |at| forecasts.p[at])?);

@@ -1,6 +1,6 @@
 //! What the Conformal tab adds to the headline: every level, every score, and coverage by size and prediction.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::evaluation::{BINS_LEVEL, Evaluation, Slice, flag};
 use super::fitted::{Fitted, design, design_for};
@@ -120,7 +120,7 @@ impl Section for Conditional {
         };
         let predicted = match &cx.predictions.model {
             Model::Numeric(model) => centre(model),
-            model => Rc::clone(&model.event().expect("a classifier has an event").p),
+            model => Arc::clone(&model.event().expect("a classifier has an event").p),
         };
         let mut by_prediction = bins(&evaluation, |case| predicted[case]);
         flag(by_size.iter_mut().chain(&mut by_prediction).map(|bin| &mut bin.slice), BINS_LEVEL);
@@ -169,7 +169,7 @@ impl Section for Comparison {
                 cx.section::<Evaluation>()
             } else {
                 let fitted = Fitted::new(design_for(cx, score), cx.get(&ALPHA));
-                Rc::new(Evaluation::new(cx, Rc::new(fitted)))
+                Arc::new(Evaluation::new(cx, Arc::new(fitted)))
             };
             let mut slices = evaluation.ranked_slices().into_iter().map(|(_, _, slice)| slice);
             let lowest = slices.find(|slice| slice.rows >= ROWS_TO_TELL).cloned();

@@ -1,6 +1,6 @@
 //! Coverage and size on the test rows: overall, by group and by class.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::fitted::{Fitted, Strata, fitted};
 use super::scores::{Measure, class_names, true_class};
@@ -34,7 +34,7 @@ pub struct Breakdown {
 }
 
 pub struct Evaluation {
-    pub fitted: Rc<Fitted>,
+    pub fitted: Arc<Fitted>,
     pub overall: Slice,
     /// The share of sets with no class, or of intervals with no width.
     pub empty: Maybe<f64>,
@@ -45,14 +45,14 @@ pub struct Evaluation {
 
 /// What each test row got, by case.
 pub(super) struct Results {
-    fitted: Rc<Fitted>,
+    fitted: Arc<Fitted>,
     covered: Vec<bool>,
     /// Only for sets, since a thousand classes are slow to size again.
     set_sizes: Option<Vec<u32>>,
 }
 
 impl Results {
-    fn new(fitted: Rc<Fitted>) -> Self {
+    fn new(fitted: Arc<Fitted>) -> Self {
         let (scores, test) = (&fitted.design.scores, fitted.design.test());
         let mut covered = vec![false; scores.values.len()];
         test.iter().for_each(|row| covered[row.at] = fitted.covered(row.at) == Some(true));
@@ -131,8 +131,8 @@ impl Section for Evaluation {
 }
 
 impl Evaluation {
-    pub(super) fn new(cx: &Context, fitted: Rc<Fitted>) -> Self {
-        let results = Results::new(Rc::clone(&fitted));
+    pub(super) fn new(cx: &Context, fitted: Arc<Fitted>) -> Self {
+        let results = Results::new(Arc::clone(&fitted));
         let mut overall = results.slices(1, |_| 0).remove(0);
         flag([&mut overall].into_iter(), OVERALL_LEVEL);
         let mut breakdowns = breakdowns(cx, &results);
@@ -165,7 +165,7 @@ fn breakdowns(cx: &Context, results: &Results) -> Vec<Breakdown> {
     if let Strata::Groups(own) = &results.fitted.design.strata
         && groupings.iter().all(|grouping| grouping.column != own.column)
     {
-        groupings.push(Rc::clone(own));
+        groupings.push(Arc::clone(own));
     }
     let by_group = groupings.iter().map(|grouping| {
         let slices = results.slices(grouping.names.len(), |case| grouping.code(case));

@@ -1,6 +1,6 @@
 //! Thresholds fitted on the calibration rows: one for all, or one for each class or group.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::scores::{Region, Scores, chosen_score, class_names, scores_by, true_class};
 use super::source::{Beforehand, Source};
@@ -17,37 +17,37 @@ use crate::stats::{Level, Rows};
 pub enum Strata {
     Pooled,
     Classes,
-    Groups(Rc<Grouping>),
+    Groups(Arc<Grouping>),
 }
 
 /// All that conformal prediction needs before α is known.
 pub struct Design {
-    pub scores: Rc<Scores>,
+    pub scores: Arc<Scores>,
     pub strata: Strata,
-    predictions: Rc<Predictions>,
-    split: Rc<Split>,
+    predictions: Arc<Predictions>,
+    split: Arc<Split>,
     /// The calibration cases of each stratum, without draws.
     calibration: Vec<Vec<u32>>,
     test: Vec<u32>,
 }
 
 pub struct Fitted {
-    pub design: Rc<Design>,
+    pub design: Arc<Design>,
     pub alpha: Level,
     /// By stratum.
     pub thresholds: Vec<Threshold>,
     limits: Vec<f64>,
 }
 
-pub fn design(cx: &Context) -> Rc<Design> {
+pub fn design(cx: &Context) -> Arc<Design> {
     design_for(cx, chosen_score(cx))
 }
 
-pub(super) fn design_for(cx: &Context, score: Score) -> Rc<Design> {
+pub(super) fn design_for(cx: &Context, score: Score) -> Arc<Design> {
     cx.cached(score.as_ref(), || Design::new(cx, score))
 }
 
-pub fn fitted(cx: &Context) -> Rc<Fitted> {
+pub fn fitted(cx: &Context) -> Arc<Fitted> {
     cx.cached("", || Fitted::new(design(cx), cx.get(&ALPHA)))
 }
 
@@ -75,11 +75,11 @@ impl Design {
         let beforehand = cx.section::<Beforehand>();
         let recalibrated = beforehand.fitted();
         let scores = match recalibrated {
-            Some(found) => Rc::new(Scores::new(cx, &Source::new(cx, Some(&found.map)), score)),
+            Some(found) => Arc::new(Scores::new(cx, &Source::new(cx, Some(&found.map)), score)),
             None => scores_by(cx, score),
         };
-        let split = recalibrated.map_or_else(|| cx.split(), |found| Rc::clone(&found.rest));
-        let predictions = Rc::clone(&cx.predictions);
+        let split = recalibrated.map_or_else(|| cx.split(), |found| Arc::clone(&found.rest));
+        let predictions = Arc::clone(&cx.predictions);
         let strata = Strata::chosen(cx).unwrap_or(Strata::Pooled);
         let rows = cx.predictions.rows();
         let (calibration, test) =
@@ -132,7 +132,7 @@ impl Design {
 }
 
 impl Fitted {
-    pub(super) fn new(design: Rc<Design>, alpha: Level) -> Self {
+    pub(super) fn new(design: Arc<Design>, alpha: Level) -> Self {
         let thresholds: Vec<Threshold> =
             design.calibration().map(|rows| Threshold::fit(&design.scores.values, rows, alpha)).collect();
         let limits = thresholds.iter().map(|threshold| threshold.value).collect();

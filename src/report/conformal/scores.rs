@@ -1,7 +1,7 @@
 //! Each case's nonconformity score, and its set or interval at any threshold.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rand::RngExt;
 
@@ -57,7 +57,12 @@ struct Sets {
     probabilities: Probabilities,
     rule: SetRule,
     stream: u64,
-    scratch: RefCell<(Vec<f64>, Vec<u32>)>,
+    classes: usize,
+}
+
+thread_local! {
+    /// One case's probabilities and their order, kept so that no case allocates.
+    static SCRATCH: RefCell<(Vec<f64>, Vec<u32>)> = const { RefCell::new((Vec::new(), Vec::new())) };
 }
 
 /// The scores that the columns allow, the default first.
@@ -81,11 +86,11 @@ pub fn chosen_score(cx: &Context) -> Score {
 }
 
 /// The chosen score of the predictions as given.
-pub fn scores(cx: &Context) -> Rc<Scores> {
+pub fn scores(cx: &Context) -> Arc<Scores> {
     scores_by(cx, chosen_score(cx))
 }
 
-pub(super) fn scores_by(cx: &Context, score: Score) -> Rc<Scores> {
+pub(super) fn scores_by(cx: &Context, score: Score) -> Arc<Scores> {
     cx.cached(score.as_ref(), || Scores::new(cx, &Source::new(cx, None), score))
 }
 
@@ -126,7 +131,7 @@ impl Scores {
                     0.0 => confidence[case],
                     _ => f64::NAN,
                 };
-                (Measure::Deferred, cases.map(of_label).collect(), Maker::TopLabel(Rc::clone(confidence)))
+                (Measure::Deferred, cases.map(of_label).collect(), Maker::TopLabel(Arc::clone(confidence)))
             }
             Source::Numeric(model) => {
                 let band = match (score, &model.interval, &model.quantiles[..]) {
@@ -194,10 +199,10 @@ impl Sets {
         };
         let classes = class_names(&cx.predictions.model).len();
         Self {
-            probabilities: Rc::clone(probabilities),
+            probabilities: Arc::clone(probabilities),
             rule,
             stream: cx.random("conformal sets").random(),
-            scratch: RefCell::new((vec![0.0; classes], Vec::new())),
+            classes,
         }
     }
 
@@ -205,16 +210,22 @@ impl Sets {
         if self.rule == SetRule::Lac { 0.0 } else { uniform(self.stream, case) }
     }
 
+    fn with_case<T>(&self, case: usize, work: impl FnOnce(&[f64], &mut Vec<u32>) -> T) -> T {
+        SCRATCH.with_borrow_mut(|(p, ranked)| {
+            p.resize(self.classes, 0.0);
+            (self.probabilities)(case, p);
+            work(p, ranked)
+        })
+    }
+
     fn score(&self, case: usize, class: usize) -> f64 {
-        let (p, ranked) = &mut *self.scratch.borrow_mut();
-        (self.probabilities)(case, p);
-        self.rule.score(p, self.uniform(case), class, ranked)
+        self.with_case(case, |p, ranked| self.rule.score(p, self.uniform(case), class, ranked))
     }
 
     /// Visits each class in the set, with its probability.
     fn members(&self, case: usize, limits: &[f64], mut visit: impl FnMut(usize, f64)) {
-        let (p, ranked) = &mut *self.scratch.borrow_mut();
-        (self.probabilities)(case, p);
-        self.rule.members(p, self.uniform(case), limits, ranked, |class| visit(class, p[class]));
+        self.with_case(case, |p, ranked| {
+            self.rule.members(p, self.uniform(case), limits, ranked, |class| visit(class, p[class]));
+        });
     }
 }

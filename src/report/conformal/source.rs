@@ -1,6 +1,6 @@
 //! The predictions that sets and intervals are made from: as given, or recalibrated first.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::predictions::{Model, Numeric, Part, Split};
 use crate::report::regression::{Adjustment, numeric};
@@ -11,7 +11,7 @@ use crate::stats::recalibration::Method;
 use crate::table::Values;
 
 /// Fills a slice with a case's class probabilities.
-pub(super) type Probabilities = Rc<dyn Fn(usize, &mut [f64])>;
+pub(super) type Probabilities = Arc<dyn Fn(usize, &mut [f64]) + Send + Sync>;
 
 pub(super) enum Source<'a> {
     Classes(Probabilities),
@@ -20,7 +20,7 @@ pub(super) enum Source<'a> {
 }
 
 pub enum Map {
-    Probabilities(Rc<recalibration::Fitted>),
+    Probabilities(Arc<recalibration::Fitted>),
     /// With the model that it gives.
     Numbers(Adjustment, Numeric),
 }
@@ -30,7 +30,7 @@ pub struct Recalibrated {
     pub map: Map,
     pub rows: u64,
     /// The other half, and the test rows.
-    pub(super) rest: Rc<Split>,
+    pub(super) rest: Arc<Split>,
 }
 
 /// `None` when no recalibration is asked for.
@@ -61,9 +61,9 @@ fn recalibrate(cx: &Context, method: Method) -> Maybe<Recalibrated> {
             let adjusted = adjustment.apply(model);
             Map::Numbers(adjustment, adjusted)
         }
-        None => Map::Probabilities(Rc::new(recalibration::fit(cx, method, rows)?)),
+        None => Map::Probabilities(Arc::new(recalibration::fit(cx, method, rows)?)),
     };
-    Ok(Recalibrated { map, rows: rows.total(), rest: Rc::new(rest) })
+    Ok(Recalibrated { map, rows: rows.total(), rest: Arc::new(rest) })
 }
 
 impl<'a> Source<'a> {
@@ -71,29 +71,29 @@ impl<'a> Source<'a> {
         let predictions = &cx.predictions;
         let fitted = match map {
             Some(Map::Numbers(_, adjusted)) => return Self::Numeric(adjusted),
-            Some(Map::Probabilities(fitted)) => Some(Rc::clone(fitted)),
+            Some(Map::Probabilities(fitted)) => Some(Arc::clone(fitted)),
             None => None,
         };
         let mapped = |given: &Values| match &fitted {
             Some(fitted) => {
-                Rc::new((0..given.len()).map(|case| fitted.probability(predictions, case)).collect())
+                Arc::new((0..given.len()).map(|case| fitted.probability(predictions, case)).collect())
             }
-            None => Rc::clone(given),
+            None => Arc::clone(given),
         };
         match &predictions.model {
             Model::Binary(binary) => {
                 let p = mapped(&binary.event.p);
-                Self::Classes(Rc::new(move |case, out| (out[0], out[1]) = (1.0 - p[case], p[case])))
+                Self::Classes(Arc::new(move |case, out| (out[0], out[1]) = (1.0 - p[case], p[case])))
             }
             Model::Classes(classes) => {
-                let (predictions, scores) = (Rc::clone(predictions), classes.scores.clone());
-                Self::Classes(Rc::new(move |case, out| match &fitted {
+                let (predictions, scores) = (Arc::clone(predictions), classes.scores.clone());
+                Self::Classes(Arc::new(move |case, out| match &fitted {
                     Some(fitted) => fitted.probabilities(&predictions, case, out),
                     None => scores.probabilities(case, out),
                 }))
             }
             Model::TopLabel(label) => {
-                Self::TopLabel { confidence: mapped(&label.top.p), is_right: Rc::clone(&label.top.y) }
+                Self::TopLabel { confidence: mapped(&label.top.p), is_right: Arc::clone(&label.top.y) }
             }
             Model::Numeric(model) => Self::Numeric(model),
         }

@@ -1,7 +1,7 @@
 //! The log replayed under the static threshold and the two adaptive ones.
 
 use std::iter::Sum;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use strum::AsRefStr;
@@ -93,7 +93,7 @@ impl<'a> Sum<&'a Self> for Tally {
     }
 }
 
-pub fn adapting(cx: &Context) -> Rc<Maybe<Adapting>> {
+pub fn adapting(cx: &Context) -> Arc<Maybe<Adapting>> {
     cx.cached("", || {
         let (timeline, scores, alpha) = (cx.section::<Timeline>(), scores(cx), cx.get(&ALPHA));
         let mut rows = cx.predictions.rows();

@@ -1,6 +1,6 @@
 //! From what moved to the likeliest cause, and to what to do next.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::reading::{Gauge, Reading};
 use super::shifts::{Aspect, LEVEL, Shift, gap_change_from_mix, shifts, tolerated_change};
@@ -121,7 +121,7 @@ fn is_top_label(cx: &Context) -> bool {
     matches!(cx.predictions.model, Model::Classes(_) | Model::TopLabel(_))
 }
 
-pub fn diagnosis(cx: &Context) -> Rc<Maybe<Diagnosis>> {
+pub fn diagnosis(cx: &Context) -> Arc<Maybe<Diagnosis>> {
     cx.cached("", || {
         let (windows, gauge) = (cx.section::<Windows>(), Gauge::new(cx));
         let since = first_recent(&windows, &cx.section::<Alerts>()).ok_or(Undefined::new("no later rows"))?;

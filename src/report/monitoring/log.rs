@@ -1,6 +1,6 @@
 //! The cases as a log: the reference, then the rest in time order.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::predictions::{Grouping, SplitSource};
 use crate::report::{Context, Section};
@@ -28,7 +28,7 @@ pub struct Log {
 }
 
 /// The column and the code of the group to monitor, if it is not everyone.
-pub(super) fn watched(cx: &Context) -> Result<Option<(Rc<Grouping>, u32)>, Error> {
+pub(super) fn watched(cx: &Context) -> Result<Option<(Arc<Grouping>, u32)>, Error> {
     let Some((column, value)) = cx.get(&WATCH) else { return Ok(None) };
     let found = cx.grouping(&column).and_then(|grouping| {
         match grouping.names.iter().position(|name| *name == value) {
@@ -66,7 +66,7 @@ impl Section for Log {
             }
         }
         Self {
-            times: Rc::clone(times),
+            times: Arc::clone(times),
             is_calendar: time.is_calendar,
             whole_reference,
             is_reference_given,

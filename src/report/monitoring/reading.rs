@@ -1,6 +1,6 @@
 //! What is measured on any stretch of the log.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Log;
 use crate::report::Context;
@@ -80,10 +80,10 @@ pub fn reference_autocorrelation(cx: &Context) -> Option<Autocorrelation> {
 /// One prediction and one outcome for each case: the event's, or the number's.
 pub(super) fn predicted_and_observed(cx: &Context) -> (Values, Values) {
     match (cx.predictions.model.event(), numeric(cx)) {
-        (Some(event), _) => (Rc::clone(&event.p), Rc::clone(&event.y)),
+        (Some(event), _) => (Arc::clone(&event.p), Arc::clone(&event.y)),
         (None, model) => {
             let model = model.expect("a model predicts an event or a number");
-            (centre(model), Rc::clone(&model.y))
+            (centre(model), Arc::clone(&model.y))
         }
     }
 }
@@ -93,7 +93,7 @@ pub(super) struct Gauge<'a> {
     cx: &'a Context,
     predicted: Values,
     observed: Values,
-    scores: Rc<Scores>,
+    scores: Arc<Scores>,
     threshold: Threshold,
 }
 

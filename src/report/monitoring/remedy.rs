@@ -1,6 +1,6 @@
 //! Backing the advice: each fix is fitted on the earlier half of the recent rows and judged on the later.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -58,7 +58,7 @@ impl Remedy {
     }
 }
 
-pub fn remedy(cx: &Context) -> Rc<Maybe<Remedy>> {
+pub fn remedy(cx: &Context) -> Arc<Maybe<Remedy>> {
     cx.cached("", || {
         let (diagnosis, timeline) = (diagnosis(cx), cx.section::<Timeline>());
         let diagnosis = diagnosis.defined()?;

@@ -1,6 +1,6 @@
 //! What differs between the reference and the recent rows.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use strum::AsRefStr;
 
@@ -94,7 +94,7 @@ pub(super) fn tolerated_change(reference: &Reading) -> f64 {
 
 /// Every aspect except coverage, for the reference and the last `recent` replayed cases, whose readings are
 /// given. Only their means are used, which no setting changes, so the result outlives a change of α or bins.
-pub(super) fn shifts(cx: &Context, recent: usize, readings: [&Reading; 2]) -> Rc<Vec<Shift>> {
+pub(super) fn shifts(cx: &Context, recent: usize, readings: [&Reading; 2]) -> Arc<Vec<Shift>> {
     cx.cached(&recent.to_string(), || {
         let log = cx.section::<Log>();
         compare(cx, [&log.reference, &log.replayed[log.replayed.len() - recent..]], readings)

@@ -1,7 +1,7 @@
 //! The log cut into periods.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use strum::VariantArray;
@@ -41,7 +41,7 @@ impl Period {
 }
 
 pub struct Timeline {
-    pub log: Rc<Log>,
+    pub log: Arc<Log>,
     pub size: WindowSize,
     /// Periods start at dates, and not at row numbers.
     pub is_dated: bool,

@@ -1,6 +1,6 @@
 //! Each window's figures and alerts.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::reading::{Errors, Gauge, Reading, static_threshold};
 use super::shifts::area_under_curve;
@@ -30,7 +30,7 @@ impl Window {
 }
 
 pub struct Windows {
-    pub timeline: Rc<Timeline>,
+    pub timeline: Arc<Timeline>,
     /// How many periods each window pools.
     pub pooled: usize,
     /// One for each period.
@@ -103,7 +103,7 @@ impl Alerts {
 
 /// By window, the figures that cost more and that no alert needs.
 pub struct Extras {
-    pub auc: Rc<Vec<Maybe<Estimate>>>,
+    pub auc: Arc<Vec<Maybe<Estimate>>>,
     /// The mean size of the sets or intervals under the static threshold.
     pub size: Vec<Maybe<f64>>,
 }

@@ -1,6 +1,6 @@
 //! The recommended method, by cross-validation within the calibration rows.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rand::RngExt;
 
@@ -34,7 +34,7 @@ impl Choice {
     }
 }
 
-pub fn choice(cx: &Context) -> Rc<Maybe<Choice>> {
+pub fn choice(cx: &Context) -> Arc<Maybe<Choice>> {
     cx.cached("", || {
         global_fix(cx)?;
         let split = cx.split();

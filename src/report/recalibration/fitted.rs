@@ -1,6 +1,6 @@
 //! A fitted map, and applying it to the cases.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::predictions::{Classes, Grouping, Model, Predictions};
 use crate::stats::recalibration::{
@@ -21,9 +21,9 @@ pub enum Map {
 #[derive(Clone)]
 pub struct Fitted {
     pub method: Method,
-    pub map: Rc<Map>,
+    pub map: Arc<Map>,
     /// The columns that the map's indices refer to.
-    pub groups: Vec<Rc<Grouping>>,
+    pub groups: Vec<Arc<Grouping>>,
     /// How many rows it was fitted on.
     pub rows: u64,
 }
@@ -73,7 +73,7 @@ impl Fitted {
     }
 }
 
-pub(super) fn group_columns(groups: &[Rc<Grouping>]) -> Vec<GroupColumn<'_>> {
+pub(super) fn group_columns(groups: &[Arc<Grouping>]) -> Vec<GroupColumn<'_>> {
     groups.iter().map(|grouping| GroupColumn { codes: &grouping.codes, size: grouping.names.len() }).collect()
 }
 

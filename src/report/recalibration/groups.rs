@@ -1,6 +1,6 @@
 //! The groups' errors on the test rows, before and after the fixes that bear on them.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -39,7 +39,7 @@ pub struct GroupEffects {
 
 impl GroupEffects {
     /// `None` without groups, group fixes or test rows.
-    pub fn of(cx: &Context) -> Rc<Option<Self>> {
+    pub fn of(cx: &Context) -> Arc<Option<Self>> {
         cx.cached("", || {
             let (by_group, selected) =
                 (compared(cx).into_iter().filter(|method| method.uses_groups()).collect_vec(), selected(cx));

@@ -1,6 +1,6 @@
 //! What a fitted map does on the test rows.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::training::by_rising_prediction;
 use super::{Fitted, fitted};
@@ -14,7 +14,7 @@ use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, s
 /// A map's results by case, filled in for the test rows only.
 pub(super) struct Outputs {
     p: Vec<f64>,
-    y: Rc<Vec<f64>>,
+    y: Arc<Vec<f64>>,
     /// Kept when the model gave logits and the map gives them back, so that nothing is clipped.
     logit: Option<Vec<f64>>,
     /// With three or more classes: the Brier score and the log loss over all of them.
@@ -37,7 +37,7 @@ impl Outputs {
                 _ => logit = None,
             }
         }
-        Ok(Self { p, y: Rc::clone(&event.y), logit, class_losses: None })
+        Ok(Self { p, y: Arc::clone(&event.y), logit, class_losses: None })
     }
 
     fn of_classes(classes: &Classes, fitted: &Fitted, rows: Rows, cases: usize) -> Self {
@@ -51,7 +51,7 @@ impl Outputs {
             (p[row.at], y[row.at], losses[row.at]) =
                 (confidence, f64::from(top == truth), [scored.brier, scored.loss]);
         }
-        Self { p, y: Rc::new(y), logit: None, class_losses: Some(losses) }
+        Self { p, y: Arc::new(y), logit: None, class_losses: Some(losses) }
     }
 
     pub fn forecasts(&self) -> Forecasts<'_> {
@@ -85,7 +85,7 @@ pub struct Judged {
     pub accuracy: Maybe<f64>,
 }
 
-pub fn judged(cx: &Context, method: Method) -> Rc<Maybe<Judged>> {
+pub fn judged(cx: &Context, method: Method) -> Arc<Maybe<Judged>> {
     let judge = |outputs: &Outputs, test: Rows| {
         let forecasts = outputs.forecasts();
         let binned = cx.bins().sum(forecasts, test)?;
@@ -100,7 +100,7 @@ pub fn judged(cx: &Context, method: Method) -> Rc<Maybe<Judged>> {
     cx.cached(method.as_ref(), || on_test_rows(cx, method, judge))
 }
 
-pub fn test_auc(cx: &Context, method: Method) -> Rc<Maybe<Estimate>> {
+pub fn test_auc(cx: &Context, method: Method) -> Arc<Maybe<Estimate>> {
     let measure = |outputs: &Outputs, test: Rows| {
         let mapped = outputs.forecasts();
         // Most maps keep the order, and then the shared sort still holds.
@@ -124,7 +124,7 @@ pub struct Change {
     pub brier: Estimate,
 }
 
-pub fn change(cx: &Context, method: Method) -> Rc<Maybe<Change>> {
+pub fn change(cx: &Context, method: Method) -> Arc<Maybe<Change>> {
     let measure = |after: &Outputs, test: Rows| {
         let (before, bins) = (Outputs::new(cx, &fitted(cx, Method::None)?, test)?, cx.diagram_bins());
         let edges = bins.edges(&before.p, test);

@@ -7,7 +7,7 @@ mod groups;
 mod judged;
 mod training;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use choice::{Choice, choice};
 pub(super) use figures::figures;
@@ -102,7 +102,7 @@ pub fn named_columns(cx: &Context) -> Vec<String> {
 }
 
 /// The columns that group fixes may use.
-fn fix_columns(cx: &Context) -> Vec<Rc<Grouping>> {
+fn fix_columns(cx: &Context) -> Vec<Arc<Grouping>> {
     let named: Vec<_> = named_columns(cx).iter().filter_map(|column| cx.grouping(column).ok()).collect();
     if named.is_empty() { cx.groups() } else { named }
 }

@@ -1,7 +1,7 @@
 //! Fitting any method on some rows.
 
 use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::fitted::group_columns;
 use super::{Fitted, Map, fix_columns, named_columns};
@@ -37,7 +37,7 @@ impl<'a> Training<'a> {
             (Model::Classes(classes), _) => self.fit_classes(method, classes, &columns)?,
             _ => self.fit_event(method, forecasts, &columns)?,
         };
-        Ok(Fitted { method, map: Rc::new(map), groups, rows: self.rows.total() })
+        Ok(Fitted { method, map: Arc::new(map), groups, rows: self.rows.total() })
     }
 
     fn fit_event(&self, method: Method, forecasts: Forecasts, columns: &[GroupColumn]) -> Maybe<Map> {

@@ -1,6 +1,6 @@
 //! The fixes for numeric predictions: shifts, and a factor on the standard deviation.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::assessment::is_median;
 use super::bounds::centre;
@@ -59,8 +59,8 @@ impl Adjustment {
 
     pub fn apply(&self, model: &Numeric) -> Numeric {
         let map = |values: &Values, factor: f64, shift: f64| match (factor, shift) {
-            (1.0, 0.0) => Rc::clone(values),
-            _ => Rc::new(values.iter().map(|value| value * factor + shift).collect()),
+            (1.0, 0.0) => Arc::clone(values),
+            _ => Arc::new(values.iter().map(|value| value * factor + shift).collect()),
         };
         let quantile =
             |q: &Quantile| Quantile { level: q.level, values: map(&q.values, 1.0, self.shift_at(q.level)) };
@@ -73,7 +73,7 @@ impl Adjustment {
             }
         };
         Numeric {
-            y: Rc::clone(&model.y),
+            y: Arc::clone(&model.y),
             mean: model.mean.as_ref().map(|mean| map(mean, 1.0, self.shift)),
             sd: model.sd.as_ref().map(|sd| map(sd, self.sd_factor, 0.0)),
             quantiles: model.quantiles.iter().map(quantile).collect(),

@@ -1,7 +1,7 @@
 //! Numeric predictions as given: their rates, their bias and the verdict.
 
 use std::ops::RangeInclusive;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::bounds::centre;
 use super::losses::{Loss, stated_quantiles};
@@ -55,7 +55,7 @@ pub fn is_median(model: &Numeric) -> bool {
     let median = model.quantiles.iter().find(|quantile| quantile.level.value() == 0.5);
     median
         .zip(model.mean.as_ref())
-        .is_some_and(|(median, mean)| Rc::ptr_eq(&median.values, mean) || median.values == *mean)
+        .is_some_and(|(median, mean)| Arc::ptr_eq(&median.values, mean) || median.values == *mean)
 }
 
 pub struct Assessment {
@@ -99,7 +99,7 @@ impl Widening {
     }
 }
 
-pub fn assessment(cx: &Context, model: &Numeric) -> Rc<Assessment> {
+pub fn assessment(cx: &Context, model: &Numeric) -> Arc<Assessment> {
     cx.cached("", || {
         let (rows, widening) = (cx.predictions.rows(), Widening::new(cx, model));
         let mut curves = Curves::new(model, rows);

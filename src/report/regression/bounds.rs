@@ -1,6 +1,6 @@
 //! A numeric prediction as an interval that can be stretched.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::predictions::{Model, Numeric};
 use crate::report::Context;
@@ -19,7 +19,7 @@ pub struct Band {
 
 impl Band {
     pub fn between(lower: &Values, upper: &Values) -> Self {
-        Self { lower: Rc::clone(lower), upper: Rc::clone(upper), scale: None }
+        Self { lower: Arc::clone(lower), upper: Arc::clone(upper), scale: None }
     }
 
     pub fn around(centre: &Values, scale: Option<&Values>) -> Self {
@@ -96,20 +96,20 @@ pub fn numeric(cx: &Context) -> Option<&Numeric> {
     }
 }
 
-pub fn given_interval(cx: &Context) -> Option<Rc<Bounds>> {
-    Bounds::of(cx, numeric(cx)?).map(Rc::new)
+pub fn given_interval(cx: &Context) -> Option<Arc<Bounds>> {
+    Bounds::of(cx, numeric(cx)?).map(Arc::new)
 }
 
 /// One number for each case: the point prediction, else the interval's middle, else the middlemost quantile.
 pub fn centre(model: &Numeric) -> Values {
     match (&model.mean, &model.interval) {
-        (Some(mean), _) => Rc::clone(mean),
-        (None, Some(given)) => Rc::new(
+        (Some(mean), _) => Arc::clone(mean),
+        (None, Some(given)) => Arc::new(
             given.lower.iter().zip(given.upper.iter()).map(|(low, high)| low.midpoint(*high)).collect(),
         ),
         (None, None) => {
             let middlemost = model.quantiles.iter().min_by_key(|q| q.level.max(q.level.complement()));
-            Rc::clone(&middlemost.expect("a numeric model holds some prediction").values)
+            Arc::clone(&middlemost.expect("a numeric model holds some prediction").values)
         }
     }
 }

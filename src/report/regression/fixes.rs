@@ -1,6 +1,6 @@
 //! Each fix fitted on the calibration rows and judged on the test rows, and the choice among them.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::adjustment::{Adjustment, methods};
 use super::assessment::Curves;
@@ -31,7 +31,7 @@ pub fn adjustment(cx: &Context, model: &Numeric, method: Method) -> Maybe<Adjust
     Adjustment::fit(model, method, cx.split().calibration.of(cx.predictions.rows()))
 }
 
-pub fn trial(cx: &Context, model: &Numeric, method: Method) -> Rc<Maybe<Trial>> {
+pub fn trial(cx: &Context, model: &Numeric, method: Method) -> Arc<Maybe<Trial>> {
     cx.cached(method.as_ref(), || {
         let split = cx.split();
         let test = split.test.of(cx.predictions.rows());

@@ -1,6 +1,6 @@
 //! Bias and error in bins of what the model predicts.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::bounds::centre;
 use super::losses::Loss;
@@ -23,7 +23,7 @@ pub struct Profiles {
     pub spreads: Vec<Seen>,
 }
 
-pub fn profiles(cx: &Context, model: &Numeric) -> Rc<Profiles> {
+pub fn profiles(cx: &Context, model: &Numeric) -> Arc<Profiles> {
     cx.cached("", || {
         let (rows, point) = (cx.predictions.rows(), centre(model));
         let bins = (rows.total() / 30).clamp(1, 10) as usize;

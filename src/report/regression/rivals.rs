@@ -1,6 +1,6 @@
 //! Several numeric models in one file, side by side.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::losses::{Loss, Losses};
 use super::stated::Intervals;
@@ -26,7 +26,7 @@ pub struct Rivalry {
     pub remarks: Vec<String>,
 }
 
-pub fn rivalry(cx: &Context, model: &Numeric) -> Rc<Rivalry> {
+pub fn rivalry(cx: &Context, model: &Numeric) -> Arc<Rivalry> {
     cx.cached("", || {
         let (rivals, remarks) = cx.predictions.rivals();
         let rivals: Vec<(&Rival, &Numeric)> = rivals

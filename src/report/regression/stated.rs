@@ -1,6 +1,6 @@
 //! The losses, intervals and quantiles that a numeric model states, each measured as given.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::assessment::assessment;
 use super::bounds::Bounds;
@@ -10,7 +10,7 @@ use crate::report::Context;
 use crate::stats::regression::{self, Rate, pinball};
 use crate::stats::{Estimate, Level, Maybe, Rows, mean, rate};
 
-pub fn losses(cx: &Context, model: &Numeric) -> Rc<Losses> {
+pub fn losses(cx: &Context, model: &Numeric) -> Arc<Losses> {
     cx.cached("", || Losses::new(model, cx.predictions.rows()))
 }
 
@@ -37,7 +37,7 @@ impl Intervals {
     }
 }
 
-pub fn intervals(cx: &Context, model: &Numeric) -> Rc<Option<Intervals>> {
+pub fn intervals(cx: &Context, model: &Numeric) -> Arc<Option<Intervals>> {
     cx.cached("", || {
         let mut found = Intervals::of(cx, model, cx.predictions.rows())?;
         let factor = assessment(cx, model).widening.of_rates;
@@ -65,7 +65,7 @@ pub struct QuantileFit {
     pub pinball: Maybe<f64>,
 }
 
-pub fn quantile_fits(cx: &Context, model: &Numeric) -> Rc<Vec<QuantileFit>> {
+pub fn quantile_fits(cx: &Context, model: &Numeric) -> Arc<Vec<QuantileFit>> {
     cx.cached("", || {
         let (rows, assessment) = (cx.predictions.rows(), assessment(cx, model));
         let stated = stated_quantiles(model).into_iter().zip(&assessment.curves.stated);

@@ -1,6 +1,6 @@
 //! One group column's error rates at the decision threshold.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::predictions::{Event, Grouping, Model};
 use crate::report::Context;
@@ -71,13 +71,13 @@ pub fn threshold(cx: &Context) -> f64 {
 }
 
 /// `None` unless the model is binary and there is a column to compare by.
-pub fn fairness(cx: &Context) -> Rc<Option<Fairness>> {
+pub fn fairness(cx: &Context) -> Arc<Option<Fairness>> {
     let chosen = cx.get(&COMPARE_BY).and_then(|column| cx.grouping(&column).ok());
     match (&cx.predictions.model, chosen.or_else(|| cx.groups().into_iter().next())) {
         // Kept by column, so that choosing other groups beside it costs nothing.
         (Model::Binary(binary), Some(first)) => cx.cached(&first.column, || {
             Some(Fairness::new(cx, &binary.event, &*cx.grouping(&first.column).ok()?))
         }),
-        _ => Rc::new(None),
+        _ => Arc::new(None),
     }
 }

@@ -1,6 +1,6 @@
 //! A spare column as a few levels, for the slice search and the screen for leaks.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -20,7 +20,7 @@ pub(super) struct Feature {
 }
 
 enum Coding {
-    Labels(Rc<Grouping>),
+    Labels(Arc<Grouping>),
     Numbers(Ranges),
 }
 
@@ -40,7 +40,7 @@ enum Values {
 
 impl Feature {
     /// `None` for a column that cannot define a slice, such as an identifier, a date or a constant.
-    pub fn of(cx: &Context, name: &str) -> Rc<Option<Self>> {
+    pub fn of(cx: &Context, name: &str) -> Arc<Option<Self>> {
         cx.cached(name, || {
             let column = cx.predictions.table.columns().iter().find(|column| column.name() == name)?;
             let coding = match column.kind() {

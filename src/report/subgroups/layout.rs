@@ -1,6 +1,6 @@
 //! Which groups there are: each group column's values, and the combinations of columns.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -38,7 +38,7 @@ impl Conditions {
 
 /// One column, or several combined.
 struct Crossing {
-    columns: Vec<Rc<Grouping>>,
+    columns: Vec<Arc<Grouping>>,
     /// The cells that hold a case with an outcome, rising. A cell numbers a value from each column.
     cells: Vec<usize>,
     /// By cell, its place in `cells`.
@@ -47,7 +47,7 @@ struct Crossing {
 
 /// Every group, in a fixed order: single columns first, then combinations in the order of the columns.
 pub struct Layout {
-    pub columns: Vec<Rc<Grouping>>,
+    pub columns: Vec<Arc<Grouping>>,
     crossings: Vec<Crossing>,
     /// How many combinations of columns were left out, as too many or too fine.
     pub left_out: usize,
@@ -57,7 +57,7 @@ impl Section for Layout {
     fn compute(cx: &Context) -> Self {
         let (columns, cases) = (cx.groups(), cx.predictions.known);
         let mut crossings: Vec<Crossing> =
-            columns.iter().map(|column| Crossing::new(vec![Rc::clone(column)], cases)).collect();
+            columns.iter().map(|column| Crossing::new(vec![Arc::clone(column)], cases)).collect();
         let sizes = 2..=cx.get(&INTERSECT) as usize;
         let combinations = sizes.flat_map(|size| columns.iter().cloned().combinations(size));
         let (mut room, mut left_out) = (MOST_COMBINED_GROUPS, 0);
@@ -137,16 +137,16 @@ impl Layout {
     }
 }
 
-fn cell_count(columns: &[Rc<Grouping>]) -> usize {
+fn cell_count(columns: &[Arc<Grouping>]) -> usize {
     columns.iter().fold(1, |cells, column| cells.saturating_mul(column.names.len()))
 }
 
-fn cell_of(columns: &[Rc<Grouping>], case: usize) -> usize {
+fn cell_of(columns: &[Arc<Grouping>], case: usize) -> usize {
     columns.iter().fold(0, |cell, column| cell * column.names.len() + column.codes[case] as usize)
 }
 
 impl Crossing {
-    fn new(columns: Vec<Rc<Grouping>>, cases: usize) -> Self {
+    fn new(columns: Vec<Arc<Grouping>>, cases: usize) -> Self {
         let mut is_filled = vec![false; cell_count(&columns)];
         let mut empty = is_filled.len();
         for case in 0..cases {
@@ -172,7 +172,7 @@ impl Crossing {
     }
 
     fn conditions(&self, cell: usize) -> Conditions {
-        let condition = |(place, column): (usize, &Rc<Grouping>)| {
+        let condition = |(place, column): (usize, &Arc<Grouping>)| {
             let code = cell / cell_count(&self.columns[place + 1..]) % column.names.len();
             (column.column.clone(), column.names[code].clone())
         };

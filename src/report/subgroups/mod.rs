@@ -18,7 +18,7 @@ pub use screening::{is_set_aside, is_suspect, usable_columns};
 pub use slices::{CoverageSlices, Slice, Slices};
 pub use survey::{Group, Survey, conformal_coverage, error_profile, slopes, survey};
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::calibration::{class_brier, event_brier_name};
 use super::{Context, Figures, calibration, regression};
@@ -45,7 +45,7 @@ pub(super) fn check(cx: &Context) -> Result<(), Error> {
 }
 
 /// Whether the errors persist over time, which makes every test here too eager.
-pub fn autocorrelation(cx: &Context) -> Rc<Option<Autocorrelation>> {
+pub fn autocorrelation(cx: &Context) -> Arc<Option<Autocorrelation>> {
     cx.cached("subgroups", || match cx.predictions.model.event() {
         Some(event) => calibration::autocorrelation(cx, |case| event.y[case] - event.p[case]),
         None => {

@@ -1,6 +1,6 @@
 //! The slice search: find rules on one half of the rows, and confirm them on the other.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::feature::Feature;
 use super::layout::Conditions;
@@ -21,7 +21,7 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(cx: &'a Context, features: &'a [Rc<Option<Feature>>], rows: Rows<'a>) -> Self {
+    pub fn new(cx: &'a Context, features: &'a [Arc<Option<Feature>>], rows: Rows<'a>) -> Self {
         Self { cx, features: features.iter().flat_map(|feature| &**feature).collect(), rows }
     }
 

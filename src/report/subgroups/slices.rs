@@ -1,7 +1,7 @@
 //! The slices that are predicted worst, and those that are covered worst.
 
 use std::cell::LazyCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::assessment::{Assessment, Standing, examiner};
 use super::feature::Feature;
@@ -83,7 +83,7 @@ impl Section for CoverageSlices {
 }
 
 /// The columns that are set aside, and the features of the rest.
-fn screened(cx: &Context) -> (Vec<String>, Vec<Rc<Option<Feature>>>) {
+fn screened(cx: &Context) -> (Vec<String>, Vec<Arc<Option<Feature>>>) {
     let (set_aside, rest): (Vec<_>, Vec<_>) =
         cx.searchable_columns().into_iter().partition(|column| is_set_aside(cx, column));
     (set_aside, rest.iter().map(|column| Feature::of(cx, column)).collect())

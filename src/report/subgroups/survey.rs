@@ -1,6 +1,6 @@
 //! Every group, assessed at a level corrected for how many there are.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -28,7 +28,7 @@ pub struct Group {
 }
 
 pub struct Survey {
-    pub layout: Rc<Layout>,
+    pub layout: Arc<Layout>,
     /// Those that have rows, in the layout's order.
     pub groups: Vec<Group>,
     /// Observed less predicted, over all the rows.
@@ -36,7 +36,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    fn new(layout: Rc<Layout>, examiner: &dyn Examiner) -> Self {
+    fn new(layout: Arc<Layout>, examiner: &dyn Examiner) -> Self {
         let level = LEVEL_FOR_EACH / layout.group_count() as f64;
         let assessments = examiner.assess_groups(&layout, level);
         let groups = layout.conditions().zip(assessments).enumerate().filter_map(
@@ -81,7 +81,7 @@ impl Survey {
     }
 }
 
-pub fn survey(cx: &Context, stage: Stage) -> Rc<Maybe<Survey>> {
+pub fn survey(cx: &Context, stage: Stage) -> Arc<Maybe<Survey>> {
     cx.cached(stage.as_ref(), || {
         let (layout, all) = (cx.section::<Layout>(), cx.predictions.rows());
         if stage == Stage::AsGiven {
@@ -135,7 +135,7 @@ pub fn error_profile(cx: &Context, group: &Group, stage: Stage) -> Vec<Stretch> 
 }
 
 /// Each group's calibration slope; empty for predictions of a number.
-pub fn slopes(cx: &Context, stage: Stage) -> Rc<Vec<Maybe<Estimate>>> {
+pub fn slopes(cx: &Context, stage: Stage) -> Arc<Vec<Maybe<Estimate>>> {
     cx.cached(&format!("group slopes {}", stage.as_ref()), || {
         let (layout, all) = (cx.section::<Layout>(), cx.predictions.rows());
         match (cx.predictions.model.event(), stage) {
@@ -150,7 +150,7 @@ pub fn slopes(cx: &Context, stage: Stage) -> Rc<Vec<Maybe<Estimate>>> {
 }
 
 /// Each group's conformal coverage on its test rows.
-pub fn conformal_coverage(cx: &Context) -> Rc<Vec<Maybe<Estimate>>> {
+pub fn conformal_coverage(cx: &Context) -> Arc<Vec<Maybe<Estimate>>> {
     cx.cached("group coverage", || {
         let fitted = fitted(cx);
         cx.section::<Layout>().map(fitted.design.test(), |rows| {

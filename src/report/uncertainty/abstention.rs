@@ -1,6 +1,6 @@
 //! An abstention rule: certified on the calibration rows, then checked on the test rows.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::decomposition::{InGroup, by_group};
 use super::selective::{Errors, doubt_values, doubts};
@@ -92,7 +92,7 @@ impl Section for Abstention {
                 groups: by_group(cx, test.pick(&usable), measure),
             }
         });
-        Self { doubt: ranked.doubt, values: Rc::clone(&ranked.values), goal, target, tolerance, rule }
+        Self { doubt: ranked.doubt, values: Arc::clone(&ranked.values), goal, target, tolerance, rule }
     }
 }
 

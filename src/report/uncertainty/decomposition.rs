@@ -1,6 +1,6 @@
 //! Each case's total, aleatoric and epistemic uncertainty, and their means.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::pool::Pool;
 use crate::predictions::{Ensemble, Event, GivenUncertainty, Members, Model, Predictions};
@@ -60,7 +60,7 @@ impl Decomposition {
         let (total, aleatoric, epistemic): (Vec<f64>, Vec<f64>, Vec<f64>) =
             parts.map(|parts| (parts.total, parts.aleatoric, parts.epistemic)).collect();
         let keep = |values, is_defined: bool, reason| {
-            is_defined.then(|| Rc::new(values)).ok_or(Undefined::new(reason))
+            is_defined.then(|| Arc::new(values)).ok_or(Undefined::new(reason))
         };
         let (has_noise, are_several) =
             (!matches!(ensemble.members, Members::Numeric { variances: None, .. }), everyone.len() > 1);
@@ -74,7 +74,7 @@ impl Decomposition {
     fn as_given(given: &GivenUncertainty) -> Self {
         let sum = || {
             let (aleatoric, epistemic) = (given.aleatoric.as_ref()?, given.epistemic.as_ref()?);
-            Some(Rc::new(aleatoric.iter().zip(epistemic.iter()).map(|(a, b)| a + b).collect()))
+            Some(Arc::new(aleatoric.iter().zip(epistemic.iter()).map(|(a, b)| a + b).collect()))
         };
         let found = |values: Option<Values>| values.ok_or(Undefined::new("not in the file"));
         Self {
@@ -113,7 +113,7 @@ pub(super) fn lesser_sides(event: &Event) -> Vec<f64> {
 
 /// The entropy or the variance of the model's own prediction.
 pub(super) fn own_uncertainty(model: &Model) -> Maybe<Values> {
-    Ok(Rc::new(match model {
+    Ok(Arc::new(match model {
         Model::Binary(binary) => {
             lesser_sides(&binary.event).into_iter().map(|lesser| entropy(&[lesser, 1.0 - lesser])).collect()
         }

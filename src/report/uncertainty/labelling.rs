@@ -1,6 +1,6 @@
 //! Which rows to label next.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::decomposition::{Decomposition, InGroup, Means};
 use crate::report::Context;
@@ -30,7 +30,7 @@ pub struct Shortlist {
     pub groups: Vec<InGroup<Shares>>,
 }
 
-pub fn shortlist(cx: &Context) -> Rc<Maybe<Shortlist>> {
+pub fn shortlist(cx: &Context) -> Arc<Maybe<Shortlist>> {
     cx.cached("", || {
         let (parts, predictions) = (cx.section::<Decomposition>(), &cx.predictions);
         let epistemic = parts.epistemic.clone()?;

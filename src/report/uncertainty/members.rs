@@ -142,7 +142,7 @@ pub struct Ranks {
     pub crps: Maybe<Estimate>,
 }
 
-pub fn ranks(cx: &Context) -> std::rc::Rc<Maybe<Ranks>> {
+pub fn ranks(cx: &Context) -> std::sync::Arc<Maybe<Ranks>> {
     cx.cached("", || {
         let members = cx.predictions.ensemble.as_ref().map(|ensemble| &ensemble.members);
         let (Some(Members::Numeric { means, variances }), Some(model), 1..) =

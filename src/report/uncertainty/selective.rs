@@ -1,6 +1,6 @@
 //! How well each measure of doubt ranks the model's errors.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::decomposition::{Decomposition, has_epistemic, lacks_noise, lesser_sides, own_uncertainty};
 use crate::predictions::{Interval, Model, Predictions};
@@ -44,10 +44,10 @@ pub fn doubt_values(cx: &Context, doubt: Doubt) -> Values {
     let parts = || cx.section::<Decomposition>();
     let is_given = predictions.ensemble.is_none() && predictions.given_uncertainty.is_some();
     let values = match (doubt, &predictions.model) {
-        (Doubt::Confidence, Model::Binary(binary)) => Ok(Rc::new(lesser_sides(&binary.event))),
+        (Doubt::Confidence, Model::Binary(binary)) => Ok(Arc::new(lesser_sides(&binary.event))),
         (Doubt::Confidence, model) => model
             .event()
-            .map(|event| Rc::new(event.p.iter().map(|p| 1.0 - p).collect()))
+            .map(|event| Arc::new(event.p.iter().map(|p| 1.0 - p).collect()))
             .ok_or(Undefined::NO_ROWS),
         (Doubt::Entropy, model) if is_given => own_uncertainty(model),
         (Doubt::Entropy | Doubt::Total, model) => parts().total.clone().or_else(|_| own_uncertainty(model)),
@@ -63,7 +63,7 @@ pub fn doubt_values(cx: &Context, doubt: Doubt) -> Values {
 /// Rounded to single precision, so that rounding in the ends cannot rank intervals of one width.
 fn widths(given: &Interval) -> Values {
     let width = |(low, high): (&f64, &f64)| f64::from(((high - low) as f32).clamp(0.0, f32::MAX));
-    Rc::new(given.lower.iter().zip(given.upper.iter()).map(width).collect())
+    Arc::new(given.lower.iter().zip(given.upper.iter()).map(width).collect())
 }
 
 /// What each prediction cost.

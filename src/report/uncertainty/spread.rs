@@ -1,6 +1,6 @@
 //! How the two parts of uncertainty are distributed, apart and together.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::decomposition::{Decomposition, described};
 use crate::report::Context;
@@ -27,7 +27,7 @@ pub struct Density {
     pub cells: Vec<Tally>,
 }
 
-pub fn spread(cx: &Context) -> Rc<Spread> {
+pub fn spread(cx: &Context) -> Arc<Spread> {
     cx.cached("", || {
         let (parts, rows) = (cx.section::<Decomposition>(), described(&cx.predictions));
         let is_numeric = cx.predictions.model.event().is_none();

@@ -1,7 +1,7 @@
 //! The three ways in which a column holds its cells.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::storage::{Codes, Texts};
 use crate::settings::reading::Decimal;
@@ -12,7 +12,7 @@ pub enum Cells {
     Coded {
         levels: Texts,
         counts: Vec<usize>,
-        codes: Rc<Codes>,
+        codes: Arc<Codes>,
     },
     Numeric(Numeric),
     Texts(Texts),

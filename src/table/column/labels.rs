@@ -1,6 +1,6 @@
 //! Columns as categories.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -18,7 +18,7 @@ pub struct Labels {
 /// How a row's code is found.
 enum Lookup {
     /// Through the column's own codes, which are shared.
-    ByLevel(Rc<Codes>, Vec<u32>),
+    ByLevel(Arc<Codes>, Vec<u32>),
     ByRow(Vec<u32>),
 }
 
@@ -73,7 +73,7 @@ impl Names {
         match &part.cells {
             Cells::Coded { levels, codes, .. } => {
                 let by_level: Option<Vec<u32>> = levels.iter().map(|level| self.code(part, level)).collect();
-                Some(Lookup::ByLevel(Rc::clone(codes), by_level?))
+                Some(Lookup::ByLevel(Arc::clone(codes), by_level?))
             }
             Cells::Texts(texts) => {
                 texts.iter().map(|text| self.code(part, text)).collect::<Option<_>>().map(Lookup::ByRow)

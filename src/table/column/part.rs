@@ -1,7 +1,6 @@
 //! The cells that a column has in one file, and what they mean there.
 
-use std::cell::{OnceCell, RefCell};
-use std::rc::{Rc, Weak};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use super::cells::Cells;
 use super::notation::Notation;
@@ -17,14 +16,14 @@ pub struct Part {
     pub kind: Kind,
     /// The decimal mark that the file's other columns prove.
     pub mark_elsewhere: Option<Decimal>,
-    notation: OnceCell<Notation>,
+    notation: OnceLock<Notation>,
     /// The numbers last given out, shared for as long as someone holds them.
-    lent: RefCell<(Decimal, Weak<Vec<f64>>)>,
+    lent: Mutex<(Decimal, Weak<Vec<f64>>)>,
 }
 
 impl Part {
     pub fn new(mut cells: Cells) -> Self {
-        let notation = OnceCell::new();
+        let notation = OnceLock::new();
         if matches!(cells, Cells::Numeric(_)) {
             let found = notation.get_or_init(|| Notation::of(&cells));
             // Settling the odd cells now lets every reader share the one column.
@@ -34,7 +33,7 @@ impl Part {
                 numeric.values = values;
             }
         }
-        let lent = RefCell::new((Decimal::Point, Weak::new()));
+        let lent = Mutex::new((Decimal::Point, Weak::new()));
         Self { kind: kind_of(&cells), cells, mark_elsewhere: None, notation, lent }
     }
 
@@ -46,10 +45,10 @@ impl Part {
         let notation = self.notation();
         let mark = notation.mark(settings.get(&DECIMAL), self.mark_elsewhere);
         let mark = mark.ok_or_else(|| notation.question(name))?;
-        let mut lent = self.lent.borrow_mut();
+        let mut lent = self.lent.lock().unwrap_or_else(PoisonError::into_inner);
         let held = lent.1.upgrade().filter(|_| lent.0 == mark);
         let values = held.unwrap_or_else(|| self.cells.values(&|text| notation.read(text, mark)));
-        *lent = (mark, Rc::downgrade(&values));
+        *lent = (mark, Arc::downgrade(&values));
         Ok(Numbers { values, had_percent_sign: notation.percent })
     }
 

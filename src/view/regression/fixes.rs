@@ -1,6 +1,6 @@
 //! The Recalibrate tab for numeric outcomes.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::charts::gaps;
 use super::marks::{number, percent};
@@ -29,7 +29,7 @@ pub(super) fn method_name(method: Method) -> &'static str {
 /// What a fix did to the proper score and to the intervals, on the test rows.
 pub(super) fn effect(cx: &Context, model: &Numeric, method: Method) -> Option<String> {
     let trials = [Method::None, method].map(|method| trial(cx, model, method));
-    let [Ok(before), Ok(after)] = trials.each_ref().map(Rc::as_ref) else { return None };
+    let [Ok(before), Ok(after)] = trials.each_ref().map(Arc::as_ref) else { return None };
     let loss = Loss::proper(model);
     let of = |trial: &Trial| Value::of(trial.losses.get(loss)).show(Format::Number);
     let label = loss_words(loss);
