@@ -87,6 +87,12 @@ impl ClassScores {
         self.columns.len()
     }
 
+    /// False where an ensemble's member has a gap.
+    pub fn has(&self, case: usize) -> bool {
+        let row = self.rows[case] as usize;
+        self.columns.iter().all(|column| column.get(row).is_some_and(|score| !score.is_nan()))
+    }
+
     /// One score as the file gives it.
     pub fn score(&self, case: usize, class: usize) -> f64 {
         self.columns[class][self.rows[case] as usize]
@@ -121,17 +127,29 @@ impl ClassScores {
     }
 }
 
-/// Holds at least one of `mean`, `quantiles` and `interval`. Every value is finite.
+/// Holds at least one of `mean`, `quantiles` and `interval`. Only quantiles and bounds may be infinite.
 pub struct Numeric {
     pub y: Values,
-    /// The point prediction: as given, or else the median among the quantiles.
+    /// The point prediction: as given, or else the median among the quantiles, if that is finite.
     pub mean: Option<Values>,
     /// Above 0, and only with a mean.
     pub sd: Option<Values>,
-    /// By rising level. They may cross.
+    /// By rising level, from 0 to 1. They may cross.
     pub quantiles: Vec<Quantile>,
-    /// Lower and upper as given, or else the outermost symmetric pair of quantiles. They may cross.
+    /// Lower and upper as given, or else the outermost symmetric pair of inner quantiles. They may cross.
     pub interval: Option<Interval>,
+}
+
+impl Numeric {
+    /// Without the levels 0 and 1. Those only enter the pinball loss: a single outcome would fail any test of them.
+    pub fn inner_quantiles(&self) -> &[Quantile] {
+        inner(&self.quantiles)
+    }
+}
+
+pub(super) fn inner(quantiles: &[Quantile]) -> &[Quantile] {
+    let start = quantiles.partition_point(|quantile| quantile.level.value() == 0.0);
+    &quantiles[start..quantiles.partition_point(|quantile| quantile.level.value() < 1.0)]
 }
 
 pub struct Quantile {
@@ -152,6 +170,7 @@ pub struct Ensemble {
     pub members: Members,
 }
 
+/// A member may have gaps, which are NaN, but at least two members predict each case.
 pub enum Members {
     /// Each member's probability of the positive class.
     Binary(Vec<Values>),
@@ -160,6 +179,15 @@ pub enum Members {
         means: Vec<Values>,
         variances: Option<Vec<Values>>,
     },
+}
+
+impl Members {
+    pub fn has(&self, member: usize, case: usize) -> bool {
+        match self {
+            Self::Binary(values) | Self::Numeric { means: values, .. } => !values[member][case].is_nan(),
+            Self::Classes(scores) => scores[member].has(case),
+        }
+    }
 }
 
 /// Per-case uncertainty from the file, finite. For a numeric model these are variances.

@@ -165,7 +165,7 @@ impl Grid {
 pub(super) fn quantile_at(setting: &str) -> (&str, Option<Level>) {
     let split = setting
         .rsplit_once('@')
-        .and_then(|(column, level)| Some((column.trim(), level.trim().parse().ok()?)));
+        .and_then(|(column, level)| Some((column.trim(), Level::of_quantile(level.trim().parse().ok()?)?)));
     split.map_or((setting, None), |(column, level)| (column, Some(level)))
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-/// A level strictly between 0 and 1, such as α or a quantile's level, exact to twelve decimals.
+/// A level such as α, exact to twelve decimals. It is strictly between 0 and 1, unless it is a quantile's.
 ///
 /// Ranks need this: in `f64`, ⌈25 × (1 − 0.44)⌉ is 15, where the right answer is 14. Twelve decimals
 /// also absorb the dust in levels that programs write, such as 0.35000000000000003.
@@ -13,8 +13,18 @@ const ONE: u64 = 1_000_000_000_000;
 
 impl Level {
     pub fn new(value: f64) -> Option<Self> {
+        Self::of_quantile(value).filter(|level| level.is_inner())
+    }
+
+    /// Also takes 0 and 1, the levels of the least and the greatest possible outcome.
+    pub fn of_quantile(value: f64) -> Option<Self> {
         let parts = (value * ONE as f64).round();
-        (parts > 0.0 && parts < ONE as f64).then_some(Self(parts as u64))
+        (0.0..=ONE as f64).contains(&parts).then_some(Self(parts as u64))
+    }
+
+    /// Neither 0 nor 1.
+    pub fn is_inner(self) -> bool {
+        0 < self.0 && self.0 < ONE
     }
 
     pub fn value(self) -> f64 {

@@ -138,10 +138,11 @@ fn wide_long_and_separate_files_agree_in_any_order() {
 }
 
 #[test]
-fn a_case_that_lacks_a_member_is_named() {
+fn a_case_with_one_member_is_skipped_and_named() {
     let csv = "id,member,p,y\nann,1,0.2,0\nann,2,0.3,0\nbob,1,0.6,1\ncy,1,0.7,1\ncy,2,0.9,1\n";
     let pairs = [("id", "id"), ("member-id", "member"), ("probability", "p"), ("outcome", "y")];
-    assert!(crate::common::refusal(csv, &pairs).to_string().contains("bob"));
+    let cx = context(csv, &pairs);
+    assert_eq!((value(&cx, "data.rows"), &cx.predictions.skipped[0].lines[..]), (2.0, &[4][..]));
 }
 
 #[test]

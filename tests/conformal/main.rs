@@ -5,6 +5,7 @@
 mod common;
 
 mod abstention;
+mod edges;
 mod ensembles;
 mod exports;
 mod guarantees;

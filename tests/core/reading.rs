@@ -92,8 +92,8 @@ fn a_spread_read_the_wrong_way_is_questioned() {
 #[test]
 fn members_that_do_not_line_up_name_the_case() {
     let csv = "case,member,p,y\na,1,.2,0\na,2,.3,0\nb,1,.8,1\nb,2,.7,1\nc,1,.5,1\n";
-    let error = refusal(csv, &[("id", "case"), ("member-id", "member")]);
-    assert!(error.to_string().contains("case = c (line 6) has no row for member “2”"), "{error}");
+    let error = refusal(csv, &[("id", ""), ("member-id", "member")]);
+    assert!(error.to_string().contains("the case on line 6 has no row for member “2”"), "{error}");
 }
 
 #[test]

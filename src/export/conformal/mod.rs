@@ -91,13 +91,13 @@ fn thresholds(cx: &Context) -> Value {
     file
 }
 
-/// JSON has no infinity, so an infinite threshold is null.
+/// JSON has no infinity, so a threshold of ∞ is null, and one of −∞ is the least number.
 fn by_stratum(fitted: &Fitted) -> Vec<Value> {
     let names = fitted.design.named_strata().map(|(_, names)| names);
     let entry = |(at, own): (usize, &Threshold)| {
         json!({
             "for": names.map(|names| &names[at]),
-            "threshold": own.value,
+            "threshold": own.value.max(f64::MIN),
             "rank": own.rank,
             "calibration_rows": own.rows,
         })

@@ -30,6 +30,9 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     let outcome = BinaryOutcome::read(screen, scores.first())?;
     let (is_rating, are_logits) =
         (roles.has(&RATING), roles.has(&LOGIT) || members_are_logits(screen, &scores));
+    if !is_rating {
+        screen.allow_gaps(scores.chunks_mut(1));
+    }
     if is_rating {
         scores.iter().for_each(|cells| screen.require(cells, "a finite number", f64::is_finite));
         screen.notices.push(Notice::warning(format!(
@@ -107,12 +110,16 @@ pub(super) fn assemble(
     )
 }
 
-/// Case by case. One column is shared, not copied.
+/// Case by case, over the columns that have a value. One column is shared, not copied.
 pub(super) fn mean_of(columns: &[Values]) -> Values {
     if let [only] = columns {
         return Arc::clone(only);
     }
-    let mean = |case: usize| columns.iter().map(|column| column[case]).sum::<f64>() / columns.len() as f64;
+    let mean = |case: usize| {
+        let present = columns.iter().map(|column| column[case]).filter(|value| !value.is_nan());
+        let (sum, count) = present.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+        sum / count
+    };
     Arc::new((0..columns[0].len()).map(mean).collect())
 }
 

@@ -19,6 +19,7 @@ use crate::{Choice, Error};
 pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
     let (mut members, member_names, columns) = arrange(screen)?;
     let are_logits = screen.roles.has(&LOGIT) || binary::members_are_logits(screen, &members.concat());
+    screen.allow_gaps(members.iter_mut().map(Vec::as_mut_slice));
     for member in &mut members {
         if are_logits { screen_logits(screen, member) } else { screen_probabilities(screen, member)? }
     }
@@ -80,7 +81,9 @@ fn screen_logits(screen: &mut Screen, member: &[Cells]) {
     for case in
         fold_cases(member, f64::NEG_INFINITY, f64::max).iter().positions(|largest| !largest.is_finite())
     {
-        screen.reject(case, "every logit is −∞");
+        if !member.iter().any(|cells| cells.is_gap(case)) {
+            screen.reject(case, "every logit is −∞");
+        }
     }
 }
 
@@ -142,11 +145,15 @@ fn mean_scores(members: &[ClassScores]) -> ClassScores {
     let (cases, classes) = (members[0].rows.len(), members[0].classes());
     let mut sums = vec![vec![0.0; cases]; classes];
     let mut p = vec![0.0; classes];
-    for (member, case) in members.iter().cartesian_product(0..cases) {
+    let mut present = vec![0.0; cases];
+    for (member, case) in
+        members.iter().cartesian_product(0..cases).filter(|(member, case)| member.has(*case))
+    {
         member.probabilities(case, &mut p);
         sums.iter_mut().zip(&p).for_each(|(sum, p)| sum[case] += p);
+        present[case] += 1.0;
     }
-    sums.iter_mut().flatten().for_each(|sum| *sum /= members.len() as f64);
+    sums.iter_mut().flat_map(|sums| sums.iter_mut().zip(&present)).for_each(|(sum, count)| *sum /= count);
     ClassScores {
         columns: sums.into_iter().map(Arc::new).collect(),
         rows: Arc::new((0..cases as u32).collect()),

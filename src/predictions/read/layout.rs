@@ -73,10 +73,11 @@ impl Layout {
             members.at(row) == Levels::MISSING
         });
         let layers = self.pivot(roles, &rows, &members.names, |row| members.at(row) as usize, "member")?;
-        for (name, layer) in members.names.iter().zip(&layers) {
+        // Rows that are matched only by their order cannot say which case a member lacks.
+        for (name, layer) in members.names.iter().zip(&layers).filter(|_| !roles.has(&ID)) {
             if let Some(case) = layer.iter().position(|&row| row == ABSENT) {
                 return Err(Error::new(format!(
-                    "The members do not line up: {} has no row for member “{name}”. Every case needs every member.",
+                    "The members do not line up: {} has no row for member “{name}”. Name the column that identifies a case as “id”.",
                     describe_case(roles, self.rows[case])
                 )));
             }
@@ -89,7 +90,8 @@ impl Layout {
     fn stack_levels(&mut self, roles: &Roles, column: &Column, mut rows: Vec<u32>) -> Result<(), Error> {
         let values = column.numbers(&roles.settings)?.values;
         let is_percent = rows.iter().filter(|&&row| values[row as usize] > 1.0).count() * 2 > rows.len();
-        let level = |row: u32| Level::new(values[row as usize] / if is_percent { 100.0 } else { 1.0 });
+        let level =
+            |row: u32| Level::of_quantile(values[row as usize] / if is_percent { 100.0 } else { 1.0 });
         self.leave_out(&mut rows, format!("“{}” is not a level between 0 and 1", column.name()), |row| {
             level(row).is_none()
         });

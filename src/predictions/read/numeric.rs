@@ -7,9 +7,10 @@ use itertools::Itertools;
 use super::GatherModel;
 use super::binary::{mean_of, member_names};
 use super::scale::Tally;
-use super::screen::{Cells, Kept, Screen, gather};
+use super::screen::{Cells, Screen, gather};
 use super::spread::convert;
 use crate::predictions::labels::Levels;
+use crate::predictions::model::inner;
 use crate::predictions::names::{Name, quantile_at, quantile_levels};
 use crate::predictions::roles::{Notice, find, quoted};
 use crate::predictions::{Ensemble, Interval, Members, Model, Numeric, Quantile};
@@ -51,11 +52,33 @@ fn members_exceed_one(screen: &Screen) -> bool {
 pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
     let roles = screen.roles;
     let is_long_quantiles = roles.has(&QUANTILE_LEVEL);
-    let means = finite(screen, &[&MEAN, &MEMBER], !is_long_quantiles)?;
+    let mut means = cells_of(screen, &[&MEAN, &MEMBER], !is_long_quantiles)?;
     let members = member_names(screen, &means).filter(|_| !is_long_quantiles);
-    let variances = read_variances(screen, means.len(), members.is_some())?;
+    let (mut spreads, are_variances) = find_spreads(screen, means.len())?;
+    allow_gaps(screen, &mut means, &mut spreads);
+    for cells in means.iter().chain(&spreads) {
+        screen.require(cells, "a finite number", |value| value.abs() < LARGEST);
+    }
+    for cells in &spreads {
+        match members {
+            Some(_) => screen.require(cells, "0 or more", |spread| spread >= 0.0),
+            None => screen.require(cells, "above 0", |spread| spread > 0.0),
+        }
+    }
     let quantiles = read_quantiles(screen)?;
-    let bounds = finite(screen, &[&LOWER, &UPPER], false)?;
+    let bounds = cells_of(screen, &[&LOWER, &UPPER], false)?;
+    for cells in quantiles.iter().map(|(_, cells)| cells).chain(&bounds) {
+        screen.require(cells, "a usable number", |value| value.abs() < LARGEST || value.is_infinite());
+    }
+    if means.is_empty()
+        && bounds.is_empty()
+        && !quantiles.is_empty()
+        && !quantiles.iter().any(|(level, _)| level.is_inner())
+    {
+        return Err(Error::new(
+            "Quantiles at the levels 0 and 1 alone cannot be tested. Give them as “lower” and “upper”.",
+        ));
+    }
     if bounds.len() == 1 {
         return Err(Error::new("An interval needs both its ends: set “lower” and “upper”."));
     }
@@ -72,10 +95,9 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     }
     Ok(Box::new(move |kept| {
         let all = |cells: &[Cells]| -> Vec<Values> { cells.iter().map(|cells| kept.values(cells)).collect() };
-        let (means, spreads) = (
-            all(&means),
-            variances.iter().map(|spread| spread.gather(kept, members.is_some())).collect_vec(),
-        );
+        let in_form = |values| convert(values, are_variances, members.is_some());
+        let spreads = all(&spreads).into_iter().map(in_form).collect_vec();
+        let (means, spreads) = share_gaps(all(&means), spreads);
         let quantiles = quantiles
             .iter()
             .map(|(level, cells)| Quantile { level: *level, values: kept.values(cells) })
@@ -86,13 +108,14 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
             level: roles.settings.get(&LEVEL),
         });
         let median = quantiles.iter().find(|quantile| quantile.level == quantile.level.complement());
+        let median = median.filter(|median| median.values.iter().all(|value| value.is_finite()));
         let numeric = Numeric {
             y: outcome.map(|cells| gather(&cells.values, kept.known_rows())).unwrap_or_default(),
             mean: (!means.is_empty())
                 .then(|| mean_of(&means))
                 .or_else(|| median.map(|median| Arc::clone(&median.values))),
             sd: if members.is_some() { total_sd(&means, &spreads) } else { spreads.first().cloned() },
-            interval: given.or_else(|| outermost_pair(&quantiles)),
+            interval: given.or_else(|| outermost_pair(inner(&quantiles))),
             quantiles,
         };
         let variances = Some(spreads).filter(|variances| !variances.is_empty());
@@ -103,39 +126,47 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     }))
 }
 
-fn finite<'r>(screen: &mut Screen<'r>, keys: &[&dyn Spec], by_layer: bool) -> Result<Vec<Cells<'r>>, Error> {
-    let columns = keys.iter().flat_map(|key| screen.roles.columns(*key)).collect_vec();
+fn cells_of<'r>(screen: &Screen<'r>, keys: &[&dyn Spec], by_layer: bool) -> Result<Vec<Cells<'r>>, Error> {
+    let columns = keys.iter().flat_map(|key| screen.roles.columns(*key));
     let cells_of = |column| {
         if by_layer { screen.layered(column) } else { screen.cells(column).map(|cells| vec![cells]) }
     };
-    let all: Vec<Cells> = columns.into_iter().map(cells_of).flatten_ok().try_collect()?;
-    all.iter().for_each(|cells| screen.require(cells, "a finite number", |value| value.abs() < LARGEST));
-    Ok(all)
+    columns.map(cells_of).flatten_ok().try_collect()
 }
 
-struct SpreadCells<'r> {
-    cells: Cells<'r>,
-    is_variance: bool,
-}
-
-impl SpreadCells<'_> {
-    fn gather(&self, kept: &Kept, as_variance: bool) -> Values {
-        convert(kept.values(&self.cells), self.is_variance, as_variance)
+/// A member needs its mean and, if there are any, its spread.
+fn allow_gaps<'r>(screen: &mut Screen<'r>, means: &mut Vec<Cells<'r>>, spreads: &mut Vec<Cells<'r>>) {
+    let width = 1 + usize::from(!spreads.is_empty());
+    let mut cells = means.drain(..).interleave(spreads.drain(..)).collect_vec();
+    screen.allow_gaps(cells.chunks_mut(width));
+    for member in cells.chunks(width) {
+        means.push(member[0].clone());
+        spreads.extend(member.get(1).cloned());
     }
 }
 
-fn read_variances<'r>(
-    screen: &mut Screen<'r>,
-    means: usize,
-    is_ensemble: bool,
-) -> Result<Vec<SpreadCells<'r>>, Error> {
+/// A gap in a member's mean or spread becomes a gap in both.
+fn share_gaps(mut means: Vec<Values>, mut spreads: Vec<Values>) -> (Vec<Values>, Vec<Values>) {
+    for (mean, spread) in means.iter_mut().zip(&mut spreads) {
+        for case in 0..mean.len() {
+            if mean[case].is_nan() != spread[case].is_nan() {
+                Arc::make_mut(mean)[case] = f64::NAN;
+                Arc::make_mut(spread)[case] = f64::NAN;
+            }
+        }
+    }
+    (means, spreads)
+}
+
+/// One for each mean, or none; and whether they are variances.
+fn find_spreads<'r>(screen: &mut Screen<'r>, means: usize) -> Result<(Vec<Cells<'r>>, bool), Error> {
     let roles = screen.roles;
     if roles.has(&SD) && roles.has(&VARIANCE) {
         let only = |label: &str, cleared: &dyn Spec| Choice::new(label, [(cleared.name(), "")]);
         let choices = [only("Keep the standard deviation", &VARIANCE), only("Keep the variance", &SD)];
         return Err(Error::new("Give a standard deviation or a variance, not both.").with_choices(choices));
     }
-    let cells = finite(screen, &[&SD, &VARIANCE, &MEMBER_VARIANCE], !roles.has(&QUANTILE_LEVEL))?;
+    let cells = cells_of(screen, &[&SD, &VARIANCE, &MEMBER_VARIANCE], !roles.has(&QUANTILE_LEVEL))?;
     if !cells.is_empty() && cells.len() != means {
         let columns = quoted(cells.iter().map(|cells| cells.column.name()).unique());
         return Err(Error::new(format!(
@@ -151,17 +182,7 @@ fn read_variances<'r>(
             "The members' spreads are named as standard deviations, so they are squared.",
         ));
     }
-    for cells in &cells {
-        if is_ensemble {
-            screen.require(cells, "0 or more", |spread| spread >= 0.0);
-        } else {
-            screen.require(cells, "above 0", |spread| spread > 0.0);
-        }
-    }
-    Ok(cells
-        .into_iter()
-        .map(|cells| SpreadCells { cells, is_variance: !roles.has(&SD) && !is_member_sd })
-        .collect())
+    Ok((cells, !roles.has(&SD) && !is_member_sd))
 }
 
 fn read_quantiles<'r>(screen: &mut Screen<'r>) -> Result<Vec<(Level, Cells<'r>)>, Error> {
@@ -174,7 +195,8 @@ fn read_quantiles<'r>(screen: &mut Screen<'r>) -> Result<Vec<(Level, Cells<'r>)>
                 "A long file of quantiles has one column of values: name it as “quantile”.",
             ));
         };
-        let levels = screen.layer_names().into_iter().filter_map(|name| name.parse().ok());
+        let levels =
+            screen.layer_names().into_iter().filter_map(|name| Level::of_quantile(name.parse().ok()?));
         levels.zip(screen.layered(find(&roles.table, column)?)?).collect()
     } else {
         let unstated = columns
@@ -203,9 +225,6 @@ fn read_quantiles<'r>(screen: &mut Screen<'r>) -> Result<Vec<(Level, Cells<'r>)>
             "Two quantile columns have the level {level}. Give each as COLUMN@LEVEL."
         )));
     }
-    quantiles
-        .iter()
-        .for_each(|(_, cells)| screen.require(cells, "a finite number", |value| value.abs() < LARGEST));
     Ok(quantiles)
 }
 
@@ -220,10 +239,13 @@ fn outermost_pair(quantiles: &[Quantile]) -> Option<Interval> {
 
 /// The root of the members' mean variance plus the variance of their means; `None` if it is ever 0.
 fn total_sd(means: &[Values], variances: &[Values]) -> Option<Values> {
-    let (centre, members) = (mean_of(means), means.len() as f64);
+    let centre = mean_of(means);
     let sd = |case: usize| {
-        let between: f64 = means.iter().map(|mean| (mean[case] - centre[case]).powi(2)).sum();
-        ((between + variances.iter().map(|variance| variance[case]).sum::<f64>()) / members).sqrt()
+        let present = || means.iter().map(|mean| mean[case]).filter(|mean| !mean.is_nan());
+        let between: f64 = present().map(|mean| (mean - centre[case]).powi(2)).sum();
+        let within: f64 =
+            variances.iter().map(|variance| variance[case]).filter(|value| !value.is_nan()).sum();
+        ((between + within) / present().count() as f64).sqrt()
     };
     Some(Arc::new((0..centre.len()).map(sd).collect::<Vec<f64>>())).filter(|sd| sd.iter().all(|&sd| sd > 0.0))
 }

@@ -39,12 +39,22 @@ pub(super) struct Cells<'r> {
     pub values: Values,
     pub rows: Arc<Vec<u32>>,
     pub had_percent_sign: bool,
+    /// An ensemble's member, whose gaps cost no rows.
+    may_have_gaps: bool,
 }
 
 impl Cells<'_> {
     /// NaN where the cell is missing or not a number.
     pub fn at(&self, case: usize) -> f64 {
         self.values.get(self.rows[case] as usize).copied().unwrap_or(f64::NAN)
+    }
+
+    /// Whether this member has no value for the case. A cell that is no number is a fault, not a gap.
+    pub fn is_gap(&self, case: usize) -> bool {
+        let row = self.rows[case];
+        self.may_have_gaps
+            && self.at(case).is_nan()
+            && (row == ABSENT || self.column.is_missing(row as usize))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = f64> + Clone {
@@ -90,7 +100,13 @@ impl<'r> Screen<'r> {
     pub fn cells(&self, column: &'r Column) -> Result<Cells<'r>, Error> {
         let numbers = column.numbers(&self.roles.settings)?;
         let rows = Arc::clone(&self.layout.rows);
-        Ok(Cells { column, values: numbers.values, rows, had_percent_sign: numbers.had_percent_sign })
+        Ok(Cells {
+            column,
+            values: numbers.values,
+            rows,
+            had_percent_sign: numbers.had_percent_sign,
+            may_have_gaps: false,
+        })
     }
 
     /// The column once for each layer of a long file, or just once in a wide one.
@@ -113,7 +129,7 @@ impl<'r> Screen<'r> {
 
     /// Leaves out the cases whose cell is missing, is no number, or is not what is `wanted`.
     pub fn require(&mut self, cells: &Cells, wanted: &str, is_valid: impl Fn(f64) -> bool) {
-        for case in (0..self.cases()).filter(|&case| !is_valid(cells.at(case))) {
+        for case in (0..self.cases()).filter(|&case| !is_valid(cells.at(case)) && !cells.is_gap(case)) {
             match cells.rows[case] {
                 ABSENT => self.reject(case, "the forecast lacks some quantile levels"),
                 row if cells.column.is_missing(row as usize) => {
@@ -121,6 +137,25 @@ impl<'r> Screen<'r> {
                 }
                 row if cells.at(case).is_nan() => self.reject_cell(case, cells.column, row, "not a number"),
                 row => self.reject_cell(case, cells.column, row, &format!("not {wanted}")),
+            }
+        }
+    }
+
+    /// Lets the members of an ensemble have gaps, and leaves out the cases that fewer than two of them predict.
+    /// Each member is the cells that it needs: one for each class, say.
+    pub fn allow_gaps<'c>(&mut self, members: impl IntoIterator<Item = &'c mut [Cells<'r>]>)
+    where
+        'r: 'c,
+    {
+        let mut members: Vec<&mut [Cells]> = members.into_iter().collect();
+        if members.len() < 2 {
+            return;
+        }
+        members.iter_mut().flat_map(|member| member.iter_mut()).for_each(|cells| cells.may_have_gaps = true);
+        for case in 0..self.cases() {
+            let mut present = members.iter().filter(|member| !member.iter().any(|cells| cells.is_gap(case)));
+            if present.nth(1).is_none() {
+                self.reject(case, "fewer than two members have a value");
             }
         }
     }
@@ -252,10 +287,10 @@ impl Kept {
     }
 }
 
-/// The values on these rows. If that is all of them in order, the column itself is shared.
+/// The values on these rows, NaN for an absent one. If that is all of them in order, the column itself is shared.
 pub(in crate::predictions) fn gather(values: &Values, rows: &[u32]) -> Values {
     if rows.len() == values.len() && rows.is_sorted() {
         return Arc::clone(values);
     }
-    Arc::new(rows.iter().map(|&row| values[row as usize]).collect())
+    Arc::new(rows.iter().map(|&row| values.get(row as usize).copied().unwrap_or(f64::NAN)).collect())
 }

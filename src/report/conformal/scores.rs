@@ -72,7 +72,7 @@ pub fn available(model: &Model) -> Vec<Score> {
         Model::TopLabel(_) => vec![Score::Defer],
         Model::Numeric(model) => {
             let allowed = [
-                (Score::Cqr, model.interval.is_some() || model.quantiles.len() > 1),
+                (Score::Cqr, model.interval.is_some() || model.inner_quantiles().len() > 1),
                 (Score::Normalized, model.sd.is_some()),
                 (Score::Residual, true),
             ];
@@ -134,7 +134,7 @@ impl Scores {
                 (Measure::Deferred, cases.map(of_label).collect(), Maker::TopLabel(Arc::clone(confidence)))
             }
             Source::Numeric(model) => {
-                let band = match (score, &model.interval, &model.quantiles[..]) {
+                let band = match (score, &model.interval, model.inner_quantiles()) {
                     (Score::Cqr, Some(given), _) => Band::between(&given.lower, &given.upper),
                     (Score::Cqr, None, [low, .., high]) => Band::between(&low.values, &high.values),
                     (Score::Normalized, ..) => Band::around(&centre(model), model.sd.as_ref()),

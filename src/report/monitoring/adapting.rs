@@ -105,12 +105,15 @@ pub fn adapting(cx: &Context) -> Arc<Maybe<Adapting>> {
         }
         let scored = scores.usable(whole_reference);
         let (reference, score) = (rows.pick(&scored), |case: usize| scores.values[case]);
-        let middle = mean(reference, score).map_err(|_| Undefined::new("no reference rows"))?;
-        let variance = mean(reference, |case| (score(case) - middle).powi(2))?;
+        // An unbounded interval scores −∞, which says nothing of the scale of the scores.
+        let finite = reference.filter(|case| score(case).is_finite());
+        let middle = mean(rows.pick(&finite), score).map_err(|_| Undefined::new("no reference rows"))?;
+        let variance = mean(rows.pick(&finite), |case| (score(case) - middle).powi(2))?;
         let step = cx.get(&STEP).unwrap_or_else(|| Tracker::default_step(variance));
         let (sorted, mut fixed) = (SortedScores::new(&scores.values, reference), static_threshold(cx));
         // An infinite threshold could never come down, so with too few rows tracking starts at the largest score.
-        let mut tracker = Tracker::new(fixed.value.min(sorted.kth(sorted.rows())), step, alpha);
+        let start = Some(fixed.value.min(sorted.kth(sorted.rows()))).filter(|start| start.is_finite());
+        let mut tracker = Tracker::new(start.unwrap_or(middle), step, alpha);
         let mut aci = Aci::new(&sorted, cx.get(&GAMMA), alpha);
         let replay = Replay { timeline: &timeline, scores: &scores, rows };
         let mut runs = [
@@ -123,7 +126,10 @@ pub fn adapting(cx: &Context) -> Arc<Maybe<Adapting>> {
         let all_scores =
             reference.iter().chain(later.iter()).map(|row| score(row.at)).filter(|score| !score.is_nan());
         let range = all_scores.minmax().into_option().map_or(0.0, |(low, high)| high - low);
-        (runs[1].bound, runs[2].bound) = (Ok(tracker.bound(range, steps)), Ok(aci.bound(steps)));
+        let range =
+            Some(range).filter(|range| range.is_finite()).ok_or(Undefined::new("some scores are infinite"));
+        runs[1].bound = range.map(|range| tracker.bound(range, steps));
+        runs[2].bound = Ok(aci.bound(steps));
         let (predicted, y) = predicted_and_observed(cx);
         let error = |case: usize| y[case] - predicted[case];
         let model_errors = (mean(later, error)?, mean(later, |case| error(case).powi(2))?);

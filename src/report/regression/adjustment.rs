@@ -34,9 +34,9 @@ impl Adjustment {
             return Err(Undefined::new("no calibration rows"));
         }
         let (y, point) = (&model.y, centre(model));
-        let shift_of = |(level, q): (Level, &Values)| Ok((level, quantile_shift(y, q, level, rows)?));
-        let quantile_shifts: Vec<(Level, f64)> =
-            stated_quantiles(model).into_iter().map(shift_of).collect::<Maybe<_>>()?;
+        let shift_of =
+            |(level, q): (Level, &Values)| (level, quantile_shift(y, q, level, rows).unwrap_or(0.0));
+        let quantile_shifts: Vec<(Level, f64)> = stated_quantiles(model).into_iter().map(shift_of).collect();
         let of_median =
             quantile_shifts.iter().find(|(level, _)| level.value() == 0.5).filter(|_| is_median(model));
         let (shift, sd_factor) = match (method, &model.sd, of_median) {

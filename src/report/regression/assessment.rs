@@ -136,12 +136,12 @@ fn z_spread(model: &Numeric, rows: Rows) -> Maybe<f64> {
 }
 
 fn verdict(cx: &Context, model: &Numeric, curves: &Curves, widening: Widening) -> Option<Verdict> {
-    if model.interval.is_some() && model.quantiles.is_empty() && model.sd.is_none() {
+    if model.interval.is_some() && model.inner_quantiles().is_empty() && model.sd.is_none() {
         let coverage = Intervals::of(cx, model, cx.predictions.rows())?.rate?;
         return judge_interval(coverage.widened(widening.of_rates), cx.limits(), LEVEL);
     }
     // The ends of an interval are tested as quantiles only where the file says that they are.
-    let stated = if model.quantiles.is_empty() { &[][..] } else { &curves.stated };
+    let stated = if model.inner_quantiles().is_empty() { &[][..] } else { &curves.stated };
     judge(&[stated, &curves.gaussian], cx.limits(), LEVEL)
 }
 
@@ -151,7 +151,7 @@ fn is_of_shape(cx: &Context, model: &Numeric, verdict: Verdict, factor: f64) -> 
         verdict.grade >= Grade::Miscalibrated && matches!(verdict.fault, Fault::TooNarrow | Fault::TooWide);
     let rescaled = || judge(&[&gaussian_curve(model, factor, cx.predictions.rows())], cx.limits(), LEVEL);
     is_of_width
-        && model.quantiles.is_empty()
+        && model.inner_quantiles().is_empty()
         && NEAR_RIGHT_SPREAD.contains(&factor)
         && rescaled().is_some_and(|after| {
             after.grade >= Grade::Miscalibrated && after.worst.gap() > verdict.worst.gap() / 2.0

@@ -34,12 +34,18 @@ impl Band {
     /// The ends, which cross when the interval is empty.
     pub fn at(&self, case: usize, reach: f64) -> (f64, f64) {
         let margin = reach * self.scale(case);
-        (self.lower[case] - margin, self.upper[case] + margin)
+        // ∞ − ∞ is NaN, where the score is within the reach and so the end is open. `max` and `min` drop it.
+        ((self.lower[case] - margin).max(f64::NEG_INFINITY), (self.upper[case] + margin).min(f64::INFINITY))
     }
 
     /// Negative when the ends cross. Rounding at the size of the prediction does not enter it.
     pub fn span(&self, case: usize, reach: f64) -> f64 {
-        self.upper[case] - self.lower[case] + 2.0 * reach * self.scale(case)
+        let span = self.upper[case] - self.lower[case] + 2.0 * reach * self.scale(case);
+        if !span.is_nan() {
+            return span;
+        }
+        let (low, high) = self.at(case, reach);
+        if high > low { f64::INFINITY } else { f64::NEG_INFINITY }
     }
 
     fn scale(&self, case: usize) -> f64 {
@@ -100,16 +106,24 @@ pub fn given_interval(cx: &Context) -> Option<Arc<Bounds>> {
     Bounds::of(cx, numeric(cx)?).map(Arc::new)
 }
 
-/// One number for each case: the point prediction, else the interval's middle, else the middlemost quantile.
+/// One finite number for each case: the point prediction, else the interval's middle, else the middlemost quantile.
 pub fn centre(model: &Numeric) -> Values {
     match (&model.mean, &model.interval) {
         (Some(mean), _) => Arc::clone(mean),
-        (None, Some(given)) => Arc::new(
-            given.lower.iter().zip(given.upper.iter()).map(|(low, high)| low.midpoint(*high)).collect(),
-        ),
+        (None, Some(given)) => middles(&given.lower, &given.upper),
         (None, None) => {
             let middlemost = model.quantiles.iter().min_by_key(|q| q.level.max(q.level.complement()));
-            Arc::clone(&middlemost.expect("a numeric model holds some prediction").values)
+            let values = &middlemost.expect("a numeric model holds some prediction").values;
+            middles(values, values)
         }
     }
+}
+
+/// An interval with one finite end has that. One with none says nothing, so it gets the mean of the others.
+fn middles(lower: &[f64], upper: &[f64]) -> Values {
+    let middle =
+        |(&low, &high): (&f64, &f64)| [low.midpoint(high), low, high].into_iter().find(|at| at.is_finite());
+    let found = || lower.iter().zip(upper).map(middle);
+    let usual = found().flatten().sum::<f64>() / found().flatten().count().max(1) as f64;
+    Arc::new(found().map(|middle| middle.unwrap_or(usual)).collect())
 }

@@ -57,7 +57,11 @@ pub fn trial(cx: &Context, model: &Numeric, method: Method) -> Arc<Maybe<Trial>>
 fn change(before: &Numeric, after: &Numeric, rows: Rows) -> Maybe<Estimate> {
     let loss = Loss::proper(before);
     let (before, after) = (loss.by_case(before)?, loss.by_case(after)?);
-    mean_with_interval(rows, |case| after(case) - before(case))
+    mean_with_interval(rows, |case| {
+        // Where a bound is infinite, so is the loss, with or without a fix.
+        let (before, after) = (before(case), after(case));
+        if after == before { 0.0 } else { after - before }
+    })
 }
 
 /// The simplest method that no other beats beyond noise, by two-fold cross-validation in the calibration rows.

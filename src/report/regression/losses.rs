@@ -26,8 +26,13 @@ pub(super) fn end_levels(coverage: Level) -> Option<(Level, Level)> {
     Level::new(coverage.complement().value() / 2.0).map(|low| (low, low.complement()))
 }
 
-/// The quantile columns, and the ends of an interval of known level, by rising level.
+/// The quantiles that can be tested and shifted: all but those at the levels 0 and 1.
 pub fn stated_quantiles(model: &Numeric) -> Vec<(Level, &Values)> {
+    scored_quantiles(model).into_iter().filter(|(level, _)| level.is_inner()).collect()
+}
+
+/// The quantile columns, and the ends of an interval of known level, by rising level.
+fn scored_quantiles(model: &Numeric) -> Vec<(Level, &Values)> {
     let mut stated: Vec<(Level, &Values)> = model.quantiles.iter().map(|q| (q.level, &q.values)).collect();
     if let Some(given) = &model.interval
         && let Some((low, high)) = given.level.and_then(end_levels)
@@ -62,7 +67,7 @@ impl Loss {
             }
             Self::Pinball => {
                 let stated: Vec<_> =
-                    stated_quantiles(model).into_iter().map(|(level, q)| (level.value(), q)).collect();
+                    scored_quantiles(model).into_iter().map(|(level, q)| (level.value(), q)).collect();
                 if stated.is_empty() {
                     return Err(Undefined::new("needs quantiles"));
                 }

@@ -56,7 +56,7 @@ impl Section for Decomposition {
 impl Decomposition {
     fn of_members(ensemble: &Ensemble, cases: usize) -> Self {
         let (mut pool, everyone) = (Pool::new(&ensemble.members), Vec::from_iter(0..ensemble.names.len()));
-        let parts = (0..cases).map(|case| pool.combine(case, &everyone));
+        let parts = (0..cases).map(|case| pool.combine(case, &everyone, everyone.len()));
         let (total, aleatoric, epistemic): (Vec<f64>, Vec<f64>, Vec<f64>) =
             parts.map(|parts| (parts.total, parts.aleatoric, parts.epistemic)).collect();
         let keep = |values, is_defined: bool, reason| {

@@ -63,9 +63,9 @@ impl Section for Growth {
             let subsets = if members == all { 1 } else { SUBSETS.min(all) };
             let mut size = Size { members, ..Size::default() };
             for subset in 0..subsets {
-                let chosen: Vec<usize> =
-                    ring.iter().copied().cycle().skip(subset * all / subsets).take(members).collect();
-                let found = try_subset(cx, &mut pool, &chosen, rows);
+                let order: Vec<usize> =
+                    ring.iter().copied().cycle().skip(subset * all / subsets).take(all).collect();
+                let found = try_subset(cx, &mut pool, &order, members, rows);
                 size.loss += found.loss / subsets as f64;
                 size.calibration += found.calibration / subsets as f64;
                 size.epistemic += found.epistemic / subsets as f64;
@@ -79,11 +79,11 @@ impl Section for Growth {
     }
 }
 
-fn try_subset(cx: &Context, pool: &mut Pool, chosen: &[usize], rows: Rows) -> Size {
+fn try_subset(cx: &Context, pool: &mut Pool, order: &[usize], members: usize, rows: Rows) -> Size {
     let (mut size, whole) = (Size::default(), rows.mass());
     let (mut p, mut y, mut masses) = (Vec::new(), Vec::new(), Vec::new());
     for row in rows.iter() {
-        let parts = pool.combine(row.at, chosen);
+        let parts = pool.combine(row.at, order, members);
         size.epistemic += row.mass() / whole * parts.epistemic;
         if row.at < cx.predictions.known {
             let (loss, predicted, seen) = judge(&cx.predictions.model, pool, parts, row.at);
@@ -150,18 +150,25 @@ pub fn ranks(cx: &Context) -> std::sync::Arc<Maybe<Ranks>> {
         else {
             return Err(Undefined::new("needs regression members and outcomes"));
         };
-        let (mut random, mut values) = (cx.random("rank histogram"), vec![0.0; means.len()]);
+        let (mut random, mut values) = (cx.random("rank histogram"), Vec::new());
         let of_case = |(case, &y): (usize, &f64)| {
             let (mut under, mut tied) = (0, 0);
-            for (member, value) in values.iter_mut().enumerate() {
-                *value = means[member][case];
+            values.clear();
+            for member in (0..means.len()).filter(|&member| !means[member][case].is_nan()) {
+                let value = values.push_mut(means[member][case]);
                 let noise = variances
                     .as_ref()
                     .map_or(0.0, |all| all[member][case].sqrt() * random.sample::<f64, _>(StandardNormal));
                 under += u32::from(*value + noise < y);
                 tied += u32::from(*value + noise == y);
             }
-            (under + random.random_range(0..=tied), ensemble_crps(&mut values, y))
+            let mut rank = under + random.random_range(0..=tied);
+            if values.len() < means.len() {
+                // A rank among fewer members is spread evenly over the bars that it spans.
+                let bars = means.len() as u32 + 1;
+                rank = (rank * bars + random.random_range(0..bars)) / (values.len() as u32 + 1);
+            }
+            (rank, ensemble_crps(&mut values, y))
         };
         let (rank, crps): (Vec<u32>, Vec<f64>) = model.y.iter().enumerate().map(of_case).unzip();
         let rows = cx.predictions.rows();

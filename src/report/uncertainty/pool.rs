@@ -9,6 +9,7 @@ pub(super) struct Pool<'a> {
     pub values: Vec<f64>,
     /// The last case's class probabilities, or its one mean.
     pub mean: Vec<f64>,
+    chosen: Vec<usize>,
     scratch: Vec<f64>,
 }
 
@@ -19,10 +20,14 @@ impl<'a> Pool<'a> {
             Members::Classes(scores) => scores[0].classes(),
             Members::Numeric { .. } => 1,
         };
-        Self { members, values: Vec::new(), mean: vec![0.0; width], scratch: Vec::new() }
+        Self { members, values: Vec::new(), mean: vec![0.0; width], chosen: Vec::new(), scratch: Vec::new() }
     }
 
-    pub fn combine(&mut self, case: usize, chosen: &[usize]) -> Parts {
+    /// Of the first members in this order that predict the case, up to `most`.
+    pub fn combine(&mut self, case: usize, order: &[usize], most: usize) -> Parts {
+        self.chosen.clear();
+        self.chosen.extend(order.iter().filter(|&&member| self.members.has(member, case)).take(most));
+        let chosen = &self.chosen;
         self.values.resize(chosen.len() * self.mean.len(), 0.0);
         let slots = chosen.iter().zip(self.values.chunks_mut(self.mean.len()));
         match self.members {

@@ -62,7 +62,9 @@ pub fn doubt_values(cx: &Context, doubt: Doubt) -> Values {
 
 /// Rounded to single precision, so that rounding in the ends cannot rank intervals of one width.
 fn widths(given: &Interval) -> Values {
-    let width = |(low, high): (&f64, &f64)| f64::from(((high - low) as f32).clamp(0.0, f32::MAX));
+    let width = |(low, high): (&f64, &f64)| {
+        if high > low { f64::from(((high - low) as f32).min(f32::MAX)) } else { 0.0 }
+    };
     Arc::new(given.lower.iter().zip(given.upper.iter()).map(width).collect())
 }
 

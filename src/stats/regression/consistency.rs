@@ -33,17 +33,22 @@ pub fn dkw_bound(rows: Rows) -> Maybe<f64> {
 /// The ⌈qn⌉-th smallest residual y − prediction. With weights, the least that has a share q at or under it.
 pub fn quantile_shift(y: &[f64], predicted: &[f64], level: Level, rows: Rows) -> Maybe<f64> {
     let residuals: Vec<f64> = y.iter().zip(predicted).map(|(y, predicted)| y - predicted).collect();
+    let shift = weighted_quantile(&residuals, level, rows).ok_or(Undefined::NO_ROWS)?;
+    if shift.is_finite() { Ok(shift) } else { Err(Undefined::new("too many of the quantiles are infinite")) }
+}
+
+fn weighted_quantile(residuals: &[f64], level: Level, rows: Rows) -> Option<f64> {
     if rows.weight.is_none() {
-        return kth_smallest(&residuals, rows, level.ceil_of(rows.total())).ok_or(Undefined::NO_ROWS);
+        return kth_smallest(residuals, rows, level.ceil_of(rows.total()));
     }
-    let order = sorted_by(&residuals, rows);
+    let order = sorted_by(residuals, rows);
     // The slack keeps rounding in the running sum from passing over an exact hit.
     let mut wanted = level.value() * rows.mass() * (1.0 - 1e-12);
     let found = rows.pick(&order).iter().find(|row| {
         wanted -= row.mass();
         wanted <= 0.0
     });
-    found.map(|row| residuals[row.at]).ok_or(Undefined::NO_ROWS)
+    found.map(|row| residuals[row.at])
 }
 
 /// The shift and the factor on the standard deviation that together maximise the Gaussian likelihood.

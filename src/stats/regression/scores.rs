@@ -6,12 +6,17 @@ use crate::stats::tails::normal_above;
 
 /// The loss whose minimiser is the quantile at `level`, for the residual y − prediction.
 pub fn pinball(level: f64, residual: f64) -> f64 {
-    (level * residual).max((level - 1.0) * residual)
+    let slope = if residual < 0.0 { level - 1.0 } else { level };
+    // The quantile at level 0 may be −∞ at no cost.
+    if slope == 0.0 { 0.0 } else { slope * residual }
 }
 
 /// Winkler's score for a central interval that should miss with probability `alpha`: its width, plus
 /// 2/α times the distance by which it misses. Crossed ends are scored as the two quantiles they are.
 pub fn interval_score(alpha: f64, (lower, upper): (f64, f64), y: f64) -> f64 {
+    if lower.is_infinite() || upper.is_infinite() {
+        return f64::INFINITY;
+    }
     upper - lower + 2.0 / alpha * ((lower - y).max(0.0) + (y - upper).max(0.0))
 }
 

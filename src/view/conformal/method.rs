@@ -141,10 +141,16 @@ pub(super) fn comparison(cx: &Context, fitted: &Fitted) -> Option<Panel> {
 
 fn sharpest(contenders: &[Contender], measure: Measure) -> Finding {
     let sized = contenders.iter().filter_map(|found| Some((found.score, *found.overall.size.as_ref().ok()?)));
-    let mut sized: Vec<(Score, f64)> = sized.filter(|(_, size)| size.is_finite()).collect();
+    let mut sized: Vec<(Score, f64)> = sized.collect();
     sized.sort_by(|a, b| a.1.total_cmp(&b.1));
     sized.dedup_by_key(|(_, size)| *size);
     let text = match sized[..] {
+        [(best, least), .., (worst, f64::INFINITY)] => format!(
+            "{} gives the narrowest intervals: {} on average. With {}, some are unbounded.",
+            score_name(best),
+            number(least),
+            score_words(worst),
+        ),
         [(best, least), .., (worst, most)] if least < 0.99 * most => format!(
             "{} gives the {} {}: {} on average, {} less than with {}.",
             score_name(best),

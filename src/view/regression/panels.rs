@@ -31,7 +31,7 @@ pub(super) fn calibration(cx: &Context, model: &Numeric) -> Panel {
             controls.push(Control::new(&LEVEL, "Stated coverage", Input::Text("such as 0.9".into()), ""));
         }
         None if model.sd.is_some() => controls.extend(cx.get(&LEVEL).is_none().then(|| alpha_control(cx))),
-        None if model.quantiles.is_empty() => {
+        None if model.inner_quantiles().is_empty() => {
             let action = Action::new("Add intervals").go(Tab::Conformal, "conformal");
             finding = finding
                 .advice("These predictions state no uncertainty, so only their bias can be judged.")
