@@ -84,6 +84,7 @@ def write_parquet_types() -> None:
         "id": pa.array([2**53 + 1, 2**64 - 1, 7], pa.uint64()),
         "flag": [True, False, None],
         "price": pa.array([Decimal("0.35"), Decimal("-1.10"), None], pa.decimal128(9, 2)),
+        "wide": pa.array([Decimal("100.57"), Decimal("-2.5"), None], pa.decimal256(76, 38)),
         "day": [noon.date(), None, dt.date(2024, 2, 29)],
         "time": pa.array([noon, None, None], pa.timestamp("ns")),
         "key": pa.array([uuid.UUID(int=171).bytes, None, None], pa.binary(16)),
@@ -94,6 +95,34 @@ def write_parquet_types() -> None:
     }
     pq.write_table(pa.table(columns), FOLDER / "types.parquet", compression="none", store_schema=False)
     pq.write_table(pa.table({"time": [noon]}), FOLDER / "int96.parquet", use_deprecated_int96_timestamps=True)
+
+
+def write_lists() -> None:
+    """The same rows as Parquet, as JSON Lines, and as pandas prints them in cells."""
+    pairs = [[("dog", 0.7), ("cat", 0.3)], [("cat", 0.6), ("owl", 0.4)]]
+    frame = pd.DataFrame(
+        {
+            "objects": [[{"score": score, "label": label} for label, score in row] for row in pairs],
+            "wrapped": [[[{"label": label, "prob": score} for label, score in row]] for row in pairs],
+            "map": [dict(sorted(row)) for row in pairs],
+            "names": [[label for label, _ in row] for row in pairs],
+            "beside": [[score for _, score in row] for row in pairs],
+            "top": [{"label": row[0][0], "score": row[0][1]} for row in pairs],
+            "ragged": [[0.5], [0.1, 0.2, 0.7]],
+            "grid": [[[1.5, 2.5], [3.5, 4.5]], [[5.5, 6.5], [7.5, 8.5]]],
+            "spark": [
+                {"type": 0, "size": 3, "indices": [2], "values": [1.0]},
+                {"type": 1, "size": None, "indices": None, "values": [0.2, 0.3, 0.5]},
+            ],
+            "region": ["NA", "null"],
+        }
+    )
+    frame.to_json(FOLDER / "lists.jsonl", orient="records", lines=True)
+    arrow = pa.table({name: list(frame[name]) for name in frame.columns})
+    arrow = arrow.set_column(2, "map", pa.array(pairs, pa.map_(pa.string(), pa.float32())))
+    pq.write_table(arrow, FOLDER / "lists.parquet", compression="none", store_schema=False)
+    frame["spark"] = ["(3,[2],[1.0])", "[0.2,0.3,0.5]"]
+    frame.to_csv(FOLDER / "lists.csv", index=False, lineterminator="\n")
 
 
 def write_arrays() -> None:
@@ -129,5 +158,6 @@ if __name__ == "__main__":
     write_scores(scores())
     write_scores_parquet(scores())
     write_parquet_types()
+    write_lists()
     write_arrays()
     write_workbook()

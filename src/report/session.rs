@@ -43,7 +43,8 @@ impl Session {
         let (predictions, cache) = match self.loaded_for(settings) {
             Some(loaded) => (Arc::clone(&loaded.predictions), Arc::clone(&loaded.cache)),
             None => {
-                let (roles, guessed) = guess(Arc::clone(&self.table), settings);
+                self.table.check_missing(settings)?;
+                let (roles, guessed) = guess(self.table.with_missing(settings).into(), settings);
                 guessed?;
                 (Arc::new(Predictions::new(roles)?), Arc::default())
             }
@@ -58,7 +59,7 @@ impl Session {
     pub fn roles(&self, settings: &Settings) -> (Roles, Option<&Predictions>) {
         match self.loaded_for(settings) {
             Some(loaded) => (loaded.predictions.roles.clone(), Some(&loaded.predictions)),
-            None => (guess(Arc::clone(&self.table), settings).0, None),
+            None => (guess(self.table.with_missing(settings).into(), settings).0, None),
         }
     }
 

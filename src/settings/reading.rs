@@ -1,11 +1,11 @@
-//! Settings that say how cells are read. Each applies only to columns whose own values leave it open.
+//! Settings that say how files become one table, and how its cells are read.
 
 use strum::{EnumString, VariantNames};
 
-use super::key::{Optional, Spec};
+use super::key::{Optional, Repeated, Spec};
 use super::parse;
 
-pub const KEYS: &[&dyn Spec] = &[&DECIMAL, &DATE_ORDER];
+pub const KEYS: &[&dyn Spec] = &[&DECIMAL, &DATE_ORDER, &MISSING, &NOT_MISSING];
 
 #[derive(Clone, Copy, Debug, PartialEq, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
@@ -31,4 +31,16 @@ pub const DATE_ORDER: Optional<DateOrder> = Optional {
     name: "date-order",
     parse: parse::choice,
     help: "day-first or month-first, for columns such as 01/02/2024 that fit both",
+};
+
+pub const MISSING: Repeated<String> = Repeated {
+    name: "missing",
+    parse: parse::text,
+    help: "A further value that means none, such as -9999, or COLUMN=VALUE for one column",
+};
+
+pub const NOT_MISSING: Repeated<String> = Repeated {
+    name: "not-missing",
+    parse: parse::text,
+    help: "A value that does not mean none, such as NA, or COLUMN=VALUE for one column",
 };

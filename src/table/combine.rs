@@ -65,12 +65,8 @@ impl Table {
         Ok(all)
     }
 
-    fn position(&self, name: &str) -> Option<usize> {
-        self.columns.iter().position(|column| column.name() == name)
-    }
-
     fn credit_remarks(&mut self, file: &str) {
-        self.notes.iter_mut().for_each(|note| *note = format!("{file}: {note}"));
+        self.notes.iter_mut().for_each(|note| note.text = format!("{file}: {}", note.text));
         self.problems.iter_mut().for_each(|Problem { reason, .. }| *reason = format!("{reason} in {file}"));
     }
 
@@ -78,7 +74,10 @@ impl Table {
         let name = file.rsplit(['/', '\\']).next().unwrap_or(file);
         let stem = name.trim_end_matches(".gz").trim_end_matches(".npy");
         if self.columns.iter().all(|column| column.name.split('_').next() == Some(BARE_ARRAY)) {
-            self.columns.iter_mut().for_each(|column| column.name.replace_range(..BARE_ARRAY.len(), stem));
+            for Column { name, element, .. } in &mut self.columns {
+                let names = [name].into_iter().chain(element.as_mut().map(|element| &mut element.list));
+                names.for_each(|name| name.replace_range(..BARE_ARRAY.len(), stem));
+            }
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::cell::{self, vector};
+use super::cell;
 use super::column::{Builder, Column};
 use super::header::{self, Layout};
+use super::nested::{self, Branch, Tree, literal};
 use super::remarks::{Lines, Tally};
 use super::{Table, limits};
 use crate::Error;
@@ -12,8 +13,6 @@ use crate::Error;
 pub struct Grid {
     layout: Layout,
     fields: Vec<Field>,
-    /// The number of columns once vectors are spread out.
-    width: usize,
     lines: Lines,
     skipped: Tally,
     noted: Tally,
@@ -23,47 +22,25 @@ pub struct Grid {
     totals_are_data: bool,
 }
 
-/// Collects one field of each row: as one column, or as one for each element of its vectors.
+/// Collects one field of each row.
 enum Field {
     Single(Builder),
-    Vector(Vec<Builder>),
+    Nested(Tree),
 }
 
 impl Field {
-    pub fn new(vector_length: Option<usize>) -> Self {
-        match vector_length {
-            Some(length) => Self::Vector((0..length).map(|_| Builder::default()).collect()),
-            None => Self::Single(Builder::default()),
-        }
-    }
-
-    pub fn extend<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
+    fn tree(&mut self) -> Option<&mut Tree> {
         match self {
-            Self::Single(builder) => builder.extend(cells),
-            Self::Vector(builders) => cells.for_each(|text| push_vector(builders, text)),
+            Self::Single(_) => None,
+            Self::Nested(tree) => Some(tree),
         }
     }
 
-    pub fn into_columns(self, name: &str) -> Vec<Column> {
+    fn finish(self, rows: usize) -> Option<Branch> {
         match self {
-            Self::Single(builder) => vec![Column::new(name.to_owned(), builder)],
-            Self::Vector(builders) => {
-                let name = if name.is_empty() { "vector" } else { name };
-                let column = |(index, builder)| Column::new(format!("{name}_{index}"), builder);
-                builders.into_iter().enumerate().map(column).collect()
-            }
+            Self::Single(builder) => Some(Column::new(String::new(), builder).into()),
+            Self::Nested(tree) => tree.finish(rows),
         }
-    }
-}
-
-/// A cell that is not a vector of the right length is a bad cell in each of the columns.
-fn push_vector(builders: &mut [Builder], text: &str) {
-    let elements: Vec<&str> = vector::elements(text).into_iter().flatten().collect();
-    if elements.len() == builders.len() {
-        builders.iter_mut().zip(elements).for_each(|(builder, element)| builder.push(element));
-    } else {
-        let bad = if cell::is_missing(text) { String::new() } else { format!("{} values", elements.len()) };
-        builders.iter_mut().for_each(|builder| builder.push(&bad));
     }
 }
 
@@ -72,12 +49,13 @@ impl Grid {
     const FOOTER: usize = 20;
 
     pub fn new(layout: Layout) -> Result<Self, Error> {
-        let width = layout.vectors.iter().map(|length| length.unwrap_or(1)).sum();
-        limits::check_shape(0, width)?;
+        limits::check_shape(0, layout.names.len())?;
+        let field = |&is_nested| {
+            if is_nested { Field::Nested(Tree::default()) } else { Field::Single(Builder::default()) }
+        };
         Ok(Self {
-            fields: layout.vectors.iter().copied().map(Field::new).collect(),
+            fields: layout.nested.iter().map(field).collect(),
             layout,
-            width,
             lines: Lines::default(),
             skipped: Tally::default(),
             noted: Tally::default(),
@@ -134,13 +112,40 @@ impl Grid {
     #[inline(never)]
     pub fn push_run(&mut self, first_line: u64, cells: &[&str]) -> Result<usize, Error> {
         let width = self.fields.len();
-        let rows = cells.len() / width;
+        let (first_row, rows) = (self.lines.rows(), cells.len() / width);
         self.lines.extend(first_line, rows);
-        limits::check_shape(self.lines.rows(), self.width)?;
-        for (index, field) in self.fields.iter_mut().enumerate() {
-            field.extend(cells.chunks_exact(width).map(|row| row[index]));
+        limits::check_shape(self.lines.rows(), width)?;
+        for index in 0..width {
+            let cells = cells.chunks_exact(width).map(|row| row[index]);
+            match &mut self.fields[index] {
+                Field::Single(builder) => builder.extend(cells),
+                Field::Nested(_) => self.push_nested(index, first_row, &mut { cells })?,
+            }
         }
         Ok(rows)
+    }
+
+    fn push_nested(
+        &mut self,
+        index: usize,
+        first_row: usize,
+        cells: &mut dyn Iterator<Item = &str>,
+    ) -> Result<(), Error> {
+        for (row, text) in (first_row..).zip(cells).filter(|(_, text)| !header::is_blank(text)) {
+            let (Some(tree), Some(value)) = (self.fields[index].tree(), literal::parse(text)) else {
+                let name = &self.layout.names[index];
+                let reason =
+                    format!("Read a cell of “{name}” as missing, as it is no list or map like the others");
+                self.noted.add(&reason, self.lines.get(row));
+                continue;
+            };
+            if !tree.push(row, &value)? {
+                self.noted.add(nested::REPEATED_KEY, self.lines.get(row));
+            }
+        }
+        let singles = self.layout.nested.iter().filter(|&&is_nested| !is_nested).count();
+        nested::make_room(self.fields.iter_mut().filter_map(Field::tree), singles, self.lines.rows())
+            .map(drop)
     }
 
     pub fn skip(&mut self, line: u64, reason: &str) {
@@ -172,15 +177,18 @@ impl Grid {
         if cells.len() != self.fields.len() && !self.admits_ragged(line, cells) {
             return Ok(());
         }
-        for (index, field) in self.fields.iter_mut().enumerate() {
-            let text = cells.get(index).map_or("", |text| text);
-            if text.len() > limits::CELL_LENGTH {
-                return Err(limits::long_cell(line));
-            }
-            field.extend(std::iter::once(text));
-        }
         self.lines.extend(line, 1);
-        limits::check_shape(self.lines.rows(), self.width)
+        for index in 0..self.fields.len() {
+            let text = cells.get(index).map_or("", |text| text);
+            match &mut self.fields[index] {
+                _ if text.len() > limits::CELL_LENGTH => return Err(limits::long_cell(line)),
+                Field::Single(builder) => builder.push(text),
+                Field::Nested(_) => {
+                    self.push_nested(index, self.lines.rows() - 1, &mut std::iter::once(text))?
+                }
+            }
+        }
+        limits::check_shape(self.lines.rows(), self.fields.len())
     }
 
     #[cold]
@@ -203,12 +211,15 @@ impl Grid {
 
     pub fn finish(mut self) -> Result<Table, Error> {
         self.held.iter().for_each(|(line, _)| self.noted.add("Passed over a total or a footer", *line));
-        let mut notes: Vec<String> = self.noted.sentences().collect();
+        let mut notes: Vec<_> = self.noted.sentences().collect();
         if !self.layout.has_header() {
-            notes.push("The file has no header, so its columns are named by their places.".to_owned());
+            notes.push("The file has no header, so its columns are named by their places.".to_owned().into());
         }
-        let fields = self.fields.into_iter().zip(&self.layout.names);
-        let columns = fields.flat_map(|(field, name)| field.into_columns(name)).collect();
+        let rows = self.lines.rows();
+        let branches = self.fields.into_iter().map(|field| field.finish(rows));
+        let (columns, left_out) =
+            nested::flatten(self.layout.names.into_iter().zip(branches).collect(), rows)?;
+        notes.extend(left_out);
         Table::new(columns, self.lines, self.skipped.0, notes)
     }
 }

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::cell::{self, vector};
+use super::cell;
+use super::nested::literal;
 
 /// How many rows the layout is judged from.
 pub const SAMPLE: usize = 200;
@@ -21,8 +22,8 @@ pub struct Layout {
     pub header: Option<Row>,
     /// Lines before this one are titles, comments or the header.
     pub first_line: u64,
-    /// For each column that holds vectors, their length.
-    pub vectors: Vec<Option<usize>>,
+    /// For each column, whether it holds lists or maps.
+    pub nested: Vec<bool>,
 }
 
 impl Layout {
@@ -42,8 +43,8 @@ impl Layout {
             None => vec![String::new(); shape.width],
         };
         let first_line = header.as_ref().map_or(body.first().map_or(1, |row| row.line), |row| row.line + 1);
-        let vectors = (0..names.len()).map(|index| vector_length(body, index)).collect();
-        Self { names, header, first_line, vectors }
+        let nested = (0..names.len()).map(|index| is_nested(body, index)).collect();
+        Self { names, header, first_line, nested }
     }
 
     pub fn has_header(&self) -> bool {
@@ -82,11 +83,12 @@ pub fn usual_width(rows: &[Row]) -> usize {
     widths.into_iter().max_by_key(|width| votes[width]).unwrap_or(0)
 }
 
-fn is_value(text: &str) -> bool {
-    cell::is_value(text) || vector::length(text).is_some()
+/// A number, a date, a list or a map.
+pub fn is_value(text: &str) -> bool {
+    cell::is_value(text) || literal::parse(text).is_some()
 }
 
-fn is_blank(text: &str) -> bool {
+pub fn is_blank(text: &str) -> bool {
     cell::is_missing(text) || cell::is_placeholder(text)
 }
 
@@ -196,10 +198,8 @@ fn names(header: &Row, body: &[Row], width: usize) -> Vec<String> {
     names
 }
 
-fn vector_length(body: &[Row], index: usize) -> Option<usize> {
-    let filled = body.iter().map(|row| row.cell(index)).filter(|text| !cell::is_missing(text));
-    let lengths = filled.map(vector::length).collect_vec();
-    let usual = lengths.iter().flatten().sorted().nth(lengths.len() / 2).copied()?;
-    (lengths.iter().filter(|&&length| length == Some(usual)).count() * 10 >= lengths.len() * 9)
-        .then_some(usual)
+fn is_nested(body: &[Row], index: usize) -> bool {
+    let filled = || body.iter().map(|row| row.cell(index)).filter(|text| !is_blank(text));
+    let nested = filled().filter(|text| literal::parse(text).is_some()).count();
+    nested > 0 && nested * 10 >= filled().count() * 9
 }

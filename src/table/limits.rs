@@ -24,6 +24,15 @@ pub(super) fn check_shape(rows: usize, columns: usize) -> Result<(), Error> {
 }
 
 #[inline]
+pub(super) fn fits(rows: usize, columns: usize) -> bool {
+    rows <= ROWS && columns <= COLUMNS && rows as u64 * columns as u64 <= CELLS as u64
+}
+
+pub(super) fn most_columns(rows: usize) -> usize {
+    COLUMNS.min(CELLS / rows.max(1))
+}
+
+#[inline]
 pub(super) fn check_cells(cells: u64) -> Result<(), Error> {
     check(cells, CELLS as u64, "cells")
 }

@@ -8,6 +8,8 @@ mod formats;
 mod grid;
 mod header;
 pub mod limits;
+mod missing;
+mod nested;
 mod remarks;
 mod source;
 mod text;
@@ -18,22 +20,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
 pub use cell::MISSING_WORDS;
-pub use column::{Column, Kind, Labels, Numbers};
+use column::Builder;
+pub use column::{Column, Element, Kind, Labels, Numbers};
 #[cfg(feature = "formats")]
 pub use formats::read_any;
 use remarks::Lines;
-pub use remarks::Problem;
+pub use remarks::{Note, Problem};
 pub use source::{Failure, check_size, read};
 
 /// A column of numbers, shared and never copied.
 pub type Values = Arc<Vec<f64>>;
 
-/// At least one row and one column. Names are trimmed, NFC, not empty and unique.
+/// At least one row and one column. Names are trimmed, NFC, not empty and unique. A copy shares its cells.
+#[derive(Clone)]
 pub struct Table {
     columns: Vec<Column>,
     lines: Lines,
     problems: Vec<Problem>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 impl Table {
@@ -41,7 +45,7 @@ impl Table {
         mut columns: Vec<Column>,
         lines: Lines,
         problems: Vec<Problem>,
-        mut notes: Vec<String>,
+        mut notes: Vec<Note>,
     ) -> Result<Self, Error> {
         columns.retain(|column| !column.name.is_empty() || column.kind() != Kind::Empty);
         if columns.first().is_none_or(|column| column.rows() == 0) {
@@ -52,9 +56,9 @@ impl Table {
                 None => "The file is empty: it has no rows of data.".to_owned(),
             }));
         }
-        notes.extend(make_names_unique(&mut columns));
-        notes.extend(lost_characters(&columns));
-        column::share_decimal_mark(&mut columns);
+        notes.extend(make_names_unique(&mut columns).map(Note::from));
+        notes.extend(lost_characters(&columns).map(Note::from));
+        column::share_decimal_mark(&columns);
         Ok(Self { columns, lines, problems, notes })
     }
 
@@ -76,8 +80,36 @@ impl Table {
     }
 
     /// Sentences on what was done to read the file, such as title lines passed over.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Note] {
         &self.notes
+    }
+
+    /// A copy with one more text column, whose value joins the labels of these: `sigma=0.1, C=2`.
+    /// It is missing where they all are. Names that the table lacks are passed over.
+    pub fn with_combined(&self, name: &str, columns: &[&str]) -> Self {
+        let labelled = |name: &&str| {
+            let column = &self.columns[self.position(name)?];
+            Some((column.name(), column.labels(usize::MAX)?))
+        };
+        let columns: Vec<_> = columns.iter().filter_map(labelled).collect();
+        let (mut combined, mut text) = (Builder::default(), String::new());
+        for row in 0..self.rows() {
+            text.clear();
+            for (name, labels) in &columns {
+                if let Some(label) = labels.names.get(labels.code(row) as usize) {
+                    text.extend([if text.is_empty() { "" } else { ", " }, name, "=", label]);
+                }
+            }
+            combined.push(&text);
+        }
+        let mut table = self.clone();
+        table.columns.push(Column::new(name.to_owned(), combined));
+        make_names_unique(&mut table.columns);
+        table
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column.name() == name)
     }
 }
 

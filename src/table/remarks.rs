@@ -2,6 +2,8 @@
 
 use itertools::Itertools;
 
+use crate::Choice;
+
 /// Lines that could not become rows (too many fields, say), for one reason.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
@@ -10,6 +12,19 @@ pub struct Problem {
     pub count: u64,
     /// The first few.
     pub lines: Vec<u64>,
+}
+
+/// A sentence on what was done to read a file, with the other ways to read it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Note {
+    pub text: String,
+    pub choices: Vec<Choice>,
+}
+
+impl From<String> for Note {
+    fn from(text: String) -> Self {
+        Self { text, choices: Vec::new() }
+    }
 }
 
 /// Lines counted by reason.
@@ -30,20 +45,21 @@ impl Tally {
     }
 
     /// Each reason as a sentence that ends with its lines.
-    pub fn sentences(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|Problem { reason, count, lines }| {
+    pub fn sentences(&self) -> impl Iterator<Item = Note> {
+        let texts = self.0.iter().map(|Problem { reason, count, lines }| {
             let listed = lines.iter().join(", ");
             match count - lines.len() as u64 {
                 0 if *count == 1 => format!("{reason} (line {listed})."),
                 0 => format!("{reason} (lines {listed})."),
                 more => format!("{reason} (lines {listed} and {more} more)."),
             }
-        })
+        });
+        texts.map(Note::from)
     }
 }
 
 /// The line of each row, kept only for the rows that do not follow on from the one before.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Lines {
     jumps: Vec<(usize, u64)>,
     rows: usize,

@@ -28,7 +28,10 @@ pub fn summary(cx: &Context) -> Summary {
     let predictions = &cx.predictions;
     let skipped = predictions.skipped.iter().map(skipped_notice);
     let assumed = predictions.roles.notices.iter().chain(&predictions.notices).map(assumption);
-    let read = predictions.table.notes().iter().map(|note| Finding::new(Tone::Neutral, note));
+    let read = predictions.table.notes().iter().map(|note| {
+        let finding = Finding::new(Tone::Neutral, &note.text);
+        note.choices.iter().cloned().map(Action::from).fold(finding, Finding::action)
+    });
     let merged = cx.groups().into_iter().filter_map(|grouping| {
         let [kept, other] = grouping.merged.as_ref()?;
         let text = format!(

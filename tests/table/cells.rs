@@ -132,6 +132,7 @@ fn labels_are_trimmed_composed_and_shortest() {
 fn undecodable_bytes_are_reported_and_utf16_is_read() {
     assert!(
         table(b"p,city\n0.1,K\xf6ln\n0.2,K\xfcln\n").notes()[0]
+            .text
             .contains("“city” has bytes that are not UTF-8")
     );
     let utf16: Vec<u8> =

@@ -3,7 +3,7 @@
 use plumbline::settings::Settings;
 use plumbline::table::{Failure, read};
 
-use crate::support::{column, fixture, fixture_names, names, refusal, summary, table};
+use crate::support::{column, fixture, fixture_names, names, notes, refusal, summary, table};
 
 #[test]
 fn every_format_gives_the_same_table() {
@@ -33,12 +33,12 @@ fn parquet_types_keep_their_meaning() {
     let types = table(fixture("types.parquet"));
     assert_eq!(
         summary(&types),
-        "single=0.10000000149011612||1 half=0.5|0.25|2 id=9007199254740993|18446744073709551615|7 \
-         flag=true|false| price=0.35|-1.1| day=1969-07-20||2024-02-29 time=1969-07-20T12:30:00|| \
-         key=000000000000000000000000000000ab|| p_0=|0.2|0.6 p_1=|0.8| model.name=a||b \
+        "single=0.1||1 half=0.5|0.25|2 id=9007199254740993|18446744073709551615|7 \
+         flag=true|false| price=0.35|-1.1| wide=100.57|-2.5| day=1969-07-20||2024-02-29 time=1969-07-20T12:30:00|| \
+         key=000000000000000000000000000000ab|| p_0=|0.2|0.6 p_1=|0.8| tags_0=1|1| tags_1=2|2| tags_2=|3| model.name=a||b \
          spark_0=0.25|0.25|0.25 spark_1=0.75|0.75|0.75"
     );
-    assert!(types.notes()[0].contains("“tags”"));
+    assert!(types.notes().is_empty());
     assert_eq!(summary(&table(fixture("int96.parquet"))), "time=1969-07-20T12:30:00");
 }
 
@@ -47,14 +47,15 @@ fn a_workbook_is_read_from_its_sheet_of_numbers() {
     let report = table(fixture("report.xlsx"));
     assert_eq!(summary(&report), "day=2024-02-01|2024-02-02 09:30:00 risk=0.35| defaulted=true|false");
     assert_eq!(report.line(0), 4);
-    assert!(report.notes().last().unwrap().contains("“Scores” and not “About”"));
+    assert!(report.notes().last().unwrap().text.contains("“Scores” and not “About”"));
 }
 
 #[test]
-fn float32_widens_exactly() {
+fn float32_logits_widen_exactly_and_probabilities_are_what_they_print_as() {
     let logits = table(fixture("logits.npy"));
-    let second = column(&logits, "array_1").numbers(&Settings::default()).unwrap();
-    assert_eq!(*second.values, [0.1_f32, 0.4, 0.7, 1.0].map(f64::from));
+    let values = |name| column(&logits, name).numbers(&Settings::default()).unwrap().values;
+    assert_eq!(*values("array_1"), [0.1, 0.4, 0.7, 1.0]);
+    assert_eq!(*values("array_2"), [0.2_f32, 0.5, 0.8, 1.1].map(f64::from));
 }
 
 #[test]
@@ -62,7 +63,7 @@ fn the_labels_show_which_axis_holds_rows_members_and_classes() {
     let first = table(fixture("members-first.npz"));
     assert_eq!(names(&first)[2..], ["logits_m0_2", "logits_m1_0", "logits_m1_1", "logits_m1_2", "labels"]);
     assert!(summary(&first).contains("logits_m1_1=13|16|19|22"));
-    assert!(first.notes()[0].contains("“classes”") && first.notes()[1].contains("“seed”"));
+    assert!(first.notes()[0].text.contains("“classes”") && first.notes()[1].text.contains("“seed”"));
     assert_eq!(summary(&table(fixture("members-last.npz"))), summary(&first));
     assert!(refusal(fixture("ambiguous.npz")).contains("ambiguous"));
 }
@@ -111,7 +112,7 @@ fn json_records_may_nest_lack_keys_and_hold_pythons_nan() {
 fn json_copied_from_elsewhere_is_read_or_told_what_to_remove() {
     let lines = table("```json\n// scores\n{\"p\":0.2},\n{\"p\":0.7},\n```\n");
     assert_eq!(summary(&lines), "p=0.2|0.7");
-    assert_eq!(lines.notes(), ["Passed over a comment (lines 1, 2, 5)."]);
+    assert_eq!(notes(&lines), ["Passed over a comment (lines 1, 2, 5)."]);
     for document in ["```json\n[{\"p\":0.2}]\n```", "[\n// scores\n{\"p\":0.2}]"] {
         assert!(refusal(document).contains("Remove that line"), "{document}");
     }

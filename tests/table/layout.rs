@@ -3,7 +3,7 @@
 use plumbline::stats::random;
 use rand::RngExt;
 
-use crate::support::{names, refusal, summary, table};
+use crate::support::{names, notes, refusal, summary, table};
 
 #[test]
 fn every_layout_gives_the_same_table() {
@@ -72,7 +72,7 @@ fn vectors_become_columns() {
         let read = table(format!("p,y\n{cell},1\n,0\n{cell},0\n"));
         assert_eq!(summary(&read), "p_0=0.2||0.2 p_1=0.8||0.8 y=1|0|0", "{cell}");
     }
-    assert_eq!(names(&table("set,y\n[1],1\n[1 2],0\n")), ["set", "y"]);
+    assert_eq!(summary(&table("set,y\n[1],1\n[1 2],0\n")), "set_0=1|1 set_1=|2 y=1|0");
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn lines_that_are_not_rows_are_counted_with_their_numbers() {
     let problems: Vec<_> =
         read.problems().iter().map(|problem| (problem.reason.as_str(), &problem.lines[..])).collect();
     assert_eq!(problems, [("more fields than the header", &[3][..]), ("a quote is never closed", &[4, 8])]);
-    assert_eq!(read.notes(), ["Read the last cells of a short row as missing (line 6)."]);
+    assert_eq!(notes(&read), ["Read the last cells of a short row as missing (line 6)."]);
 }
 
 #[test]

@@ -7,4 +7,6 @@ mod damage;
 mod formats;
 mod layout;
 mod limits;
+mod lists;
+mod missing;
 mod support;

@@ -44,3 +44,7 @@ pub fn fixture_names() -> Vec<String> {
 }
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/table/fixtures");
+
+pub fn notes(table: &Table) -> Vec<&str> {
+    table.notes().iter().map(|note| note.text.as_str()).collect()
+}

@@ -2,7 +2,6 @@
 
 pub(super) mod date;
 pub(super) mod number;
-pub(super) mod vector;
 
 use unicode_normalization::UnicodeNormalization;
 

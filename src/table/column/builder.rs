@@ -2,11 +2,22 @@
 
 use super::cells::{Cells, Numeric};
 use super::dictionary::Dictionary;
+#[cfg(feature = "formats")]
+use super::precision::Precision;
 use super::storage::{Chunks, Texts};
+use crate::Error;
 use crate::settings::reading::Decimal;
 use crate::table::cell::{self, number};
+use crate::table::limits;
 
-pub struct Builder(State);
+#[derive(Default)]
+pub struct Builder {
+    state: State,
+    /// The cells come from a format that tells a string from a null, so "NA" among words is a name.
+    pub(super) has_strings: bool,
+    #[cfg(feature = "formats")]
+    precision: Option<Precision>,
+}
 
 enum State {
     Coded(Dictionary),
@@ -14,9 +25,9 @@ enum State {
     Texts(Texts),
 }
 
-impl Default for Builder {
+impl Default for State {
     fn default() -> Self {
-        Self(State::Coded(Dictionary::default()))
+        Self::Coded(Dictionary::default())
     }
 }
 
@@ -29,7 +40,7 @@ impl Builder {
     /// Takes trimmed cells. Choosing the storage once for many of them keeps the loops tight.
     pub fn extend<'a>(&mut self, mut cells: impl Iterator<Item = &'a str>) {
         loop {
-            let is_outgrown = match &mut self.0 {
+            let is_outgrown = match &mut self.state {
                 State::Coded(dictionary) => {
                     cells.any(|text| dictionary.push(text) && dictionary.is_outgrown())
                 }
@@ -43,11 +54,33 @@ impl Builder {
         }
     }
 
-    /// Takes a number from a format that stores numbers as such.
+    /// Adds empty cells.
+    pub fn skip(&mut self, rows: usize) {
+        self.extend(std::iter::repeat_n("", rows));
+    }
+
+    /// Takes a trimmed string, as the cell of a row numbered from 0.
+    pub fn push_string(&mut self, text: &str, row: usize) -> Result<(), Error> {
+        if text.len() > limits::CELL_LENGTH {
+            return Err(limits::long_cell(row as u64 + 1));
+        }
+        self.has_strings = true;
+        self.push(text);
+        Ok(())
+    }
+
+    /// Takes a number that was stored in fewer bits than an `f64` has.
     #[cfg(feature = "formats")]
     #[inline]
+    pub fn push_narrow(&mut self, value: f64, precision: Precision) {
+        self.precision = Some(precision);
+        self.push_number(value);
+    }
+
+    /// Takes a number from a format that stores numbers as such.
+    #[inline]
     pub fn push_number(&mut self, value: f64) {
-        let outgrown = match &mut self.0 {
+        let outgrown = match &mut self.state {
             State::Coded(dictionary) => dictionary.push_number(value) && dictionary.is_outgrown(),
             State::Numeric(numeric) => {
                 numeric.mark.get_or_insert(Decimal::Point);
@@ -73,22 +106,31 @@ impl Builder {
 
     #[cold]
     fn move_on(&mut self) {
-        let to_numbers = matches!(&self.0, State::Coded(dictionary) if !dictionary.is_full());
-        let cells = std::mem::take(self).finish();
+        let to_numbers = matches!(&self.state, State::Coded(dictionary) if !dictionary.is_full());
+        let cells = std::mem::take(&mut self.state).finish();
         let rows = (0..cells.len()).map(|row| cells.text(row));
-        self.0 = if to_numbers {
+        self.state = if to_numbers {
             let mut numeric = NumericBuilder::default();
             rows.for_each(|text| _ = numeric.push(&text));
             State::Numeric(numeric)
         } else {
-            let mut texts = Texts::default();
-            rows.for_each(|text| texts.push(&text));
-            State::Texts(texts)
+            State::Texts(rows.collect())
         };
     }
 
     pub(super) fn finish(self) -> Cells {
-        match self.0 {
+        let cells = self.state.finish();
+        #[cfg(feature = "formats")]
+        if let Some(precision) = self.precision {
+            return precision.shorten(cells);
+        }
+        cells
+    }
+}
+
+impl State {
+    fn finish(self) -> Cells {
+        match self {
             State::Coded(dictionary) => dictionary.finish(),
             State::Texts(texts) => Cells::Texts(texts),
             State::Numeric(NumericBuilder { values, mark, odd_rows, odd_texts, .. }) => {

@@ -99,6 +99,27 @@ impl Cells {
         }
     }
 
+    /// A copy in which some written cells, and some plain numbers, are empty. `None` if there are none such.
+    pub fn without(&self, is_text: &dyn Fn(&str) -> bool, is_number: &dyn Fn(f64) -> bool) -> Option<Self> {
+        let has_number =
+            matches!(self, Self::Numeric(numeric) if numeric.values.iter().any(|&value| is_number(value)));
+        if !has_number && !self.texts().iter().any(is_text) {
+            return None;
+        }
+        let texts = self.texts().iter().map(|text| if is_text(text) { "" } else { text }).collect();
+        Some(match self {
+            Self::Coded { counts, codes, .. } => {
+                Self::Coded { levels: texts, counts: counts.clone(), codes: Arc::clone(codes) }
+            }
+            Self::Texts(_) => Self::Texts(texts),
+            Self::Numeric(Numeric { values, mark, odd_rows, .. }) => {
+                let values = values.iter().map(|&value| if is_number(value) { f64::NAN } else { value });
+                let values = Values::new(values.collect());
+                Self::Numeric(Numeric { values, mark: *mark, odd_rows: odd_rows.clone(), odd_texts: texts })
+            }
+        })
+    }
+
     /// A value for each row, with `read` giving those of the written cells.
     pub fn values(&self, read: &dyn Fn(&str) -> f64) -> Values {
         match self {

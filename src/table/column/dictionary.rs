@@ -32,7 +32,6 @@ impl Dictionary {
     }
 
     /// True if the value is new.
-    #[cfg(feature = "formats")]
     #[inline]
     pub fn push_number(&mut self, value: f64) -> bool {
         let key = Key::of_number(value);
@@ -78,8 +77,7 @@ impl Dictionary {
     }
 
     pub fn finish(self) -> Cells {
-        let mut levels = Texts::default();
-        self.levels.iter().for_each(|level| levels.push(level));
+        let levels: Texts = self.levels.iter().collect();
         let narrow = self.narrow.into_vec();
         let codes = if levels.len() <= NARROW {
             Codes::Narrow(narrow)

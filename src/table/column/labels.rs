@@ -25,7 +25,7 @@ enum Lookup {
 impl Labels {
     pub const MISSING: u32 = u32::MAX;
 
-    pub(super) fn of(parts: &[Part], most: usize) -> Option<Self> {
+    pub(super) fn of(parts: &[Arc<Part>], most: usize) -> Option<Self> {
         let mut names = Names { seen: IndexSet::default(), most };
         let mut lookups: Vec<Lookup> = parts.iter().map(|part| names.lookup(part)).collect::<Option<_>>()?;
         let rows = if lookups.len() == 1 {
@@ -70,7 +70,7 @@ impl Names {
     }
 
     fn lookup(&mut self, part: &Part) -> Option<Lookup> {
-        match &part.cells {
+        match &*part.cells {
             Cells::Coded { levels, codes, .. } => {
                 let by_level: Option<Vec<u32>> = levels.iter().map(|level| self.code(part, level)).collect();
                 Some(Lookup::ByLevel(Arc::clone(codes), by_level?))

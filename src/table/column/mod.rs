@@ -5,12 +5,16 @@ mod cells;
 mod dictionary;
 mod labels;
 mod notation;
+mod padded;
 mod part;
+#[cfg(feature = "formats")]
+mod precision;
 mod shortcuts;
 mod storage;
 mod times;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -18,7 +22,10 @@ use super::Values;
 use crate::{Error, settings::Settings};
 pub(super) use builder::Builder;
 pub use labels::Labels;
+pub(super) use padded::Padded;
 use part::Part;
+#[cfg(feature = "formats")]
+pub(super) use precision::Precision;
 
 /// What most of a column's filled cells are. A few stray cells do not change it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,10 +36,24 @@ pub enum Kind {
     Empty,
 }
 
+/// A copy shares its cells.
+#[derive(Clone)]
 pub struct Column {
     pub(super) name: String,
+    pub(super) element: Option<Element>,
     /// One for each file that the table was stacked from.
-    parts: Vec<Part>,
+    parts: Vec<Arc<Part>>,
+    /// The row after each part's last.
+    ends: Vec<usize>,
+}
+
+/// A column's place in the list, vector, array or map that it came from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Element {
+    /// The name that its siblings share: its own, with the first index or the label taken out.
+    pub list: String,
+    /// That index or label.
+    pub key: String,
 }
 
 pub struct Numbers {
@@ -44,7 +65,16 @@ pub struct Numbers {
 
 impl Column {
     pub(super) fn new(name: String, cells: Builder) -> Self {
-        Self { name, parts: vec![Part::new(cells.finish())] }
+        let part = Part::new(cells);
+        Self { name, element: None, ends: vec![part.cells.len()], parts: vec![part.into()] }
+    }
+
+    pub(super) fn named(self, name: String, element: Option<Element>) -> Self {
+        Self { name, element, ..self }
+    }
+
+    pub fn element(&self) -> Option<&Element> {
+        self.element.as_ref()
     }
 
     pub fn name(&self) -> &str {
@@ -91,11 +121,32 @@ impl Column {
     }
 
     pub(super) fn rows(&self) -> usize {
-        self.parts.iter().map(|part| part.cells.len()).sum()
+        self.ends[self.ends.len() - 1]
     }
 
     pub(super) fn append(&mut self, below: Self) {
+        let above = self.rows();
+        self.ends.extend(below.ends.iter().map(|end| above + end));
         self.parts.extend(below.parts);
+    }
+
+    pub(super) fn copy_cell(&self, row: usize, to: &mut Builder) {
+        let (part, row) = self.locate(row);
+        part.copy_cell(row, to);
+    }
+
+    /// Makes some values missing, and some words that usually mean "none" names.
+    pub(super) fn set_missing(&mut self, missing: &[String], names: &[String], settings: &Settings) {
+        for part in &mut self.parts {
+            if let Some(changed) = part.with_missing(missing, names, settings) {
+                *part = changed.into();
+            }
+        }
+    }
+
+    /// Whether its format marked the cells as strings.
+    pub(super) fn has_strings(&self) -> bool {
+        self.parts.iter().any(|part| part.names.are_strings)
     }
 
     /// Whether decoding had to replace some of its bytes.
@@ -103,21 +154,19 @@ impl Column {
         self.parts.iter().any(|part| part.cells.texts().contains(char::REPLACEMENT_CHARACTER))
     }
 
-    fn locate(&self, mut row: usize) -> (&Part, usize) {
-        let mut index = 0;
-        while row >= self.parts[index].cells.len() {
-            row -= self.parts[index].cells.len();
-            index += 1;
-        }
-        (&self.parts[index], row)
+    #[inline]
+    fn locate(&self, row: usize) -> (&Part, usize) {
+        let index = self.ends.partition_point(|&end| end <= row);
+        (&self.parts[index], row - index.checked_sub(1).map_or(0, |before| self.ends[before]))
     }
 }
 
 /// Lets a column of cells such as 1,234 follow the decimal mark of the others, where they all agree.
-pub(super) fn share_decimal_mark(columns: &mut [Column]) {
+pub(super) fn share_decimal_mark(columns: &[Column]) {
     let numeric = columns.iter().flat_map(|column| &column.parts).filter(|part| part.kind == Kind::Number);
-    let mark = numeric.filter_map(|part| part.notation().proven).all_equal_value().ok();
-    columns.iter_mut().flat_map(|column| &mut column.parts).for_each(|part| part.mark_elsewhere = mark);
+    if let Ok(mark) = numeric.filter_map(|part| part.notation().proven).all_equal_value() {
+        columns.iter().flat_map(|column| &column.parts).for_each(|part| _ = part.mark_elsewhere.set(mark));
+    }
 }
 
 fn join(parts: Vec<Values>) -> Values {

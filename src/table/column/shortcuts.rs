@@ -25,7 +25,6 @@ impl Key {
         Some(Self(start, end << 8 | length as u64))
     }
 
-    #[cfg(feature = "formats")]
     #[inline]
     pub fn of_number(value: f64) -> Self {
         Self(value.to_bits(), u64::MAX)

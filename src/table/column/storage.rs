@@ -107,3 +107,11 @@ impl Codes {
         }
     }
 }
+
+impl<T: AsRef<str>> FromIterator<T> for Texts {
+    fn from_iter<I: IntoIterator<Item = T>>(all: I) -> Self {
+        let mut texts = Self::default();
+        all.into_iter().for_each(|text| texts.push(text.as_ref()));
+        texts
+    }
+}

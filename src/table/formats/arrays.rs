@@ -8,7 +8,7 @@ use super::archive::Archive;
 use super::npy::Array;
 use super::numbered;
 use crate::Error;
-use crate::table::column::Column;
+use crate::table::column::{Column, Element};
 use crate::table::combine::BARE_ARRAY;
 use crate::table::{Table, limits};
 
@@ -107,7 +107,8 @@ impl Collected {
         let class_counts =
             singles.filter_map(|column| Some(column.labels(limits::COLUMNS)?.names.len())).collect_vec();
         let named = self.blocks.into_iter().flat_map(|block| block.into_named(&class_counts, &mut notes));
-        numbered(named.collect(), self.rows, notes)
+        let columns = named.collect();
+        numbered(columns, self.rows, notes.into_iter().map(Into::into).collect())
     }
 }
 
@@ -119,6 +120,8 @@ impl Block {
                 self.columns.iter_mut().enumerate().filter(|(_, column)| column.name.is_empty())
             {
                 column.name = if self.across.is_empty() { name.clone() } else { format!("{name}_{index}") };
+                column.element =
+                    self.across.first().map(|_| Element { list: name.clone(), key: index.to_string() });
             }
             return self.columns;
         };
@@ -128,8 +131,10 @@ impl Block {
         let places = iproduct!(0..outer, 0..inner).map(|(a, b)| if swapped { (b, a) } else { (a, b) });
         let sorted = places.zip(self.columns).sorted_by_key(|(place, _)| *place);
         sorted
-            .update(|((member, class), column)| column.name = format!("{name}_m{member}_{class}"))
-            .map(|(_, column)| column)
+            .map(|((member, class), column)| {
+                let element = Element { list: format!("{name}_{class}"), key: member.to_string() };
+                column.named(format!("{name}_m{member}_{class}"), Some(element))
+            })
             .collect()
     }
 

@@ -12,10 +12,10 @@ use std::io::Read;
 
 use jiff::{SignedDuration, civil};
 
-use super::column::{Builder, Column};
+use super::column::Column;
 use super::remarks::Lines;
 use super::source::{self, Format, unreadable};
-use super::{Table, cell, limits, text};
+use super::{Note, Table, limits, text};
 use crate::Error;
 
 /// Reads every format.
@@ -55,19 +55,10 @@ fn damaged(format: &str, cause: impl Display) -> Error {
 }
 
 /// A table from a format without lines, whose rows are numbered from 1.
-fn numbered(columns: Vec<Column>, rows: usize, notes: Vec<String>) -> Result<Table, Error> {
+fn numbered(columns: Vec<Column>, rows: usize, notes: Vec<Note>) -> Result<Table, Error> {
     let mut lines = Lines::default();
     lines.extend(1, rows);
     Table::new(columns, lines, Vec::new(), notes)
-}
-
-/// Adds untrimmed text as the cell of a row numbered from 0.
-fn push_text(builder: &mut Builder, text: &str, row: usize) -> Result<(), Error> {
-    if text.len() > limits::CELL_LENGTH {
-        return Err(limits::long_cell(row as u64 + 1));
-    }
-    builder.push(cell::trim(text));
-    Ok(())
 }
 
 /// A time since 1970 in ISO form, without the clock at midnight. Empty when it is off the calendar.

@@ -7,7 +7,7 @@ use npyz::{DType, Endianness, NpyHeader, Order, TimeUnits, TypeChar, TypeStr, ha
 
 use super::{NANOSECONDS_A_DAY, damaged, iso_time};
 use crate::Error;
-use crate::table::column::Builder;
+use crate::table::column::{Builder, Precision};
 use crate::table::source::unreadable;
 use crate::table::{cell, limits};
 
@@ -60,7 +60,7 @@ impl Array {
             bytes.read_exact(&mut block).map_err(unreadable)?;
             for mut record in block.chunks_exact(size) {
                 for ((_, element), builder) in fields.iter().zip(&mut builders[column..]) {
-                    element.push(&record[..element.size], builder);
+                    element.push(&record[..element.size], builder)?;
                     record = &record[element.size..];
                 }
                 column = step(&mut place, &axes, column);
@@ -176,26 +176,28 @@ impl Element {
     }
 
     #[inline]
-    fn push(&self, bytes: &[u8], builder: &mut Builder) {
+    fn push(&self, bytes: &[u8], builder: &mut Builder) -> Result<(), Error> {
         let signed = || (self.bits(bytes) << (64 - 8 * self.size)) as i64 >> (64 - 8 * self.size);
-        let mut push_padded = |text: &str| builder.push(cell::trim(text.trim_end_matches('\0')));
+        // An element is never too long for a cell, so no message needs its row.
+        let mut push_padded = |text: &str| builder.push_string(cell::trim(text.trim_end_matches('\0')), 0);
         match self.kind {
-            ElementKind::Float => builder.push_number(match self.size {
-                2 => f16::from_bits(self.bits(bytes) as u16).to_f64(),
-                4 => f32::from_bits(self.bits(bytes) as u32).into(),
-                _ => f64::from_bits(self.bits(bytes)),
-            }),
+            ElementKind::Float => match self.size {
+                2 => builder.push_narrow(f16::from_bits(self.bits(bytes) as u16).to_f64(), Precision::Half),
+                4 => builder.push_narrow(f32::from_bits(self.bits(bytes) as u32).into(), Precision::Single),
+                _ => builder.push_number(f64::from_bits(self.bits(bytes))),
+            },
             ElementKind::Signed => builder.push_whole(signed().into()),
             ElementKind::Unsigned => builder.push_whole(self.bits(bytes).into()),
             ElementKind::Bool => builder.push(if bytes[0] == 0 { "false" } else { "true" }),
-            ElementKind::Bytes => push_padded(&String::from_utf8_lossy(bytes)),
+            ElementKind::Bytes => push_padded(&String::from_utf8_lossy(bytes))?,
             ElementKind::Unicode => {
                 let character =
                     |unit| char::from_u32(self.bits(unit) as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
-                push_padded(&bytes.chunks(4).map(character).collect::<String>());
+                push_padded(&bytes.chunks(4).map(character).collect::<String>())?;
             }
             ElementKind::Time(_) if signed() == i64::MIN => builder.push(""),
             ElementKind::Time(tick) => builder.push(&iso_time(i128::from(signed()) * tick)),
         }
+        Ok(())
     }
 }

@@ -35,9 +35,12 @@ pub fn read(bytes: &[u8]) -> Result<Table, Error> {
         best.ok_or_else(|| Error::new("The workbook is empty: no sheet has rows of data."))?;
     if filled.len() > 1 {
         let others = filled.iter().filter(|other| **other != name).join("”, “");
-        table.notes.push(format!(
-            "Read the sheet “{name}” and not “{others}”. To read another, save it as a file of its own."
-        ));
+        table.notes.push(
+            format!(
+                "Read the sheet “{name}” and not “{others}”. To read another, save it as a file of its own."
+            )
+            .into(),
+        );
     }
     Ok(table)
 }
@@ -102,7 +105,9 @@ impl Sheet {
         }
         let mut table = self.grid.and_then(|grid| grid.finish().ok());
         if let (Some(table), Some(line)) = (&mut table, self.overhang) {
-            table.notes.push(format!("Passed over cells to the right of the table (first on line {line})."));
+            table
+                .notes
+                .push(format!("Passed over cells to the right of the table (first on line {line}).").into());
         }
         Ok(table)
     }

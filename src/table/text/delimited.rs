@@ -7,8 +7,8 @@ use super::split::{NO_DELIMITER, Record, Splitter};
 use super::window::Window;
 use crate::Error;
 use crate::table::grid::Grid;
-use crate::table::header::{self, Layout, Row};
-use crate::table::{Table, cell, limits};
+use crate::table::header::{self, Layout, Row, is_value};
+use crate::table::{Table, limits};
 
 /// In order of preference: a rarer character is less likely to be there by chance.
 const DELIMITERS: [u8; 6] = [b'\t', b';', b'|', b',', b' ', NO_DELIMITER];
@@ -99,7 +99,6 @@ fn fit(rows: &[Row], delimiter: u8) -> f64 {
     }
     let even: Vec<&Row> = rows.iter().filter(|row| row.cells.len() == width).collect();
     let cells: Vec<&String> = even.iter().rev().flat_map(|row| &row.cells).take(500).collect();
-    let is_value = |text: &str| cell::is_value(text) || cell::vector::length(text).is_some();
     let clean = cells.iter().filter(|text| !text.contains(['\t', ';', '|', ',']) || is_value(text)).count();
     let has_values = cells.iter().any(|text| is_value(text));
     let has_header = Layout::find(rows).has_header();

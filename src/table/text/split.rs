@@ -7,8 +7,9 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr2, memchr2_iter};
 
-use crate::table::cell::{trim, vector};
+use crate::table::cell::trim;
 use crate::table::limits::CELL_LENGTH;
+use crate::table::nested::literal;
 
 /// A delimiter that never occurs within a line, for files of one column.
 pub const NO_DELIMITER: u8 = b'\n';
@@ -115,7 +116,7 @@ impl<'a> Splitter<'a> {
     fn vector_end(&self, open: usize) -> Option<usize> {
         let inside = &self.text.as_bytes()[open + 1..];
         let close = open + 1 + inside.iter().position(|byte| matches!(byte, b']' | b'[' | b'\n' | b'\r'))?;
-        vector::length(&self.text[open..=close]).and_then(|_| self.bare_end(close + 1))
+        literal::parse(&self.text[open..=close]).and_then(|_| self.bare_end(close + 1))
     }
 
     /// `None` when the text ends before the field does.

@@ -3,22 +3,22 @@
 use itertools::Itertools;
 
 use super::records::Records;
-use super::value::Json;
 use crate::Error;
+use crate::table::nested::Value;
 
-type Fields<'a> = [(std::borrow::Cow<'a, str>, Json<'a>)];
+type Fields<'a> = [(std::borrow::Cow<'a, str>, Value<'a>)];
 
 /// Adds the rows that a value holds, and says what was left out.
-pub fn add_table(records: &mut Records, value: &Json) -> Result<Vec<String>, Error> {
+pub fn add_table(records: &mut Records, value: &Value) -> Result<Vec<String>, Error> {
     match value {
-        Json::List(rows) => match rows.split_first() {
-            Some((Json::List(names), rows)) if names.iter().all(|name| matches!(name, Json::Text(_))) => {
+        Value::List(rows) => match rows.split_first() {
+            Some((Value::List(names), rows)) if names.iter().all(|name| matches!(name, Value::Text(_))) => {
                 add_lists(records, names, rows)?;
             }
-            Some((Json::List(_), _)) => add_lists(records, &[], rows)?,
+            Some((Value::List(_), _)) => add_lists(records, &[], rows)?,
             _ => rows.iter().try_for_each(|row| records.push_object(next_line(records), row))?,
         },
-        Json::Object(fields) => return add_object(records, fields, value),
+        Value::Object(fields) => return add_object(records, fields, value),
         _ => records.push_object(1, value)?,
     }
     Ok(Vec::new())
@@ -29,26 +29,26 @@ pub fn next_line(records: &Records) -> u64 {
     records.rows() as u64 + records.skipped.0.iter().map(|problem| problem.count).sum::<u64>() + 1
 }
 
-fn add_object(records: &mut Records, fields: &Fields, whole: &Json) -> Result<Vec<String>, Error> {
+fn add_object(records: &mut Records, fields: &Fields, whole: &Value) -> Result<Vec<String>, Error> {
     let field = |wanted: &str| fields.iter().find(|(name, _)| name == wanted).map(|(_, value)| value);
-    if let (Some(Json::List(names)), Some(Json::List(rows))) = (field("columns"), field("data")) {
+    if let (Some(Value::List(names)), Some(Value::List(rows))) = (field("columns"), field("data")) {
         return add_lists(records, names, rows).map(|()| Vec::new());
     }
     let lists = fields.iter().filter_map(|(name, value)| match value {
-        Json::List(items) => Some((name.as_ref(), items)),
+        Value::List(items) => Some((name.as_ref(), items)),
         _ => None,
     });
     let rows = lists.clone().map(|(_, items)| items.len()).max().unwrap_or(0);
     let (columns, shorter): (Vec<_>, Vec<_>) = lists.partition(|(_, items)| items.len() == rows);
     match (&columns[..], fields) {
-        ([(_, items)], _) if matches!(items.first(), Some(Json::Object(_))) => {
+        ([(_, items)], _) if matches!(items.first(), Some(Value::Object(_))) => {
             items.iter().try_for_each(|row| records.push_object(next_line(records), row))?;
         }
         ([_, ..], _) => (0..rows).try_for_each(|row| {
             records.push(row as u64 + 1, columns.iter().map(|(name, items)| (*name, &items[row])))
         })?,
-        ([], [(_, inner @ Json::Object(_))]) => return add_table(records, inner),
-        _ if fields.iter().all(|(_, value)| matches!(value, Json::Object(_))) => {
+        ([], [(_, inner @ Value::Object(_))]) => return add_table(records, inner),
+        _ if fields.iter().all(|(_, value)| matches!(value, Value::Object(_))) => {
             add_indexed(records, fields)?
         }
         _ => records.push_object(1, whole)?,
@@ -60,16 +60,16 @@ fn add_object(records: &mut Records, fields: &Fields, whole: &Json) -> Result<Ve
 }
 
 /// Rows as lists, under these names.
-fn add_lists(records: &mut Records, names: &[Json], rows: &[Json]) -> Result<(), Error> {
+fn add_lists(records: &mut Records, names: &[Value], rows: &[Value]) -> Result<(), Error> {
     let width = match (names, rows.first()) {
-        ([], Some(Json::List(first))) => first.len(),
+        ([], Some(Value::List(first))) => first.len(),
         _ => names.len(),
     };
-    let name = |index: usize| names.get(index).map_or(format!("column {}", index + 1).into(), Json::text);
+    let name = |index: usize| names.get(index).map_or(format!("column {}", index + 1).into(), Value::text);
     let names = (0..width).map(name).collect_vec();
     for (line, row) in (1..).zip(rows) {
         match row {
-            Json::List(cells) if cells.len() == width => {
+            Value::List(cells) if cells.len() == width => {
                 records.push(line, names.iter().map(AsRef::as_ref).zip(cells))?
             }
             _ => records.skipped.add("not a list with a value for each column", line),
@@ -81,7 +81,7 @@ fn add_lists(records: &mut Records, names: &[Json], rows: &[Json]) -> Result<(),
 /// An object of objects, as pandas writes by default (column, then index) or with `orient="index"`.
 fn add_indexed(records: &mut Records, outer: &Fields) -> Result<(), Error> {
     let inner = outer.iter().filter_map(|(name, value)| match value {
-        Json::Object(cells) => Some((name.as_ref(), cells)),
+        Value::Object(cells) => Some((name.as_ref(), cells)),
         _ => None,
     });
     let inner = inner.collect_vec();

@@ -2,18 +2,19 @@
 
 mod document;
 mod records;
-mod value;
+mod syntax;
 
 use serde_json::Deserializer;
 
 use crate::Error;
+use crate::table::nested::Value;
 use crate::table::text::{Window, is_json_remark};
 use crate::table::{Table, limits};
 use records::Records;
-use value::{Json, quote_non_finite};
+use syntax::mend_non_finite;
 
 pub fn read(window: Window) -> Result<Table, Error> {
-    let is_record = |line: &str| matches!(serde_json::from_str(&quote_non_finite(line)), Ok(Json::Object(_)));
+    let is_record = |line: &str| matches!(serde_json::from_str(&mend_non_finite(line)), Ok(Value::Object(_)));
     let mut lines = window.text.lines().map(bare).filter(|line| !line.is_empty() && !is_json_remark(line));
     let is_lines = lines.next().is_some_and(is_record) && lines.next().is_some();
     if is_lines { read_lines(window) } else { read_document(window) }
@@ -31,7 +32,7 @@ fn read_lines(mut window: Window) -> Result<Table, Error> {
             if window.is_last { window.text.len() } else { window.text.rfind('\n').map_or(0, |at| at + 1) };
         for text in window.text[..end].lines().map(bare) {
             line += 1;
-            match serde_json::from_str(&quote_non_finite(text)) {
+            match serde_json::from_str(&mend_non_finite(text)) {
                 Ok(record) => records.push_object(line, &record)?,
                 Err(_) if text.is_empty() => {}
                 Err(_) if is_json_remark(text) => records.noted.add("Passed over a comment", line),
@@ -58,18 +59,18 @@ fn read_document(mut window: Window) -> Result<Table, Error> {
             "The file is over the limit of {most} bytes for one JSON document. Save it as JSON Lines, CSV or Parquet."
         )));
     }
-    let text = quote_non_finite(&window.text);
+    let text = mend_non_finite(&window.text);
     let mut records = Records::default();
     if stream_list(&text, &mut records)? {
         return records.finish();
     }
-    let values: Result<Vec<Json>, _> = Deserializer::from_str(&text).into_iter().collect();
+    let values: Result<Vec<Value>, _> = Deserializer::from_str(&text).into_iter().collect();
     let mut values = values.map_err(|error| invalid(&text, &error))?;
-    let document = if values.len() == 1 { values.remove(0) } else { Json::List(values) };
+    let document = if values.len() == 1 { values.remove(0) } else { Value::List(values) };
     let mut records = Records::default();
     let notes = document::add_table(&mut records, &document)?;
     let mut table = records.finish()?;
-    table.notes.extend(notes);
+    table.notes.extend(notes.into_iter().map(Into::into));
     Ok(table)
 }
 
@@ -84,7 +85,7 @@ fn stream_list(text: &str, records: &mut Records) -> Result<bool, Error> {
     let Some(mut rest) = text.trim_start().strip_prefix('[') else { return Ok(false) };
     loop {
         let mut values = Deserializer::from_str(rest).into_iter();
-        let Some(Ok(record @ Json::Object(_))) = values.next() else { return Ok(false) };
+        let Some(Ok(record @ Value::Object(_))) = values.next() else { return Ok(false) };
         records.push_object(document::next_line(records), &record)?;
         let after = rest[values.byte_offset()..].trim_start();
         match after.strip_prefix(',') {

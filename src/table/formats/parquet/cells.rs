@@ -1,13 +1,21 @@
 //! Parquet's stored values as cells.
 
+use std::fmt::Display;
+
 use npyz::half::f16;
+use num_bigint::BigInt;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::data_type::Int96;
 use parquet::schema::types::ColumnDescriptor;
 
+use super::broken;
 use crate::Error;
-use crate::table::column::Builder;
-use crate::table::formats::{NANOSECONDS_A_DAY, iso_time, push_text};
+use crate::table::cell::trim;
+use crate::table::column::{Builder, Precision};
+use crate::table::formats::{NANOSECONDS_A_DAY, iso_time};
+
+/// In bytes: four times what any writer uses. Writing out digits takes time that grows as their square.
+const LONGEST_DECIMAL: usize = 128;
 
 /// What a column's integers or bytes stand for.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,29 +51,38 @@ impl Meaning {
         match self {
             Self::Unsigned => builder.push_whole(unsigned.into()),
             Self::Time(tick) => builder.push(&iso_time(signed.saturating_mul(tick))),
-            // Parsing rounds once, and so gives the number that the same digits would in a text file.
-            Self::Decimal(places @ 1..) => {
-                builder.push_number(format!("{signed}e-{places}").parse().unwrap_or(f64::NAN))
-            }
+            Self::Decimal(places @ 1..) => push_decimal(builder, signed, places),
             _ => builder.push_whole(signed),
         }
     }
 
     pub fn push_bytes(self, builder: &mut Builder, bytes: &[u8], row: usize) -> Result<(), Error> {
         match (self, bytes) {
-            (Self::Half, &[low, high]) => builder.push_number(f16::from_le_bytes([low, high]).to_f64()),
-            (Self::Decimal(_), [first, rest @ ..]) => {
-                let value =
-                    rest.iter().fold(i128::from(*first as i8), |value, &byte| value << 8 | i128::from(byte));
-                self.push_integer(builder, value, 0);
+            (Self::Half, &[low, high]) => {
+                builder.push_narrow(f16::from_le_bytes([low, high]).to_f64(), Precision::Half)
             }
-            (Self::Opaque, _) => {
-                push_text(builder, &bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>(), row)?
+            (Self::Decimal(_), _) if bytes.len() > LONGEST_DECIMAL => {
+                return Err(broken("a decimal is too long"));
             }
-            _ => push_text(builder, &String::from_utf8_lossy(bytes), row)?,
+            (Self::Decimal(places), [_, ..]) => {
+                let value = BigInt::from_signed_bytes_be(bytes);
+                match i128::try_from(&value) {
+                    Ok(small) => self.push_integer(builder, small, 0),
+                    Err(_) if places > 0 => push_decimal(builder, value, places),
+                    Err(_) => builder.push(&value.to_string()),
+                }
+            }
+            (Self::Opaque, _) => builder
+                .push_string(&bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>(), row)?,
+            _ => builder.push_string(trim(&String::from_utf8_lossy(bytes)), row)?,
         }
         Ok(())
     }
+}
+
+/// Parsing rounds once, and so gives the number that the same digits would in a text file.
+fn push_decimal(builder: &mut Builder, digits: impl Display, places: i32) {
+    builder.push_number(format!("{digits}e-{places}").parse().unwrap_or(f64::NAN));
 }
 
 /// Spark's timestamps: nanoseconds into a Julian day.

@@ -1,43 +1,43 @@
-//! One stored column of a Parquet file: single values, or lists that become a column for each element.
+//! One stored column of a Parquet file: single values, or those at one depth of some lists.
 
+use parquet::basic::{ConvertedType, Repetition};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
-use parquet::schema::types::ColumnDescriptor;
+use parquet::schema::types::{ColumnDescriptor, Type};
 
 use super::broken;
 use super::cells::{Meaning, push_int96};
 use crate::Error;
-use crate::table::column::{Builder, Column};
-use crate::table::limits;
+use crate::table::column::{Builder, Precision};
+use crate::table::nested::{Step, Tree};
 
 pub struct Leaf<'a> {
     column: &'a ColumnDescriptor,
-    /// One for each place in a list.
-    builders: Vec<Builder>,
-    /// The rows begun, and the cells that the last of them has so far.
+    /// That of the file's field, which other leaves may share.
+    tree: &'a mut Tree,
+    /// The place of the last value.
+    path: Vec<Step<'a>>,
+    /// The rows begun.
     pub rows: usize,
-    place: usize,
-    /// Lists of different lengths are not vectors.
-    pub is_ragged: bool,
-    /// The row whose list set the length.
-    widened_at: Option<usize>,
-    /// The file's rows, and the columns read before this one.
-    shape: (usize, usize),
+    file_rows: usize,
 }
 
 type Push<'a, T> = &'a dyn Fn(&mut Builder, &T, usize) -> Result<(), Error>;
 
 impl<'a> Leaf<'a> {
-    pub fn new(column: &'a ColumnDescriptor, shape: (usize, usize)) -> Self {
-        Self {
-            column,
-            builders: vec![Builder::default()],
-            rows: 0,
-            place: 0,
-            is_ragged: false,
-            widened_at: None,
-            shape,
+    pub fn new(
+        column: &'a ColumnDescriptor,
+        field: &'a Type,
+        tree: &'a mut Tree,
+        file_rows: usize,
+    ) -> Result<Self, Error> {
+        let path =
+            path(field, &column.path().parts()[1..]).ok_or_else(|| broken("its schema is not a tree"))?;
+        // A column is there though all its cells are null.
+        if column.max_rep_level() == 0 {
+            tree.place(&path, file_rows)?;
         }
+        Ok(Self { column, tree, path, rows: 0, file_rows })
     }
 
     pub fn read(&mut self, reader: ColumnReader) -> Result<(), Error> {
@@ -53,7 +53,9 @@ impl<'a> Leaf<'a> {
                 self.read_plain(r, |to, &v| meaning.push_integer(to, v.into(), v.cast_unsigned()))
             }
             ColumnReader::Int96ColumnReader(r) => self.read_plain(r, push_int96),
-            ColumnReader::FloatColumnReader(r) => self.read_plain(r, |to, &v| to.push_number(v.into())),
+            ColumnReader::FloatColumnReader(r) => {
+                self.read_plain(r, |to, &v| to.push_narrow(v.into(), Precision::Single))
+            }
             ColumnReader::DoubleColumnReader(r) => self.read_plain(r, |to, &v| to.push_number(v)),
             ColumnReader::ByteArrayColumnReader(r) => {
                 self.read_values(r, &|to, v, row| meaning.push_bytes(to, v.data(), row))
@@ -81,7 +83,7 @@ impl<'a> Leaf<'a> {
         push: Push<T::T>,
     ) -> Result<(), Error> {
         const BATCH: usize = 1024;
-        while !self.is_ragged {
+        loop {
             let (mut defined, mut repeated, mut values) = (Vec::new(), Vec::new(), Vec::new());
             let read = reader.read_records(BATCH, Some(&mut defined), Some(&mut repeated), &mut values);
             let (_, _, cells) = read.map_err(broken)?;
@@ -91,53 +93,53 @@ impl<'a> Leaf<'a> {
             let mut values = values.iter();
             for index in 0..cells {
                 let is_filled = defined.get(index).is_none_or(|&level| level == self.column.max_def_level());
-                let value = is_filled.then(|| values.next()).flatten();
-                self.next_place(repeated.get(index).is_none_or(|&level| level == 0))?;
-                let builder = &mut self.builders[self.place - 1];
-                match value {
-                    Some(value) => push(builder, value, self.rows - 1)?,
-                    None => builder.push(""),
+                self.advance(repeated.get(index).map_or(0, |&level| level as usize))?;
+                let Some(value) = is_filled.then(|| values.next()).flatten() else { continue };
+                if let Some(cells) = self.tree.place(&self.path, self.file_rows)? {
+                    let builder =
+                        cells.at(self.rows - 1).ok_or_else(|| broken("two columns have one name"))?;
+                    push(builder, value, self.rows - 1)?;
                 }
             }
         }
         Ok(())
     }
 
+    /// Moves to the next item of the list at this depth, or to the next row at depth 0.
     #[inline]
-    fn next_place(&mut self, starts_row: bool) -> Result<(), Error> {
-        if starts_row || self.rows == 0 {
-            self.end_row();
-            (self.rows, self.place) = (self.rows + 1, 0);
-            if self.rows > self.shape.0 {
-                return Err(broken("a column has too many rows"));
-            }
+    fn advance(&mut self, depth: usize) -> Result<(), Error> {
+        self.rows += usize::from(depth == 0);
+        if !(1..=self.file_rows).contains(&self.rows) {
+            return Err(broken("a column has the wrong number of rows"));
         }
-        if self.place == self.builders.len() {
-            limits::check_shape(self.shape.0, self.shape.1 + self.place + 1)?;
-            self.is_ragged |= self.widened_at.replace(self.rows).is_some_and(|row| row != self.rows);
-            self.builders.push(Builder::default());
-            (1..self.rows).for_each(|_| self.builders[self.place].push(""));
+        let indices = self
+            .path
+            .iter_mut()
+            .filter_map(|step| if let Step::Item(index) = step { Some(index) } else { None });
+        for (own, index) in (1..).zip(indices) {
+            *index = if own > depth { 0 } else { *index + usize::from(own == depth) };
         }
-        self.place += 1;
         Ok(())
     }
+}
 
-    /// Fills the rest of a row whose list is missing or short.
-    #[inline]
-    fn end_row(&mut self) {
-        if self.rows > 0 && self.place < self.builders.len() {
-            self.is_ragged |= self.place > 1;
-            self.builders[self.place..].iter_mut().for_each(|builder| builder.push(""));
-        }
+/// The way from a field to its first value, without the names of the levels that only build a list or a map.
+fn path<'a>(field: &'a Type, names: &'a [String]) -> Option<Vec<Step<'a>>> {
+    let is_repeated = |level: &Type| {
+        level.get_basic_info().has_repetition() && level.get_basic_info().repetition() == Repetition::REPEATED
+    };
+    let (mut steps, mut parent, mut in_list) = (Vec::new(), field, false);
+    steps.extend(is_repeated(field).then_some(Step::Item(0)));
+    for name in names {
+        let siblings = parent.is_group().then(|| parent.get_fields())?;
+        let level = siblings.iter().find(|level| level.name() == name)?;
+        let kind = parent.get_basic_info().converted_type();
+        let is_list = is_repeated(level)
+            && matches!(kind, ConvertedType::LIST | ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE);
+        let is_element = in_list && siblings.len() == 1;
+        steps.extend((!is_list && !is_element).then_some(Step::Field(name)));
+        steps.extend(is_repeated(level).then_some(Step::Item(0)));
+        (parent, in_list) = (level, is_list);
     }
-
-    /// `None` for ragged lists.
-    pub fn finish(mut self, name: &str) -> Option<Vec<Column>> {
-        self.end_row();
-        let is_list = self.builders.len() > 1;
-        let column = |(index, builder)| {
-            Column::new(if is_list { format!("{name}_{index}") } else { name.to_owned() }, builder)
-        };
-        (!self.is_ragged).then(|| self.builders.into_iter().enumerate().map(column).collect())
-    }
+    Some(steps)
 }

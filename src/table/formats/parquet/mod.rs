@@ -8,13 +8,14 @@ mod pages;
 use std::fmt::Display;
 
 use bytes::Bytes;
+use itertools::Itertools;
 use parquet::basic::Compression;
 use parquet::column::reader::get_column_reader;
 use parquet::file::metadata::{ParquetMetaDataReader, RowGroupMetaData};
-use parquet::schema::types::SchemaDescriptor;
 
 use super::{damaged, numbered};
 use crate::Error;
+use crate::table::nested::{self, Tree};
 use crate::table::{Table, limits};
 use leaf::Leaf;
 use pages::Pages;
@@ -25,24 +26,31 @@ pub fn read(file: Bytes) -> Result<Table, Error> {
     let rows = groups.iter().map(group_rows).fold(0, usize::saturating_add);
     limits::check_shape(rows, schema.num_columns())?;
     check_chunks(groups)?;
-    let (mut columns, mut notes) = (Vec::new(), Vec::new());
-    for (index, column) in schema.columns().iter().enumerate() {
-        let Some(name) = name(schema, index) else { continue };
-        let mut leaf = Leaf::new(column, (rows, columns.len()));
-        leaf.is_ragged = column.max_rep_level() > 1;
-        for group in groups.iter().filter(|group| group.num_rows() > 0) {
-            let end = leaf.rows + group_rows(group);
-            let pages = Pages::new(&file, group.column(index), group_rows(group)).map_err(broken)?;
-            leaf.read(get_column_reader(column.clone(), Box::new(pages)))?;
-            if leaf.rows != end && !leaf.is_ragged {
-                return Err(broken(format!("“{name}” has the wrong number of rows")));
+    let (mut names, mut trees, mut width) = (Vec::new(), Vec::new(), 0);
+    let leaves = (0..schema.num_columns()).chunk_by(|&index| schema.get_column_root_idx(index));
+    for (field, indices) in &leaves {
+        let (field, mut tree) = (&schema.root_schema().get_fields()[field], Tree::default());
+        for index in indices {
+            let column = schema.column(index);
+            let mut leaf = Leaf::new(&column, field, &mut tree, rows)?;
+            for group in groups.iter().filter(|group| group.num_rows() > 0) {
+                let end = leaf.rows + group_rows(group);
+                let pages = Pages::new(&file, group.column(index), group_rows(group)).map_err(broken)?;
+                leaf.read(get_column_reader(column.clone(), Box::new(pages)))?;
+                if leaf.rows != end {
+                    return Err(broken(format!("“{}” has the wrong number of rows", field.name())));
+                }
             }
         }
-        match leaf.finish(&name) {
-            Some(read) => columns.extend(read),
-            None => notes.push(format!("Left out “{name}”, as its lists are nested or differ in length.")),
+        width += tree.width();
+        names.push(field.name().to_owned());
+        trees.push(tree);
+        if !limits::fits(rows, width) {
+            width = nested::make_room(trees.iter_mut(), 0, rows)?;
         }
     }
+    let fields = names.into_iter().zip(trees.into_iter().map(|tree| tree.finish(rows)));
+    let (columns, notes) = nested::flatten(fields.collect(), rows)?;
     numbered(columns, rows, notes)
 }
 
@@ -64,20 +72,4 @@ fn check_chunks(groups: &[RowGroupMetaData]) -> Result<(), Error> {
         ));
     }
     Ok(())
-}
-
-/// A leaf's path without the levels that only build a list. `None` for the bookkeeping of a Spark vector.
-fn name(schema: &SchemaDescriptor, index: usize) -> Option<String> {
-    let (column, root) = (schema.column(index), schema.get_column_root(index));
-    let parts = column.path().parts();
-    if root.is_group()
-        && root.get_fields().iter().map(|field| field.name()).eq(["type", "size", "indices", "values"])
-    {
-        return (parts.get(1)? == "values").then(|| root.name().to_owned());
-    }
-    let builds_list = |part: &str| {
-        column.max_rep_level() > 0 && matches!(part, "list" | "element" | "item" | "array" | "bag")
-    };
-    let named = parts.iter().enumerate().filter(|(depth, part)| *depth == 0 || !builds_list(part));
-    Some(named.map(|(_, part)| part.as_str()).collect::<Vec<_>>().join("."))
 }
