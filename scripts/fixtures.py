@@ -7,6 +7,7 @@ Needs numpy, pandas, polars, pyarrow and openpyxl. The files named scores.* hold
 import datetime as dt
 import gzip
 import uuid
+import warnings
 import zipfile
 from decimal import Decimal
 from pathlib import Path
@@ -153,6 +154,81 @@ def write_workbook() -> None:
     book.save(FOLDER / "report.xlsx")
 
 
+def write_checked_and_periods() -> None:
+    plain = {"compression": "none", "use_dictionary": False, "write_statistics": False}
+    pq.write_table(
+        pa.table({"p": [0.25, 0.75]}), FOLDER / "checksums.parquet", write_page_checksum=True, **plain
+    )
+    days = pd.to_datetime(["1969-07-21 09:00", "2026-02-04 17:00"])
+    warnings.filterwarnings("ignore", "PeriodDtype.B. is deprecated")
+    frame = pd.DataFrame(
+        {unit: days.to_period(unit) for unit in ["Y", "Q", "M", "W", "W-WED", "B", "D", "h"]}
+    )
+    pq.write_table(pa.Table.from_pandas(frame), FOLDER / "periods.parquet")
+    frame.to_csv(FOLDER / "periods.csv", index=False, lineterminator="\n")
+
+
+def write_parts() -> None:
+    logits, labels = np.arange(10).reshape(5, 2) + 0.5, np.array([0, 1, 1, 0, 1])
+    for name, cuts in [("appended.npy", [2, 4]), ("appended-single.npy", [1])]:
+        with (FOLDER / name).open("wb") as file:
+            for batch in zip(np.split(logits, cuts), np.split(labels, cuts), strict=True):
+                for array in batch:
+                    np.save(file, array)
+    parts = {
+        "val_logits": logits[:2],
+        "val_labels": labels[:2],
+        "test_logits": logits[2:],
+        "test_labels": labels[2:],
+    }
+    np.savez(FOLDER / "parts.npz", **parts, seed=1)
+
+
+def write_sheets(table: pd.DataFrame) -> None:
+    features = pd.DataFrame(np.arange(ROWS * 8).reshape(ROWS, 8) * 7 % 101 - 50, columns=list("abcdefgh"))
+    with_id = table.reset_index(names="id")
+    books = {
+        "sheets.xlsx": {"Features": features, "Scores": table, "Later": table[:0]},
+        "two-sheets.xlsx": {"Test": table[:20], "Validation": table[20:]},
+        "outcome-sheet.xlsx": {
+            "Truth": with_id[["id", "outcome"]][::-1],
+            "Scores": with_id[["id", "probability"]],
+        },
+        "formulas.xlsx": {"Scores": table.assign(probability="=1/2")[["probability", "outcome"]]},
+    }
+    for name, sheets in books.items():
+        with pd.ExcelWriter(FOLDER / name, engine="openpyxl") as writer:
+            for title, sheet in sheets.items():
+                sheet.to_excel(writer, sheet_name=title, index=False)
+    rows = pd.MultiIndex.from_tuples([("north", 1), ("north", 2), ("south", 3)], names=["region", "case"])
+    columns = pd.MultiIndex.from_tuples([("p", "cat"), ("p", "dog"), ("y", "")])
+    with pd.ExcelWriter(FOLDER / "merged.xlsx", engine="openpyxl") as writer:
+        pd.DataFrame([[0.2, 0.8, 1], [0.6, 0.4, 0], [0.5, 0.5, 1]], rows, columns).to_excel(
+            writer, startrow=1
+        )
+        writer.sheets["Sheet1"]["A1"] = "Model export"
+        writer.sheets["Sheet1"].merge_cells("A1:E1")
+
+
+def write_folders(table: pd.DataFrame) -> None:
+    junk = {
+        ".DS_Store": b"\0\0\0\1Bud1",
+        "README.md": b"# Run\nSimulated scores.\n",
+        "model.pkl": b"\x80\x04.",
+    }
+    halves = {"part-0.csv": table[:20], "part-1.csv": table[20:], "part-2.csv": table[:0]}
+    folders = {
+        "folder.zip": {name: half.to_csv(index=False).encode() for name, half in halves.items()},
+        "workbook.zip": {"scores.xlsx": (FOLDER / "scores.xlsx").read_bytes()},
+        "arrays.zip": {name: (FOLDER / name).read_bytes() for name in ["logits.npy", "labels.npy"]},
+        "broken.zip": {"a.csv": b"p,y\n0.2,0\n", "b.parquet": (FOLDER / "types.parquet").read_bytes()[:99]},
+    }
+    for name, files in folders.items():
+        with zipfile.ZipFile(FOLDER / name, "w") as archive:
+            for path, content in (junk | files).items():
+                archive.writestr(zipfile.ZipInfo(f"run/{path}"), content, zipfile.ZIP_DEFLATED)
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     write_scores(scores())
@@ -161,3 +237,7 @@ if __name__ == "__main__":
     write_lists()
     write_arrays()
     write_workbook()
+    write_checked_and_periods()
+    write_parts()
+    write_sheets(scores())
+    write_folders(scores())

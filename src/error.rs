@@ -39,6 +39,11 @@ impl Error {
         self
     }
 
+    /// Says which of several files or sheets it is about.
+    pub fn about(self, name: &str) -> Self {
+        Self { message: format!("{name}: {}", self.message), ..self }
+    }
+
     pub fn choices(&self) -> &[Choice] {
         &self.choices
     }

@@ -47,6 +47,6 @@ pub use report::Figure;
 #[cfg(feature = "formats")]
 pub fn figures(file: impl std::io::Read, settings: &[(&str, &str)]) -> Result<Vec<Figure>, Error> {
     let settings = settings::Settings::from_pairs(settings.iter().copied())?;
-    let mut session = report::Session::new(vec![(String::new(), table::read_any(file)?)])?;
+    let mut session = report::Session::new(table::read_any("", file, &settings)?)?;
     Ok(report::figures(&session.context(&settings)?))
 }

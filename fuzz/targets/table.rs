@@ -2,12 +2,15 @@
 
 #![no_main]
 
+use plumbline::report::Session;
 use plumbline::settings::Settings;
 use plumbline::table::{Labels, read_any};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(table) = read_any(bytes) else { return };
-    let (settings, last) = (Settings::default(), table.rows() - 1);
+    let settings = Settings::default();
+    let session = read_any("file", bytes, &settings).and_then(Session::new);
+    let Ok(table) = session.and_then(|session| session.table(&settings)) else { return };
+    let last = table.rows() - 1;
     for column in table.columns() {
         if let Ok(numbers) = column.numbers(&settings) {
             assert_eq!(numbers.values.len(), table.rows());

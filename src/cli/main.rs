@@ -12,7 +12,7 @@ use flags::{Flags, Layout, Output};
 use plumbline::export::share::{self, FileStamp, Snapshot, Stamping};
 use plumbline::report::monitoring::latest_alert;
 use plumbline::report::{Context, Session};
-use plumbline::table::{self, Table};
+use plumbline::table::{self, Found};
 use plumbline::{Error, export, view};
 
 const GATE_FAILED: u8 = 1;
@@ -26,10 +26,9 @@ fn main() -> ExitCode {
 }
 
 fn run(flags: &Flags) -> Result<ExitCode, Error> {
-    let files = flags.files.iter().map(|path| read(path, flags.files.len()));
-    let (stamps, tables): (Vec<FileStamp>, Vec<Table>) = files.collect::<Result<_, Error>>()?;
-    let names = stamps.iter().map(|stamp| stamp.name.clone());
-    let cx = Session::new(names.zip(tables).collect())?.context(&flags.settings)?;
+    let files = flags.files.iter().map(|path| read(path, flags));
+    let (stamps, found): (Vec<FileStamp>, Vec<Vec<Found>>) = files.collect::<Result<_, Error>>()?;
+    let cx = Session::new(found.concat())?.context(&flags.settings)?;
     for notice in view::summary(&cx).notices {
         eprintln!("{}", messages::notice(&notice));
     }
@@ -45,18 +44,20 @@ fn run(flags: &Flags) -> Result<ExitCode, Error> {
 }
 
 /// Reads the file once, so that a pipe will do.
-fn read(path: &Path, files: usize) -> Result<(FileStamp, Table), Error> {
+fn read(path: &Path, flags: &Flags) -> Result<(FileStamp, Vec<Found>), Error> {
     let unreadable = |cause| Error::new(format!("{} cannot be read: {cause}.", path.display()));
     let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
     let size = file.get_ref().metadata().map_err(unreadable)?.len();
     let fits = table::check_size(file.fill_buf().map_err(unreadable)?, size);
     let mut file = Stamping::new(file);
-    let table = fits.and_then(|()| table::read_any(&mut file)).map_err(|error| match files {
-        1 => error,
-        _ => Error::new(format!("{}: {error}", path.display())).with_choices(error.choices().to_vec()),
-    })?;
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    Ok((file.finish(&name).map_err(unreadable)?, table))
+    // Files of one name in several folders, such as val/scores.csv and test/scores.csv, are told apart by those.
+    let has_namesake = flags.files.iter().any(|other| other != path && other.file_name() == path.file_name());
+    let title = if has_namesake { path.to_string_lossy() } else { name.clone() };
+    let found = fits.and_then(|()| table::read_any(&title, &mut file, &flags.settings));
+    let found = found
+        .map_err(|error| if flags.files.len() > 1 { error.about(&path.to_string_lossy()) } else { error })?;
+    Ok((file.finish(&name).map_err(unreadable)?, found))
 }
 
 fn render(cx: &Context, stamps: Vec<FileStamp>, flags: &Flags) -> Result<String, Error> {

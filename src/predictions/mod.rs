@@ -13,6 +13,7 @@ mod read;
 mod rivals;
 mod roles;
 mod split;
+pub mod tables;
 
 use std::sync::Arc;
 

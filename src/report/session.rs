@@ -1,19 +1,25 @@
 //! Loaded files, ready to answer for any settings.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use itertools::Itertools;
 
 use super::context::{Cache, Context};
 use crate::Error;
-use crate::predictions::{FILE_COLUMN, Predictions, Roles, guess};
+use crate::predictions::{Predictions, Roles, guess, tables};
 use crate::settings::{self, Settings};
-use crate::table::Table;
+use crate::table::{Found, Table};
 
 pub struct Session {
-    table: Arc<Table>,
+    found: Vec<Found>,
+    /// What to show of the files while they do not combine.
+    first: Arc<Table>,
+    /// The latest reading settings, and the table that they gave.
+    combined: Mutex<Option<(Settings, Combined)>>,
     loaded: Option<Loaded>,
 }
+
+type Combined = Result<Arc<Table>, Error>;
 
 /// The predictions under the latest settings that worked, and what has been computed from them.
 struct Loaded {
@@ -23,19 +29,26 @@ struct Loaded {
 }
 
 impl Session {
-    /// Takes each file's name and table. Files that share columns are stacked; others stand side by side.
-    pub fn new(mut files: Vec<(String, Table)>) -> Result<Self, Error> {
-        let table = match files.len() {
-            0 => return Err(Error::new("There is no file to read.")),
-            1 => files.remove(0).1,
-            _ if stand_side_by_side(&files) => Table::beside(files)?,
-            _ => Table::stack(files, FILE_COLUMN)?,
-        };
-        Ok(Self { table: Arc::new(table), loaded: None })
+    /// Takes every table of every file. How they combine waits for the settings.
+    pub fn new(found: Vec<Found>) -> Result<Self, Error> {
+        let first = found.iter().map(|found| found.table.clone()).find_or_first(Result::is_ok);
+        let first = first.ok_or_else(|| Error::new("There is no file to read."))??.into();
+        Ok(Self { found, first, combined: Mutex::new(None), loaded: None })
     }
 
-    pub fn table(&self) -> &Table {
-        &self.table
+    /// The one table that the files make. It is made again only when a reading setting changes.
+    pub fn table(&self, settings: &Settings) -> Combined {
+        let mut reading = Settings::default();
+        for key in settings::reading::KEYS {
+            reading.set_key(*key, settings.raw(key.name()).to_vec())?;
+        }
+        let mut combined = self.combined.lock().unwrap_or_else(PoisonError::into_inner);
+        combined.take_if(|(then, _)| *then != reading);
+        let combine = || {
+            let table = tables::combine(&self.found, &reading).map(Arc::new);
+            (reading, table)
+        };
+        combined.get_or_insert_with(combine).1.clone()
     }
 
     /// Validates the predictions, unless the roles are as they were. A failure changes nothing.
@@ -43,10 +56,10 @@ impl Session {
         let (predictions, cache) = match self.loaded_for(settings) {
             Some(loaded) => (Arc::clone(&loaded.predictions), Arc::clone(&loaded.cache)),
             None => {
-                self.table.check_missing(settings)?;
-                let (roles, guessed) = guess(self.table.with_missing(settings).into(), settings);
-                guessed?;
-                (Arc::new(Predictions::new(roles)?), Arc::default())
+                let table = self.table(settings)?;
+                let (roles, guessed) = guess(Arc::clone(&table), settings);
+                let predictions = guessed.and_then(|()| Predictions::new(roles));
+                (Arc::new(predictions.map_err(|error| with_warnings(error, &table))?), Arc::default())
             }
         };
         let cx = Context::new(Arc::clone(&predictions), settings.clone(), Arc::clone(&cache));
@@ -59,7 +72,9 @@ impl Session {
     pub fn roles(&self, settings: &Settings) -> (Roles, Option<&Predictions>) {
         match self.loaded_for(settings) {
             Some(loaded) => (loaded.predictions.roles.clone(), Some(&loaded.predictions)),
-            None => (guess(self.table.with_missing(settings).into(), settings).0, None),
+            None => {
+                (guess(self.table(settings).unwrap_or_else(|_| Arc::clone(&self.first)), settings).0, None)
+            }
         }
     }
 
@@ -71,14 +86,10 @@ impl Session {
     }
 }
 
-/// Files of one length that each have columns of their own, such as logits and their labels. Files that
-/// only differ by an extra column are not: stacking them says which column that is.
-fn stand_side_by_side(files: &[(String, Table)]) -> bool {
-    let tables = || files.iter().map(|(_, table)| table);
-    let names =
-        |table: &Table| table.columns().iter().map(|column| column.name().to_lowercase()).collect_vec();
-    let fewest = tables().map(names).min_by_key(Vec::len).unwrap_or_default();
-    let are_alike =
-        fewest.len() > 1 && tables().map(names).all(|own| fewest.iter().all(|name| own.contains(name)));
-    tables().map(Table::rows).all_equal() && !are_alike
+/// With no report there are no notes, though a column of formulas with no values may be the very cause.
+fn with_warnings(error: Error, table: &Table) -> Error {
+    let warnings = table.notes().iter().filter(|note| note.is_warning).take(3).collect_vec();
+    let message = [error.to_string()].iter().chain(warnings.iter().map(|note| &note.text)).join(" ");
+    let choices = error.choices().iter().chain(warnings.iter().flat_map(|note| &note.choices));
+    Error::new(message).with_choices(choices.unique_by(|choice| &choice.settings).cloned())
 }

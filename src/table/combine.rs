@@ -1,83 +1,174 @@
-//! Several files as one table.
+//! The ways in which several tables become one. Choosing among them is part of the guess.
 
+use std::sync::Arc;
+
+use indexmap::IndexMap;
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use super::column::{Builder, Column};
-use super::{Problem, Table, limits, make_names_unique};
+use super::remarks::Lines;
+use super::{Note, Problem, Table, limits, make_names_unique};
 use crate::Error;
 
 /// The name of a NumPy array that has none of its own.
 pub(super) const BARE_ARRAY: &str = "array";
 
+/// For each row of a joined table, its row in one of the two. `None` for the rows as they are.
+pub type RowMap<'a> = Option<&'a [u32]>;
+
 impl Table {
-    /// The rows of tables with the same column names (in any order), one table after another, with a
-    /// new last text column `source` that holds each table's name. Cells mean what they meant in their own file.
-    pub fn stack(tables: Vec<(String, Table)>, source: &str) -> Result<Table, Error> {
-        let mut sources = Builder::default();
-        for (name, table) in &tables {
-            (0..table.rows()).for_each(|_| sources.push(name.trim()));
-        }
-        let mut all = Self::fold(tables, |all, mut table| {
-            let lacking = |a: &Table, b: &Table| {
-                a.columns.iter().find(|column| b.position(column.name()).is_none()).map(|c| c.name.clone())
-            };
-            if let Some(name) = lacking(all, &table).or_else(|| lacking(&table, all)) {
-                return Err(format!("only one has a column “{name}”. Give them the same columns"));
+    /// In a [`RowMap`], a row with no match.
+    pub const NO_ROW: u32 = u32::MAX;
+
+    /// The rows of one table after another, with a new last text column `source` that holds each table's name.
+    /// Cells mean what they meant in their own file. A column that some tables lack is empty there, with a note.
+    pub fn stack(tables: &[(&str, &Self)], source: &str) -> Result<Self, Error> {
+        let mut places = IndexMap::<String, Vec<Option<&Column>>, FxBuildHasher>::default();
+        let is_case_idle =
+            tables.iter().all(|(_, table)| table.columns.iter().map(|c| c.name.to_lowercase()).all_unique());
+        for (index, (_, table)) in tables.iter().enumerate() {
+            for column in &table.columns {
+                let name = if is_case_idle { column.name.to_lowercase() } else { column.name.clone() };
+                places.entry(name).or_insert_with(|| vec![None; tables.len()])[index] = Some(column);
             }
-            table.columns.sort_by_cached_key(|column| all.position(column.name()));
-            all.columns.iter_mut().zip(table.columns).for_each(|(above, below)| above.append(below));
-            all.lines.append(table.lines);
-            Ok(())
-        })?;
+        }
+        limits::check_shape(tables.iter().map(|(_, table)| table.rows()).sum(), places.len() + 1)?;
+        let mut all = Self {
+            columns: Vec::new(),
+            lines: Lines::default(),
+            problems: Vec::new(),
+            notes: Vec::new(),
+            keys: Vec::new(),
+        };
+        let (mut sources, mut blanks) = (Builder::default(), Vec::new());
+        for (index, &(name, table)) in tables.iter().enumerate() {
+            sources.extend(std::iter::repeat_n(name.trim(), table.rows()));
+            let Self { lines, problems, notes, keys, .. } = table.clone().credited(name);
+            all.lines.append(&lines);
+            all.problems.extend(problems);
+            all.notes.extend(notes);
+            all.keys = all.keys.into_iter().chain(keys).unique().collect();
+            let lacking = places.values().filter(|place| place[index].is_none());
+            let lacking =
+                lacking.filter_map(|place| Some(place.iter().flatten().next()?.name())).collect_vec();
+            blanks.push((!lacking.is_empty()).then(|| Column::empty(table.rows())));
+            all.notes.extend(lacking_note(name, &lacking));
+        }
+        for place in places.values() {
+            let Some(first) = place.iter().flatten().next() else { continue };
+            let parts = place.iter().zip(&blanks).filter_map(|(own, blank)| own.or(blank.as_ref()));
+            all.columns.push(Column::stack(parts).named(first.name.clone(), first.element.clone()));
+        }
         all.columns.push(Column::new(source.to_owned(), sources));
         make_names_unique(&mut all.columns);
         Ok(all)
     }
 
-    /// The columns of tables with the same number of rows, side by side (logits.npy and labels.npy).
-    pub fn beside(mut tables: Vec<(String, Table)>) -> Result<Table, Error> {
-        tables.iter_mut().for_each(|(file, table)| table.name_bare_array(file));
-        let mut all = Self::fold(tables, |all, table| {
-            if table.rows() != all.rows() {
-                let (left, right) = (all.rows(), table.rows());
-                return Err(format!("they have {left} and {right} rows. Give them one row for each case"));
+    /// This table's columns and then some of another's. One whose name is taken gets the other's name added,
+    /// unless it takes the place of an empty one.
+    pub fn join(
+        &self,
+        own_rows: RowMap,
+        (name, other): (&str, &Self),
+        other_rows: RowMap,
+        wanted: &[&Column],
+    ) -> Result<Self, Error> {
+        limits::check_shape(own_rows.map_or(self.rows(), <[u32]>::len), self.columns.len() + wanted.len())?;
+        let mut all = self.clone();
+        if let Some(rows) = own_rows {
+            all.columns.iter_mut().for_each(|column| *column = column.take(rows));
+            all.lines = all.lines.take(rows);
+        }
+        let Self { lines, problems, notes, .. } = other.clone().credited(name);
+        let lines = Arc::new(other_rows.map_or_else(|| lines.clone(), |rows| lines.take(rows)));
+        let places = self
+            .columns
+            .iter()
+            .enumerate()
+            .map(|(at, own)| (own.name.to_lowercase(), at))
+            .collect::<IndexMap<_, _, FxBuildHasher>>();
+        for &column in wanted {
+            let mut column = other_rows.map_or_else(|| column.clone(), |rows| column.take(rows));
+            column.lines = Some(Arc::clone(&lines));
+            match places.get(&column.name.to_lowercase()) {
+                Some(&at) if self.columns[at].kind() == super::Kind::Empty => all.columns[at] = column,
+                Some(_) => {
+                    column.name = format!("{} ({name})", column.name);
+                    all.columns.push(column);
+                }
+                None => all.columns.push(column),
             }
-            all.columns.extend(table.columns);
-            Ok(())
-        })?;
+        }
+        // The other's broken lines are no rows of this table, so they are not counted among its skipped ones.
+        let broken =
+            problems.iter().map(|problem| problem.sentence(&format!("Passed over: {}", problem.reason)));
+        all.notes.extend(notes.into_iter().chain(broken));
         make_names_unique(&mut all.columns);
         Ok(all)
     }
 
-    fn fold(
-        tables: Vec<(String, Table)>,
-        add: impl Fn(&mut Table, Table) -> Result<(), String>,
-    ) -> Result<Table, Error> {
-        let mut tables = tables.into_iter().update(|(file, table)| table.credit_remarks(file));
-        let (first, mut all) = tables.next().ok_or_else(|| Error::new("There is no file to read."))?;
-        for (file, mut table) in tables {
-            all.problems.append(&mut table.problems);
-            all.notes.append(&mut table.notes);
-            add(&mut all, table)
-                .map_err(|why| Error::new(format!("“{first}” and “{file}” do not fit together: {why}.")))?;
-            limits::check_shape(all.rows(), all.columns.len())?;
+    /// The columns that it was joined on. None for a table that was not joined.
+    pub fn keys(&self) -> &[String] {
+        &self.keys
+    }
+
+    pub fn with_keys(mut self, keys: impl IntoIterator<Item = String>) -> Self {
+        self.keys = self.keys.into_iter().chain(keys).unique().collect();
+        self
+    }
+
+    pub fn with_notes(mut self, notes: impl IntoIterator<Item = Note>) -> Self {
+        self.notes.extend(notes);
+        self
+    }
+
+    /// With the name of its file on its rows and remarks, unless they have one, for when there are several.
+    pub fn credited(mut self, file: &str) -> Self {
+        if self.lines.credit(file) {
+            self.notes.iter_mut().for_each(|note| note.text = format!("{file}: {}", note.text));
+            self.problems
+                .iter_mut()
+                .for_each(|Problem { reason, .. }| *reason = format!("{reason} in {file}"));
         }
-        Ok(all)
+        self
     }
 
-    fn credit_remarks(&mut self, file: &str) {
-        self.notes.iter_mut().for_each(|note| note.text = format!("{file}: {}", note.text));
-        self.problems.iter_mut().for_each(|Problem { reason, .. }| *reason = format!("{reason} in {file}"));
+    /// Whether its columns have only their places for names, as a bare array's do.
+    pub fn is_anonymous(&self) -> bool {
+        self.columns.iter().enumerate().all(|(index, column)| {
+            column.name.split('_').next() == Some(BARE_ARRAY)
+                || column.name == format!("column {}", index + 1)
+        })
     }
 
-    fn name_bare_array(&mut self, file: &str) {
-        let name = file.rsplit(['/', '\\']).next().unwrap_or(file);
-        let stem = name.trim_end_matches(".gz").trim_end_matches(".npy");
-        if self.columns.iter().all(|column| column.name.split('_').next() == Some(BARE_ARRAY)) {
-            for Column { name, element, .. } in &mut self.columns {
+    /// An anonymous table with its columns named as one list: `logits_0`, `logits_1`, or just `labels`.
+    pub fn named_after(mut self, stem: &str) -> Self {
+        if !self.is_anonymous() {
+            return self;
+        }
+        let is_single = self.columns.len() == 1;
+        for (index, Column { name, element, .. }) in self.columns.iter_mut().enumerate() {
+            if name.starts_with(BARE_ARRAY) {
                 let names = [name].into_iter().chain(element.as_mut().map(|element| &mut element.list));
                 names.for_each(|name| name.replace_range(..BARE_ARRAY.len(), stem));
+            } else if is_single {
+                *name = stem.to_owned();
+            } else {
+                *name = format!("{stem}_{index}");
+                *element = Some(super::Element { list: stem.to_owned(), key: index.to_string() });
             }
         }
+        make_names_unique(&mut self.columns);
+        self
     }
+}
+
+fn lacking_note(file: &str, columns: &[&str]) -> Option<Note> {
+    let which = match columns {
+        [] => return None,
+        [only] => format!("column “{only}”"),
+        [first, rest @ ..] => format!("column “{first}”, nor {} more that others have", rest.len()),
+    };
+    Some(format!("“{file}” has no {which}, so its rows are empty there.").into())
 }

@@ -70,7 +70,7 @@ impl Grid {
         let Some(first) = cells.iter().find(|text| !text.is_empty()) else { return Ok(()) };
         let header = self.layout.header.as_ref();
         if line < self.layout.first_line {
-            if header.is_none_or(|header| header.line != line) {
+            if header.is_none_or(|header| line < header.line) {
                 self.noted.add("Passed over the text above the table", line);
             }
         } else if header.is_some_and(|header| repeats(&header.cells, cells)) {

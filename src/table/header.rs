@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::cell;
 use super::nested::literal;
+use super::{cell, levels};
 
 /// How many rows the layout is judged from.
 pub const SAMPLE: usize = 200;
@@ -11,6 +11,7 @@ pub const SAMPLE: usize = 200;
 const COLUMNS_JUDGED: usize = 40;
 
 /// A row that is not blank.
+#[derive(Clone)]
 pub struct Row {
     pub line: u64,
     pub cells: Vec<String>,
@@ -30,6 +31,10 @@ impl Layout {
     pub fn find(rows: &[Row]) -> Self {
         let shape = Shape::of(rows);
         let first_data = rows.iter().position(|row| shape.is_data(row));
+        if let Some(levels) = first_data.and_then(|first| levels::find(rows, first, shape.width)) {
+            let (header, first_line) = (rows[levels.start].clone(), rows[levels.end - 1].line + 1);
+            return Self::new(levels.names, Some(header), first_line, &rows[levels.end..]);
+        }
         let header = match first_data {
             Some(first) => {
                 shape.best_header(&rows[..first]).or(is_numeric_header(&rows[first..]).then_some(first))
@@ -37,12 +42,16 @@ impl Layout {
             None => shape.best_header(rows),
         };
         let body = &rows[header.map_or(first_data.unwrap_or(0), |index| index + 1)..];
-        let header = header.map(|index| Row { line: rows[index].line, cells: rows[index].cells.clone() });
+        let header = header.map(|index| rows[index].clone());
         let names = match &header {
             Some(header) => names(header, body, shape.width),
             None => vec![String::new(); shape.width],
         };
         let first_line = header.as_ref().map_or(body.first().map_or(1, |row| row.line), |row| row.line + 1);
+        Self::new(names, header, first_line, body)
+    }
+
+    fn new(names: Vec<String>, header: Option<Row>, first_line: u64, body: &[Row]) -> Self {
         let nested = (0..names.len()).map(|index| is_nested(body, index)).collect();
         Self { names, header, first_line, nested }
     }
@@ -53,12 +62,17 @@ impl Layout {
 }
 
 impl Row {
-    fn cell(&self, index: usize) -> &str {
+    pub fn cell(&self, index: usize) -> &str {
         self.cells.get(index).map_or("", String::as_str)
     }
 
-    fn filled(&self) -> usize {
+    pub fn filled(&self) -> usize {
         self.cells.iter().filter(|text| !text.is_empty()).count()
+    }
+
+    /// A comment, or a line such as `Model: forest`.
+    pub fn is_remark(&self) -> bool {
+        self.is_comment() || self.cell(0).ends_with(':')
     }
 
     fn is_comment(&self) -> bool {
@@ -139,7 +153,7 @@ impl Shape {
         let last_gap =
             rows.windows(2).rposition(|pair| pair[1].line > pair[0].line + 1).map_or(0, |at| at + 1);
         let rank = |&(index, row): &(usize, &Row)| {
-            let is_plain = !row.is_comment() && !row.cell(0).ends_with(':');
+            let is_plain = !row.is_remark();
             let is_near = !self.valued.is_empty() && index >= last_gap;
             let fits = row.cells.len().abs_diff(self.width) <= 1;
             // Of several comments, only the last can be the header that NumPy's savetxt writes.

@@ -5,11 +5,14 @@ mod column;
 mod combine;
 #[cfg(feature = "formats")]
 mod formats;
+mod found;
 mod grid;
 mod header;
+mod levels;
 pub mod limits;
 mod missing;
 mod nested;
+pub mod parts;
 mod remarks;
 mod source;
 mod text;
@@ -24,6 +27,8 @@ use column::Builder;
 pub use column::{Column, Element, Kind, Labels, Numbers};
 #[cfg(feature = "formats")]
 pub use formats::read_any;
+pub use found::Found;
+pub use parts::PART_COLUMN;
 use remarks::Lines;
 pub use remarks::{Note, Problem};
 pub use source::{Failure, check_size, read};
@@ -38,6 +43,7 @@ pub struct Table {
     lines: Lines,
     problems: Vec<Problem>,
     notes: Vec<Note>,
+    keys: Vec<String>,
 }
 
 impl Table {
@@ -49,17 +55,16 @@ impl Table {
     ) -> Result<Self, Error> {
         columns.retain(|column| !column.name.is_empty() || column.kind() != Kind::Empty);
         if columns.first().is_none_or(|column| column.rows() == 0) {
-            return Err(Error::new(match problems.first() {
-                Some(Problem { reason, lines, .. }) => {
-                    format!("No line of the file could be read as a row. On line {}: {reason}.", lines[0])
-                }
-                None => "The file is empty: it has no rows of data.".to_owned(),
+            return Err(problems.first().map_or_else(no_rows, |Problem { reason, lines, .. }| {
+                Error::new(format!(
+                    "No line of the file could be read as a row. On line {}: {reason}.",
+                    lines[0]
+                ))
             }));
         }
         notes.extend(make_names_unique(&mut columns).map(Note::from));
-        notes.extend(lost_characters(&columns).map(Note::from));
         column::share_decimal_mark(&columns);
-        Ok(Self { columns, lines, problems, notes })
+        Ok(Self { columns, lines, problems, notes, keys: Vec::new() })
     }
 
     pub fn rows(&self) -> usize {
@@ -73,6 +78,16 @@ impl Table {
     /// The line of its file on which a row starts, from 1. In a format without lines, the row's number.
     pub fn line(&self, row: usize) -> u64 {
         self.lines.get(row)
+    }
+
+    /// Where a row starts, for a message: "line 7", or among several files "line 7 of test.csv".
+    pub fn place(&self, row: usize) -> String {
+        self.lines.place(row).unwrap_or_default()
+    }
+
+    /// The same for one cell, which a join may have brought from another file.
+    pub fn place_of(&self, column: &Column, row: usize) -> String {
+        column.lines.as_ref().and_then(|lines| lines.place(row)).unwrap_or_else(|| self.place(row))
     }
 
     pub fn problems(&self) -> &[Problem] {
@@ -108,6 +123,16 @@ impl Table {
         table
     }
 
+    fn lost_characters(&self, encoding: &str) -> Option<Note> {
+        let lost = |column: &&Column| {
+            column.has_lost_characters() || column.name.contains(char::REPLACEMENT_CHARACTER)
+        };
+        let name = self.columns.iter().find(lost)?.name();
+        Some(Note::warning(format!(
+            "Column “{name}” has bytes that are not {encoding}, shown as �, so values that differ only there count as one."
+        )))
+    }
+
     fn position(&self, name: &str) -> Option<usize> {
         self.columns.iter().position(|column| column.name() == name)
     }
@@ -138,12 +163,6 @@ fn make_names_unique(columns: &mut [Column]) -> Option<String> {
     note
 }
 
-fn lost_characters(columns: &[Column]) -> Option<String> {
-    let lost =
-        |column: &&Column| column.has_lost_characters() || column.name.contains(char::REPLACEMENT_CHARACTER);
-    let name = columns.iter().find(lost)?.name();
-    Some(format!(
-        "Column “{name}” has bytes that are not UTF-8, shown as �, so values that differ only there count as \
-         one. Save the file as UTF-8 to keep them apart."
-    ))
+fn no_rows() -> Error {
+    Error::new("The file is empty: it has no rows of data.")
 }

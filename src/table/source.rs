@@ -4,8 +4,9 @@ use std::io::{self, Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
 
-use super::{Table, limits, text};
+use super::{Found, limits, text};
 use crate::Error;
+use crate::settings::Settings;
 
 #[derive(Debug)]
 pub enum Failure {
@@ -21,13 +22,16 @@ impl From<Error> for Failure {
 }
 
 /// Streams the light formats: delimited text, plain or gzipped.
-pub fn read(mut source: impl Read) -> Result<Table, Failure> {
+pub fn read(file: &str, mut source: impl Read, settings: &Settings) -> Result<Vec<Found>, Failure> {
     let (Format::Text, mut bytes) = open(&mut source)? else { return Err(Failure::NeedsHeavyReader) };
-    let window = text::open(&mut bytes)?;
-    if text::is_json(&window.text) {
-        return Err(Failure::NeedsHeavyReader);
-    }
-    Ok(text::delimited::read(window)?)
+    let encoding = text::encoding::chosen(settings);
+    let window = match text::open(&mut bytes, encoding) {
+        Ok(window) if !text::is_json(&window.text) => window,
+        Err(error) if error.choices().is_empty() => return Err(error.into()),
+        // In another encoding, what is no text here may turn out to be JSON.
+        _ => return Err(Failure::NeedsHeavyReader),
+    };
+    Ok(vec![Found::new(file, text::encoding::remark(text::delimited::read(window)?, encoding))])
 }
 
 /// Refuses, from its first bytes and its size, a file that would have to be held whole and is too large.

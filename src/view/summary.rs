@@ -29,7 +29,7 @@ pub fn summary(cx: &Context) -> Summary {
     let skipped = predictions.skipped.iter().map(skipped_notice);
     let assumed = predictions.roles.notices.iter().chain(&predictions.notices).map(assumption);
     let read = predictions.table.notes().iter().map(|note| {
-        let finding = Finding::new(Tone::Neutral, &note.text);
+        let finding = Finding::new(if note.is_warning { Tone::Warning } else { Tone::Neutral }, &note.text);
         note.choices.iter().cloned().map(Action::from).fold(finding, Finding::action)
     });
     let merged = cx.groups().into_iter().filter_map(|grouping| {

@@ -11,6 +11,8 @@ mod wire;
 use plumbline::table::{self, Failure};
 
 fn main() {
-    let service = service::Service::new(|source| table::read_any(source).map_err(Failure::Refused));
+    let service = service::Service::new(|name, source, settings| {
+        table::read_any(name, source, settings).map_err(Failure::Refused)
+    });
     port::listen(service, service::Service::answer);
 }

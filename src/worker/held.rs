@@ -10,14 +10,15 @@ use plumbline::Error;
 use plumbline::export::share::{self, FileStamp, Snapshot, Source};
 use plumbline::report::{Context, Session};
 use plumbline::settings::Settings;
-use plumbline::table::{self, Failure, Table};
+use plumbline::settings::reading::ENCODING;
+use plumbline::table::{self, Failure, Found};
 use web_sys::File;
 
 use super::protocol::{Content, Handle, Loaded, Pairs, Reply, Stage};
 use super::rehearsal;
 use super::slices::{self, Slices};
 
-pub type Reader = fn(&mut dyn Read) -> Result<Table, Failure>;
+pub type Reader = fn(&str, &mut dyn Read, &Settings) -> Result<Vec<Found>, Failure>;
 
 /// Enough of a file's start to tell its format.
 const HEAD_BYTES: f64 = 1024.0;
@@ -31,7 +32,9 @@ pub enum Held {
 }
 
 pub struct Rows {
-    pub session: RefCell<Session>,
+    /// The files as last read, and the `encoding` that they were read in. `None` until one suits them.
+    session: RefCell<Option<(Vec<String>, Session)>>,
+    read: Reader,
     files: Vec<Handle>,
     /// Hashing takes as long as reading, so it waits until something is shared.
     stamps: OnceCell<Vec<FileStamp>>,
@@ -58,8 +61,18 @@ impl Held {
         for Handle(file) in &files {
             table::check_size(&start(file, HEAD_BYTES)?, file.size() as u64)?;
         }
-        let session = Session::new(tables(&files, read, send)?).map_err(Failure::Refused)?.into();
-        Ok(Self::Rows(Box::new(Rows { session, files, stamps: OnceCell::new(), taken: RefCell::default() })))
+        let session = match session(&files, read, &Settings::default(), send) {
+            // The page can put a question only about a file that is open.
+            Err(Failure::Refused(question)) if !question.choices().is_empty() => None,
+            session => Some((Vec::new(), session?)),
+        };
+        Ok(Self::Rows(Box::new(Rows {
+            session: session.into(),
+            read,
+            files,
+            stamps: OnceCell::new(),
+            taken: RefCell::default(),
+        })))
     }
 
     pub fn describe(&self) -> Loaded {
@@ -84,8 +97,27 @@ impl Held {
 }
 
 impl Rows {
-    pub fn context(&self, settings: &Pairs) -> Result<Context, Error> {
-        self.session.borrow_mut().context(&Settings::from_pairs(settings.iter().cloned())?)
+    pub fn context(&self, settings: &Pairs, send: &dyn Fn(Reply)) -> Result<Context, Error> {
+        let settings = Settings::from_pairs(settings.iter().cloned())?;
+        self.with_session(&settings, send, |session| session.context(&settings))?
+    }
+
+    /// Reads the files again first, if the encoding has changed.
+    pub fn with_session<T>(
+        &self,
+        settings: &Settings,
+        send: &dyn Fn(Reply),
+        work: impl FnOnce(&mut Session) -> T,
+    ) -> Result<T, Error> {
+        let (mut held, encoding) = (self.session.borrow_mut(), settings.raw(ENCODING.name));
+        if let Some((_, session)) = held.as_mut().filter(|(then, _)| then == encoding) {
+            return Ok(work(session));
+        }
+        let session = session(&self.files, self.read, settings, send).map_err(|failure| match failure {
+            Failure::Refused(error) => error,
+            Failure::NeedsHeavyReader => Error::new("In that encoding, the file is not a table."),
+        })?;
+        Ok(work(&mut held.insert((encoding.to_vec(), session)).1))
     }
 
     pub fn stamps(&self, send: &dyn Fn(Reply)) -> Result<Vec<FileStamp>, Error> {
@@ -118,14 +150,17 @@ pub fn stamps(files: &[Handle], send: &dyn Fn(Reply)) -> Result<Vec<FileStamp>, 
     })
 }
 
-fn tables(files: &[Handle], read: Reader, send: &dyn Fn(Reply)) -> Result<Vec<(String, Table)>, Failure> {
-    stream(files, "Reading", send, &|file, bytes| match read(bytes) {
-        Ok(table) => Ok((file.name(), table)),
-        Err(Failure::Refused(error)) if files.len() > 1 => {
-            Err(Failure::Refused(Error::new(format!("{}: {error}", file.name()))))
-        }
-        Err(failure) => Err(failure),
-    })
+fn session(
+    files: &[Handle],
+    read: Reader,
+    settings: &Settings,
+    send: &dyn Fn(Reply),
+) -> Result<Session, Failure> {
+    let found = stream(files, "Reading", send, &|file, bytes| match read(&file.name(), bytes, settings) {
+        Err(Failure::Refused(error)) if files.len() > 1 => Err(Failure::Refused(error.about(&file.name()))),
+        found => found,
+    })?;
+    Ok(Session::new(found.concat())?)
 }
 
 /// Passes each file's bytes to `consume`, and reports progress through them all.

@@ -9,6 +9,7 @@ mod slices;
 mod wire;
 
 fn main() {
-    let service = service::Service::new(|source| plumbline::table::read(source));
+    let service =
+        service::Service::new(|name, source, settings| plumbline::table::read(name, source, settings));
     port::listen(service, service::Service::answer);
 }

@@ -113,11 +113,17 @@ impl Service {
                 Err(Failure::Refused(error)) => Reply::Refused(error),
             },
             Job::Show(settings, tab) => match held()? {
-                Held::Rows(rows) => return show(&rows.context(&settings)?, tab, turn).await,
+                Held::Rows(rows) => return show(&rows.context(&settings, turn.send)?, tab, turn).await,
                 Held::Snapshot(snapshot) => replay(snapshot, tab, turn),
             },
-            Job::Columns(settings) => turn
-                .deliver(&view::columns(&held()?.rows()?.session.borrow(), &Settings::from_pairs(settings)?)),
+            Job::Columns(settings) => {
+                let settings = Settings::from_pairs(settings)?;
+                turn.deliver(
+                    &held()?
+                        .rows()?
+                        .with_session(&settings, turn.send, |session| view::columns(session, &settings))?,
+                )
+            }
             Job::Save(settings, saving) => {
                 let Artifact { file_name, text } = save(held()?, &settings, saving, turn).await?;
                 let text =
@@ -125,7 +131,7 @@ impl Service {
                 Reply::File(held::file(&file_name, text.as_bytes()))
             }
             Job::Figures(settings) => {
-                let figures = report::figures(&held()?.rows()?.context(&settings)?);
+                let figures = report::figures(&held()?.rows()?.context(&settings, turn.send)?);
                 Reply::Figures(figures.into_iter().map(figure_line).collect())
             }
             Job::PackReport(settings, sharing) => {
@@ -168,7 +174,9 @@ fn replay(snapshot: &Snapshot, tab: Tab, turn: &Turn) -> Reply {
 
 async fn save(held: &Held, settings: &Pairs, saving: Saving, turn: &Turn<'_>) -> Result<Artifact, Halt> {
     let (write, extension): (fn(&Snapshot) -> String, _) = match saving {
-        Saving::Export(name) => return Ok(export::download(&held.rows()?.context(settings)?, &name)?),
+        Saving::Export(name) => {
+            return Ok(export::download(&held.rows()?.context(settings, turn.send)?, &name)?);
+        }
         Saving::Html => (share::html, "html"),
         Saving::Json => (share::json, "json"),
     };
@@ -191,7 +199,7 @@ async fn take_snapshot(rows: &Rows, settings: &Pairs, turn: &Turn<'_>) -> Result
     if let Some((_, snapshot)) = rows.taken.borrow().as_ref().filter(|(then, _)| then == settings) {
         return Ok(Rc::clone(snapshot));
     }
-    let cx = rows.context(settings)?;
+    let cx = rows.context(settings, turn.send)?;
     // Running the steps here fills the cache with progress and Cancel, which `Snapshot::take` lacks.
     let steps: Vec<Step> = Tab::VARIANTS.iter().flat_map(|&tab| view::steps(&cx, tab)).flatten().collect();
     turn.run(&cx, &steps, &drop).await?;

@@ -7,8 +7,8 @@ use plumbline::view::{self, Panel, Tab};
 use plumbline::{Error, Figure, table};
 
 pub fn session(files: &[(&str, &str)]) -> Result<Session, Error> {
-    let tables = files.iter().map(|(name, text)| Ok((name.to_string(), table::read_any(text.as_bytes())?)));
-    Session::new(tables.collect::<Result<_, Error>>()?)
+    let found = files.iter().map(|(name, text)| table::read_any(name, text.as_bytes(), &Settings::default()));
+    Session::new(found.collect::<Result<Vec<_>, Error>>()?.concat())
 }
 
 pub fn settings(pairs: &[(&str, &str)]) -> Settings {
@@ -33,7 +33,8 @@ pub fn refusal(csv: &str, pairs: &[(&str, &str)]) -> Error {
 pub fn sample(key: &str, pairs: &[(&str, &str)]) -> Context {
     let file = view::samples::sample(key).unwrap().file();
     let bytes = std::fs::File::open(format!("{}/public/samples/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    Session::new(vec![(file, table::read_any(bytes).unwrap())]).unwrap().context(&settings(pairs)).unwrap()
+    let settings = settings(pairs);
+    Session::new(table::read_any(&file, bytes, &settings).unwrap()).unwrap().context(&settings).unwrap()
 }
 
 /// The figure named "calibration.ece" or "subgroups.ece age=young".

@@ -3,7 +3,7 @@
 use plumbline::settings::Settings;
 use plumbline::table::{Kind, Table};
 
-use crate::support::{column, summary, table, texts};
+use crate::support::{column, open, summary, table, texts};
 
 /// A table whose column `x` holds these cells.
 fn cells<S: AsRef<str>>(cells: impl IntoIterator<Item = S>) -> Table {
@@ -129,6 +129,21 @@ fn labels_are_trimmed_composed_and_shortest() {
 }
 
 #[test]
+fn the_answers_to_unreadable_bytes_name_an_encoding() {
+    let file: [(&str, &[u8]); 1] = [("a.csv", b"p,city\n0.1,K\xf6ln\n")];
+    let offered = open(&file, &[]).unwrap().notes()[0].choices[0].settings.clone();
+    let read = open(&file, &[(&offered[0].0, &offered[0].1)]).unwrap();
+    assert_eq!((summary(&read).as_str(), read.notes().len()), ("p=0.1 city=Köln", 0));
+    let unmarked: Vec<u8> = "p\tcity\n0.1\tKöln\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let offered = open(&[("a.txt", &unmarked)], &[]).err().unwrap().choices()[0].settings.clone();
+    assert_eq!(
+        summary(&open(&[("a.txt", &unmarked)], &[(&offered[0].0, &offered[0].1)]).unwrap()),
+        "p=0.1 city=Köln"
+    );
+    assert!(open(&file, &[("encoding", "runes")]).is_err());
+}
+
+#[test]
 fn undecodable_bytes_are_reported_and_utf16_is_read() {
     assert!(
         table(b"p,city\n0.1,K\xf6ln\n0.2,K\xfcln\n").notes()[0]
@@ -151,6 +166,11 @@ fn every_form_of_date_gives_the_same_times() {
         ["2/1/24 12:00 AM", "7/20/69 0:00:00 UTC"],
         ["01.02.2024", "20.07.1969"],
         ["1 Feb 2024", "July 20, 1969"],
+        ["01FEB2024", "20jul69"],
+        ["01FEB2024:00:00:00", "20jul1969 00:00:00"],
+        ["20240201T060000+0600", "19690720T0000Z"],
+        ["2024-W05-4", "1969W29-7"],
+        ["2024-02-01/2024-02-07", "1969-07-20/1969-07-26"],
         ["20240201", "19690720"],
         ["1706745600", "-14256000"],
         ["1706745600000", "-14256000000"],
@@ -158,6 +178,12 @@ fn every_form_of_date_gives_the_same_times() {
     ] {
         assert_eq!(times(&written), Some(vec![1_706_745_600.0, -14_256_000.0]), "{written:?}");
     }
+    for april in
+        ["2024Q2", "2024 Q2", "2024-q2", "Q2 2024", "2024 Apr", "2024M04", "2024m4", "2024-04", "2024 W14"]
+    {
+        assert_eq!(times(&[april]), Some(vec![1_711_929_600.0]), "{april}");
+    }
+    assert_eq!(times(&["2024Q5", "2024Q0", "7351Q1", "2024W54", "12ABC2024"]), None);
     assert_eq!(times(&["1970", "1971"]), Some(vec![0.0, 31_536_000.0]));
     assert_eq!(times(&["1", "2", "3"]), None);
     assert_eq!(times(&["spring", "autumn"]), None);

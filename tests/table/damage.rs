@@ -4,10 +4,10 @@ use std::panic::catch_unwind;
 
 use plumbline::settings::Settings;
 use plumbline::stats::random;
-use plumbline::table::{Labels, read_any};
+use plumbline::table::Labels;
 use rand::RngExt;
 
-use crate::support::{fixture, fixture_names, summary, table};
+use crate::support::{fixture, fixture_names, read_any, summary, table};
 
 /// Reads the bytes, and every column in every way.
 fn survives(bytes: &[u8]) -> bool {

@@ -20,7 +20,7 @@ fn every_format_gives_the_same_table() {
 #[test]
 fn the_light_reader_takes_text_and_gzip_and_hands_on_the_rest() {
     for name in fixture_names() {
-        match read(fixture(&name).as_slice()) {
+        match read(&name, fixture(&name).as_slice(), &Settings::default()) {
             Ok(_) => assert!(name.contains(".csv"), "{name}"),
             Err(Failure::NeedsHeavyReader) => assert!(!name.contains(".csv"), "{name}"),
             Err(Failure::Refused(error)) => panic!("{name}: {error}"),
@@ -43,7 +43,7 @@ fn parquet_types_keep_their_meaning() {
 }
 
 #[test]
-fn a_workbook_is_read_from_its_sheet_of_numbers() {
+fn a_workbook_is_read_from_its_sheet_of_predictions() {
     let report = table(fixture("report.xlsx"));
     assert_eq!(summary(&report), "day=2024-02-01|2024-02-02 09:30:00 risk=0.35| defaulted=true|false");
     assert_eq!(report.line(0), 4);
@@ -56,6 +56,48 @@ fn float32_logits_widen_exactly_and_probabilities_are_what_they_print_as() {
     let values = |name| column(&logits, name).numbers(&Settings::default()).unwrap().values;
     assert_eq!(*values("array_1"), [0.1, 0.4, 0.7, 1.0]);
     assert_eq!(*values("array_2"), [0.2_f32, 0.5, 0.8, 1.1].map(f64::from));
+}
+
+#[test]
+fn every_float32_probability_is_what_it_prints_as() {
+    let singles: Vec<f32> = (1..1_f32.to_bits())
+        .step_by(9973)
+        .chain((1..127).map(|power| power << 23))
+        .map(f32::from_bits)
+        .collect();
+    let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({},), }}\n", singles.len());
+    let mut file =
+        [b"\x93NUMPY\x01\x00".as_slice(), &(header.len() as u16).to_le_bytes(), header.as_bytes()].concat();
+    file.extend(singles.iter().flat_map(|single| single.to_le_bytes()));
+    let read = table(file).columns()[0].numbers(&Settings::default()).unwrap().values;
+    for (single, &value) in singles.iter().zip(read.iter()) {
+        // Two decimals may be equally short and equally near.
+        assert_eq!(
+            (value as f32, format!("{value:e}").len()),
+            (*single, format!("{single:e}").len()),
+            "{single}"
+        );
+    }
+}
+
+#[test]
+fn a_parquet_page_with_the_wrong_checksum_is_refused() {
+    let mut bytes = fixture("checksums.parquet");
+    assert_eq!(summary(&table(&bytes)), "p=0.25|0.75");
+    let at = bytes.windows(8).position(|value| value == 0.75_f64.to_le_bytes()).unwrap();
+    bytes[at] ^= 1;
+    assert!(refusal(bytes).contains("checksum"));
+}
+
+#[test]
+fn periods_in_parquet_are_what_pandas_prints() {
+    let [stored, printed] = ["periods.parquet", "periods.csv"].map(|name| table(fixture(name)));
+    for (stored, printed) in stored.columns().iter().zip(printed.columns()) {
+        let [found, wanted] =
+            [stored, printed].map(|column| column.times(&Settings::default()).unwrap().unwrap());
+        assert_eq!(found, wanted, "{}", stored.name());
+    }
+    assert_eq!(stored.columns().len(), 8);
 }
 
 #[test]

@@ -61,6 +61,24 @@ fn names_may_be_numbers_or_repeated() {
 }
 
 #[test]
+fn two_header_rows_make_one_name() {
+    for (text, expected) in [
+        (",p,p,y\n,cat,dog,\n0,0.2,0.8,1\n", "column 1=0 p.cat=0.2 p.dog=0.8 y=1"),
+        ("p,p,y\n0,1,\n0.2,0.8,1\n", "p.0=0.2 p.1=0.8 y=1"),
+        ("model,a,a,b\nstat,mean,sd,mean\nid,,,\nx7,1.5,2,3\n", "id=x7 a.mean=1.5 a.sd=2 b.mean=3"),
+        ("y,p\nmean,mean\n0.5,0.4\n", "y.mean=0.5 p.mean=0.4"),
+        ("Run 7,,\np,p,y\nlow,high,Unnamed: 2_level_1\n1,2,3\n", "p.low=1 p.high=2 y=3"),
+    ] {
+        let read = table(text);
+        assert_eq!(
+            (summary(&read).as_str(), read.notes().len()),
+            (expected, usize::from(text.starts_with("Run")))
+        );
+    }
+    assert_eq!(table("p,p,y,g\n0.2,0.3,1,a\n0.4,0.5,0,b\n").rows(), 2);
+}
+
+#[test]
 fn vectors_become_columns() {
     for cell in [
         "\"[0.2,0.8]\"",

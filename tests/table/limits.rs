@@ -2,9 +2,9 @@
 
 use std::io::{Read, repeat};
 
-use plumbline::table::{limits, read_any};
+use plumbline::table::limits;
 
-use crate::support::{fixture, refusal};
+use crate::support::{fixture, read_any, refusal};
 
 #[test]
 fn an_endless_line_is_refused() {

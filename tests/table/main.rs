@@ -9,4 +9,6 @@ mod layout;
 mod limits;
 mod lists;
 mod missing;
+mod parts;
+mod sheets;
 mod support;

@@ -1,5 +1,36 @@
-use plumbline::table::{Column, Table, read_any};
+use std::io::Read;
 
+use plumbline::Error;
+use plumbline::report::Session;
+use plumbline::settings::Settings;
+use plumbline::table::{self, Column, Table};
+
+/// The one table that some files make.
+pub fn open(files: &[(&str, &[u8])], pairs: &[(&str, &str)]) -> Result<Table, Error> {
+    let settings = Settings::from_pairs(pairs.iter().copied())?;
+    let found = files.iter().map(|(name, bytes)| table::read_any(name, *bytes, &settings));
+    let session = Session::new(found.collect::<Result<Vec<_>, _>>()?.concat())?;
+    Ok(Table::clone(&*session.table(&settings)?))
+}
+
+/// The same, under each answer to its question.
+pub fn answers(files: &[(&str, &[u8])]) -> Vec<Table> {
+    let question = open(files, &[]).err().expect("there is a question");
+    let answer = |choice: &plumbline::Choice| {
+        let pairs: Vec<_> =
+            choice.settings.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
+        open(files, &pairs).unwrap_or_else(|error| panic!("{}: {error}", choice.label))
+    };
+    question.choices().iter().map(answer).collect()
+}
+
+pub fn read_any(bytes: impl Read) -> Result<Table, Error> {
+    let settings = Settings::default();
+    let session = Session::new(table::read_any("file", bytes, &settings)?)?;
+    Ok(Table::clone(&*session.table(&settings)?))
+}
+
+#[track_caller]
 pub fn table(bytes: impl AsRef<[u8]>) -> Table {
     read_any(bytes.as_ref()).unwrap_or_else(|error| panic!("refused: {error}"))
 }

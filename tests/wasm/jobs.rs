@@ -38,7 +38,8 @@ async fn last(service: &Service, job: Job) -> Reply {
 }
 
 async fn load(content: Content) -> (Rc<Service>, Reply) {
-    let service = Rc::new(Service::new(|source| plumbline::table::read(source)));
+    let service =
+        Rc::new(Service::new(|name, source, settings| plumbline::table::read(name, source, settings)));
     let reply = last(&service, Job::Load(content)).await;
     (service, reply)
 }
@@ -109,6 +110,23 @@ async fn stop_ends_an_analysis_and_keeps_the_rows() {
 async fn parquet_is_left_to_the_heavy_reader() {
     let (_, reply) = load(Content::Files(vec![held::file("a.parquet", b"PAR1\x15\0\x15\0\0\0PAR1")])).await;
     assert!(matches!(reply, Reply::NeedsHeavyReader));
+}
+
+#[wasm_bindgen_test]
+async fn a_file_is_read_again_in_the_encoding_that_its_note_offers() {
+    let file = held::file("a.csv", b"p,y,city\n0.2,0,K\xf6ln\n0.7,1,Bonn\n");
+    let (service, _) = load(Content::Files(vec![file])).await;
+    let offers = async |settings| {
+        let replies = ask(&service, Job::Show(settings, Tab::Overview)).await;
+        let outline = replies
+            .into_iter()
+            .find_map(|reply| if let Reply::Outline(outline) = reply { Some(outline) } else { None });
+        let notice =
+            outline.unwrap().summary.notices.into_iter().find(|notice| notice.text.contains("bytes"));
+        notice.map(|notice| notice.actions[0].settings.clone())
+    };
+    let answer = offers(Vec::new()).await.unwrap();
+    assert_eq!(offers(answer).await, None);
 }
 
 #[wasm_bindgen_test]

@@ -1,6 +1,6 @@
-//! Dates and times in ISO, day-first and month-first forms.
+//! Dates and times in ISO, day-first and month-first forms, and periods, which count as their first day.
 
-use jiff::civil::Date;
+use jiff::civil::{Date, ISOWeekDate, Weekday};
 
 use crate::settings::reading::DateOrder;
 
@@ -33,6 +33,13 @@ impl Written {
         if !(6..=48).contains(&text.len()) {
             return None;
         }
+        Self::separated(text).or_else(|| {
+            let certain = period(text).or_else(|| packed_iso(text)).or_else(|| packed_sas(text))?;
+            Some(Self { day_first: Some(certain), month_first: Some(certain) })
+        })
+    }
+
+    fn separated(text: &str) -> Option<Self> {
         let (date, clock) = split_clock(text);
         let seconds = clock.map_or(Some(0.0), clock_seconds)?;
         let [day_first, month_first] = midnights(date)?.map(|midnight| Some(midnight? + seconds));
@@ -53,6 +60,55 @@ pub fn midnight(year: i16, month: i8, day: i8) -> Option<f64> {
     Some(date.duration_since(Date::constant(1970, 1, 1)).as_secs() as f64)
 }
 
+/// `2026Q1`, `Q1 2026`, `2024M01`, `2024-W05`, `2024-W05-3`, or a week as pandas prints it: two dates.
+fn period(text: &str) -> Option<f64> {
+    const GAPS: [char; 3] = [' ', '-', '/'];
+    if let Some((first, last)) =
+        text.split_once('/').filter(|(first, last)| first.len() == 10 && last.len() == 10)
+    {
+        return midnights(last)?[0].and(midnights(first)?[0]);
+    }
+    let (digits, rest) = match text.as_bytes()[0] {
+        b'Q' | b'q' => {
+            text.split_at_checked(2).map(|(quarter, year)| (year.trim_start_matches(GAPS), quarter))?
+        }
+        _ => text.split_at_checked(4)?,
+    };
+    // Codes look like this too, so only likely years count.
+    let year = year(digits).filter(|year| digits.len() == 4 && (1800..=2200).contains(year))?;
+    match rest.trim_start_matches(GAPS).split_at_checked(1)? {
+        ("Q" | "q", quarter) => midnight(year, small(quarter).filter(|quarter| *quarter <= 4)? * 3 - 2, 1),
+        ("M" | "m", month) => midnight(year, small(month)?, 1),
+        ("W" | "w", week) => {
+            let (week, day) = week.split_once('-').unwrap_or((week, "1"));
+            let day = Weekday::from_monday_one_offset(small(day)?).ok()?;
+            let date = ISOWeekDate::new(year, small(week)?, day).ok()?.date();
+            midnight(date.year(), date.month(), date.day())
+        }
+        _ => None,
+    }
+}
+
+/// ISO's basic form: `20260101T060000Z`.
+fn packed_iso(text: &str) -> Option<f64> {
+    let (date, clock) = text.split_once(['T', ' ']).filter(|(date, _)| date.len() == 8 && date.is_ascii())?;
+    let day = midnight(year(&date[..4])?, small(&date[4..6])?, small(&date[6..])?)?;
+    let seconds = match clock.bytes().take_while(u8::is_ascii_digit).count() {
+        6 => clock_seconds(&format!("{}:{}:{}", &clock[..2], &clock[2..4], &clock[4..])),
+        4 => clock_seconds(&format!("{}:{}", &clock[..2], &clock[2..])),
+        _ => clock_seconds(clock),
+    };
+    Some(day + seconds?)
+}
+
+/// As SAS and Stata write: `01JAN2024`, `01JAN24:09:30:00`, `01jan2024 09:30:00`.
+fn packed_sas(text: &str) -> Option<f64> {
+    let (date, clock) = text.split_once([':', ' ']).unwrap_or((text, "0:00"));
+    let (day, rest) = date.split_at(date.find(|c: char| c.is_ascii_alphabetic())?);
+    let (name, digits) = rest.split_at_checked(3)?;
+    Some(midnight(year(digits)?, month(name)?, small(day)?)? + clock_seconds(clock)?)
+}
+
 fn split_clock(text: &str) -> (&str, Option<&str>) {
     let Some(colon) = text.bytes().position(|byte| byte == b':') else { return (text, None) };
     let date = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
@@ -71,6 +127,7 @@ fn midnights(date: &str) -> Option<[Option<f64>; 2]> {
     let certain = match third {
         None if first.len() == 4 && second.len() == 2 && date.contains(['-', '/']) => day(first, second, "1"),
         None if is_named(first) && second.len() == 4 => day(second, first, "1"),
+        None if first.len() == 4 && is_named(second) => day(first, second, "1"),
         None => None,
         Some(third) if is_named(first) => day(third, first, second),
         Some(third) if first.len() == 4 => day(first, second, third),

@@ -19,6 +19,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Values;
+use super::remarks::Lines;
 use crate::{Error, settings::Settings};
 pub(super) use builder::Builder;
 pub use labels::Labels;
@@ -41,6 +42,8 @@ pub enum Kind {
 pub struct Column {
     pub(super) name: String,
     pub(super) element: Option<Element>,
+    /// Where its cells are from, if it was joined on from another file.
+    pub(super) lines: Option<Arc<Lines>>,
     /// One for each file that the table was stacked from.
     parts: Vec<Arc<Part>>,
     /// The row after each part's last.
@@ -66,7 +69,7 @@ pub struct Numbers {
 impl Column {
     pub(super) fn new(name: String, cells: Builder) -> Self {
         let part = Part::new(cells);
-        Self { name, element: None, ends: vec![part.cells.len()], parts: vec![part.into()] }
+        Self { name, element: None, lines: None, ends: vec![part.cells.len()], parts: vec![part.into()] }
     }
 
     pub(super) fn named(self, name: String, element: Option<Element>) -> Self {
@@ -92,7 +95,9 @@ impl Column {
     /// and no setting settles it.
     pub fn numbers(&self, settings: &Settings) -> Result<Numbers, Error> {
         let parts: Vec<_> = self.parts.iter().map(|part| part.numbers(&self.name, settings)).try_collect()?;
-        let had_percent_sign = parts.iter().all(|part| part.had_percent_sign);
+        let filled = || parts.iter().zip(&self.parts).filter(|(_, part)| part.kind != Kind::Empty);
+        let had_percent_sign =
+            filled().next().is_some() && filled().all(|(numbers, _)| numbers.had_percent_sign);
         Ok(Numbers { values: join(parts.into_iter().map(|part| part.values).collect()), had_percent_sign })
     }
 
@@ -124,10 +129,33 @@ impl Column {
         self.ends[self.ends.len() - 1]
     }
 
-    pub(super) fn append(&mut self, below: Self) {
-        let above = self.rows();
-        self.ends.extend(below.ends.iter().map(|end| above + end));
-        self.parts.extend(below.parts);
+    pub(super) fn empty(rows: usize) -> Self {
+        Padded::default().finish(rows)
+    }
+
+    /// The cells of one column after another's, with no name yet.
+    pub(super) fn stack<'a>(columns: impl Iterator<Item = &'a Self>) -> Self {
+        let parts = columns.flat_map(|column| &column.parts).cloned().collect_vec();
+        let mut rows = 0;
+        let ends = parts.iter().map(|part| {
+            rows += part.cells.len();
+            rows
+        });
+        Self { name: String::new(), element: None, lines: None, ends: ends.collect(), parts }
+    }
+
+    /// The cells of these rows. Those past the end are empty.
+    pub(super) fn take(&self, rows: &[u32]) -> Self {
+        let mut cells = Builder::default();
+        for &row in rows {
+            if (row as usize) < self.rows() {
+                self.copy_cell(row as usize, &mut cells)
+            } else {
+                cells.push("")
+            }
+        }
+        let lines = self.lines.as_ref().map(|lines| lines.take(rows).into());
+        Self { element: self.element.clone(), lines, ..Self::new(self.name.clone(), cells) }
     }
 
     pub(super) fn copy_cell(&self, row: usize, to: &mut Builder) {

@@ -145,8 +145,13 @@ impl Part {
                 to.push_number(numeric.values[row]);
             }
             cells => {
+                let text = cells.text(row);
+                // Parsing is slow, and such cells need none.
+                let is_plain = self.kind == Kind::Number
+                    && !text.is_empty()
+                    && text.bytes().all(|byte| byte.is_ascii_digit());
                 to.has_strings |= self.kind == Kind::Text;
-                to.push(&self.label(&cells.text(row)).unwrap_or_default());
+                if is_plain { to.push(&text) } else { to.push(&self.label(&text).unwrap_or_default()) }
             }
         }
     }

@@ -1,45 +1,122 @@
 //! NumPy arrays as columns: which axis holds the rows, and what the columns are called.
 
-use std::io::Read;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use itertools::{Itertools, iproduct};
 
 use super::archive::Archive;
 use super::npy::Array;
-use super::numbered;
+use super::{hold, numbered, stack_parts};
 use crate::Error;
-use crate::table::column::{Column, Element};
+use crate::table::column::{Builder, Column, Element};
 use crate::table::combine::BARE_ARRAY;
+use crate::table::parts::{self, Piece};
+use crate::table::source::unreadable;
 use crate::table::{Table, limits};
 
+/// An `.npy` file: one array, or several that were saved to it in turn. Those of one form are batches of rows.
 pub fn read_one(bytes: &mut dyn Read) -> Result<Table, Error> {
-    let array = Array::read_header(bytes)?;
-    let mut collected = Collected::new(&[&array]);
-    collected.add(BARE_ARRAY, &array, bytes)?;
-    collected.finish()
+    let mut array = Array::read_header(bytes)?;
+    let mut start = Vec::new();
+    if let Some(size) = array.single_row_size() {
+        start = hold(bytes)?;
+        if start.len() > size {
+            array.keep_single_row();
+        }
+    }
+    let mut bytes = BufReader::new(Cursor::new(start).chain(bytes));
+    let (mut collected, mut arrays) = (Collected::default(), 1);
+    loop {
+        let mut runs = collected.runs.iter();
+        match runs.position(|run| array.continues(&run.first, run.row_axis)) {
+            Some(run) => collected.extend(run, Some(&array), &mut bytes)?,
+            None => {
+                let name = match collected.runs.len() {
+                    0 => BARE_ARRAY.to_owned(),
+                    earlier => format!("{BARE_ARRAY}{}", earlier + 1),
+                };
+                // An array that is not read cannot be stepped over, so nothing can be said of the rest.
+                if !collected.add(&name, shared_rows(&[&array]), array, &mut bytes)? {
+                    return Err(collected.unreadable());
+                }
+            }
+        }
+        if bytes.fill_buf().map_err(unreadable)?.is_empty() {
+            let note = format!(
+                "Read all {arrays} arrays of the file. Those of one form are rows, one after another."
+            );
+            return Ok(collected.finish()?.with_notes((arrays > 1).then(|| note.into())));
+        }
+        (array, arrays) = (Array::read_header(&mut bytes)?, arrays + 1);
+        if array.single_row_size().is_some() {
+            array.keep_single_row();
+        }
+    }
 }
 
 pub fn read_many(archive: &mut Archive) -> Result<Table, Error> {
-    let mut arrays = Vec::new();
-    for (index, path) in archive.entries.clone() {
-        if let Some(name) = path.strip_suffix(".npy") {
-            arrays.push((index, name.to_owned(), Array::read_header(&mut archive.entry(index)?)?));
+    let entries = archive.entries.clone();
+    let arrays: Vec<_> =
+        entries.iter().map(|(index, _)| Array::read_header(&mut archive.entry(*index)?)).try_collect()?;
+    let names = entries.iter().map(|(_, path)| path.trim_end_matches(".npy")).collect_vec();
+    let mut read = |chosen: &[(usize, &str)]| {
+        let rows = shared_rows(&chosen.iter().map(|&(place, _)| &arrays[place]).collect_vec());
+        let mut collected = Collected::default();
+        for &(place, name) in chosen {
+            let mut bytes = archive.entry(entries[place].0)?;
+            if collected.add(name, rows, Array::read_header(&mut bytes)?, &mut bytes)? {
+                // An archive checks its checksum only at the end.
+                io::copy(&mut bytes, &mut io::sink()).map_err(unreadable)?;
+            }
         }
+        collected.finish()
+    };
+    let pieces = names.iter().zip(&arrays).map(|(name, array)| Piece { name, rows: shared_rows(&[array]) });
+    let Some(parts) = parts::by_name(&pieces.collect_vec()) else {
+        return read(&names.into_iter().enumerate().collect_vec());
+    };
+    let (mut tables, mut cells) = (Vec::new(), 0);
+    for part in &parts {
+        let table = read(&part.pieces)?;
+        cells += table.rows() as u64 * table.columns().len() as u64;
+        limits::check_cells(cells)?;
+        tables.push((part.name, table));
     }
-    let mut collected = Collected::new(&arrays.iter().map(|(_, _, array)| array).collect_vec());
-    for (index, name, _) in &arrays {
-        let mut bytes = archive.entry(*index)?;
-        collected.add(name, &Array::read_header(&mut bytes)?, &mut bytes)?;
-    }
-    collected.finish()
+    let is_used = |place: usize| parts.iter().flat_map(|part| &part.pieces).any(|&(used, _)| used == place);
+    stack_parts(
+        &tables,
+        &(0..names.len()).filter(|&place| !is_used(place)).map(|place| names[place]).collect_vec(),
+    )
 }
 
+/// The rows are the length that most arrays share, or the longest of those.
+fn shared_rows(arrays: &[&Array]) -> usize {
+    let shapes = arrays.iter().filter(|array| array.fields.is_ok()).map(|array| &array.shape).collect_vec();
+    let longest_offered = |shape: &[usize]| match *shape {
+        [first, second, _] if first > 1 => Some(first.max(second)),
+        _ => shape.first().copied(),
+    };
+    let offered = shapes.iter().filter_map(|shape| longest_offered(shape)).unique();
+    let sharing = |rows: usize| shapes.iter().filter(|shape| shape.iter().take(2).contains(&rows)).count();
+    // A list of class names shares its length with the logits too, so it takes a longer length to win a tie.
+    offered.max_by_key(|&rows| (sharing(rows).min(2), rows)).unwrap_or(0)
+}
+
+#[derive(Default)]
 struct Collected {
-    rows: usize,
-    blocks: Vec<Block>,
+    runs: Vec<Run>,
     width: usize,
     /// Each completes "Left out …".
     left_out: Vec<String>,
+}
+
+/// An array, and any that continue its rows.
+struct Run {
+    name: String,
+    first: Array,
+    row_axis: usize,
+    rows: usize,
+    builders: Vec<Builder>,
 }
 
 /// The columns of one array.
@@ -51,24 +128,9 @@ struct Block {
 }
 
 impl Collected {
-    /// The rows are the length that most arrays share, or the longest of those.
-    fn new(arrays: &[&Array]) -> Self {
-        let shapes =
-            arrays.iter().filter(|array| array.fields.is_ok()).map(|array| &array.shape).collect_vec();
-        let longest_offered = |shape: &[usize]| match *shape {
-            [first, second, _] => Some(first.max(second)),
-            _ => shape.first().copied(),
-        };
-        let offered = shapes.iter().filter_map(|shape| longest_offered(shape)).unique();
-        let sharing =
-            |rows: usize| shapes.iter().filter(|shape| shape.iter().take(2).contains(&rows)).count();
-        // A list of class names shares its length with the logits too, so it takes a longer length to win a tie.
-        let rows = offered.max_by_key(|&rows| (sharing(rows).min(2), rows)).unwrap_or(0);
-        Self { rows, blocks: Vec::new(), width: 0, left_out: Vec::new() }
-    }
-
-    fn add(&mut self, name: &str, array: &Array, bytes: &mut dyn Read) -> Result<(), Error> {
-        let (rows, shape) = (self.rows, array.shape.iter().join(" × "));
+    /// False if the array was left out, and so not read.
+    fn add(&mut self, name: &str, rows: usize, array: Array, bytes: &mut dyn Read) -> Result<bool, Error> {
+        let shape = array.shape.iter().join(" × ");
         let row_axis =
             array.shape.iter().position(|&length| length == rows).filter(|_| array.shape.len() <= 3);
         let (Ok(fields), Some(row_axis)) = (&array.fields, row_axis) else {
@@ -78,7 +140,7 @@ impl Collected {
                 _ if array.shape.len() > 3 => format!("“{name}”, as it has more than three axes"),
                 _ => format!("“{name}”, as its shape ({shape}) does not have {rows} rows"),
             });
-            return Ok(());
+            return Ok(false);
         };
         if matches!(array.shape[..], [first, second, _] if first == rows && second == rows) {
             return Err(Error::new(format!(
@@ -86,33 +148,54 @@ impl Collected {
                  Leave out one member, or save each member as an array of its own."
             )));
         }
-        let mut across = array.shape.clone();
-        across.remove(row_axis);
-        self.width += across.iter().product::<usize>() * fields.len();
+        let width = across(&array, row_axis).iter().product::<usize>() * fields.len();
+        self.width += width;
         limits::check_shape(rows, self.width)?;
-        let names = fields.iter().map(|(field, _)| field.clone()).cycle();
-        let columns =
-            names.zip(array.read_columns(bytes, row_axis)?).map(|(name, cells)| Column::new(name, cells));
-        self.blocks.push(Block { name: name.to_owned(), across, columns: columns.collect() });
-        Ok(())
+        let builders = (0..width).map(|_| Builder::default()).collect();
+        self.runs.push(Run { name: name.to_owned(), first: array, row_axis, rows: 0, builders });
+        self.extend(self.runs.len() - 1, None, bytes).map(|()| true)
     }
 
-    fn finish(self) -> Result<Table, Error> {
+    /// Reads the rows of a run's first array, or of one that continues it.
+    fn extend(&mut self, run: usize, array: Option<&Array>, bytes: &mut dyn Read) -> Result<(), Error> {
+        let run = &mut self.runs[run];
+        let array = array.unwrap_or(&run.first);
+        run.rows = run.rows.saturating_add(array.shape[run.row_axis]);
+        limits::check_shape(run.rows, self.width)?;
+        array.read_rows(bytes, run.row_axis, &mut run.builders)
+    }
+
+    fn unreadable(&self) -> Error {
+        Error::new(format!("The file has an array that cannot be read: {}.", self.left_out.join("; ")))
+    }
+
+    fn finish(mut self) -> Result<Table, Error> {
+        let Some(rows) = self.runs.iter().map(|run| run.rows).max() else { return Err(self.unreadable()) };
+        let (runs, shorter): (Vec<_>, Vec<_>) = self.runs.into_iter().partition(|run| run.rows == rows);
+        self.left_out
+            .extend(shorter.iter().map(|run| format!("“{}”, as it does not have {rows} rows", run.name)));
         let mut notes = self.left_out.iter().map(|what| format!("Left out {what}.")).collect_vec();
-        if self.blocks.is_empty() && !notes.is_empty() {
-            return Err(Error::new(format!("The file has no array that can be read. {}", notes.join(" "))));
-        }
-        let singles =
-            self.blocks.iter().filter(|block| block.across.is_empty()).flat_map(|block| &block.columns);
+        let blocks = runs.into_iter().map(Block::new).collect_vec();
+        let singles = blocks.iter().filter(|block| block.across.is_empty()).flat_map(|block| &block.columns);
         let class_counts =
             singles.filter_map(|column| Some(column.labels(limits::COLUMNS)?.names.len())).collect_vec();
-        let named = self.blocks.into_iter().flat_map(|block| block.into_named(&class_counts, &mut notes));
+        let named = blocks.into_iter().flat_map(|block| block.into_named(&class_counts, &mut notes));
         let columns = named.collect();
-        numbered(columns, self.rows, notes.into_iter().map(Into::into).collect())
+        numbered(columns, rows, notes.into_iter().map(Into::into).collect())
     }
 }
 
+fn across(array: &Array, row_axis: usize) -> Vec<usize> {
+    [&array.shape[..row_axis], &array.shape[row_axis + 1..]].concat()
+}
+
 impl Block {
+    fn new(run: Run) -> Self {
+        let names = run.first.fields.iter().flatten().map(|(field, _)| field.clone()).cycle();
+        let columns = names.zip(run.builders).map(|(name, cells)| Column::new(name, cells)).collect();
+        Self { name: run.name, across: across(&run.first, run.row_axis), columns }
+    }
+
     fn into_named(mut self, class_counts: &[usize], notes: &mut Vec<String>) -> Vec<Column> {
         let name = &self.name;
         let [outer, inner] = self.across[..] else {

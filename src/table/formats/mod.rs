@@ -3,6 +3,7 @@
 mod archive;
 mod arrays;
 mod json;
+mod merges;
 mod npy;
 mod parquet;
 mod xlsx;
@@ -15,29 +16,37 @@ use jiff::{SignedDuration, civil};
 use super::column::Column;
 use super::remarks::Lines;
 use super::source::{self, Format, unreadable};
-use super::{Note, Table, limits, text};
+use super::{Found, Note, PART_COLUMN, Table, limits, text};
 use crate::Error;
+use crate::settings::Settings;
 
-/// Reads every format.
-pub fn read_any(mut source: impl Read) -> Result<Table, Error> {
-    match source::open(&mut source)? {
-        (Format::Zip, mut bytes) => archive::read(&hold(&mut bytes)?),
-        (format, mut bytes) => read_unzipped(format, &mut bytes),
-    }
+/// Reads every format, and gives every table of the file. Of the settings, only `encoding` counts.
+pub fn read_any(file: &str, mut source: impl Read, settings: &Settings) -> Result<Vec<Found>, Error> {
+    read(file, &mut source, settings, false)
 }
 
-fn read_unzipped(format: Format, bytes: &mut dyn Read) -> Result<Table, Error> {
-    match format {
-        Format::Text => match text::open(bytes)? {
-            window if text::is_json(&window.text) => json::read(window),
-            window => text::delimited::read(window),
-        },
-        Format::Parquet => parquet::read(hold(bytes)?.into()),
-        Format::Npy => arrays::read_one(bytes),
-        Format::Zip | Format::Gzip => {
-            Err(Error::new("The file is an archive in an archive. Unpack it first."))
+fn read(
+    file: &str,
+    source: &mut dyn Read,
+    settings: &Settings,
+    is_zipped: bool,
+) -> Result<Vec<Found>, Error> {
+    let (format, mut bytes) = source::open(source)?;
+    let table = match format {
+        Format::Zip => return archive::read(file, &hold(&mut bytes)?, settings, is_zipped),
+        Format::Parquet => parquet::read(hold(&mut bytes)?.into())?,
+        Format::Npy => arrays::read_one(&mut bytes)?,
+        // `open` has unpacked any gzip.
+        Format::Text | Format::Gzip => {
+            let encoding = text::encoding::chosen(settings);
+            let table = match text::open(&mut bytes, encoding)? {
+                window if text::is_json(&window.text) => json::read(window),
+                window => text::delimited::read(window),
+            };
+            text::encoding::remark(table?, encoding)
         }
-    }
+    };
+    Ok(vec![Found::new(file, table)])
 }
 
 /// The whole file, for the formats that keep their index at the end.
@@ -58,7 +67,25 @@ fn damaged(format: &str, cause: impl Display) -> Error {
 fn numbered(columns: Vec<Column>, rows: usize, notes: Vec<Note>) -> Result<Table, Error> {
     let mut lines = Lines::default();
     lines.extend(1, rows);
-    Table::new(columns, lines, Vec::new(), notes)
+    let table = Table::new(columns, lines, Vec::new(), notes)?;
+    let lost = table.lost_characters("UTF-8");
+    Ok(table.with_notes(lost))
+}
+
+/// One table of a file's parts, with a column that names them, and a note on what was in none.
+fn stack_parts(parts: &[(&str, Table)], left_out: &[&str]) -> Result<Table, Error> {
+    let note = left_out.first().map(|first| {
+        let more =
+            if left_out.len() > 1 { format!(" and {} more", left_out.len() - 1) } else { String::new() };
+        format!("Left out “{first}”{more}, beside the table.").into()
+    });
+    let table = match parts {
+        [(_, only)] => only.clone(),
+        _ => {
+            Table::stack(&parts.iter().map(|(name, table)| (*name, table)).collect::<Vec<_>>(), PART_COLUMN)?
+        }
+    };
+    Ok(table.with_notes(note))
 }
 
 /// A time since 1970 in ISO form, without the clock at midnight. Empty when it is off the calendar.

@@ -1,6 +1,7 @@
 //! One NumPy array: its header, and its elements as cells.
 
-use std::io::{self, Read};
+use std::io::Read;
+use std::mem::discriminant;
 
 use itertools::Itertools;
 use npyz::{DType, Endianness, NpyHeader, Order, TimeUnits, TypeChar, TypeStr, half::f16};
@@ -16,6 +17,8 @@ pub struct Array {
     pub shape: Vec<usize>,
     /// One without a name, or those of a structured array. An error completes "it holds …".
     pub fields: Result<Vec<(String, Element)>, &'static str>,
+    /// The shape with every axis.
+    stored: Vec<usize>,
     is_fortran: bool,
 }
 
@@ -25,6 +28,7 @@ impl Array {
             .map_err(|error| damaged("NumPy", error))?;
         let mut shape =
             header.shape().iter().map(|&length| length.try_into().unwrap_or(usize::MAX)).collect_vec();
+        let stored = shape.clone();
         if !shape.is_empty() {
             shape.retain(|&length| length != 1);
             shape.resize(shape.len().max(1), 1);
@@ -35,11 +39,52 @@ impl Array {
             }
             dtype => Element::of(&dtype).map(|element| vec![(String::new(), element)]),
         };
-        Ok(Self { shape, fields, is_fortran: header.order() == Order::Fortran })
+        Ok(Self { shape, fields, stored, is_fortran: header.order() == Order::Fortran })
     }
 
-    /// Columns for each place along the axes other than `row_axis`, the last axis moving fastest.
-    pub fn read_columns(&self, bytes: &mut dyn Read, row_axis: usize) -> Result<Vec<Builder>, Error> {
+    /// The bytes of its elements, if it may be a batch of one row. Alone, it would lose its first axis.
+    pub fn single_row_size(&self) -> Option<usize> {
+        let size: usize = self.fields.iter().flatten().map(|(_, element)| element.size).sum();
+        (self.stored.first() == Some(&1)).then(|| size.saturating_mul(self.shape.iter().product()))
+    }
+
+    /// Takes a first axis of length 1 as the rows.
+    pub fn keep_single_row(&mut self) {
+        self.shape =
+            [1].into_iter().chain(self.stored.iter().copied().filter(|&length| length != 1)).collect();
+    }
+
+    /// Whether it holds more rows of an earlier array. If so, it takes that one's axes.
+    pub fn continues(&mut self, earlier: &Self, row_axis: usize) -> bool {
+        let kept = (0..earlier.stored.len())
+            .filter(|&axis| earlier.stored[axis] != 1 || (axis == 0 && earlier.shape[0] == 1));
+        let Some(stored_axis) = kept.into_iter().nth(row_axis) else { return false };
+        let kinds = |array: &Self| {
+            array
+                .fields
+                .iter()
+                .flatten()
+                .map(|(name, element)| (name.clone(), discriminant(&element.kind)))
+                .collect_vec()
+        };
+        let fits = self.stored.len() == earlier.stored.len()
+            && (0..self.stored.len())
+                .all(|axis| axis == stored_axis || self.stored[axis] == earlier.stored[axis])
+            && kinds(self) == kinds(earlier);
+        if fits {
+            self.shape.clone_from(&earlier.shape);
+            self.shape[row_axis] = self.stored[stored_axis];
+        }
+        fits
+    }
+
+    /// Adds to a column for each place along the axes other than `row_axis`, the last axis moving fastest.
+    pub fn read_rows(
+        &self,
+        bytes: &mut dyn Read,
+        row_axis: usize,
+        builders: &mut [Builder],
+    ) -> Result<(), Error> {
         let fields = self.fields.as_deref().unwrap_or_default();
         // For each axis, fastest first: its length, and how many columns a step along it moves.
         let (mut axes, mut width) = (Vec::new(), fields.len());
@@ -50,7 +95,6 @@ impl Array {
         if self.is_fortran {
             axes.reverse();
         }
-        let mut builders = (0..width).map(|_| Builder::default()).collect_vec();
         let size: usize = fields.iter().map(|(_, element)| element.size).sum();
         let (mut place, mut column, mut block) = (vec![0; axes.len()], 0, Vec::new());
         let mut left: usize = self.shape.iter().product();
@@ -67,9 +111,7 @@ impl Array {
             }
             left -= count;
         }
-        // An archive checks its checksum only at the end.
-        io::copy(bytes, &mut io::sink()).map_err(unreadable)?;
-        Ok(builders)
+        Ok(())
     }
 }
 

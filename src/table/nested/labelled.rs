@@ -70,7 +70,7 @@ fn field_names(object: &Branch) -> Option<[String; 2]> {
 }
 
 /// Gives each list of scores the labels of a list beside it, which then has no more to say.
-pub fn pair_lists(fields: &mut Vec<(String, Branch)>, rows: usize, room: &mut usize) {
+pub fn pair_lists(fields: &mut [(String, Branch)], rows: usize, room: &mut usize) {
     let lists =
         fields.iter().enumerate().filter_map(|(at, (name, branch))| Some((at, name, branch.singles()?)));
     let (mut named, scored): (Vec<_>, Vec<_>) = lists.partition(|(_, name, items)| are_labels(name, items));

@@ -31,6 +31,7 @@ pub enum Step<'a> {
 }
 
 impl Tree {
+    #[cfg(feature = "formats")]
     pub fn width(&self) -> usize {
         self.width
     }

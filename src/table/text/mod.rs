@@ -1,19 +1,22 @@
 //! The formats that are text.
 
 pub mod delimited;
+pub mod encoding;
 mod plain;
 mod split;
 mod window;
 
 use std::io::Read;
 
+use encoding_rs::Encoding;
+
 use super::{header, limits};
 use crate::Error;
 pub use window::Window;
 
 /// Decodes the start of a text.
-pub fn open(bytes: &mut dyn Read) -> Result<Window<'_>, Error> {
-    let mut window = Window::new(bytes);
+pub fn open<'a>(bytes: &'a mut dyn Read, encoding: &'static Encoding) -> Result<Window<'a>, Error> {
+    let mut window = Window::new(bytes, encoding);
     // The layout is judged from the first lines, however wide they are.
     let lines = |text: &str| memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).take(header::SAMPLE).count();
     while !window.is_last
@@ -24,10 +27,7 @@ pub fn open(bytes: &mut dyn Read) -> Result<Window<'_>, Error> {
     }
     let start = &window.text.as_bytes()[..window.text.len().min(1000)];
     if start.iter().filter(|&&byte| byte < b'\t').count() * 100 > start.len() {
-        return Err(Error::new(
-            "The file is not text in UTF-8, nor any other format that Plumbline reads. Save it as CSV in \
-             UTF-8, or as Parquet, xlsx, JSON or NumPy arrays.",
-        ));
+        return Err(encoding::not_text(encoding));
     }
     Ok(window)
 }

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use encoding_rs::{Decoder, UTF_8};
+use encoding_rs::{Decoder, Encoding};
 
 use crate::Error;
 use crate::table::source::unreadable;
@@ -21,8 +21,14 @@ pub struct Window<'a> {
 }
 
 impl<'a> Window<'a> {
-    pub fn new(source: &'a mut dyn Read) -> Self {
-        Self { source, decoder: UTF_8.new_decoder(), block: Vec::new(), text: String::new(), is_last: false }
+    pub fn new(source: &'a mut dyn Read, encoding: &'static Encoding) -> Self {
+        Self {
+            source,
+            decoder: encoding.new_decoder(),
+            block: Vec::new(),
+            text: String::new(),
+            is_last: false,
+        }
     }
 
     /// Drops the first `used` bytes and reads on. What is left at least doubles, so that a long

@@ -1,6 +1,7 @@
 //! JSON Lines, streamed, and JSON documents.
 
 mod document;
+mod parts;
 mod records;
 mod syntax;
 
@@ -67,11 +68,7 @@ fn read_document(mut window: Window) -> Result<Table, Error> {
     let values: Result<Vec<Value>, _> = Deserializer::from_str(&text).into_iter().collect();
     let mut values = values.map_err(|error| invalid(&text, &error))?;
     let document = if values.len() == 1 { values.remove(0) } else { Value::List(values) };
-    let mut records = Records::default();
-    let notes = document::add_table(&mut records, &document)?;
-    let mut table = records.finish()?;
-    table.notes.extend(notes.into_iter().map(Into::into));
-    Ok(table)
+    document::read(&document)
 }
 
 fn invalid(text: &str, error: &serde_json::Error) -> Error {

@@ -9,6 +9,7 @@ use parquet::data_type::Int96;
 use parquet::schema::types::ColumnDescriptor;
 
 use super::broken;
+use super::periods::Period;
 use crate::Error;
 use crate::table::cell::trim;
 use crate::table::column::{Builder, Precision};
@@ -26,6 +27,7 @@ pub enum Meaning {
     Decimal(i32),
     /// With the nanoseconds in a tick.
     Time(i128),
+    Period(Period),
     Half,
     /// Bytes that are not text, such as a UUID.
     Opaque,
@@ -50,6 +52,7 @@ impl Meaning {
     pub fn push_integer(self, builder: &mut Builder, signed: i128, unsigned: u64) {
         match self {
             Self::Unsigned => builder.push_whole(unsigned.into()),
+            Self::Period(period) => builder.push(&period.text(signed)),
             Self::Time(tick) => builder.push(&iso_time(signed.saturating_mul(tick))),
             Self::Decimal(places @ 1..) => push_decimal(builder, signed, places),
             _ => builder.push_whole(signed),

@@ -40,8 +40,7 @@ impl<'a> Leaf<'a> {
         Ok(Self { column, tree, path, rows: 0, file_rows })
     }
 
-    pub fn read(&mut self, reader: ColumnReader) -> Result<(), Error> {
-        let meaning = Meaning::of(self.column);
+    pub fn read(&mut self, reader: ColumnReader, meaning: Meaning) -> Result<(), Error> {
         match reader {
             ColumnReader::BoolColumnReader(r) => {
                 self.read_plain(r, |to, &v| to.push(if v { "true" } else { "false" }))

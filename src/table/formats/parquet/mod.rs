@@ -4,6 +4,7 @@ mod cells;
 mod checks;
 mod leaf;
 mod pages;
+mod periods;
 
 use std::fmt::Display;
 
@@ -17,6 +18,7 @@ use super::{damaged, numbered};
 use crate::Error;
 use crate::table::nested::{self, Tree};
 use crate::table::{Table, limits};
+use cells::Meaning;
 use leaf::Leaf;
 use pages::Pages;
 
@@ -27,16 +29,20 @@ pub fn read(file: Bytes) -> Result<Table, Error> {
     limits::check_shape(rows, schema.num_columns())?;
     check_chunks(groups)?;
     let (mut names, mut trees, mut width) = (Vec::new(), Vec::new(), 0);
+    let periods = periods::by_column(metadata.file_metadata());
     let leaves = (0..schema.num_columns()).chunk_by(|&index| schema.get_column_root_idx(index));
     for (field, indices) in &leaves {
         let (field, mut tree) = (&schema.root_schema().get_fields()[field], Tree::default());
         for index in indices {
             let column = schema.column(index);
+            let meaning = periods
+                .get(field.name())
+                .map_or_else(|| Meaning::of(&column), |&period| Meaning::Period(period));
             let mut leaf = Leaf::new(&column, field, &mut tree, rows)?;
             for group in groups.iter().filter(|group| group.num_rows() > 0) {
                 let end = leaf.rows + group_rows(group);
                 let pages = Pages::new(&file, group.column(index), group_rows(group)).map_err(broken)?;
-                leaf.read(get_column_reader(column.clone(), Box::new(pages)))?;
+                leaf.read(get_column_reader(column.clone(), Box::new(pages)), meaning)?;
                 if leaf.rows != end {
                     return Err(broken(format!("“{}” has the wrong number of rows", field.name())));
                 }
