@@ -36,7 +36,11 @@ impl Flags {
         let matches = command().get_matches();
         let mut settings = Settings::default();
         for key in VOCABULARY.iter().flat_map(|(_, keys)| *keys) {
-            settings.set(key.name(), values(&matches, key.name()))?;
+            // An empty value takes back the earlier ones, so that the answer to a question can always be appended.
+            let mut values = values(&matches, key.name());
+            let last = values.len().saturating_sub(1);
+            values.drain(..values.iter().rposition(String::is_empty).map_or(0, |at| (at + 1).min(last)));
+            settings.set(key.name(), values)?;
         }
         let named = matches.get_one::<String>("export").or(matches.get_one("format"));
         let output = match named.map_or("text", String::as_str) {

@@ -12,6 +12,7 @@ use flags::{Flags, Layout, Output};
 use plumbline::export::share::{self, FileStamp, Snapshot, Stamping};
 use plumbline::report::monitoring::latest_alert;
 use plumbline::report::{Context, Session};
+use plumbline::settings::Settings;
 use plumbline::table::{self, Found};
 use plumbline::{Error, export, view};
 
@@ -19,10 +20,14 @@ const GATE_FAILED: u8 = 1;
 const UNUSABLE: u8 = 2;
 
 fn main() -> ExitCode {
-    Flags::parse().and_then(|flags| run(&flags)).unwrap_or_else(|error| {
-        eprintln!("{}", messages::refusal(&error));
+    let refuse = |error: Error, given: &Settings| {
+        eprintln!("{}", messages::refusal(&error, given));
         ExitCode::from(UNUSABLE)
-    })
+    };
+    match Flags::parse() {
+        Ok(flags) => run(&flags).unwrap_or_else(|error| refuse(error, &flags.settings)),
+        Err(error) => refuse(error, &Settings::default()),
+    }
 }
 
 fn run(flags: &Flags) -> Result<ExitCode, Error> {
@@ -30,7 +35,7 @@ fn run(flags: &Flags) -> Result<ExitCode, Error> {
     let (stamps, found): (Vec<FileStamp>, Vec<Vec<Found>>) = files.collect::<Result<_, Error>>()?;
     let cx = Session::new(found.concat())?.context(&flags.settings)?;
     for notice in view::summary(&cx).notices {
-        eprintln!("{}", messages::notice(&notice));
+        eprintln!("{}", messages::notice(&notice, &flags.settings));
     }
     let alert = match flags.gate {
         Some(gate) => latest_alert(&cx)?.filter(|alert| *alert >= gate),

@@ -2,24 +2,26 @@
 
 use itertools::Itertools;
 use plumbline::Error;
+use plumbline::settings::Settings;
 use plumbline::view::{Finding, Tone};
 
-pub fn refusal(error: &Error) -> String {
+pub fn refusal(error: &Error, given: &Settings) -> String {
     let choices = error.choices().iter().map(|choice| (&choice.label, &choice.settings));
-    with_choices("error", &error.to_string(), choices)
+    with_choices("error", &error.to_string(), choices, given)
 }
 
-pub fn notice(notice: &Finding) -> String {
+pub fn notice(notice: &Finding, given: &Settings) -> String {
     let choices = notice.actions.iter().map(|action| (&action.label, &action.settings));
-    with_choices(if notice.tone >= Tone::Warning { "warning" } else { "note" }, &notice.text, choices)
+    with_choices(if notice.tone >= Tone::Warning { "warning" } else { "note" }, &notice.text, choices, given)
 }
 
 fn with_choices<'a>(
     kind: &str,
     text: &str,
     choices: impl Iterator<Item = (&'a String, &'a Vec<(String, String)>)>,
+    given: &Settings,
 ) -> String {
-    let choices = choices.map(|(label, settings)| format!("  {label}: {}", flags(settings)));
+    let choices = choices.map(|(label, settings)| format!("  {label}: {}", flags(settings, given)));
     // Cells and column names must not reach the terminal as escape sequences.
     [format!("{kind}: {text}")]
         .into_iter()
@@ -28,13 +30,21 @@ fn with_choices<'a>(
         .join("\n")
 }
 
-/// An empty value only clears a key, which is not needed beside a flag that replaces it.
-fn flags(settings: &[(String, String)]) -> String {
-    let only_clears = settings.iter().all(|(_, value)| value.is_empty());
-    let needed = settings
-        .iter()
-        .filter(|(key, value)| only_clears || !value.is_empty() || key == "member-id" || key == "model");
-    needed.map(|(key, value)| format!("--{key} {}", shell_word(value))).join(" ")
+/// Flags to add to those given. An empty value takes back the earlier values of its key.
+fn flags(settings: &[(String, String)], given: &Settings) -> String {
+    let mut flags = Vec::new();
+    for (key, pairs) in &settings.iter().chunk_by(|(key, _)| key) {
+        let values = pairs.map(|(_, value)| value.as_str()).collect_vec();
+        let is_kept = |earlier: &String| earlier.is_empty() || values.contains(&earlier.as_str());
+        let is_replaced = !given.raw(key).iter().all(is_kept) && values != [""];
+        flags.extend(is_replaced.then_some("").into_iter().chain(values).map(|value| {
+            match value.starts_with('-') {
+                true => format!("--{key}={}", shell_word(value)),
+                false => format!("--{key} {}", shell_word(value)),
+            }
+        }));
+    }
+    flags.join(" ")
 }
 
 fn shell_word(value: &str) -> String {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::groups::MISSING_GROUP;
 use super::labels::{Levels, all_labels};
-use super::roles::{Roles, find, quoted};
+use super::roles::{Roles, quoted};
 use crate::settings::columns::WHERE;
 use crate::{Choice, Error};
 
@@ -13,7 +13,7 @@ pub(super) fn kept_rows(roles: &Roles) -> Result<Vec<u32>, Error> {
     let mut rows: Vec<u32> = (0..roles.table.rows() as u32).collect();
     let filters = roles.settings.get(&WHERE);
     for name in filters.iter().map(|(column, _)| column).unique() {
-        let column = find(&roles.table, name)?;
+        let column = roles.find(name)?;
         let levels = Levels::new(all_labels(column), &rows);
         let values = || filters.iter().filter(|(column, _)| column == name).map(|(_, value)| value);
         let level = |value: &String| match levels.position(value) {

@@ -6,6 +6,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
+use super::codes::is_code;
+use super::names::Name;
 use crate::table::{Column, Labels};
 
 /// What two spellings of one value have in common: letter case and Unicode form are set aside.
@@ -21,13 +23,20 @@ pub(super) fn same(typed: &str, label: &str) -> bool {
 
 /// Whether a label is one of the usual words for "it happened" or "it did not".
 pub(super) fn truth(label: &str) -> Option<bool> {
-    match folded(label).as_str() {
+    match folded(label).trim_end_matches('.') {
         "1" | "1.0" | "+1" | "true" | "t" | "yes" | "y" | "positive" | "pos" | "wahr" | "ja" | "vrai"
-        | "oui" => Some(true),
+        | "oui" | "correct" => Some(true),
         "0" | "0.0" | "-1" | "false" | "f" | "no" | "n" | "negative" | "neg" | "falsch" | "nein" | "faux"
-        | "non" => Some(false),
+        | "non" | "wrong" | "incorrect" => Some(false),
         _ => None,
     }
+}
+
+/// Whether a column says if each prediction was right, by its name or by its words.
+pub(super) fn says_if_right(name: &Name, levels: &Levels) -> bool {
+    levels.names.iter().all(|label| truth(label).is_some())
+        && (name.has("correct iscorrect correctness hit right accuracy acc")
+            || levels.names.iter().any(|label| folded(label) == "correct"))
 }
 
 /// Every value of a column as a category.
@@ -65,7 +74,7 @@ pub(super) fn natural_order(a: &str, b: &str) -> Ordering {
 }
 
 /// The values that some rows of a column take, with spellings that differ only in case merged.
-pub(super) struct Levels {
+pub struct Levels {
     /// The commonest spelling of each, in order of first appearance in the file.
     pub names: Vec<String>,
     pub counts: Vec<usize>,
@@ -79,17 +88,22 @@ impl Levels {
     pub const MISSING: u32 = Labels::MISSING;
 
     pub fn new(labels: Labels, rows: &[u32]) -> Self {
-        Self::merging(labels, rows, folded)
+        Self::merging(labels, rows.iter().copied(), folded)
+    }
+
+    /// Over all of a table's rows, so that no filter changes what is decided from them.
+    pub fn of_all(labels: Labels, rows: usize) -> Self {
+        Self::merging(labels, 0..rows as u32, folded)
     }
 
     /// For class names, where a single letter keeps its case: a character recogniser has both `a` and `A`.
-    pub fn of_classes(labels: Labels, rows: &[u32]) -> Self {
-        Self::merging(labels, rows, class_key)
+    pub fn of_classes(labels: Labels, rows: usize) -> Self {
+        Self::merging(labels, 0..rows as u32, class_key)
     }
 
-    fn merging(labels: Labels, rows: &[u32], key: fn(&str) -> String) -> Self {
+    fn merging(labels: Labels, rows: impl Iterator<Item = u32>, key: fn(&str) -> String) -> Self {
         let mut uses = vec![0_usize; labels.names.len()];
-        for &row in rows {
+        for row in rows {
             if let Some(count) = uses.get_mut(labels.code(row as usize) as usize) {
                 *count += 1;
             }
@@ -131,16 +145,29 @@ impl Levels {
 
     /// The two commonest levels, if all the others are slips.
     pub fn main_pair(&self) -> Option<(usize, usize)> {
-        let by_count = (0..self.names.len()).sorted_by_key(|&level| Reverse(self.counts[level]));
-        let (a, b) = by_count.take(2).sorted().collect_tuple()?;
+        let rank = |&level: &usize| (self.is_code(level), Reverse(self.counts[level]), level);
+        let (a, b) = (0..self.names.len()).k_smallest_by_key(2, rank).collect_tuple()?;
+        let (a, b) = (a.min(b), a.max(b));
         self.nearly_all(|level| level == a || level == b).then_some((a, b))
     }
 
-    /// Whether the levels that fail a test are few enough to be slips: a twentieth of the cells at most.
+    /// Whether a level is a code that may mean "none", such as −100 beside two or more labels.
+    pub fn is_code(&self, level: usize) -> bool {
+        self.names.len() > 2 && self.names[level].parse().is_ok_and(is_code)
+    }
+
+    /// Whether the levels that fail a test are codes, or few enough to be slips: a twentieth of the cells at most.
     pub fn nearly_all(&self, test: impl Fn(usize) -> bool) -> bool {
-        let strays: usize =
-            (0..self.names.len()).filter(|&level| !test(level)).map(|level| self.counts[level]).sum();
-        strays * 20 <= self.filled()
+        let strays = (0..self.names.len()).filter(|&level| !test(level) && !self.is_code(level));
+        strays.map(|level| self.counts[level]).sum::<usize>() * 20 <= self.filled()
+    }
+
+    /// Each level as a share of an event. Beside 0, −1 may mean anything: a loss beside a draw, or "not known".
+    pub fn as_shares(&self, share: impl Fn(&str) -> Option<f64>) -> Vec<Option<f64>> {
+        let count = |label: &str| self.position(label).map_or(0, |level| self.counts[level]);
+        let is_zero_a_slip = count("0") * 20 <= self.filled() && count("0") < count("-1");
+        let odd_one = (count("0") > 0 && count("-1") > 0).then_some(if is_zero_a_slip { "0" } else { "-1" });
+        self.names.iter().map(|name| share(name).filter(|_| odd_one != Some(name))).collect()
     }
 
     /// Whether the levels with no value, on a scale of 0 to 1, are slips. In a short file that has both 0
@@ -153,6 +180,20 @@ impl Levels {
     }
 }
 
-pub(super) fn class_key(label: &str) -> String {
+/// What predicted and true labels have in common when they are one class: `LABEL_1` is 1, and among yes and no
+/// words, so is `POSITIVE`.
+pub(super) fn class_keys(labels: &[&String]) -> impl Fn(&str) -> String + use<> {
+    fn bare(label: &str) -> &str {
+        label.strip_prefix("LABEL_").filter(|number| Name::is_number(number)).unwrap_or(label)
+    }
+    let has = |wanted: &str| labels.iter().any(|label| bare(label) == wanted);
+    let is_yes_or_no = labels.iter().all(|label| truth(bare(label)).is_some()) && !(has("0") && has("-1"));
+    move |label| match truth(bare(label)).filter(|_| is_yes_or_no) {
+        Some(truth) => u8::from(truth).to_string(),
+        None => class_key(bare(label)),
+    }
+}
+
+fn class_key(label: &str) -> String {
     if label.chars().count() == 1 { label.to_owned() } else { folded(label) }
 }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::labels::{Levels, natural_order, truth};
-use super::names::{Name, distinguishing_parts};
+use super::names::{Name, PREDICTION_WORDS, PROBABILITY_WORDS, distinguishing_parts};
 
 pub(super) struct Matching {
     /// For each level of the outcome, its column.
@@ -21,9 +21,32 @@ pub(super) fn class_names<T: AsRef<str>>(columns: &[T]) -> Vec<String> {
     if parts.iter().all_unique() { parts } else { columns.iter().map(|name| name.as_ref().into()).collect() }
 }
 
+/// The class that a name such as `.pred_cat` or `proba_0` ends or starts with.
+pub(super) fn level_in_name(levels: &Levels, column: &str) -> Option<usize> {
+    let rest = Name::new(column)
+        .others(&[PROBABILITY_WORDS, PREDICTION_WORDS, "y class of is score logit"])
+        .join("");
+    levels.names.iter().position(|label| !rest.is_empty() && Name::new(label).joined() == rest)
+}
+
+/// For each class column, which of the outcome's columns is named for the same class, if all are.
+pub(super) fn indicator_order<A: AsRef<str>, B: AsRef<str>>(
+    columns: &[A],
+    outcomes: &[B],
+) -> Option<Vec<usize>> {
+    let places: FxHashMap<String, usize> =
+        class_names(outcomes).iter().map(|name| name.to_lowercase()).zip(0..).collect();
+    class_names(columns).iter().map(|name| places.get(&name.to_lowercase()).copied()).collect()
+}
+
 impl Matching {
     /// The reading that places the most rows, names first; `None` if it leaves more than slips unplaced.
-    pub fn new(levels: &Levels, columns: &[&str]) -> Option<Self> {
+    /// `given` is the user's label for each column, or empty.
+    pub fn new(levels: &Levels, columns: &[String], given: &[&str]) -> Option<Self> {
+        if given.len() == columns.len() {
+            let own = Self::by_name(&levels.names, given);
+            return levels.nearly_all(|level| own.classes[level].is_some()).then_some(own);
+        }
         let names = class_names(columns);
         // Numbered columns count in their numbers' order, wherever they stand in the file.
         let is_numbered = names.iter().all(|name| name.parse::<u32>().is_ok());
@@ -39,7 +62,7 @@ impl Matching {
                 .filter(|found| found.is_in_names(levels, columns)),
             Some(Self::by_position(levels, &order, 0, "by position, counting from 0")),
             Some(Self::by_position(levels, &order, 1, "by position, counting from 1")),
-            (is_numbered && levels.names.len() == names.len()).then(|| Self::sorted(levels, &order)),
+            (is_numbered && labelled(levels).count() == names.len()).then(|| Self::sorted(levels, &order)),
         ];
         let placed = |reading: &Self| -> usize {
             reading
@@ -73,7 +96,7 @@ impl Matching {
         Self { classes: labels.iter().map(class).collect(), assumption: None }
     }
 
-    fn is_in_names(&self, levels: &Levels, columns: &[&str]) -> bool {
+    fn is_in_names(&self, levels: &Levels, columns: &[String]) -> bool {
         let is_in =
             |label: &String, class: usize| columns[class].to_lowercase().contains(&label.to_lowercase());
         levels
@@ -93,11 +116,17 @@ impl Matching {
         let is_text = labels.iter().any(|label| label.parse::<f64>().is_err());
         let compare = |a: &String, b: &String| if is_text { a.cmp(b) } else { natural_order(a, b) };
         let mut classes = vec![None; labels.len()];
-        for (level, &class) in
-            (0..labels.len()).sorted_by(|&a, &b| compare(&labels[a], &labels[b])).zip(order)
+        for (level, &class) in labelled(levels).sorted_by(|&a, &b| compare(&labels[a], &labels[b])).zip(order)
         {
             classes[level] = Some(class);
         }
         Self { classes, assumption: Some("in sorted order, as scikit-learn lists them") }
     }
+}
+
+/// The levels that are classes. −1 is one only beside 0 and 1 alone, as a negative sentiment is.
+fn labelled(levels: &Levels) -> impl Iterator<Item = usize> {
+    let is_sign =
+        levels.names.len() == 3 && ["-1", "0", "1"].iter().all(|label| levels.position(label).is_some());
+    (0..levels.names.len()).filter(move |&level| is_sign || !levels.is_code(level))
 }

@@ -2,6 +2,7 @@
 //!
 //! [`guess`] completes the settings into [`Roles`], and [`Predictions::new`] reads the rows under them.
 
+mod codes;
 mod filter;
 mod groups;
 mod guess;
@@ -12,17 +13,18 @@ mod names;
 mod read;
 mod rivals;
 mod roles;
+mod rounding;
 mod split;
 pub mod tables;
 
 use std::sync::Arc;
 
 pub use groups::{Grouping, MISSING_GROUP};
-pub use guess::guess;
+pub use guess::{guess, guess_knowing, layouts};
 pub use model::*;
-pub use read::Skipped;
+pub use read::{Accounting, Skipped};
 pub use rivals::Rival;
-pub use roles::{FILE_COLUMN, Notice, PREDICTION_KEYS, Roles, reread};
+pub use roles::{FILE_COLUMN, Notice, PREDICTION_KEYS, Roles, abridged, quoted, reread, spanned};
 pub use split::{Part, Side, Split, SplitSource};
 
 use crate::stats::Rows;
@@ -52,6 +54,7 @@ pub struct Predictions {
     pub sides: Option<Vec<Side>>,
     /// The rows that no figure uses, by reason.
     pub skipped: Vec<Skipped>,
+    pub accounting: Accounting,
     /// What was assumed while reading. Those of the guess are in `roles`.
     pub notices: Vec<Notice>,
 }
@@ -99,7 +102,7 @@ impl Predictions {
 
     /// A numeric column by case, NaN where missing; `None` for other columns.
     pub fn numbers(&self, column: &str) -> Option<Values> {
-        let column = roles::find(&self.table, column).ok().filter(|column| column.kind() == Kind::Number)?;
+        let column = self.roles.find(column).ok().filter(|column| column.kind() == Kind::Number)?;
         Some(read::gather(&column.numbers(&self.roles.settings).ok()?.values, &self.table_rows))
     }
 }

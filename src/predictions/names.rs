@@ -6,30 +6,52 @@ use crate::stats::Level;
 
 /// A name as lower-case words: `Democrat_WinProbability2` is democrat, win, probability and 2.
 #[derive(Clone, Debug)]
-pub(super) struct Name {
+pub struct Name {
     pub words: Vec<String>,
     joined: String,
 }
 
 /// Words separated by spaces.
-pub(super) type Vocabulary = &'static str;
+pub type Vocabulary = &'static str;
 
-pub(super) const PROBABILITY_WORDS: Vocabulary = "p pr prob probs proba probas probability probabilities pd phat risk \
-    chance likelihood propensity pctr ctr pop softmax confidence conf";
-pub(super) const PREDICTION_WORDS: Vocabulary = "pred preds predict predicted prediction predictions yhat ypred hat \
-    forecast fitted estimate estimated decision guess output";
-pub(super) const SD_WORDS: Vocabulary = "sd std stdev stddev sigma se stderr deviation";
-pub(super) const MEMBER_WORDS: Vocabulary =
-    "m member members model sample pass seed mc draw run net network ens ensemble dropout fold rep replicate";
+pub const PROBABILITY_WORDS: Vocabulary = "p pr prob probs proba probas probability probabilities pd phat risk \
+    chance likelihood propensity pctr softmax confidence conf certainty surv probabilité probabilite probabilidad \
+    probabilidade probabilità wahrscheinlichkeit";
+pub const PREDICTION_WORDS: Vocabulary = "pred preds predict predicted prediction predictions yhat hat forecast \
+    forecasts forecasted fcst fitted scored prognose vorhersage prévision prédiction prédit predicción prediccion \
+    predicho previsto previsão previsao";
+pub const SD_WORDS: Vocabulary = "sd std stdev stddev sigma se stderr deviation";
+pub const MEMBER_WORDS: Vocabulary = "m member members model sample samples pass seed mc draw draws run net network ens ensemble dropout fold rep replicate";
+
+/// Words that people run together, as in `ypred` and `winprob`.
+const FRONT_HALVES: Vocabulary = "y pred predicted true actual win class max log mean target";
+const BACK_HALVES: Vocabulary = "pred preds prediction prob probs proba probability true test score label labels class value values lower upper";
+
+/// Chinese, Japanese and Korean put no spaces between words.
+const UNSPACED: [(&str, &str); 4] = [
+    ("预测 預測 予測 예측", " predicted "),
+    ("真实 真實 实际 實際 実測 実績 正解 실제", " actual "),
+    ("概率 機率 確率 확률", " probability "),
+    ("标签 標籤 ラベル", " label "),
+];
 
 impl Name {
     pub fn new(name: &str) -> Self {
+        let translate = |name: String, (words, plain): &(&str, &str)| {
+            words.split(' ').fold(name, |name, word| name.replace(word, plain))
+        };
+        let name = UNSPACED.iter().filter(|_| !name.is_ascii()).fold(name.to_owned(), translate);
         let mut words: Vec<String> = Vec::new();
-        let mut last = ' ';
-        for letter in name.chars() {
+        let (mut last, mut letters) = (' ', name.chars().peekable());
+        while let Some(letter) = letters.next() {
+            // In `XGBRegressor`, the last capital of a run starts a word.
+            let ends_capitals = || words.last().is_some_and(|word| word.len() > 1) && last.is_uppercase();
             let starts_word = !last.is_alphanumeric()
                 || last.is_numeric() != letter.is_numeric()
-                || last.is_lowercase() && letter.is_uppercase();
+                || letter.is_uppercase()
+                    && (last.is_lowercase()
+                        || ends_capitals()
+                            && letters.peek().is_some_and(|next| next.is_lowercase() && *next != 's'));
             match words.last_mut() {
                 _ if !letter.is_alphanumeric() => {}
                 Some(word) if !starts_word => word.extend(letter.to_lowercase()),
@@ -37,28 +59,53 @@ impl Name {
             }
             last = letter;
         }
-        Self { joined: words.concat(), words }
+        let halves = |word: String| {
+            let is_cut =
+                |front: &&str| word.strip_prefix(front).is_some_and(|back| Self::among(back, BACK_HALVES));
+            match FRONT_HALVES.split(' ').find(is_cut) {
+                Some(front) => vec![front.to_owned(), word[front.len()..].to_owned()],
+                None => vec![word],
+            }
+        };
+        Self { joined: words.concat(), words: words.into_iter().flat_map(halves).collect() }
+    }
+
+    /// Whether a word is in a vocabulary. Every name of a wide file is looked up in many, so this does not split it.
+    pub fn among(word: &str, words: &str) -> bool {
+        let (all, Some(&first)) = (words.as_bytes(), word.as_bytes().first()) else { return false };
+        memchr::memchr_iter(first, all).any(|at| {
+            (at == 0 || all[at - 1] == b' ')
+                && all.get(at + word.len()).is_none_or(|after| *after == b' ')
+                && all[at..].starts_with(word.as_bytes())
+        })
+    }
+
+    pub fn is_number(word: &str) -> bool {
+        word.bytes().all(|byte| byte.is_ascii_digit())
     }
 
     /// Whether the whole name, without its separators, is one of these.
     pub fn is(&self, names: Vocabulary) -> bool {
-        names.split_whitespace().any(|name| name == self.joined)
+        Self::among(&self.joined, names)
     }
 
     /// Whether the name is one of these or has one as a word.
     pub fn has(&self, words: Vocabulary) -> bool {
-        words.split_whitespace().any(|word| word == self.joined || self.words.iter().any(|own| own == word))
+        self.words.iter().any(|own| Self::among(own, words)) || self.words.len() > 1 && self.is(words)
     }
 
-    /// How many of its words are in none of these vocabularies: `actual_lag1` says more than `actual`.
-    pub fn other_words(&self, vocabularies: &[&str]) -> usize {
-        let is_known =
-            |word: &str| vocabularies.iter().flat_map(|words| words.split_whitespace()).contains(&word);
-        self.words.iter().filter(|word| !is_known(word)).count()
+    /// Its words that are in none of these vocabularies.
+    pub fn others<'n>(&'n self, vocabularies: &[&str]) -> std::vec::IntoIter<&'n str> {
+        let is_other = |word: &&str| !vocabularies.iter().any(|words| Self::among(word, words));
+        self.words.iter().map(String::as_str).filter(is_other).collect_vec().into_iter()
+    }
+
+    pub fn starts_with(&self, words: Vocabulary) -> bool {
+        self.words.first().is_some_and(|first| Self::among(first, words))
     }
 
     pub fn ends_with(&self, words: Vocabulary) -> bool {
-        self.words.last().is_some_and(|last| words.split_whitespace().any(|word| word == last))
+        self.words.last().is_some_and(|last| Self::among(last, words))
     }
 
     pub fn joined(&self) -> &str {
@@ -79,9 +126,15 @@ impl Name {
 
     /// Logits or log-probabilities. A margin is one only if the name says no more, unlike a profit margin.
     pub fn is_logit(&self) -> bool {
-        self.has("logit logits logodds logprob logprobs")
-            || self.has("log") && self.has("odds p prob probs proba probability softmax")
+        self.has("logit logits logodds")
+            || self.has("log") && self.has("odds softmax")
+            || self.is_log_probability()
             || self.is("margin rawmargin")
+    }
+
+    pub fn is_log_probability(&self) -> bool {
+        self.has("logp lnp loglik loglikelihood")
+            || self.has("log ln") && self.has("p prob probs proba probability likelihood")
     }
 
     pub fn is_numbered(&self) -> bool {
@@ -90,16 +143,12 @@ impl Name {
 
     /// The name with each number replaced by `#`, which the columns of a numbered family share.
     pub fn pattern(&self) -> String {
-        self.words.iter().map(|word| if is_number(word) { "#" } else { word }).join(" ")
+        self.words.iter().map(|word| if Self::is_number(word) { "#" } else { word }).join(" ")
     }
 
     pub fn numbers(&self) -> impl Iterator<Item = &str> {
-        self.words.iter().map(String::as_str).filter(|word| is_number(word))
+        self.words.iter().map(String::as_str).filter(|word| Self::is_number(word))
     }
-}
-
-fn is_number(word: &str) -> bool {
-    word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// What tells the names of a family apart: `.pred_cat` and `.pred_cow` give `cat` and `cow`.
@@ -130,7 +179,7 @@ pub(super) fn distinguishing_parts<T: AsRef<str>>(names: &[T]) -> Vec<String> {
 }
 
 /// Columns for each member and class, such as `model0_cat`: `cells[member][class]` indexes the names given.
-pub(super) struct Grid {
+pub struct Grid {
     pub members: Vec<String>,
     pub classes: Vec<String>,
     pub cells: Vec<Vec<usize>>,
@@ -139,13 +188,16 @@ pub(super) struct Grid {
 impl Grid {
     /// Finds the two words that vary, if every pair of their values has exactly one column.
     pub fn new<T: AsRef<str>>(names: &[T]) -> Option<Self> {
+        if names.len() < 4 {
+            return None;
+        }
         let names: Vec<Name> = names.iter().map(|name| Name::new(name.as_ref())).collect();
         let width = names.iter().map(|name| name.words.len()).all_equal_value().ok()?;
         let values = |place: usize| names.iter().map(|name| name.words[place].clone()).unique().collect_vec();
         let (first, second) = (0..width).filter(|&place| values(place).len() > 1).collect_tuple()?;
         let follows_member_word =
             |place: usize| place > 0 && Name::new(&names[0].words[place - 1]).is(MEMBER_WORDS);
-        let is_numbered = |place: usize| is_number(&names[0].words[place]);
+        let is_numbered = |place: usize| Name::is_number(&names[0].words[place]);
         let rank = |place: usize| (follows_member_word(place), is_numbered(place));
         let (member, class) = if rank(second) > rank(first) { (second, first) } else { (first, second) };
         let (members, classes) = (values(member), values(class));
@@ -174,9 +226,11 @@ pub(super) fn around_number(name: &str) -> Option<(&str, &str, &str)> {
     let end = name.rfind(|letter: char| letter.is_ascii_digit())? + 1;
     let digits = |text: &str| text.trim_end_matches(|letter: char| letter.is_ascii_digit()).len();
     let mut start = digits(&name[..end]);
-    let whole = name[..start]
-        .strip_suffix(['.', ','])
-        .or_else(|| name[..start].strip_suffix('_').filter(|whole| &whole[digits(whole)..] == "0"));
+    let whole = name[..start].strip_suffix(['.', ',']).or_else(|| {
+        name[..start].strip_suffix('_').filter(|whole| {
+            matches!((&whole[digits(whole)..], &name[start..end]), ("0", _) | ("2" | "97", "5"))
+        })
+    });
     if let Some(whole) = whole.filter(|whole| whole.is_empty() || digits(whole) < whole.len()) {
         start = digits(whole);
     }
@@ -190,17 +244,30 @@ pub(super) fn quantile_levels<T: AsRef<str>>(names: &[T]) -> Option<Vec<Level>> 
         None => Name::new(name).has("median").then(|| "median".into()),
     };
     let written: Vec<String> = names.iter().map(|name| written(name.as_ref())).collect::<Option<_>>()?;
-    // Q1 and Q3 are quartiles or percentiles, and the names do not say which.
-    if written.len() > 1 && written.iter().all(|number| ["1", "2", "3"].contains(&number.as_str())) {
+    let numbers = || written.iter().filter_map(|number| number.parse::<f64>().ok());
+    let is_whole = written.iter().all(|number| Name::is_number(number));
+    // Q1 to Q3 or q1 to q9 count the quantiles, and the names do not say how they are spaced.
+    if written.len() > 1
+        && is_whole
+        && numbers().all(|value| value <= written.len().max(3) as f64 && written.len() < 50)
+    {
         return None;
     }
-    let has_percent = written.iter().any(|number| number.parse().is_ok_and(|value: f64| value >= 1.0));
+    let has_percent = numbers().any(|value| value > 1.0) || is_whole;
+    let has_thousandths =
+        written.iter().any(|number| number.len() > 2 && Name::is_number(number) && number != "100");
+    let is_all_long = written.iter().all(|number| number.len() > 2);
     let level = |number: &String| match number.parse::<f64>() {
         Err(_) => Level::new(0.5),
-        Ok(value) if number.len() > 2 && is_number(number) => {
-            Level::new(value / 10_f64.powi(number.len() as i32))
+        Ok(value)
+            if number.len() > 2
+                && Name::is_number(number)
+                && has_thousandths
+                && (number != "100" || is_all_long) =>
+        {
+            Level::of_quantile(value / 10_f64.powi(number.len() as i32))
         }
-        Ok(value) => Level::new(if has_percent { value / 100.0 } else { value }),
+        Ok(value) => Level::of_quantile(if has_percent { value / 100.0 } else { value }),
     };
     written.iter().map(level).collect::<Option<Vec<_>>>().filter(|levels| levels.iter().all_unique())
 }

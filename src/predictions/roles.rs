@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::names::quantile_at;
@@ -15,6 +15,9 @@ use crate::{Choice, Error};
 /// The column that says which file a row came from, when several are stacked.
 pub const FILE_COLUMN: &str = "(file)";
 
+/// Joins the names of columns that together name a model.
+const COMBINED: &str = " × ";
+
 /// The keys that say what kind of prediction a file holds.
 #[rustfmt::skip]
 pub const PREDICTION_KEYS: &[&dyn Spec] = &[
@@ -24,7 +27,7 @@ pub const PREDICTION_KEYS: &[&dyn Spec] = &[
 /// The other keys whose values are columns that thereby stop being spare.
 #[rustfmt::skip]
 const FURTHER_KEYS: &[&dyn Spec] = &[
-    &OUTCOME, &PREDICTED, &SD, &VARIANCE, &QUANTILE_LEVEL, &MEMBER_VARIANCE, &MEMBER_ID, &ALEATORIC, &EPISTEMIC,
+    &OUTCOME, &PREDICTED, &CLASS_ID, &SD, &VARIANCE, &QUANTILE_LEVEL, &MEMBER_VARIANCE, &MEMBER_ID, &ALEATORIC, &EPISTEMIC,
     &UNCERTAINTY, &RIVAL, &MODEL, &TIME, &SPLIT, &WEIGHT, &COUNT, &CLUSTER,
 ];
 
@@ -38,6 +41,10 @@ pub struct Roles {
     /// Columns that only repeat the prediction or the outcome, so that nothing should be grouped by them.
     pub restating: Vec<String>,
     pub notices: Vec<Notice>,
+    /// The user's own settings.
+    given: Arc<Settings>,
+    /// Each column's position, so that work on a wide file stays linear.
+    places: Arc<FxHashMap<String, usize>>,
 }
 
 /// An assumption or a doubt that the user should know of, with the other readings.
@@ -63,27 +70,100 @@ impl Notice {
     }
 }
 
+impl From<&Error> for Notice {
+    fn from(doubt: &Error) -> Self {
+        Self { choices: doubt.choices().to_vec(), ..Self::warning(doubt.to_string()) }
+    }
+}
+
 impl Roles {
     pub(super) fn new(table: Arc<Table>, settings: Settings) -> Self {
-        Self { table, settings, groups: Vec::new(), restating: Vec::new(), notices: Vec::new() }
+        let (given, places) = (Arc::new(settings.clone()), places(&table));
+        Self {
+            table,
+            settings,
+            groups: Vec::new(),
+            restating: Vec::new(),
+            notices: Vec::new(),
+            given,
+            places,
+        }
+    }
+
+    /// The roles with every guess taken back.
+    pub(super) fn as_given(&self) -> Self {
+        Self { settings: Settings::clone(&self.given), ..self.clone() }
+    }
+
+    pub(super) fn is_given(&self, key: &dyn Spec) -> bool {
+        self.given.raw(key.name()).iter().any(|value| !value.is_empty())
+    }
+
+    /// Adds a column that names each combination of these, and returns its name.
+    pub(super) fn combine(&mut self, columns: &[&str]) -> String {
+        let name = columns.join(COMBINED);
+        if !self.places.contains_key(&name) {
+            self.table = Arc::new(self.table.with_combined(&name, columns));
+            self.places = places(&self.table);
+            self.restating.extend(columns.iter().map(|column| column.to_string()));
+        }
+        name
+    }
+
+    pub(super) fn find(&self, name: &str) -> Result<&Column, Error> {
+        self.places
+            .get(name)
+            .map_or_else(|| find(&self.table, name), |&place| Ok(&self.table.columns()[place]))
+    }
+
+    /// A mean, quantiles and bounds go together; every other kind of prediction stands alone.
+    pub(super) fn check_one_kind(&self) -> Result<(), Error> {
+        let is_numeric =
+            |key: &dyn Spec| [MEAN.name, QUANTILE.name, LOWER.name, UPPER.name].contains(&key.name());
+        let given = PREDICTION_KEYS.iter().copied().filter(|key| self.has(*key));
+        let kinds: Vec<&dyn Spec> = given.clone().dedup_by(|a, b| is_numeric(*a) && is_numeric(*b)).collect();
+        if kinds.len() > 1 {
+            let choice = |key: &&dyn Spec| {
+                reread(
+                    self,
+                    format!("Use {} as {}", quoted(self.values(*key)), key.name()),
+                    *key,
+                    self.values(*key),
+                )
+            };
+            let names = quoted(kinds.iter().map(|key| key.name()));
+            let message = format!("The settings {names} are different kinds of prediction. Choose one.");
+            return Err(Error::new(message).with_choices(kinds.iter().map(choice)));
+        }
+        let outcomes: FxHashSet<&str> = self.values(&OUTCOME).into_iter().collect();
+        match given.flat_map(|key| self.titles(key)).find(|column| outcomes.contains(column)) {
+            Some(column) => {
+                Err(Error::new(format!("“{column}” cannot be both the prediction and the outcome.")))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Respells every given column as the table does, and expands patterns such as `logit_*`.
     pub(super) fn resolve(&mut self) -> Result<(), Error> {
-        let table = Arc::clone(&self.table);
+        let model = self.value(&MODEL).unwrap_or_default().to_owned();
+        if model.split(COMBINED).all(|column| self.places.contains_key(column)) {
+            self.combine(&model.split(COMBINED).collect_vec());
+        }
         for key in PREDICTION_KEYS.iter().chain(FURTHER_KEYS).chain(&[&ID as &dyn Spec]) {
             let mut resolved = Vec::new();
             for given in self.settings.raw(key.name()) {
                 match (key.name(), quantile_at(given)) {
                     _ if given.is_empty() || given == ROW_ORDER => resolved.push(given.clone()),
                     ("quantile", (column, Some(level))) => {
-                        resolved.push(format!("{}@{level}", find(&table, column)?.name()));
+                        resolved.push(format!("{}@{level}", self.find(column)?.name()));
                     }
-                    _ => resolved.extend(expand(&table, given, key.repeats())?),
+                    _ => resolved.extend(expand(self, given, key.repeats())?),
                 }
             }
             self.settings.set(key.name(), resolved)?;
         }
+        self.given = Arc::new(self.settings.clone());
         Ok(())
     }
 
@@ -132,11 +212,11 @@ impl Roles {
     }
 
     pub(super) fn column(&self, key: &dyn Spec) -> Option<&Column> {
-        find(&self.table, self.value(key)?).ok()
+        self.find(self.value(key)?).ok()
     }
 
     pub(super) fn columns(&self, key: &dyn Spec) -> Vec<&Column> {
-        self.values(key).into_iter().filter_map(|name| find(&self.table, name).ok()).collect()
+        self.values(key).into_iter().filter_map(|name| self.find(name).ok()).collect()
     }
 
     /// The names of the columns that have a role.
@@ -146,15 +226,21 @@ impl Roles {
     }
 }
 
-/// A choice that reads these columns under `key`, and clears the kinds of prediction now in force.
+fn places(table: &Table) -> Arc<FxHashMap<String, usize>> {
+    Arc::new(table.columns().iter().map(|column| column.name().to_owned()).zip(0..).collect())
+}
+
+/// A choice that reads these columns under `key`, and clears the kinds of prediction that the user gave.
 pub fn reread<V: ToString>(
     roles: &Roles,
     label: impl Into<String>,
     key: &dyn Spec,
     columns: impl IntoIterator<Item = V>,
 ) -> Choice {
-    let others = PREDICTION_KEYS.iter().filter(|other| other.name() != key.name() && roles.has(**other));
-    let set = columns.into_iter().map(|column| (key.name(), column.to_string()));
+    let keys = PREDICTION_KEYS.iter().chain(&[&KIND as &dyn Spec]);
+    let others = keys.filter(|other| other.name() != key.name() && roles.is_given(**other));
+    let columns = columns.into_iter().map(|column| column.to_string()).collect_vec();
+    let set = abridged(&roles.table, &columns).into_iter().map(|column| (key.name(), column));
     Choice::new(label, set.chain(others.map(|other| (other.name(), String::new()))))
 }
 
@@ -171,19 +257,39 @@ pub(super) fn find<'t>(table: &'t Table, name: &str) -> Result<&'t Column, Error
     })
 }
 
-fn expand(table: &Table, given: &str, may_repeat: bool) -> Result<Vec<String>, Error> {
-    let exact = find(table, given).map(|column| vec![column.name().to_owned()]);
+/// A whole numbered family as one pattern, such as `logit_*`.
+pub fn abridged<T: AsRef<str>>(table: &Table, columns: &[T]) -> Vec<String> {
+    let columns = || columns.iter().map(T::as_ref);
+    let stem = columns().next().unwrap_or_default().trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let family = table.columns().iter().map(Column::name).filter(|name| name.starts_with(stem));
+    if columns().count() > 3 && family.eq(columns()) {
+        vec![format!("{stem}*")]
+    } else {
+        columns().map(String::from).collect()
+    }
+}
+
+fn expand(roles: &Roles, given: &str, may_repeat: bool) -> Result<Vec<String>, Error> {
+    let exact = roles.find(given).map(|column| vec![column.name().to_owned()]);
     let Some((start, end)) = given.split_once('*').filter(|_| may_repeat && exact.is_err()) else {
         return exact;
     };
     let fits = |name: &&str| name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end));
     let matches: Vec<String> =
-        table.columns().iter().map(Column::name).filter(fits).map(String::from).collect();
+        roles.table.columns().iter().map(Column::name).filter(fits).map(String::from).collect();
     if matches.is_empty() { exact } else { Ok(matches) }
 }
 
+/// “a” and “b”, or “a” to “z” for more than three.
+pub fn spanned(names: &[&str]) -> String {
+    match names {
+        [first, _, _, .., last] => format!("“{first}” to “{last}”"),
+        few => quoted(few),
+    }
+}
+
 /// The first few names for a message: “a”, “b” and 12 more.
-pub(super) fn quoted<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
+pub fn quoted<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     const SHOWN: usize = 10;
     let mut names = names.into_iter();
     let mut parts: Vec<String> =

@@ -1,6 +1,6 @@
 //! Settings that give columns their roles. Changing one validates the predictions anew.
 
-use strum::{AsRefStr, EnumString, VariantNames};
+use strum::{AsRefStr, Display, EnumString, VariantNames};
 
 use super::key::{Optional, Repeated, Spec};
 use super::parse;
@@ -8,7 +8,8 @@ use crate::stats::Level;
 
 #[rustfmt::skip]
 pub const KEYS: &[&dyn Spec] = &[
-    &OUTCOME, &POSITIVE, &PROBABILITY, &LOGIT, &RATING, &SCALE, &CONFIDENCE, &PREDICTED,
+    &KIND, &OUTCOME, &POSITIVE, &PROBABILITY, &LOGIT, &RATING, &SCALE, &CONFIDENCE, &PREDICTED,
+    &CLASS_ID, &CLASS_NAME, &NORMALIZE, &BAD_ROWS, &OUTPUT_TYPE,
     &MEAN, &SD, &VARIANCE, &LOWER, &UPPER, &LEVEL, &QUANTILE, &QUANTILE_LEVEL,
     &MEMBER, &MEMBER_VARIANCE, &ID, &MEMBER_ID, &ALEATORIC, &EPISTEMIC, &UNCERTAINTY, &UNCERTAINTY_AS,
     &RIVAL, &MODEL, &PRIMARY, &TIME, &SPLIT, &WEIGHT, &COUNT, &CLUSTER, &WHERE,
@@ -22,7 +23,8 @@ const fn many(name: &'static str, help: &'static str) -> Repeated<String> {
     Repeated { name, parse: parse::text, help }
 }
 
-pub const OUTCOME: Optional<String> = one("outcome", "The column that says what happened");
+pub const OUTCOME: Repeated<String> =
+    many("outcome", "The column that says what happened, or one for each class");
 pub const POSITIVE: Optional<String> = one("positive", "The outcome value that counts as the event");
 pub const PROBABILITY: Repeated<String> =
     many("probability", "The probability column, or one for each class");
@@ -31,6 +33,9 @@ pub const RATING: Optional<String> =
     one("rating", "A score that is not a probability; one is fitted to it, out of fold");
 pub const CONFIDENCE: Optional<String> = one("confidence", "The probability of the predicted class");
 pub const PREDICTED: Optional<String> = one("predicted", "The predicted class");
+pub const CLASS_ID: Optional<String> = one("class-id", "In a long file, the column that names the class");
+pub const CLASS_NAME: Repeated<String> =
+    many("class-name", "The outcome value of each class column, in their order");
 pub const MEAN: Optional<String> = one("mean", "The point prediction of a number");
 pub const SD: Optional<String> = one("sd", "The prediction's standard deviation");
 pub const VARIANCE: Optional<String> = one("variance", "The prediction's variance");
@@ -66,11 +71,50 @@ pub const LEVEL: Optional<Level> = Optional {
     help: "The nominal coverage of lower and upper, such as 0.9",
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, AsRefStr, EnumString, VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum PredictionKind {
+    Binary,
+    Classes,
+    TopLabel,
+    Labels,
+    Number,
+    Samples,
+    Survival,
+}
+
+pub const KIND: Optional<PredictionKind> = Optional {
+    name: "kind",
+    parse: parse::choice,
+    help: "The kind of prediction: binary, classes, top-label or number",
+};
+
+pub const NORMALIZE: Optional<bool> = Optional {
+    name: "normalize",
+    parse: parse::switch,
+    help: "yes divides class probabilities by their sum",
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum BadRows {
+    Skip,
+    Clamp,
+}
+
+pub const BAD_ROWS: Optional<BadRows> = Optional {
+    name: "bad-rows",
+    parse: parse::choice,
+    help: "For many rows with values out of range: skip them, or clamp probabilities to 0 and 1",
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, AsRefStr, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum Scale {
     Fraction,
     Percent,
+    /// ln p.
+    Log,
     /// For members, which have no key of their own for logits.
     Logit,
 }
@@ -78,7 +122,7 @@ pub enum Scale {
 pub const SCALE: Optional<Scale> = Optional {
     name: "scale",
     parse: parse::choice,
-    help: "Whether probabilities run from 0 to 1 (fraction) or to 100 (percent); members may be logit",
+    help: "Whether probabilities run from 0 to 1 (fraction), to 100 (percent) or are ln p (log); members may be logit",
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, AsRefStr, EnumString, VariantNames)]
@@ -96,9 +140,19 @@ pub const UNCERTAINTY_AS: Optional<Spread> = Optional {
 
 pub const WHERE: Repeated<(String, String)> = Repeated {
     name: "where",
-    parse: |text| match text.split_once('=') {
-        Some((column, value)) if !column.is_empty() => Ok((column.trim().into(), value.trim().into())),
-        _ => Err("COLUMN=VALUE".into()),
-    },
+    parse: column_and_value,
     help: "Keep only rows with COLUMN=VALUE; values of one column are alternatives",
 };
+
+pub const OUTPUT_TYPE: Optional<(String, String)> = Optional {
+    name: "output-type",
+    parse: column_and_value,
+    help: "In a file that mixes types of forecast, the rows to read, as COLUMN=VALUE",
+};
+
+fn column_and_value(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some((column, value)) if !column.is_empty() => Ok((column.trim().into(), value.trim().into())),
+        _ => Err("COLUMN=VALUE".into()),
+    }
+}

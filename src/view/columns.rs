@@ -1,13 +1,15 @@
 //! The Columns panel: every role as a control, over a preview of the file.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::words::counted;
 use super::{Control, Heading, Input, Panel, Piece, Table, TableRow, Value};
-use crate::predictions::{Model, Predictions, Roles};
+use crate::predictions::{Model, Predictions, Roles, abridged};
 use crate::report::Session;
 use crate::settings::columns::*;
 use crate::settings::general::{GROUP, IGNORE};
+use crate::settings::reading::{ENCODING, JOIN, MISSING, NOT_MISSING, SHEET};
 use crate::settings::{Settings, key::Spec};
 use crate::table::{Column, Kind};
 
@@ -53,7 +55,9 @@ fn numeric(column: &Column) -> bool {
 
 impl Chooser<'_> {
     fn outcome_controls(&self) -> Vec<Control> {
-        let mut controls = vec![self.column(&OUTCOME, "Outcome", any)];
+        // One column is the rule, so a list to tick appears only where there is a column for each class.
+        let outcomes = self.roles.settings.raw(OUTCOME.name);
+        let mut controls = vec![self.control_of(&OUTCOME, outcomes.len() > 1, "Outcome", any, outcomes)];
         let in_force = match self.predictions.map(|predictions| &predictions.model) {
             Some(Model::Binary(binary)) => Some(binary.names[1].as_str()),
             Some(_) => return controls,
@@ -87,6 +91,13 @@ impl Chooser<'_> {
             self.column(&RATING, "Score to fit a probability to", numeric),
             self.column(&CONFIDENCE, "Confidence in the top label", numeric),
             self.column(&PREDICTED, "Top label", any),
+            self.column(&CLASS_ID, "Class (long file)", any),
+            self.text(&CLASS_NAME, "Class of each column", "cat; dog; emu"),
+            self.choice(
+                &NORMALIZE,
+                "Class probabilities",
+                &[("yes", "Divide by their sum"), ("no", "Take as they are")],
+            ),
             self.column(&MEAN, "Predicted number", numeric),
             self.column(&SD, "Standard deviation", numeric),
             self.column(&VARIANCE, "Variance", numeric),
@@ -112,7 +123,17 @@ impl Chooser<'_> {
             self.choice(
                 &SCALE,
                 "Probabilities are",
-                &[("fraction", "Fractions"), ("percent", "Percentages"), ("logit", "Logits (members)")],
+                &[
+                    ("fraction", "Fractions"),
+                    ("percent", "Percentages"),
+                    ("log", "Logarithms"),
+                    ("logit", "Logits (members)"),
+                ],
+            ),
+            self.choice(
+                &BAD_ROWS,
+                "Many values out of range",
+                &[("skip", "Leave the rows out"), ("clamp", "Clamp probabilities")],
             ),
             self.column(&WEIGHT, "Weight", numeric),
             self.column(&COUNT, "Count of identical rows", numeric),
@@ -147,6 +168,12 @@ impl Chooser<'_> {
         vec![
             self.control(&IGNORE, "Never group or search by", any, self.settings.raw(IGNORE.name)),
             self.text(&WHERE, "Any filter", "COLUMN=VALUE; COLUMN=VALUE"),
+            self.text(&OUTPUT_TYPE, "Type of output to read", "output_type=quantile"),
+            self.text(&MISSING, "Values that mean none", "-9999; COLUMN=VALUE"),
+            self.text(&NOT_MISSING, "Values that do not", "NA; COLUMN=VALUE"),
+            self.text(&SHEET, "Sheets to read", "name; name"),
+            self.text(&JOIN, "Join the files on", "COLUMN; ONE=OTHER"),
+            self.text(&ENCODING, "Text encoding", "windows-1252"),
         ]
     }
 
@@ -183,14 +210,23 @@ impl Chooser<'_> {
     }
 
     fn control(&self, key: &dyn Spec, label: &str, fits: fn(&Column) -> bool, values: &[String]) -> Control {
+        self.control_of(key, key.repeats(), label, fits, values)
+    }
+
+    fn control_of(
+        &self,
+        key: &dyn Spec,
+        is_several: bool,
+        label: &str,
+        fits: fn(&Column) -> bool,
+        values: &[String],
+    ) -> Control {
         let values = values.iter().filter(|value| !value.is_empty()).cloned().collect_vec();
         // A quantile in force carries its level, and stands in for its column.
-        let as_chosen = |column: &Column| {
-            let with_level = values
-                .iter()
-                .find(|value| value.strip_prefix(column.name()).is_some_and(|rest| rest.starts_with('@')));
-            with_level.map_or(column.name(), String::as_str).to_owned()
-        };
+        let with_level = values.iter().filter_map(|value| Some((value.rsplit_once('@')?.0, value.as_str())));
+        let with_level: FxHashMap<&str, &str> = with_level.collect();
+        let as_chosen =
+            |column: &Column| with_level.get(column.name()).map_or(column.name(), |value| value).to_owned();
         let names = self
             .table_columns()
             .filter(|column| fits(column))
@@ -199,10 +235,13 @@ impl Chooser<'_> {
             .unique()
             .collect_vec();
         let options = names.iter().map(|name| (name.as_str(), name.as_str()));
-        match key.repeats() {
-            true if names.len() > MOST_OPTIONS => {
-                Control::with_values(key, label, Input::Text("name; pattern_*".into()), self.abridged(values))
-            }
+        match is_several {
+            true if names.len() > MOST_OPTIONS => Control::with_values(
+                key,
+                label,
+                Input::Text("name; pattern_*".into()),
+                abridged(&self.roles.table, &values),
+            ),
             true => Control::with_values(key, label, Input::several(options), values),
             false if names.len() > MOST_OPTIONS => {
                 Control::with_values(key, label, Input::Text("column name".into()), values)
@@ -214,17 +253,6 @@ impl Chooser<'_> {
                 values.first().map_or("", String::as_str),
             ),
         }
-    }
-
-    /// A whole numbered family as one pattern, such as `logit_*`.
-    fn abridged(&self, values: Vec<String>) -> Vec<String> {
-        let Some(stem) =
-            values.first().map(|first| first.trim_end_matches(|letter: char| letter.is_ascii_digit()))
-        else {
-            return values;
-        };
-        let family = self.table_columns().map(Column::name).filter(|name| name.starts_with(stem));
-        if values.len() > 3 && family.eq(&values) { vec![format!("{stem}*")] } else { values }
     }
 
     fn text(&self, key: &dyn Spec, label: &str, placeholder: &str) -> Control {
@@ -247,7 +275,9 @@ fn preview(roles: &Roles) -> Table {
     let role = |column: &Column| {
         let is_named = |key: &&&dyn Spec| roles.titles(**key).contains(&column.name());
         KEYS.iter()
-            .filter(|key| ![POSITIVE.name, PRIMARY.name].contains(&key.name()))
+            .filter(|key| {
+                ![POSITIVE.name, PRIMARY.name, KIND.name, CLASS_NAME.name, SCALE.name].contains(&key.name())
+            })
             .find(is_named)
             .map(|key| key.name())
     };

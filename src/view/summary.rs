@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::words::{counted, listed};
 use super::{Action, Finding, Tone};
-use crate::predictions::{Model, Notice, PREDICTION_KEYS, Predictions, Roles, Skipped};
+use crate::chart::Format;
+use crate::predictions::{Model, Notice, PREDICTION_KEYS, Predictions, Roles, Skipped, quoted, spanned};
 use crate::report::Context;
-use crate::settings::columns::{COUNT, MEMBER_ID, MODEL, OUTCOME, PREDICTED, SD, VARIANCE, WEIGHT, WHERE};
+use crate::settings::columns::*;
 use crate::settings::key::Spec;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -14,14 +15,53 @@ use crate::settings::key::Spec;
 pub struct Summary {
     /// Rows used, counts summed.
     pub rows: u64,
+    /// Rows left out for a fault.
     pub skipped: u64,
+    /// Rows that lack only their outcome, that the filter leaves out, and that are another model's.
+    pub waiting: u64,
+    pub filtered: u64,
+    pub others: u64,
+    /// Rows in the files, where that is more or less than `rows` and the rest add up to: in long files, and with counts.
+    pub read: Option<u64>,
     /// Such as "binary" or "10 classes".
     pub kind: String,
-    /// The guess in one line: the prediction and outcome columns, and the positive class.
+    /// Every role in use, in one sentence.
     pub reading: String,
     /// Skipped rows, assumptions and other readings, some with one-click switches. Warnings should be
     /// seen at once; neutral ones may be folded. They quote cells and lines, so links leave them out.
     pub notices: Vec<Finding>,
+}
+
+impl Summary {
+    /// Accounts for every row: "950 rows used, 10 skipped, 40 filtered out (1,000 read)".
+    pub fn accounting(&self) -> String {
+        let show = |count: u64| Format::Count.show(count as f64);
+        let others = [
+            (self.waiting, "waiting for an outcome"),
+            (self.filtered, "filtered out"),
+            (self.others, "of other models or outputs"),
+        ];
+        let unused = self.skipped + self.waiting + self.filtered + self.others;
+        let used = match self.read.map(|read| read.saturating_sub(unused)) {
+            Some(used) if used > self.rows => {
+                format!("{} used as {}", counted(used, "row"), counted(self.rows, "case"))
+            }
+            Some(used) => format!("{} used, standing for {}", counted(used, "row"), show(self.rows)),
+            None => format!("{} used", counted(self.rows, "row")),
+        };
+        let mut text = format!("{used}, {} skipped", show(self.skipped));
+        text.extend(
+            others
+                .iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, what)| format!(", {} {what}", show(*count))),
+        );
+        text.extend(
+            (unused > self.skipped)
+                .then(|| format!(" ({} read)", show(self.read.unwrap_or(self.rows + unused)))),
+        );
+        text
+    }
 }
 
 pub fn summary(cx: &Context) -> Summary {
@@ -40,11 +80,16 @@ pub fn summary(cx: &Context) -> Summary {
         );
         Some(Finding::new(Tone::Neutral, text))
     });
+    let (rows, accounting) = (predictions.rows_used(), predictions.accounting);
     Summary {
-        rows: predictions.rows_used(),
-        skipped: predictions.rows_skipped(),
+        rows,
+        skipped: accounting.skipped,
+        waiting: accounting.waiting,
+        filtered: accounting.filtered,
+        others: accounting.others,
+        read: (rows != accounting.used).then(|| accounting.read()),
         kind: kind(predictions),
-        reading: reading(predictions),
+        reading: reading(cx),
         notices: skipped.chain(assumed).chain(read).chain(merged).collect(),
     }
 }
@@ -62,37 +107,74 @@ fn kind(predictions: &Predictions) -> String {
     }
 }
 
-fn reading(predictions: &Predictions) -> String {
-    let roles = &predictions.roles;
+fn reading(cx: &Context) -> String {
+    let (predictions, roles) = (&cx.predictions, &cx.predictions.roles);
+    let named = |key: &dyn Spec| roles.has(key).then(|| spanned(&roles.titles(key)));
     let source = source(roles);
-    let mut parts = vec![match (&predictions.model, roles.value(&OUTCOME)) {
-        (_, None) => format!("Predictions in {source}, with no outcome"),
-        (Model::Binary(binary), Some(outcome)) => {
-            format!("Checking {source} against “{outcome}”, where {} is the event", binary.names[1])
+    let mut parts = vec![match (&predictions.model, named(&OUTCOME), named(&PREDICTED)) {
+        (_, None, _) => format!("Predictions in {source}, with no outcome"),
+        (Model::Binary(binary), Some(outcome), label) => {
+            let label = label.map(|label| format!(" in {label}")).unwrap_or_default();
+            format!("Checking {source}{label} against {outcome}, where {} is the event", binary.names[1])
         }
-        (Model::TopLabel(_), Some(outcome)) if roles.has(&PREDICTED) => {
-            format!(
-                "Checking {source} against whether “{}” equals “{outcome}”",
-                roles.titles(&PREDICTED).concat()
-            )
+        (_, Some(outcome), Some(label)) => {
+            format!("Checking {source} against whether {label} equals {outcome}")
         }
-        (_, Some(outcome)) => format!("Checking {source} against “{outcome}”"),
+        (_, Some(outcome), None) => format!("Checking {source} against {outcome}"),
     }];
     parts.extend(roles.value(&MODEL).map(|column| format!("for {column} = {}", predictions.name)));
-    parts.extend(roles.value(&MEMBER_ID).map(|column| format!("averaged over “{column}”")));
-    parts.extend(roles.value(&WEIGHT).map(|column| format!("weighted by “{column}”")));
-    parts.extend(roles.value(&COUNT).map(|column| format!("counted by “{column}”")));
+    let further: [(&dyn Spec, &str, &str); 14] = [
+        (&QUANTILE_LEVEL, "with the levels in ", ""),
+        (&CLASS_ID, "with the classes in ", ""),
+        (&MEMBER_ID, "averaged over ", ""),
+        (&ID, "with each case named by ", ""),
+        (&UNCERTAINTY, "with ", " as its uncertainty"),
+        (&ALEATORIC, "with ", " as aleatoric"),
+        (&EPISTEMIC, "with ", " as epistemic"),
+        (&RIVAL, "compared with ", ""),
+        (&WEIGHT, "weighted by ", ""),
+        (&COUNT, "counted by ", ""),
+        (&CLUSTER, "clustered by ", ""),
+        (&TIME, "in time by ", ""),
+        (&SPLIT, "split by ", ""),
+        (&OUTPUT_TYPE, "reading ", ""),
+    ];
+    let in_use =
+        further.into_iter().filter(|(key, ..)| key.name() != SPLIT.name || predictions.sides.is_some());
+    parts.extend(in_use.filter_map(|(key, before, after)| Some(format!("{before}{}{after}", named(key)?))));
+    let groups = cx.groups();
+    let groups: Vec<&str> = groups.iter().map(|grouping| grouping.column.as_str()).collect();
+    parts.extend((!groups.is_empty()).then(|| format!("grouped by {}", quoted(groups))));
     parts.extend(roles.has(&WHERE).then(|| format!("only where {}", listed(&roles.values(&WHERE)))));
     parts.join(", ") + "."
 }
 
-/// The prediction's columns: “mean”, “sd” and “q10” to “q90”.
+/// The prediction's columns, each with its part where that could be in doubt: “mu”, the sd “s” and “q10” to “q90”.
 fn source(roles: &Roles) -> String {
-    let spreads: [&dyn Spec; 2] = [&SD, &VARIANCE];
-    let named = PREDICTION_KEYS.iter().chain(&spreads).flat_map(|key| match &roles.titles(*key)[..] {
-        [first, _, _, .., last] => vec![format!("“{first}” to “{last}”")],
-        few => few.iter().map(|column| format!("“{column}”")).collect(),
-    });
+    let level = roles.settings.get(&LEVEL).map(|level| format!("{}% ", (level.value() * 1e6).round() / 1e4));
+    let interval = format!("the {}interval from ", level.unwrap_or_default());
+    let spreads: [&dyn Spec; 3] = [&SD, &VARIANCE, &MEMBER_VARIANCE];
+    let named = PREDICTION_KEYS
+        .iter()
+        .chain(&spreads)
+        .filter(|key| roles.has(**key) && key.name() != UPPER.name)
+        .map(|key| {
+            let columns = spanned(&roles.titles(*key));
+            match key.name() {
+                "lower" => format!("{interval}{columns} to {}", spanned(&roles.titles(&UPPER))),
+                "sd" => format!("the standard deviation {columns}"),
+                "variance" => format!("the variance {columns}"),
+                "member-variance" => format!("the variances {columns}"),
+                "logit" if !columns.to_lowercase().contains("logit") => format!("{columns} as logits"),
+                "probability" | "confidence" if roles.settings.get(&SCALE) == Some(Scale::Log) => {
+                    format!("{columns} as ln p")
+                }
+                "probability" if roles.settings.get(&NORMALIZE) == Some(true) => {
+                    format!("{columns}, divided by their sum,")
+                }
+                _ => columns,
+            }
+        });
     listed(&named.collect::<Vec<_>>())
 }
 
@@ -101,7 +183,8 @@ fn skipped_notice(skipped: &Skipped) -> Finding {
     lines.extend((skipped.count > lines.len() as u64).then(|| "more".into()));
     let example = skipped.example.as_ref().map(|cell| format!(", such as “{cell}”")).unwrap_or_default();
     let place = format!("{} {}", if skipped.count == 1 { "line" } else { "lines" }, listed(&lines));
-    let text = format!("{} skipped: {}{example} ({place}).", counted(skipped.count, "row"), skipped.reason);
+    let fate = if skipped.is_waiting { "waiting" } else { "skipped" };
+    let text = format!("{} {fate}: {}{example} ({place}).", counted(skipped.count, "row"), skipped.reason);
     if skipped.is_waiting {
         Finding::new(Tone::Neutral, text)
             .advice("Rows that only lack an outcome are still scored in downloads.")

@@ -11,7 +11,13 @@ use crate::simulated::file;
 fn assert_roles(layout: &str, wanted: &str) {
     for rows in [40, 400] {
         let cx = try_context(&file(layout, rows), &[]).unwrap_or_else(|error| panic!("{layout}: {error}"));
-        let pairs = cx.predictions.roles.settings.pairs().into_iter().filter(|(_, value)| !value.is_empty());
+        let pairs = cx
+            .predictions
+            .roles
+            .settings
+            .pairs()
+            .into_iter()
+            .filter(|(key, value)| !value.is_empty() && key != "kind");
         let by_key = pairs.chunk_by(|(key, _)| key.clone());
         let found =
             by_key.into_iter().map(|(key, pairs)| format!("{key}={}", pairs.map(|pair| pair.1).join(",")));
@@ -256,14 +262,16 @@ fn long_files_may_name_their_cases_by_the_forecast_date() {
             |(day, (layer, shift))| format!("2026-01-{day:02},{}.5,{layer},{}.25", day + 9, day + shift);
         (1..29).cartesian_product(layers.into_iter().zip([7, 9, 11])).map(line).join("\n")
     };
-    for (header, layers) in
-        [("quantile,value", ["0.1", "0.5", "0.9"]), ("sample_id,predicted", ["1", "2", "3"])]
+    for (header, layers) in [("quantile,value", ["0.1", "0.5", "0.9"]), ("member,predicted", ["1", "2", "3"])]
     {
         assert_eq!(
             context(&format!("forecast_date,truth,{header}\n{}", rows(layers)), &[]).predictions.known,
             28
         );
     }
+    let samples = format!("forecast_date,truth,sample_id,predicted\n{}", rows(["1", "2", "3"]));
+    assert!(refusal(&samples, &[]).to_string().contains("look like samples"));
+    assert_eq!(context(&samples, &[("member-id", "sample_id")]).predictions.known, 28);
 }
 
 #[test]
@@ -313,9 +321,8 @@ fn what_cannot_be_guessed_is_asked_or_refused() {
         ("score:scaled 10, label:y", "looks like a score", 2),
         ("score:scaled 800, default:y", "“score” is not a probability", 1),
         ("time:days, status:y, risk:p", "censored", 1),
-        ("p_0:prob 0, p_1:prob 1, p_2:prob 2, y_0:is-class 0, y_1:is-class 1, y_2:is-class 2", "one-hot", 0),
         ("time:row, status:y, risk:p", "censored", 1),
-        ("réel:value, prévision:at 0", "Which is which?", 2),
+        ("toteuma:value, ennuste:at 0", "Which is which?", 2),
         ("prob:p", "no outcome column", 0),
     ];
     for (layout, words, choices) in cases {
@@ -334,5 +341,5 @@ fn what_cannot_be_guessed_is_asked_or_refused() {
 #[test]
 fn two_outcomes_that_fit_equally_well_are_a_question() {
     let error = refusal("p,a,b\n.2,0,1\n.2,1,0\n.8,1,0\n.8,0,1\n.2,0,0\n.8,1,1\n", &[]);
-    assert!(error.to_string().contains("“a” and “b” fit the prediction equally well"), "{error}");
+    assert!(error.to_string().contains("“a” and “b” could each be the outcome"), "{error}");
 }

@@ -4,12 +4,17 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod accounting;
 mod any_input;
 mod command_line;
+mod competing;
 mod guessing;
+mod layouts;
 mod manual;
 mod overview;
+mod questions;
 mod reading;
+mod shapes;
 mod simulated;
 mod splits;
 mod statistics;

@@ -102,12 +102,16 @@ fn several_files_are_a_split_or_members_or_stand_side_by_side() {
     let (first, second) = ("p,y\n.2,0\n.7,1\n.6,0\n", "p,y\n.3,1\n.8,1\n.1,0\n");
     let cx = open(&[("test.csv", first), ("calibration.csv", second)]).unwrap();
     assert_eq!(cx.split().calibration.cases, [3, 4, 5]);
-    let cx = open(&[("a.csv", first), ("b.csv", "p,y\n.4,0\n.9,1\n.2,0\n")]).unwrap();
-    assert_eq!(cx.predictions.ensemble.as_ref().unwrap().names, ["a.csv", "b.csv"]);
+    let same_cases = "p,y\n.4,0\n.9,1\n.2,0\n";
+    let cx = open(&[("seed_1.csv", first), ("seed_2.csv", same_cases)]).unwrap();
+    assert_eq!(cx.predictions.ensemble.as_ref().unwrap().names, ["seed_1.csv", "seed_2.csv"]);
+    let cx = open(&[("challenger.csv", first), ("champion.csv", same_cases)]).unwrap();
+    assert!(cx.predictions.ensemble.is_none() && cx.predictions.name == "champion.csv");
     let cx = open(&[("scores.csv", "p\n.2\n.9\n"), ("labels.csv", "y\n0\n1\n")]).unwrap();
     assert_near(value(&cx, "calibration.brier"), 0.025, 1e-12);
-    let error = open(&[("a.csv", first), ("b.csv", "p,y,g\n.3,1,a\n.8,1,a\n.1,0,b\n")]).err().unwrap();
-    assert!(error.to_string().contains("only one has a column “g”"), "{error}");
+    let cx = open(&[("history.csv", first), ("future.csv", "p\n.3\n.8\n")]).unwrap();
+    assert_eq!((cx.predictions.known, cx.predictions.accounting.waiting), (3, 2));
+    assert!(cx.predictions.sides.is_none());
 }
 
 #[test]

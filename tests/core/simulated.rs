@@ -82,6 +82,16 @@ impl Case {
             "residual" => (self.sd * self.noise[0]).to_string(),
             "at" => (self.mean + self.sd * number()).to_string(),
             "near" => (self.mean + self.noise[number() as usize]).to_string(),
+            "log-p" => p.ln().to_string(),
+            "log-confidence" => classes[top].ln().to_string(),
+            "part" => (classes[number() as usize] * (0.3 + self.uniform / 2.0)).to_string(),
+            "ranked" => {
+                classes.iter().sorted_by(|a, b| b.total_cmp(a)).nth(number() as usize).unwrap().to_string()
+            }
+            "other-y" => side(self.uniform < sigmoid(self.logits[0])),
+            "other-p" => sigmoid(self.logits[0]).to_string(),
+            "noise" => self.noise[number() as usize].to_string(),
+            "same" => argument.into(),
             "sd" => self.sd.to_string(),
             "variance" => self.sd.powi(2).to_string(),
             other => panic!("no column of the kind {other}"),

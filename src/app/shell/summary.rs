@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 use leptos::prelude::*;
-use plumbline::chart::Format;
 use plumbline::export::share::Source;
 use plumbline::view::{Finding, Summary, Tone, samples, words::counted};
 
@@ -57,9 +56,7 @@ pub fn caveats(app: App) -> AnyView {
 }
 
 fn facts(summary: &Summary) -> Vec<String> {
-    let skipped =
-        (summary.skipped > 0).then(|| format!("{} skipped", Format::Count.show(summary.skipped as f64)));
-    [counted(summary.rows, "row")].into_iter().chain(skipped).chain([summary.kind.clone()]).collect()
+    vec![summary.accounting(), summary.kind.clone()]
 }
 
 fn snapshot_note(app: App) -> AnyView {

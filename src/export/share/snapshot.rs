@@ -6,10 +6,9 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::FileStamp;
-use crate::chart::Format;
 use crate::report::Context;
 use crate::settings::general::SEED;
-use crate::view::{self, Action, Block, Locked, Panel, Piece, Summary, Tab, words};
+use crate::view::{self, Action, Block, Locked, Panel, Piece, Summary, Tab};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -97,9 +96,7 @@ impl Snapshot {
 
     /// "48,210 rows used, 3 skipped · binary".
     pub(super) fn extent(&self) -> String {
-        let Summary { rows, skipped, kind, .. } = &self.summary;
-        let skipped = Format::Count.show(*skipped as f64);
-        format!("{} used, {skipped} skipped · {kind}", words::counted(*rows, "row"))
+        format!("{} · {}", self.summary.accounting(), self.summary.kind)
     }
 
     fn settings_in_controls(&self) -> Vec<(String, String)> {

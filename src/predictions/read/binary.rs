@@ -43,12 +43,11 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     } else if are_logits {
         scores.iter().for_each(|cells| screen.require(cells, "a number", |z| !z.is_nan()));
     } else {
-        let rows = Arc::clone(&screen.layout.rows);
-        let outcomes = || rows.iter().map(|&row| outcome.at(row)).filter(|y| !y.is_nan());
+        let outcomes = || (0..roles.table.rows() as u32).map(|row| outcome.at(row)).filter(|y| !y.is_nan());
         to_probabilities(screen, &mut scores, || outcomes().sum::<f64>() / outcomes().count() as f64)?;
     }
     if !is_rating {
-        screen.notices.extend(reversed(&scores[0], &screen.layout.rows, &outcome));
+        screen.notices.extend(reversed(&scores[0], &outcome));
     }
     let [weight, count] = [&WEIGHT, &COUNT]
         .map(|key| roles.column(key).filter(|_| is_rating).and_then(|column| screen.cells(column).ok()));
@@ -78,7 +77,7 @@ pub(super) fn members_are_logits(screen: &mut Screen, cells: &[Cells]) -> bool {
         return false;
     }
     screen.roles.settings.get(&SCALE).map(|scale| scale == Scale::Logit).unwrap_or_else(|| {
-        let tally = Tally::of(cells.iter().flat_map(Cells::iter));
+        let tally = Tally::of_columns(cells);
         let are_logits = tally.is_many(tally.negative) || Name::new(cells[0].column.name()).is_logit();
         screen.notices.extend(are_logits.then(|| Notice::note("The members are read as logits.")));
         are_logits
@@ -124,17 +123,17 @@ pub(super) fn mean_of(columns: &[Values]) -> Values {
 }
 
 /// Whether a score falls as the outcome on each table row rises, by more than chance would have it.
-pub(super) fn falls_with(score: &Cells, rows: &[u32], outcome: impl Fn(u32) -> f64) -> bool {
-    let stride = rows.len().div_ceil(20_000).max(1) | 1;
-    let pairs = (0..rows.len()).step_by(stride).map(|case| (score.at(case), outcome(rows[case])));
+pub(super) fn falls_with(score: &Cells, outcome: impl Fn(u32) -> f64) -> bool {
+    let stride = score.values.len().div_ceil(20_000).max(1) | 1;
+    let pairs = (0..score.values.len()).step_by(stride).map(|row| (score.values[row], outcome(row as u32)));
     let (scores, outcomes): (Vec<f64>, Vec<f64>) =
         pairs.filter(|(score, y)| score.is_finite() && !y.is_nan()).unzip();
     correlation(&scores, &outcomes)
         .is_some_and(|correlation| correlation * (scores.len() as f64).sqrt() < -3.0)
 }
 
-fn reversed(score: &Cells, rows: &[u32], outcome: &BinaryOutcome) -> Option<Notice> {
-    falls_with(score, rows, |row| outcome.at(row)).then(|| {
+fn reversed(score: &Cells, outcome: &BinaryOutcome) -> Option<Notice> {
+    falls_with(score, |row| outcome.at(row)).then(|| {
         let [negative, positive] = &outcome.names;
         let text = format!(
             "“{}” is lower where the outcome is “{positive}”. Is it about “{negative}”?",

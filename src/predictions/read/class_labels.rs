@@ -1,4 +1,7 @@
-//! Reads the outcome that goes with one column for each class.
+//! Reads the outcome that goes with a score for each class: a column of labels, a column for each class, or a flag
+//! on each class's row.
+
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -6,37 +9,123 @@ use super::binary::falls_with;
 use super::outcome::{MOST_CLASSES, positive_choice};
 use super::screen::{Cells, Screen};
 use crate::Error;
-use crate::predictions::labels::{Levels, same, truth};
-use crate::predictions::matching::{Matching, class_names};
+use crate::predictions::labels::{Levels, all_labels, same, truth};
+use crate::predictions::matching::{Matching, class_names, indicator_order};
 use crate::predictions::roles::{Notice, quoted};
-use crate::settings::columns::{OUTCOME, POSITIVE};
+use crate::settings::columns::{CLASS_ID, CLASS_NAME, KIND, OUTCOME, POSITIVE, PredictionKind};
 use crate::table::Column;
 
 pub(super) struct ClassLabels {
     /// One for each column. Classes that occur take the outcome's spelling.
     pub names: Vec<String>,
-    /// A table row's index into `names`.
-    pub class_of_row: Box<dyn Fn(u32) -> u32>,
+    /// By case, before any is left out: an index into `names`, or [`Levels::MISSING`].
+    pub classes: Vec<u32>,
 }
 
 pub(super) fn read(screen: &mut Screen, columns: &[String], scores: &[Cells]) -> Result<ClassLabels, Error> {
-    let mut names = class_names(columns);
-    let Some(outcome) = screen.roles.column(&OUTCOME) else {
-        return Ok(ClassLabels { names, class_of_row: Box::new(|_| Levels::MISSING) });
+    let (roles, is_long) = (screen.roles, screen.roles.has(&CLASS_ID));
+    let names = if is_long { columns.to_vec() } else { class_names(columns) };
+    match roles.columns(&OUTCOME)[..] {
+        [] => Ok(ClassLabels { names, classes: Vec::new() }),
+        [outcome] if is_long && varies_within_cases(screen, outcome) => {
+            let flags =
+                screen.layout.layers.iter().map(|(_, rows)| (outcome, Arc::clone(rows))).collect_vec();
+            Ok(ClassLabels { names, classes: flagged(screen, &flags) })
+        }
+        [outcome] => labelled(screen, outcome, columns, names, scores),
+        ref all if all.len() == columns.len() => {
+            let titles = all.iter().map(|column| column.name()).collect_vec();
+            let order = indicator_order(columns, &titles).unwrap_or_else(|| {
+                let text = format!(
+                    "The outcome's columns are matched in their order: “{}” goes with “{}”.",
+                    titles[0], columns[0]
+                );
+                screen.notices.push(Notice::warning(text));
+                (0..all.len()).collect()
+            });
+            let flags = order.into_iter().map(|at| (all[at], Arc::clone(&screen.layout.rows))).collect_vec();
+            Ok(ClassLabels { names, classes: flagged(screen, &flags) })
+        }
+        ref all => Err(Error::new(format!(
+            "There are {} classes and {} outcome columns. Choose one column of labels, or one column for each class.",
+            columns.len(),
+            all.len()
+        ))),
+    }
+}
+
+fn varies_within_cases(screen: &Screen, outcome: &Column) -> bool {
+    let (labels, layout) = (all_labels(outcome), &screen.layout);
+    let code = |row: u32| {
+        Some(row as usize).filter(|row| *row < screen.roles.table.rows()).map(|row| labels.code(row))
     };
+    let varies = |case: &usize| {
+        !layout
+            .layers
+            .iter()
+            .filter_map(|(_, rows)| code(rows[*case]))
+            .filter(|code| *code != Levels::MISSING)
+            .all_equal()
+    };
+    (0..screen.cases()).any(|case| varies(&case)) && labels.names.iter().all(|label| truth(label).is_some())
+}
+
+/// Each class has a column, and the row on which to find it for each case. Exactly one must say yes.
+fn flagged(screen: &mut Screen, flags: &[(&Column, Arc<Vec<u32>>)]) -> Vec<u32> {
+    let mut found = vec![(Levels::MISSING, 0, 0); screen.cases()];
+    for (class, (column, rows)) in (0..).zip(flags) {
+        let labels = all_labels(column);
+        let says = labels.names.iter().map(|label| truth(label)).collect_vec();
+        for ((own, yes, filled), &row) in
+            found.iter_mut().zip(rows.iter()).filter(|(_, row)| (**row as usize) < screen.roles.table.rows())
+        {
+            let Some(says) = says.get(labels.code(row as usize) as usize) else { continue };
+            *filled += 1;
+            *yes += says.map_or(2, u32::from);
+            *own = if *says == Some(true) { class } else { *own };
+        }
+    }
+    for (case, &(_, yes, filled)) in found.iter().enumerate() {
+        match (yes, filled) {
+            (1, _) => {}
+            (_, 0) => screen.wait(case),
+            _ => screen.reject_value(case, "not exactly one class is marked as the outcome"),
+        }
+    }
+    found.into_iter().map(|(class, ..)| class).collect()
+}
+
+fn labelled(
+    screen: &mut Screen,
+    outcome: &Column,
+    columns: &[String],
+    mut names: Vec<String>,
+    scores: &[Cells],
+) -> Result<ClassLabels, Error> {
+    let roles = screen.roles;
+    let given = roles.values(&CLASS_NAME);
+    if !given.is_empty() && given.len() != columns.len() {
+        return Err(Error::new(format!(
+            "There are {} class columns, but {} class names.",
+            columns.len(),
+            given.len()
+        )));
+    }
     let matched = outcome.labels(MOST_CLASSES).and_then(|labels| {
-        let levels = Levels::of_classes(labels, &screen.layout.rows);
-        Some((Matching::new(&levels, &columns.iter().map(String::as_str).collect_vec())?, levels))
+        let levels = Levels::of_classes(labels, roles.table.rows());
+        Some((Matching::new(&levels, columns, &given)?, levels))
     });
     let (Matching { mut classes, mut assumption }, levels) =
         matched.ok_or_else(|| unmatched(screen, outcome, &names))?;
     if let (Some(_), [_, second]) = (assumption, scores) {
         let class_at = |row: u32| classes.get(levels.at(row) as usize).copied().flatten();
-        if falls_with(second, &screen.layout.rows, |row| class_at(row).map_or(f64::NAN, |class| class as f64))
-        {
+        if falls_with(second, |row| class_at(row).map_or(f64::NAN, |class| class as f64)) {
             classes.iter_mut().flatten().for_each(|class| *class = 1 - *class);
             assumption = Some("in the order that predicts it");
         }
+    }
+    if !given.is_empty() {
+        names = given.iter().map(|name| name.to_string()).collect();
     }
     let pairs =
         levels.names.iter().zip(&classes).filter_map(|(label, class)| Some((label, (*class)?))).collect_vec();
@@ -55,12 +144,20 @@ pub(super) fn read(screen: &mut Screen, columns: &[String], scores: &[Cells]) ->
     for (label, class) in pairs.into_iter().rev() {
         names[class].clone_from(label);
     }
-    let class_of_row = move |row: u32| {
-        let class = classes.get(levels.at(row) as usize).copied().flatten();
-        class.map_or(Levels::MISSING, |class| class as u32)
+    // Where rows list only their likeliest classes, one that is never listed is simply missed.
+    if roles.settings.get(&KIND) == Some(PredictionKind::TopLabel) {
+        for (level, class) in
+            classes.iter_mut().enumerate().filter(|(level, class)| class.is_none() && !levels.is_code(*level))
+        {
+            *class = Some(names.len());
+            names.push(levels.names[level].clone());
+        }
+    }
+    let class_of_row = |row: u32| {
+        classes.get(levels.at(row) as usize).copied().flatten().map_or(Levels::MISSING, |class| class as u32)
     };
     screen.require_outcome(outcome, "a class that has no column", |row| class_of_row(row) != Levels::MISSING);
-    Ok(ClassLabels { names, class_of_row: Box::new(class_of_row) })
+    Ok(ClassLabels { names, classes: screen.layout.rows.iter().map(|&row| class_of_row(row)).collect() })
 }
 
 fn unmatched(screen: &Screen, outcome: &Column, names: &[String]) -> Error {

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::class_labels::{self, ClassLabels};
-use super::scale::from_percent;
+use super::scale::on_scale;
 use super::screen::{Cells, Kept, Screen};
 use super::{GatherModel, binary};
 use crate::predictions::names::Grid;
 use crate::predictions::roles::{Notice, quoted, reread};
-use crate::predictions::{ClassScores, Classes, Ensemble, Event, Members, Model};
-use crate::settings::columns::{LOGIT, MEMBER, PROBABILITY, SCALE, Scale};
+use crate::predictions::rounding::sums_to_one;
+use crate::predictions::{ClassScores, Classes, Ensemble, Event, Members, Model, TopLabel, TopLabels};
+use crate::settings::columns::*;
 use crate::stats::exp;
 use crate::table::Values;
 use crate::{Choice, Error};
@@ -20,16 +21,32 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     let (mut members, member_names, columns) = arrange(screen)?;
     let are_logits = screen.roles.has(&LOGIT) || binary::members_are_logits(screen, &members.concat());
     screen.allow_gaps(members.iter_mut().map(Vec::as_mut_slice));
-    for member in &mut members {
-        if are_logits { screen_logits(screen, member) } else { screen_probabilities(screen, member)? }
+    let is_top_only = screen.roles.settings.get(&KIND) == Some(PredictionKind::TopLabel);
+    if let [only] = &mut members[..] {
+        fill_unlisted(screen, only, if are_logits { f64::NEG_INFINITY } else { 0.0 }, is_top_only);
     }
-    let ClassLabels { names, class_of_row } = class_labels::read(screen, &columns, &members[0])?;
-    let positive = (names.len() == 2).then(|| class_labels::positive(screen, &names)).transpose()?;
+    for member in &mut members {
+        if are_logits {
+            screen_logits(screen, member)
+        } else {
+            screen_probabilities(screen, member, is_top_only)?
+        }
+    }
+    let ClassLabels { names, classes } = class_labels::read(screen, &columns, &members[0])?;
+    let classes = Arc::new(classes);
+    let positive =
+        (names.len() == 2 && !is_top_only).then(|| class_labels::positive(screen, &names)).transpose()?;
     Ok(Box::new(move |kept| {
-        let y = kept.known_rows().iter().map(|&row| class_of_row(row));
+        let classes = if kept.known > 0 { kept.rows(&classes) } else { Arc::default() };
+        let y = classes[..kept.known].iter().copied();
         let Some(positive) = positive else {
             let scores = members.iter().map(|member| class_scores(member, kept, are_logits)).collect();
-            return assemble(scores, member_names, names, y.collect());
+            return match assemble(scores, member_names, names, y.collect()) {
+                (Model::Classes(Classes { top, names, y, predicted, .. }), _) if is_top_only => {
+                    (Model::TopLabel(TopLabel { top, labels: Some(TopLabels { names, y, predicted }) }), None)
+                }
+                whole => whole,
+            };
         };
         let of_positive = |member: &Vec<Cells>| -> Values {
             let (own, other) = (kept.values(&member[positive]), kept.values(&member[1 - positive]));
@@ -50,12 +67,24 @@ type Arranged<'r> = (Vec<Vec<Cells<'r>>>, Option<Vec<String>>, Vec<String>);
 
 fn arrange<'r>(screen: &Screen<'r>) -> Result<Arranged<'r>, Error> {
     let roles = screen.roles;
-    if let Some(grid) = Grid::new(&roles.values(&MEMBER)) {
+    if roles.has(&MEMBER) {
+        let wanted = || {
+            Error::new(
+                "Members with several classes need a column for each member and class, such as m0_cat.",
+            )
+        };
+        let grid = Grid::new(&roles.values(&MEMBER)).ok_or_else(wanted)?;
         let columns = roles.columns(&MEMBER);
         let member = |cells: &Vec<usize>| cells.iter().map(|&at| screen.cells(columns[at])).try_collect();
         return Ok((grid.cells.iter().map(member).try_collect()?, Some(grid.members), grid.classes));
     }
     let columns = [roles.columns(&PROBABILITY), roles.columns(&LOGIT)].concat();
+    if let ([column], true) = (&columns[..], roles.has(&CLASS_ID)) {
+        if screen.layout.layers.len() < 2 {
+            return Err(Error::new("The rows in use name only one class. Remove the filter on the classes."));
+        }
+        return Ok((vec![screen.layered(column)?], None, screen.layer_names()));
+    }
     let by_class: Vec<Vec<Cells>> = columns.iter().map(|column| screen.layered(column)).try_collect()?;
     let members =
         (0..by_class[0].len()).map(|member| by_class.iter().map(|layers| layers[member].clone()).collect());
@@ -63,9 +92,29 @@ fn arrange<'r>(screen: &Screen<'r>) -> Result<Arranged<'r>, Error> {
     Ok((members.collect(), binary::member_names(screen, &[]), names))
 }
 
-/// Allows for rounding, which adds up over the classes.
-pub(in crate::predictions) fn sums_to_one(sum: f64, classes: usize) -> bool {
-    (sum - 1.0).abs() <= (0.005 * classes as f64).clamp(0.02, 0.1) + 1e-9
+/// A list need not have every class: a question may have fewer options, or a row only its likeliest labels.
+fn fill_unlisted(screen: &mut Screen, member: &mut [Cells], absent: f64, is_top_only: bool) {
+    let is_listed = |cells: &Cells| cells.column.element().is_some() || is_top_only;
+    if !member.iter().all(is_listed)
+        || !member.iter().any(|cells| cells.values.iter().any(|score| score.is_nan()))
+    {
+        return;
+    }
+    let is_by_label = is_top_only
+        || member
+            .iter()
+            .any(|cells| cells.column.element().is_some_and(|own| own.key.parse::<u32>().is_err()));
+    let mut filled = 0;
+    for row in 0..member[0].values.len() {
+        let Some(last) = member.iter().rposition(|cells| !cells.values[row].is_nan()) else { continue };
+        let unlisted = member.iter_mut().skip(if is_by_label { 0 } else { last + 1 });
+        let gaps = unlisted.filter(|cells| cells.values[row].is_nan() && cells.column.is_missing(row));
+        filled += usize::from(gaps.map(|cells| Arc::make_mut(&mut cells.values)[row] = absent).count() > 0);
+    }
+    let text = format!(
+        "In {filled} rows the list does not have every class. Those that it lacks get a probability of 0."
+    );
+    screen.notices.extend((filled > 0 && !is_top_only).then(|| Notice::note(text)));
 }
 
 fn fold_cases(member: &[Cells], start: f64, step: impl Fn(f64, f64) -> f64) -> Vec<f64> {
@@ -87,54 +136,76 @@ fn screen_logits(screen: &mut Screen, member: &[Cells]) {
     }
 }
 
-fn screen_probabilities(screen: &mut Screen, member: &mut [Cells]) -> Result<(), Error> {
+fn screen_probabilities(screen: &mut Screen, member: &mut [Cells], is_top_only: bool) -> Result<(), Error> {
     let (roles, classes) = (screen.roles, member.len());
+    let scale = roles.settings.get(&SCALE).unwrap_or_else(|| {
+        // Over all rows, so that no filter changes the scale.
+        let count = |test: fn(&f64) -> bool| {
+            member.iter().map(|cells| cells.values.iter().filter(|p| test(p)).count()).sum::<usize>()
+        };
+        if 2 * count(|p| *p > 1.5) > count(|p| !p.is_nan()) / classes {
+            Scale::Percent
+        } else {
+            Scale::Fraction
+        }
+    });
+    let notice = Notice::note("The class probabilities are read as percentages.");
+    if scale == Scale::Percent && !screen.notices.contains(&notice) {
+        screen.notices.push(notice);
+    }
+    let as_given = fold_cases(member, 0.0, |sum, p| sum + p);
+    let has_other_values = member.iter().any(|cells| cells.iter().any(|p| p < -0.5));
+    member.iter_mut().for_each(|cells| on_scale(screen, cells, scale));
     let sums = fold_cases(member, 0.0, |sum, p| sum + p);
-    let summing_to = |total: f64| sums.iter().filter(|&&sum| sums_to_one(sum / total, classes)).count();
-    let is_percent = roles
-        .settings
-        .get(&SCALE)
-        .map_or(summing_to(100.0) > summing_to(1.0), |scale| scale == Scale::Percent);
-    let total = if is_percent { 100.0 } else { 1.0 };
-    let is_off = |sum: &f64| !sum.is_nan() && !sums_to_one(sum / total, classes);
-    if let Some(case) = sums
-        .iter()
-        .position(is_off)
-        .filter(|_| sums.iter().filter(|sum| is_off(sum)).count() > summing_to(total))
-    {
-        let columns = || member.iter().map(|cells| cells.column.name());
+    if is_top_only {
+        return Ok(());
+    }
+    if roles.settings.get(&NORMALIZE) == Some(true) {
+        sums.iter()
+            .positions(|sum| *sum == 0.0)
+            .for_each(|case| screen.reject_value(case, "the class probabilities are all 0"));
+        for cells in member {
+            let values = Arc::make_mut(&mut cells.values);
+            cells
+                .rows
+                .iter()
+                .zip(&sums)
+                .for_each(|(&row, sum)| values.get_mut(row as usize).into_iter().for_each(|p| *p /= sum));
+        }
+        return Ok(());
+    }
+    let normalize = Choice::new("Divide them by their sum", [(NORMALIZE.name, "yes")]);
+    let off = sums.iter().positions(|sum| !sum.is_nan() && !sums_to_one(*sum, classes)).collect_vec();
+    if off.len() * 2 > sums.iter().filter(|sum| !sum.is_nan()).count() {
+        let columns = || member.iter().map(|cells| cells.column.name()).dedup();
         let message = format!(
             "{} are not one probability for each class: on line {} they sum to {:.3}, not 1. They are never \
              renormalised unasked.",
             quoted(columns()),
-            roles.table.line(member[0].rows[case] as usize),
-            sums[case]
+            roles.table.line(screen.layout.rows[off[0]] as usize),
+            as_given[off[0]]
         );
-        let choices: [Choice; 2] = [
-            reread(roles, "Read them as logits", &LOGIT, columns()),
-            reread(roles, "Read them as ensemble members", &MEMBER, columns()),
+        let has_two_outcomes = roles.column(&OUTCOME).is_none_or(|outcome| outcome.labels(2).is_some());
+        let choices = [
+            (!has_other_values).then_some(normalize),
+            Some(reread(roles, "Read them as logits", &LOGIT, columns())),
+            has_two_outcomes.then(|| reread(roles, "Read them as ensemble members", &MEMBER, columns())),
         ];
-        return Err(Error::new(message).with_choices(choices));
+        return Err(Error::new(message).with_choices(choices.into_iter().flatten()));
     }
-    let notice = Notice::note("The class probabilities are read as percentages, since they sum to 100.");
-    if is_percent && !screen.notices.contains(&notice) {
-        screen.notices.push(notice);
-    }
-    for cells in member {
-        if is_percent {
-            cells.map(from_percent);
-        }
-        screen.require(cells, "a probability", |p| (0.0..=1.0).contains(&p));
-    }
-    sums.iter()
-        .positions(is_off)
-        .for_each(|case| screen.reject(case, "the class probabilities do not sum to 1"));
+    off.iter().for_each(|&case| screen.reject_value(case, "the class probabilities do not sum to 1"));
+    screen.remedies.extend((!off.is_empty()).then_some(normalize));
     Ok(())
 }
 
+/// In a wide file the classes share their rows, and the table's own columns serve.
 fn class_scores(member: &[Cells], kept: &Kept, are_logits: bool) -> ClassScores {
-    let columns = member.iter().map(|cells| Arc::clone(&cells.values)).collect();
-    ClassScores { columns, rows: kept.rows(&member[0].rows), are_logits }
+    if member.iter().all(|cells| Arc::ptr_eq(&cells.rows, &member[0].rows)) {
+        let columns = member.iter().map(|cells| Arc::clone(&cells.values)).collect();
+        return ClassScores { columns, rows: kept.rows(&member[0].rows), are_logits };
+    }
+    let rows = Arc::new((0..kept.table_rows.len() as u32).collect());
+    ClassScores { columns: member.iter().map(|cells| kept.values(cells)).collect(), rows, are_logits }
 }
 
 /// The mean of the members' probabilities, or the only member as it is.

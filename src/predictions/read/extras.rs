@@ -100,7 +100,15 @@ pub(super) fn sides(
     notices: &mut Vec<Notice>,
 ) -> Result<Option<Vec<Side>>, Error> {
     let Some(column) = roles.column(&SPLIT) else { return Ok(None) };
-    let levels = Levels::new(all_labels(column), &kept.table_rows);
+    let levels = Levels::of_all(all_labels(column), roles.table.rows());
+    if !roles.is_given(&SPLIT) && kept.known_rows().iter().map(|&row| levels.at(row)).all_equal() {
+        let text = format!(
+            "All the rows in use have one value of “{}”, so they are split without it.",
+            column.name()
+        );
+        notices.extend((kept.known > 0).then(|| Notice::note(text)));
+        return Ok(None);
+    }
     let mut sides = levels.names.iter().map(|name| Side::named(name)).collect_vec();
     if column.name() == FILE_COLUMN && sides.len() == 2 {
         let first_fits = sides[0] != Side::Test && sides[1] != Side::Calibration || sides[0] == sides[1];
@@ -114,7 +122,7 @@ pub(super) fn sides(
         notices.push(Notice::note(format!(
             "“{fitted}” gives the calibration rows and “{judged}” the test rows."
         )));
-    } else if sides.contains(&Side::Training) {
+    } else if kept.table_rows.iter().any(|&row| sides.get(levels.at(row) as usize) == Some(&Side::Training)) {
         notices.push(place_training_rows(column.name(), &mut sides));
     }
     if sides.iter().all(|&side| side == Side::Neither) {

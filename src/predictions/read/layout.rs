@@ -1,17 +1,18 @@
-//! Which rows make up each case. In a long file a case has a row for each member or quantile level.
+//! Which rows make up each case. In a long file a case has a row for each member, class or quantile level.
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::Error;
+use super::Accounting;
 use crate::predictions::filter::kept_rows;
 use crate::predictions::labels::{Levels, all_labels};
 use crate::predictions::roles::{Roles, quoted};
-use crate::settings::columns::{ID, MEMBER_ID, MODEL, OUTCOME, PRIMARY, QUANTILE_LEVEL};
+use crate::settings::columns::*;
 use crate::stats::Level;
 use crate::table::Column;
+use crate::{Choice, Error};
 
 /// A layer has no row for this case.
 pub(super) const ABSENT: u32 = u32::MAX;
@@ -25,23 +26,45 @@ pub(super) struct Layout {
     pub model: Option<String>,
     /// Rows that belong to no case, by reason.
     pub left_out: Vec<(String, Vec<u32>)>,
+    /// The rows that were filtered out, or are another model's.
+    pub accounting: Accounting,
 }
 
 impl Layout {
     pub fn new(roles: &Roles) -> Result<Self, Error> {
         let mut rows = kept_rows(roles)?;
-        let mut layout = Self { rows: Arc::default(), layers: Vec::new(), model: None, left_out: Vec::new() };
+        let accounting =
+            Accounting { filtered: (roles.table.rows() - rows.len()) as u64, ..Accounting::default() };
+        let mut layout =
+            Self { rows: Arc::default(), layers: Vec::new(), model: None, left_out: Vec::new(), accounting };
+        if let Some((column, wanted)) = roles.settings.get(&OUTPUT_TYPE) {
+            let types = Levels::new(all_labels(roles.find(&column)?), &rows);
+            let message = || {
+                Error::new(format!("No row has “{wanted}” in “{column}”."))
+                    .with_choices([Choice::new("Guess the type", [(OUTPUT_TYPE.name, "")])])
+            };
+            let wanted = types.position(&wanted).ok_or_else(message)? as u32;
+            layout.keep(&mut rows, |row| types.at(row) == wanted);
+        }
         if let Some(column) = roles.column(&MODEL) {
             layout.keep_primary(roles, column, &mut rows)?;
         }
         if let Some(column) = roles.column(&QUANTILE_LEVEL) {
             layout.stack_levels(roles, column, rows)?;
+        } else if let Some(column) = roles.column(&CLASS_ID) {
+            layout.stack(roles, column, rows, "class")?;
         } else if let Some(column) = roles.column(&MEMBER_ID) {
-            layout.stack_members(roles, column, rows)?;
+            layout.stack(roles, column, rows, "member")?;
         } else {
             layout.rows = Arc::new(rows);
         }
         Ok(layout)
+    }
+
+    fn keep(&mut self, rows: &mut Vec<u32>, is_own: impl Fn(u32) -> bool) {
+        let before = rows.len();
+        rows.retain(|&row| is_own(row));
+        self.accounting.others += (before - rows.len()) as u64;
     }
 
     fn leave_out(&mut self, rows: &mut Vec<u32>, reason: String, is_unusable: impl Fn(u32) -> bool) {
@@ -58,26 +81,33 @@ impl Layout {
                 column.name(),
                 quoted(&models.names)
             ))
+            .with_choices(
+                models
+                    .names
+                    .iter()
+                    .take(8)
+                    .map(|name| Choice::new(format!("Report on “{name}”"), [(PRIMARY.name, name)])),
+            )
         })?;
         self.leave_out(rows, format!("“{}” is empty", column.name()), |row| {
             models.at(row) == Levels::MISSING
         });
-        rows.retain(|&row| models.at(row) == primary as u32);
+        self.keep(rows, |row| models.at(row) == primary as u32);
         self.model = Some(models.names[primary].clone());
         Ok(())
     }
 
-    fn stack_members(&mut self, roles: &Roles, column: &Column, mut rows: Vec<u32>) -> Result<(), Error> {
+    fn stack(&mut self, roles: &Roles, column: &Column, mut rows: Vec<u32>, noun: &str) -> Result<(), Error> {
         let members = Levels::new(all_labels(column), &rows);
         self.leave_out(&mut rows, format!("“{}” is empty", column.name()), |row| {
             members.at(row) == Levels::MISSING
         });
-        let layers = self.pivot(roles, &rows, &members.names, |row| members.at(row) as usize, "member")?;
+        let layers = self.pivot(roles, &rows, &members.names, |row| members.at(row) as usize, noun)?;
         // Rows that are matched only by their order cannot say which case a member lacks.
         for (name, layer) in members.names.iter().zip(&layers).filter(|_| !roles.has(&ID)) {
             if let Some(case) = layer.iter().position(|&row| row == ABSENT) {
                 return Err(Error::new(format!(
-                    "The members do not line up: {} has no row for member “{name}”. Name the column that identifies a case as “id”.",
+                    "The rows do not line up: {} has no row for {noun} “{name}”. Choose the column that identifies a case.",
                     describe_case(roles, self.rows[case])
                 )));
             }
@@ -125,24 +155,21 @@ impl Layout {
         layer_of: impl Fn(u32) -> usize,
         noun: &str,
     ) -> Result<Vec<Vec<u32>>, Error> {
-        let ids = roles.columns(&ID);
-        let cases: Vec<u32> = if ids.is_empty() {
-            // With nothing to name a case, the k-th row of each layer is case k.
-            let mut seen = vec![0; names.len()];
-            rows.iter().map(|&row| layer_of(row)).map(|layer| (seen[layer], seen[layer] += 1).0).collect()
-        } else {
-            case_ids(&ids, rows)
-        };
+        let cases = cases_of(&roles.columns(&ID), rows, &layer_of);
         let case_count = cases.iter().max().map_or(0, |&last| last as usize + 1);
         if case_count.saturating_mul(names.len()) > 20 * rows.len() + 1000 {
             return Err(Error::new(format!(
                 "The rows do not line up: {} cases and {} {noun}s would need far more rows than there are. \
-                 Check which columns name the case (“id”) and the {noun}.",
+                 Check which columns name the case and the {noun}.",
                 case_count,
                 names.len()
             )));
         }
-        let outcome = roles.column(&OUTCOME).map(all_labels);
+        // Each class's row may say whether that class happened.
+        let outcome = roles
+            .column(&OUTCOME)
+            .map(all_labels)
+            .filter(|labels| !roles.has(&CLASS_ID) || labels.names.len() > 2);
         let mut first = vec![ABSENT; case_count];
         let mut layers = vec![first.clone(); names.len()];
         for (&row, &case) in rows.iter().zip(&cases) {
@@ -151,8 +178,8 @@ impl Layout {
             let line = |row: u32| roles.table.line(row as usize);
             if earlier != ABSENT {
                 return Err(Error::new(format!(
-                    "The rows do not line up: {} has {noun} “{}” again on line {}. Add the column that \
-                     tells them apart to “id”.",
+                    "The rows do not line up: {} has {noun} “{}” again on line {}. Choose the columns that \
+                     tell cases apart.",
                     describe_case(roles, earlier),
                     names[layer],
                     line(row)
@@ -177,6 +204,19 @@ impl Layout {
         self.rows = Arc::new(first);
         Ok(layers)
     }
+}
+
+/// Each row's case in a long file. With nothing to name a case, the k-th row of each layer is case k.
+pub(in crate::predictions) fn cases_of(
+    ids: &[&Column],
+    rows: &[u32],
+    layer_of: &dyn Fn(u32) -> usize,
+) -> Vec<u32> {
+    if !ids.is_empty() {
+        return case_ids(ids, rows);
+    }
+    let mut seen = FxHashMap::<usize, u32>::default();
+    rows.iter().map(|&row| *seen.entry(layer_of(row)).and_modify(|count| *count += 1).or_default()).collect()
 }
 
 /// A number for each row, equal where all these columns are equal, from 0 in order of first appearance.

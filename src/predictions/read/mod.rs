@@ -3,6 +3,7 @@
 //! Reading has two passes. First each role checks its cells and marks the cases that cannot be used; what
 //! it returns is a closure, which gathers its values once the cases that remain are known.
 
+mod accounting;
 mod binary;
 mod class_labels;
 mod classes;
@@ -17,20 +18,17 @@ mod top_label;
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
-pub(super) use classes::sums_to_one;
-pub(super) use layout::case_ids;
+pub use accounting::Accounting;
+pub(super) use layout::{case_ids, cases_of};
 pub(super) use scale::looks_like_probability;
 pub use screen::Skipped;
 pub(super) use screen::gather;
 
-use super::names::Grid;
-use super::roles::{PREDICTION_KEYS, Roles, quoted, reread};
+use super::labels::all_labels;
+use super::roles::{PREDICTION_KEYS, Roles, quoted};
 use super::{Ensemble, Model, Predictions};
-use crate::Error;
 use crate::settings::columns::*;
-use crate::settings::key::Spec;
+use crate::{Choice, Error};
 use screen::{Kept, Screen};
 
 /// The second pass of one role.
@@ -40,14 +38,14 @@ type GatherModel<'r> = Gather<'r, (Model, Option<Ensemble>)>;
 
 impl Predictions {
     pub fn new(roles: Roles) -> Result<Self, Error> {
-        check_one_kind(&roles)?;
         let mut screen = Screen::new(&roles)?;
         let name = screen.layout.model.clone().unwrap_or_else(|| model_name(&roles));
         let model = read_model(&mut screen)?;
+        screen.question_selection()?;
         let uncertainty = extras::uncertainty(&mut screen)?;
         let (weight, count) = (extras::weight(&mut screen)?, extras::count(&mut screen)?);
         let cluster = extras::cluster(&mut screen);
-        let (kept, skipped, mut notices) = screen.finish(roles.needs_outcome())?;
+        let (kept, accounting, skipped, mut notices) = screen.finish(roles.needs_outcome())?;
 
         let (mut model, ensemble) = model(&kept);
         let mut given_uncertainty = uncertainty(&kept);
@@ -68,55 +66,64 @@ impl Predictions {
             time: extras::time(&roles, &kept)?,
             sides: extras::sides(&roles, &kept, &mut notices)?,
             skipped,
+            accounting,
             notices,
+            roles: with_varying_groups(&roles, &kept),
             table_rows: kept.table_rows,
-            roles: roles.clone(),
         })
     }
 }
 
 fn read_model<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
     let roles = screen.roles;
-    let scores = roles.values(&PROBABILITY).len() + roles.values(&LOGIT).len();
-    let members = roles.values(&MEMBER);
-    if scores > 1 || Grid::new(&members).is_some() && !outcome::is_numeric(screen) {
-        classes::read(screen)
-    } else if roles.has(&CONFIDENCE) {
-        top_label::read(screen)
-    } else if scores == 1
-        || roles.has(&RATING)
-        || !members.is_empty() && !numeric::has_numeric_members(screen)?
+    let (scores, wanted) =
+        (roles.values(&PROBABILITY).len() + roles.values(&LOGIT).len(), roles.settings.get(&KIND));
+    // Members alone do not say their kind, so the guess sets it.
+    let kind = match wanted.filter(|_| roles.has(&MEMBER)) {
+        Some(kind) => kind,
+        None if scores > 1 || scores == 1 && roles.has(&CLASS_ID) => PredictionKind::Classes,
+        None if roles.has(&CONFIDENCE) => PredictionKind::TopLabel,
+        None if scores == 1 || roles.has(&RATING) => PredictionKind::Binary,
+        None => PredictionKind::Number,
+    };
+    if let Some(wanted) =
+        wanted.filter(|wanted| (*wanted == PredictionKind::Number) != (kind == PredictionKind::Number))
     {
-        binary::read(screen)
-    } else {
-        numeric::read(screen)
+        let message =
+            format!("The columns chosen give a prediction of the kind “{kind}”, and not “{wanted}”.");
+        return Err(Error::new(message).with_choices([Choice::new("Go by the columns", [(KIND.name, "")])]));
+    }
+    let outcomes = roles.values(&OUTCOME);
+    if outcomes.len() > 1 && kind != PredictionKind::Classes {
+        let only =
+            |outcome: &&str| Choice::new(format!("The outcome is “{outcome}”"), [(OUTCOME.name, outcome)]);
+        let message = format!(
+            "Only scores for each class can have several outcome columns, and {} are chosen.",
+            quoted(&outcomes)
+        );
+        return Err(Error::new(message).with_choices(outcomes.iter().take(8).map(only)));
+    }
+    match kind {
+        PredictionKind::TopLabel if roles.has(&CONFIDENCE) => top_label::read(screen),
+        PredictionKind::Classes | PredictionKind::TopLabel => classes::read(screen),
+        PredictionKind::Binary => binary::read(screen),
+        PredictionKind::Number => numeric::read(screen),
+        PredictionKind::Labels | PredictionKind::Samples | PredictionKind::Survival => {
+            Err(Error::new(format!("Predictions of the kind “{kind}” cannot be judged.")))
+        }
     }
 }
 
-/// A mean, quantiles and bounds go together; every other kind of prediction stands alone.
-fn check_one_kind(roles: &Roles) -> Result<(), Error> {
-    let is_numeric =
-        |key: &dyn Spec| [MEAN.name, QUANTILE.name, LOWER.name, UPPER.name].contains(&key.name());
-    let given = PREDICTION_KEYS.iter().copied().filter(|key| roles.has(*key));
-    let kinds: Vec<&dyn Spec> = given.dedup_by(|a, b| is_numeric(*a) && is_numeric(*b)).collect();
-    if kinds.len() > 1 {
-        let choice = |key: &&dyn Spec| {
-            reread(
-                roles,
-                format!("Use {} as {}", quoted(roles.values(*key)), key.name()),
-                *key,
-                roles.values(*key),
-            )
-        };
-        let names = quoted(kinds.iter().map(|key| key.name()));
-        let message = format!("The settings {names} are different kinds of prediction. Choose one.");
-        return Err(Error::new(message).with_choices(kinds.iter().map(choice)));
-    }
-    match roles.value(&OUTCOME).filter(|outcome| kinds.iter().any(|key| roles.values(*key).contains(outcome)))
-    {
-        Some(column) => Err(Error::new(format!("“{column}” cannot be both the prediction and the outcome."))),
-        None => Ok(()),
-    }
+/// A guessed group that the filter leaves with one value has nothing to show.
+fn with_varying_groups(roles: &Roles, kept: &Kept) -> Roles {
+    let varies = |column: &String| {
+        let Ok(labels) = roles.find(column).map(all_labels) else { return false };
+        let mut codes = kept.table_rows.iter().map(|&row| labels.code(row as usize));
+        codes.next().is_some_and(|first| codes.any(|code| code != first))
+    };
+    let mut roles = roles.clone();
+    roles.groups.retain(varies);
+    roles
 }
 
 fn model_name(roles: &Roles) -> String {

@@ -6,48 +6,21 @@ use itertools::Itertools;
 
 use super::GatherModel;
 use super::binary::{mean_of, member_names};
-use super::scale::Tally;
 use super::screen::{Cells, Screen, gather};
 use super::spread::convert;
-use crate::predictions::labels::Levels;
+use crate::predictions::codes;
 use crate::predictions::model::inner;
 use crate::predictions::names::{Name, quantile_at, quantile_levels};
-use crate::predictions::roles::{Notice, find, quoted};
+use crate::predictions::roles::{Notice, quoted};
 use crate::predictions::{Ensemble, Interval, Members, Model, Numeric, Quantile};
 use crate::settings::columns::*;
 use crate::settings::key::Spec;
 use crate::stats::Level;
-use crate::table::{Kind, Values};
+use crate::table::Values;
 use crate::{Choice, Error};
 
 /// Larger numbers overflow when squared and summed.
 const LARGEST: f64 = 1e100;
-
-/// Members are probabilities when the outcome is binary or, with no outcome, when they lie within 0 and 1.
-pub(super) fn has_numeric_members(screen: &Screen) -> Result<bool, Error> {
-    let roles = screen.roles;
-    if roles.has(&MEMBER_VARIANCE) || roles.settings.get(&SCALE).is_some() {
-        return Ok(roles.has(&MEMBER_VARIANCE));
-    }
-    if let Some(outcome) = roles.column(&OUTCOME).filter(|column| column.kind() != Kind::Empty) {
-        let levels = outcome.labels(10).map(|labels| Levels::new(labels, &screen.layout.rows));
-        let is_binary = |levels: Levels| {
-            let is_whole = |name: &String| {
-                name.parse::<f64>().map_or(true, |value| value.fract() == 0.0 && value.abs() <= 2.0)
-            };
-            levels.nearly_all(|level| ["0", "0.5", "1"].contains(&levels.names[level].as_str()))
-                || levels.names.len() == 2 && levels.names.iter().all(is_whole) && !members_exceed_one(screen)
-        };
-        return Ok(outcome.kind() == Kind::Number && !levels.is_some_and(is_binary));
-    }
-    Ok(members_exceed_one(screen))
-}
-
-fn members_exceed_one(screen: &Screen) -> bool {
-    let members = screen.roles.columns(&MEMBER);
-    let cells = members.iter().filter_map(|column| screen.cells(column).ok()).collect_vec();
-    !Name::new(members[0].name()).is_logit() && !Tally::of(cells.iter().flat_map(Cells::iter)).is_within_one()
-}
 
 pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
     let roles = screen.roles;
@@ -58,6 +31,11 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     allow_gaps(screen, &mut means, &mut spreads);
     for cells in means.iter().chain(&spreads) {
         screen.require(cells, "a finite number", |value| value.abs() < LARGEST);
+    }
+    if members.is_none() && !spreads.is_empty() {
+        screen
+            .remedies
+            .push(Choice::new("Keep the rows, and use no spread", [(SD.name, ""), (VARIANCE.name, "")]));
     }
     for cells in &spreads {
         match members {
@@ -76,11 +54,11 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
         && !quantiles.iter().any(|(level, _)| level.is_inner())
     {
         return Err(Error::new(
-            "Quantiles at the levels 0 and 1 alone cannot be tested. Give them as “lower” and “upper”.",
+            "Quantiles at the levels 0 and 1 alone cannot be tested. Choose them as the lower and upper bounds.",
         ));
     }
     if bounds.len() == 1 {
-        return Err(Error::new("An interval needs both its ends: set “lower” and “upper”."));
+        return Err(Error::new("An interval needs both its ends. Choose the lower and the upper bound."));
     }
     if members.is_some() && (means.is_empty() || !quantiles.is_empty() || !bounds.is_empty()) {
         return Err(Error::new(
@@ -88,6 +66,10 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
         ));
     }
     let outcome = roles.column(&OUTCOME).map(|column| screen.cells(column)).transpose()?;
+    let predicted = means.iter().chain(quantiles.iter().map(|(_, cells)| cells)).chain(&bounds);
+    for cells in outcome.iter().chain(predicted).unique_by(|cells| cells.column.name()) {
+        codes::check(cells.column, &cells.values, roles)?;
+    }
     if let Some(cells) = &outcome {
         screen.require_outcome(cells.column, "not a finite number", |row| {
             cells.values[row as usize].abs() < LARGEST
@@ -170,7 +152,7 @@ fn find_spreads<'r>(screen: &mut Screen<'r>, means: usize) -> Result<(Vec<Cells<
     if !cells.is_empty() && cells.len() != means {
         let columns = quoted(cells.iter().map(|cells| cells.column.name()).unique());
         return Err(Error::new(format!(
-            "Each spread belongs to one mean, but {columns} give {} for {means}. Set “mean”, or one \
+            "Each spread belongs to one mean, but {columns} give {} for {means}. Choose a mean, or one \
              variance for each member.",
             cells.len()
         )));
@@ -192,12 +174,12 @@ fn read_quantiles<'r>(screen: &mut Screen<'r>) -> Result<Vec<(Level, Cells<'r>)>
     let mut quantiles: Vec<(Level, Cells)> = if roles.has(&QUANTILE_LEVEL) {
         let [column] = columns[..] else {
             return Err(Error::new(
-                "A long file of quantiles has one column of values: name it as “quantile”.",
+                "A long file of quantiles has one column of values. Choose only that one.",
             ));
         };
         let levels =
             screen.layer_names().into_iter().filter_map(|name| Level::of_quantile(name.parse().ok()?));
-        levels.zip(screen.layered(find(&roles.table, column)?)?).collect()
+        levels.zip(screen.layered(roles.find(column)?)?).collect()
     } else {
         let unstated = columns
             .iter()
@@ -208,7 +190,7 @@ fn read_quantiles<'r>(screen: &mut Screen<'r>) -> Result<Vec<(Level, Cells<'r>)>
         let mut named = quantile_levels(&unstated)
             .ok_or_else(|| {
                 Error::new(format!(
-                    "The level of {} is not clear from the name. Give each quantile as COLUMN@0.1.",
+                    "The level of {} is not clear from the name. Put each level in its column's name, as in q0.1.",
                     quoted(&unstated)
                 ))
             })?
@@ -216,13 +198,13 @@ fn read_quantiles<'r>(screen: &mut Screen<'r>) -> Result<Vec<(Level, Cells<'r>)>
         let levels = given.iter().filter_map(|level| level.or_else(|| named.next()));
         levels
             .zip(&columns)
-            .map(|(level, column)| Ok((level, screen.cells(find(&roles.table, column)?)?)))
+            .map(|(level, column)| Ok((level, screen.cells(roles.find(column)?)?)))
             .collect::<Result<_, Error>>()?
     };
     quantiles.sort_by_key(|(level, _)| *level);
     if let Some((level, _)) = quantiles.iter().duplicates_by(|(level, _)| *level).next() {
         return Err(Error::new(format!(
-            "Two quantile columns have the level {level}. Give each as COLUMN@LEVEL."
+            "Two quantile columns have the level {level}. Put each one's level in its name, as in q0.1."
         )));
     }
     Ok(quantiles)

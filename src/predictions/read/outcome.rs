@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::screen::{Cells, Kept, Screen};
 use crate::predictions::labels::{Levels, all_labels, truth};
-use crate::predictions::names::{Name, PREDICTION_WORDS, PROBABILITY_WORDS};
+use crate::predictions::matching::level_in_name;
 use crate::predictions::roles::{Notice, quoted};
 use crate::settings::columns::{OUTCOME, POSITIVE};
 use crate::table::{Column, Kind, Values};
@@ -14,12 +14,6 @@ use crate::{Choice, Error};
 
 /// More values than any list of classes has.
 pub(super) const MOST_CLASSES: usize = 100_000;
-
-/// Whether the outcome is a quantity: some of its values are not whole numbers.
-pub(super) fn is_numeric(screen: &Screen) -> bool {
-    let cells = screen.roles.column(&OUTCOME).and_then(|column| screen.cells(column).ok());
-    cells.is_some_and(|cells| cells.iter().any(|value| value.fract().abs() > 0.0 && value != 0.5))
-}
 
 pub(super) struct BinaryOutcome {
     /// The negative class, then the positive.
@@ -35,11 +29,11 @@ impl BinaryOutcome {
         let Some(column) = screen.roles.column(&OUTCOME) else {
             return Ok(Self { names: ["0".into(), "1".into()], levels: None, values: Vec::new() });
         };
-        let levels = Levels::new(all_labels(column), &screen.layout.rows);
+        let levels = Levels::of_all(all_labels(column), screen.roles.table.rows());
         let given = screen.roles.value(&POSITIVE);
         let mut outcome = match (by_convention(&levels, column), given) {
             (Some(mut usual), None) => {
-                if score.is_some_and(|score| is_about_negative(&usual, &levels, score, &screen.layout.rows)) {
+                if score.is_some_and(|score| is_about_negative(&usual, &levels, score)) {
                     usual.flip();
                 }
                 usual
@@ -86,17 +80,11 @@ impl BinaryOutcome {
 
 /// 0/1, −1/1, true/false, yes/no and their kin; numbers between 0 and 1 are draws or shares.
 fn by_convention(levels: &Levels, column: &Column) -> Option<BinaryOutcome> {
-    let count = |label: &str| levels.position(label).map_or(0, |level| levels.counts[level]);
-    // Beside 0, −1 may mean anything: a loss beside a draw, or "not known".
-    let odd_one =
-        (count("0") > 0 && count("-1") > 0).then(|| if count("0") < count("-1") { "0" } else { "-1" });
-    let value = |name: &String| match (truth(name), name.parse::<f64>()) {
-        _ if odd_one == Some(name) => None,
-        (Some(happened), _) => Some(f64::from(happened)),
-        (None, Ok(share)) if column.kind() == Kind::Number && (0.0..=1.0).contains(&share) => Some(share),
-        _ => None,
-    };
-    let values: Vec<Option<f64>> = levels.names.iter().map(value).collect();
+    let values = levels.as_shares(|name| {
+        let share =
+            || name.parse().ok().filter(|share| column.kind() == Kind::Number && (0.0..=1.0).contains(share));
+        truth(name).map(f64::from).or_else(share)
+    });
     // Beside 1, a rare 2 is the other class and not a slip.
     let is_another_pair = values.len() == 2 && values.contains(&None);
     if is_another_pair || !levels.fit_but_for_slips(&values) {
@@ -137,10 +125,9 @@ fn one_against_rest(levels: &Levels, positive: Option<usize>, absent_name: &str)
 
 /// With two class names and a few misspellings, the misspellings must not count as the negative class.
 fn drop_slips(levels: &Levels, outcome: &mut BinaryOutcome) {
-    let is_by_name = levels
-        .names
-        .iter()
-        .any(|name| truth(name).is_none() && name.parse::<f64>().map_or(true, |value| value > 1.0));
+    let is_by_name = levels.names.iter().any(|name| {
+        truth(name).is_none() && name.parse::<f64>().map_or(true, |value| !(0.0..=1.0).contains(&value))
+    });
     if let Some((a, b)) =
         levels.main_pair().filter(|&(a, b)| is_by_name && outcome.values[a] != outcome.values[b])
     {
@@ -151,32 +138,23 @@ fn drop_slips(levels: &Levels, outcome: &mut BinaryOutcome) {
     }
 }
 
-/// The class that a name such as `.pred_cat` or `proba_0` ends or starts with.
-fn level_in_name(levels: &Levels, score: &Column) -> Option<usize> {
-    let is_filler = |word: &&String| {
-        [PROBABILITY_WORDS, PREDICTION_WORDS, "y class of is score logit"]
-            .iter()
-            .any(|words| Name::new(word).is(words))
-    };
-    let rest: String = Name::new(score.name()).words.iter().filter(|word| !is_filler(word)).join("");
-    levels.names.iter().position(|label| !rest.is_empty() && Name::new(label).joined() == rest)
-}
-
-fn mean_score(score: &Cells, rows: &[u32], belongs: impl Fn(u32) -> bool) -> f64 {
-    let values = rows.iter().zip(score.iter()).filter(|&(&row, value)| value.is_finite() && belongs(row));
+/// Over all rows, so that no filter changes which class is the event.
+fn mean_score(score: &Cells, belongs: impl Fn(u32) -> bool) -> f64 {
+    let values = (0..).zip(score.values.iter()).filter(|&(row, value)| value.is_finite() && belongs(row));
     let (sum, count) = values.fold((0.0, 0.0), |(sum, count), (_, value)| (sum + value, count + 1.0));
     sum / count
 }
 
 /// `p0` alone is the probability of 0, unless the values say that it is only the first of several models.
-fn is_about_negative(outcome: &BinaryOutcome, levels: &Levels, score: &Cells, rows: &[u32]) -> bool {
-    let Some(named) = level_in_name(levels, score.column).filter(|&level| outcome.values[level] == 0.0)
+fn is_about_negative(outcome: &BinaryOutcome, levels: &Levels, score: &Cells) -> bool {
+    let Some(named) =
+        level_in_name(levels, score.column.name()).filter(|&level| outcome.values[level] == 0.0)
     else {
         return false;
     };
     let is_named = |row: u32| levels.at(row) == named as u32;
     levels.names[named].parse::<f64>().is_err()
-        || mean_score(score, rows, is_named) > mean_score(score, rows, |row| !is_named(row))
+        || mean_score(score, is_named) > mean_score(score, |row| !is_named(row))
 }
 
 fn by_evidence(
@@ -186,16 +164,16 @@ fn by_evidence(
     score: Option<&Cells>,
 ) -> Result<usize, Error> {
     let is_word = |level: &usize| levels.names[*level].parse::<f64>().is_err();
-    if let Some(level) = score.and_then(|score| level_in_name(levels, score.column)).filter(is_word) {
+    if let Some(level) = score.and_then(|score| level_in_name(levels, score.column.name())).filter(is_word) {
         return Ok(level);
     }
     let gap = score.zip(levels.main_pair()).map(|(score, (a, b))| {
-        let of = |level: usize| mean_score(score, &screen.layout.rows, |row| levels.at(row) == level as u32);
+        let of = |level: usize| mean_score(score, |row| levels.at(row) == level as u32);
         (of(a) - of(b), a, b)
     });
     let Some((gap, a, b)) = gap.filter(|(gap, ..)| gap.abs() > 1e-9) else {
         return Err(Error::new(format!(
-            "The outcome “{}” holds {}. Which of them is the prediction about? Name it as “positive”, or \
+            "The outcome “{}” holds {}. Which of them is the prediction about? To check them all, \
              give one probability column for each class.",
             column.name(),
             quoted(&levels.names)
@@ -216,5 +194,5 @@ pub(super) fn positive_choice(label: &str) -> Choice {
 }
 
 fn positive_choices(levels: &Levels) -> impl Iterator<Item = Choice> {
-    levels.names.iter().filter(|_| levels.names.len() <= 8).map(|name| positive_choice(name))
+    levels.names.iter().filter(|_| levels.names.len() <= 20).map(|name| positive_choice(name))
 }

@@ -1,9 +1,16 @@
 //! Decides, from all of a column's values, whether its probabilities are fractions or percentages.
 
+use itertools::Itertools;
+
 use super::screen::{Cells, Screen};
-use crate::predictions::roles::{Notice, Roles, find, reread};
-use crate::settings::columns::{LOGIT, RATING, SCALE, Scale};
+use crate::predictions::codes;
+use crate::predictions::roles::{Notice, Roles, reread};
+use crate::predictions::rounding::ROUNDING;
+use crate::settings::columns::{BAD_ROWS, BadRows, LOGIT, RATING, SCALE, Scale};
 use crate::{Choice, Error};
+
+/// A thousand class columns need not each have a note.
+const MOST_NOTES: usize = 5;
 
 /// How a column's numbers fall.
 #[derive(Default)]
@@ -26,10 +33,10 @@ impl Tally {
         let mut tally = Self::default();
         for value in values.filter(|value| value.is_finite()) {
             tally.filled += 1;
-            tally.negative += usize::from(value < 0.0);
+            tally.negative += usize::from(value < -ROUNDING);
             tally.inside += usize::from(value > 0.0 && value < 1.0);
-            tally.above_one += usize::from(value > 1.0 && value <= 100.0);
-            tally.above_hundred += usize::from(value > 100.0);
+            tally.above_one += usize::from(value > 1.0 + ROUNDING && value <= 100.0);
+            tally.above_hundred += usize::from(value > 100.0 * (1.0 + ROUNDING));
             tally.not_whole += usize::from(value != value.trunc());
             if (0.0..=100.0).contains(&value) {
                 tally.largest = tally.largest.max(value);
@@ -38,6 +45,12 @@ impl Tally {
             }
         }
         tally
+    }
+
+    /// Over all rows, so that no filter changes the scale.
+    pub fn of_columns(cells: &[Cells]) -> Self {
+        let columns = cells.iter().dedup_by(|a, b| a.column.name() == b.column.name());
+        Self::of(columns.flat_map(|cells| cells.values.iter().copied()))
     }
 
     /// More than a slip or two.
@@ -51,7 +64,7 @@ impl Tally {
 }
 
 pub(in crate::predictions) fn looks_like_probability(roles: &Roles, column: &str) -> bool {
-    let numbers = find(&roles.table, column).and_then(|column| column.numbers(&roles.settings));
+    let numbers = roles.find(column).and_then(|column| column.numbers(&roles.settings));
     numbers.is_ok_and(|numbers| Tally::of(numbers.values.iter().copied()).is_within_one())
 }
 
@@ -62,57 +75,97 @@ pub(super) fn to_probabilities(
     cells: &mut [Cells],
     base_rate: impl FnOnce() -> f64,
 ) -> Result<(), Error> {
-    let is_percent = match screen.roles.settings.get(&SCALE) {
-        _ if cells.iter().all(|cells| cells.had_percent_sign) => false,
-        Some(scale) => scale == Scale::Percent,
-        None => decide(screen, cells, base_rate)?,
+    let scale = match screen.roles.settings.get(&SCALE) {
+        _ if cells.iter().all(|cells| cells.had_percent_sign) => Scale::Fraction,
+        Some(scale) => scale,
+        None if decide(screen, cells, base_rate)? => Scale::Percent,
+        None => Scale::Fraction,
     };
-    for cells in cells {
-        if is_percent && !cells.had_percent_sign {
-            cells.map(from_percent);
-        }
-        screen.require(cells, if is_percent { "between 0 and 100" } else { "between 0 and 1" }, |p| {
-            (0.0..=1.0).contains(&p)
-        });
-    }
+    cells.iter_mut().for_each(|cells| on_scale(screen, cells, scale));
     Ok(())
 }
 
+/// Brings one column to fractions. A value that was rounded just past 0 or 1 is clamped, and the rest are left out.
+pub(super) fn on_scale(screen: &mut Screen, cells: &mut Cells, scale: Scale) {
+    match scale {
+        Scale::Percent if !cells.had_percent_sign => cells.map(from_percent),
+        Scale::Log => cells.map(f64::exp),
+        _ => {}
+    }
+    let is_outside = |p: f64| !p.is_nan() && !(0.0..=1.0).contains(&p);
+    if !cells.iter().any(|p| !(0.0..=1.0).contains(&p)) {
+        return;
+    }
+    let reach = if screen.roles.settings.get(&BAD_ROWS) == Some(BadRows::Clamp) {
+        f64::MAX
+    } else {
+        ROUNDING + 1e-12
+    };
+    let is_near = |p: f64| is_outside(p) && (p - p.clamp(0.0, 1.0)).abs() <= reach;
+    let clamped = cells.iter().filter(|p| is_near(*p)).count();
+    if clamped > 0 {
+        cells.map(|p| if is_near(p) { p.clamp(0.0, 1.0) } else { p });
+        let text = format!(
+            "In {clamped} of its rows, “{}” lies outside 0 to 1, and is clamped to that range.",
+            cells.column.name()
+        );
+        screen.notices.extend((screen.notices.len() < MOST_NOTES).then(|| Notice::note(text)));
+    }
+    let clamp = Choice::new("Clamp them to 0 and 1", [(BAD_ROWS.name, BadRows::Clamp)]);
+    if cells.iter().any(|p| is_outside(p) && !codes::is_code(p)) && !screen.remedies.contains(&clamp) {
+        screen.remedies.push(clamp);
+    }
+    let wanted = match scale {
+        Scale::Percent => "between 0 and 100",
+        Scale::Log => "0 or less",
+        Scale::Fraction | Scale::Logit => "between 0 and 1",
+    };
+    screen.require(cells, wanted, |p| (0.0..=1.0).contains(&p));
+}
+
 /// Gives the same number as typing the fraction would: 7 / 100 in `f64` may fall on the other side of a bin edge from 0.07.
-pub(super) fn from_percent(value: f64) -> f64 {
+fn from_percent(value: f64) -> f64 {
     let scaled = (value * 1e9).round();
     if scaled / 1e9 == value { scaled / 1e11 } else { value / 100.0 }
 }
 
 fn decide(screen: &mut Screen, cells: &[Cells], base_rate: impl FnOnce() -> f64) -> Result<bool, Error> {
-    let tally = Tally::of(cells.iter().flat_map(Cells::iter));
+    let tally = Tally::of_columns(cells);
     let (roles, name) = (screen.roles, cells[0].column.name());
     let as_rating = reread(roles, format!("Fit a probability to “{name}”"), &RATING, [name]);
     let as_scale = |label: &str, scale: Scale| Choice::new(label, [(SCALE.name, scale.as_ref())]);
-    let (as_fraction, as_percent) = (
-        as_scale("Read it as fractions, skipping the rest", Scale::Fraction),
-        as_scale("Read it as percentages", Scale::Percent),
-    );
+    let as_percent = as_scale("Read it as percentages", Scale::Percent);
+    // Only where most values are fractions already.
+    let as_fraction =
+        [(BadRows::Clamp, "clamping the rest to 0 and 1"), (BadRows::Skip, "leaving out the rest")]
+            .map(|(rest, words)| {
+                let settings = [(SCALE.name, Scale::Fraction.to_string()), (BAD_ROWS.name, rest.to_string())];
+                Choice::new(format!("Read it as fractions, {words}"), settings)
+            })
+            .into_iter()
+            .filter(|_| 2 * tally.inside > tally.filled);
+    if !tally.is_within_one() {
+        cells.iter().take(1).try_for_each(|cells| codes::check(cells.column, &cells.values, roles))?;
+    }
     let example = |is_odd: fn(f64) -> bool| {
-        let found = cells[0].iter().position(is_odd).map(|case| cells[0].rows[case] as usize);
-        found.map_or_else(String::new, |row| {
+        cells[0].values.iter().copied().position(is_odd).map_or_else(String::new, |row| {
             format!(" (line {} holds {})", roles.table.line(row), cells[0].column.text(row))
         })
     };
     if tally.is_many(tally.negative) {
         let message = format!(
-            "“{name}” has many negative values{}, so it is not a probability. Is it a logit?",
+            "“{name}” is not a probability: it has many negative values{}. What is it?",
             example(|value| value < 0.0)
         );
-        return Err(Error::new(message).with_choices([
-            reread(roles, "Read it as logits", &LOGIT, [name]),
-            as_rating,
-            as_fraction,
-        ]));
+        let as_log = (tally.largest <= ROUNDING)
+            .then(|| as_scale("Read it as the logarithm of a probability", Scale::Log));
+        let as_logits = reread(roles, "Read it as logits", &LOGIT, [name]);
+        return Err(Error::new(message)
+            .with_choices(as_log.into_iter().chain([as_logits, as_rating]).chain(as_fraction)));
     }
     if tally.is_many(tally.above_hundred) {
         let message = format!(
-            "“{name}” is a score{}, not a probability. One can be fitted to it.",
+            "“{name}” is not a probability, but a score{}. One can be fitted to it.",
             example(|value| value > 100.0)
         );
         return Err(Error::new(message).with_choices([as_rating]));
@@ -141,7 +194,7 @@ fn decide(screen: &mut Screen, cells: &[Cells], base_rate: impl FnOnce() -> f64)
             "“{name}” mixes values under 1 with many over 1{}. Are they percentages?",
             example(|value| value > 1.0)
         );
-        return Err(Error::new(message).with_choices([as_percent, as_fraction, as_rating]));
+        return Err(Error::new(message).with_choices([as_percent, as_rating].into_iter().chain(as_fraction)));
     }
     Ok(false)
 }

@@ -2,14 +2,20 @@
 
 use std::sync::Arc;
 
+use super::Accounting;
 use super::layout::{ABSENT, Layout};
-use crate::Error;
+use crate::predictions::codes;
 use crate::predictions::roles::{Notice, Roles};
-use crate::settings::columns::OUTCOME;
+use crate::settings::columns::{BAD_ROWS, BadRows, OUTCOME};
 use crate::table::{Column, Values};
+use crate::{Choice, Error};
 
 /// How many line numbers a reason keeps.
 const LINES_KEPT: usize = 5;
+
+/// No more rows than this, or one in so many, are slips. More would bias the figures, if their values decide.
+const SLIPS: u64 = 5;
+const ROWS_PER_SLIP: u64 = 200;
 
 /// Rows left out for one reason.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,8 +76,12 @@ pub(super) struct Screen<'r> {
     pub roles: &'r Roles,
     pub layout: Layout,
     pub notices: Vec<Notice>,
+    /// Other things to do with the rows that are left out for their values.
+    pub remedies: Vec<Choice>,
     states: Vec<State>,
     skipped: Vec<Skipped>,
+    /// The reasons that depend on a prediction's or an outcome's value.
+    selective: Vec<String>,
 }
 
 impl<'r> Screen<'r> {
@@ -89,7 +99,15 @@ impl<'r> Screen<'r> {
         for (reason, rows) in &layout.left_out {
             rows.iter().for_each(|&row| note(&mut skipped, reason, roles.table.line(row as usize), || None));
         }
-        Ok(Self { roles, states: vec![state; layout.rows.len()], layout, notices: Vec::new(), skipped })
+        Ok(Self {
+            roles,
+            states: vec![state; layout.rows.len()],
+            layout,
+            notices: Vec::new(),
+            remedies: Vec::new(),
+            skipped,
+            selective: Vec::new(),
+        })
     }
 
     pub fn cases(&self) -> usize {
@@ -131,12 +149,12 @@ impl<'r> Screen<'r> {
     pub fn require(&mut self, cells: &Cells, wanted: &str, is_valid: impl Fn(f64) -> bool) {
         for case in (0..self.cases()).filter(|&case| !is_valid(cells.at(case)) && !cells.is_gap(case)) {
             match cells.rows[case] {
-                ABSENT => self.reject(case, "the forecast lacks some quantile levels"),
+                ABSENT => self.reject(case, "the forecast lacks some of its rows"),
                 row if cells.column.is_missing(row as usize) => {
                     self.reject_cell(case, cells.column, row, "empty")
                 }
                 row if cells.at(case).is_nan() => self.reject_cell(case, cells.column, row, "not a number"),
-                row => self.reject_cell(case, cells.column, row, &format!("not {wanted}")),
+                row => self.reject_for_value(case, cells.column, row, &format!("not {wanted}")),
             }
         }
     }
@@ -166,6 +184,53 @@ impl<'r> Screen<'r> {
         }
     }
 
+    /// For a reason that depends on the prediction or the outcome.
+    pub fn reject_value(&mut self, case: usize, reason: &str) {
+        self.reject(case, reason);
+        if !self.selective.iter().any(|known| known == reason) {
+            self.selective.push(reason.into());
+        }
+    }
+
+    fn reject_for_value(&mut self, case: usize, column: &Column, row: u32, fault: &str) {
+        self.reject_cell(case, column, row, fault);
+        let reason = format!("“{}” is {fault}", column.name());
+        if !self.selective.contains(&reason) {
+            let cell = column.text(row as usize);
+            if cell.parse().map_or(true, codes::is_code) {
+                self.remedies.push(codes::means_none(column.name(), &cell, &self.roles.settings));
+            }
+            self.selective.push(reason);
+        }
+    }
+
+    /// Asks before leaving out many rows for their values, since that changes the answer.
+    pub fn question_selection(&self) -> Result<(), Error> {
+        let selected = || self.skipped.iter().filter(|skipped| self.selective.contains(&skipped.reason));
+        let count: u64 = selected().map(|skipped| skipped.count).sum();
+        let is_many = count > SLIPS && count * ROWS_PER_SLIP > self.cases() as u64;
+        let is_asked = is_many && self.roles.settings.get(&BAD_ROWS) != Some(BadRows::Skip);
+        let Some(main) = selected().max_by_key(|skipped| skipped.count).filter(|_| is_asked) else {
+            return Ok(());
+        };
+        let example = main.example.as_ref().map(|cell| format!(", such as “{cell}”")).unwrap_or_default();
+        let message = format!(
+            "In {count} rows {}{example} (first on line {}). Leaving out rows for their values can change the answer. \
+             What should be done with them?",
+            main.reason, main.lines[0]
+        );
+        let skip = (count < self.cases() as u64)
+            .then(|| Choice::new("Leave them out", [(BAD_ROWS.name, BadRows::Skip)]));
+        Err(Error::new(message).with_choices(self.remedies.iter().take(4).cloned().chain(skip)))
+    }
+
+    /// The case's outcome is still to come.
+    pub fn wait(&mut self, case: usize) {
+        if self.states[case] == State::Usable {
+            self.states[case] = State::Waiting;
+        }
+    }
+
     /// The reason reads: “column” is `fault`.
     pub fn reject_cell(&mut self, case: usize, column: &Column, row: u32, fault: &str) {
         if self.take(case) {
@@ -192,14 +257,17 @@ impl<'r> Screen<'r> {
         let rows = Arc::clone(&self.layout.rows);
         for (case, &row) in rows.iter().enumerate().filter(|&(_, &row)| !is_valid(row)) {
             if !column.is_missing(row as usize) {
-                self.reject_cell(case, column, row, fault);
-            } else if self.states[case] == State::Usable {
-                self.states[case] = State::Waiting;
+                self.reject_for_value(case, column, row, fault);
+            } else {
+                self.wait(case);
             }
         }
     }
 
-    pub fn finish(mut self, needs_outcome: bool) -> Result<(Kept, Vec<Skipped>, Vec<Notice>), Error> {
+    pub fn finish(
+        mut self,
+        needs_outcome: bool,
+    ) -> Result<(Kept, Accounting, Vec<Skipped>, Vec<Notice>), Error> {
         let in_state = |state: State| {
             (0..).zip(&self.states).filter(move |(_, own)| **own == state).map(|(case, _)| case)
         };
@@ -225,7 +293,18 @@ impl<'r> Screen<'r> {
             .then(|| in_state(State::Usable).chain(in_state(State::Waiting)).collect());
         let mut kept = Kept { cases, known, table_rows: Arc::default() };
         kept.table_rows = kept.rows(&self.layout.rows);
-        Ok((kept, self.skipped, self.notices))
+        let rows = |state: State| self.layout.rows_of(in_state(state).map(|case| case as usize));
+        let (used, waiting) =
+            if known > 0 { (rows(State::Usable), rows(State::Waiting)) } else { (rows(State::Waiting), 0) };
+        let broken = self.roles.table.problems().iter().map(|problem| problem.count);
+        let left_out = self.layout.left_out.iter().map(|(_, rows)| rows.len() as u64);
+        let skipped = rows(State::Unusable) + broken.chain(left_out).sum::<u64>();
+        Ok((
+            kept,
+            Accounting { used, waiting, skipped, ..self.layout.accounting },
+            self.skipped,
+            self.notices,
+        ))
     }
 }
 
@@ -248,9 +327,7 @@ fn note(skipped: &mut Vec<Skipped>, reason: &str, line: u64, example: impl FnOnc
 
 fn nothing_usable(skipped: &[Skipped]) -> Error {
     let Some(main) = skipped.iter().max_by_key(|skipped| skipped.count) else {
-        return Error::new(
-            "There is no outcome column. Add one that says what really happened in each row, or name it as “outcome”.",
-        );
+        return Error::new("There is no outcome column. Add one that says what really happened in each row.");
     };
     let place = main.lines.first().map(|line| format!("On line {line}, ")).unwrap_or_default();
     let example = main.example.as_ref().map(|cell| format!(" (it holds “{cell}”)")).unwrap_or_default();
@@ -289,7 +366,7 @@ impl Kept {
 
 /// The values on these rows, NaN for an absent one. If that is all of them in order, the column itself is shared.
 pub(in crate::predictions) fn gather(values: &Values, rows: &[u32]) -> Values {
-    if rows.len() == values.len() && rows.is_sorted() {
+    if rows.len() == values.len() && rows.is_sorted() && rows.last() != Some(&ABSENT) {
         return Arc::clone(values);
     }
     Arc::new(rows.iter().map(|&row| values.get(row as usize).copied().unwrap_or(f64::NAN)).collect())

@@ -10,7 +10,7 @@ use super::scale::to_probabilities;
 use super::screen::{Cells, Screen};
 use super::{GatherModel, binary};
 use crate::Error;
-use crate::predictions::labels::{Levels, all_labels, class_key, natural_order, same, truth};
+use crate::predictions::labels::{Levels, all_labels, class_keys, natural_order, truth};
 use crate::predictions::roles::{Notice, quoted};
 use crate::predictions::{Event, Model, TopLabel, TopLabels};
 use crate::settings::columns::{CONFIDENCE, OUTCOME, POSITIVE, PREDICTED};
@@ -29,18 +29,23 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     };
     let rows = Arc::clone(&screen.layout.rows);
     let [predicted, actual] =
-        [predicted_column, outcome].map(|column| Levels::of_classes(all_labels(column), &rows));
+        [predicted_column, outcome].map(|column| Levels::of_classes(all_labels(column), roles.table.rows()));
     for (case, &row) in rows.iter().enumerate().filter(|&(_, &row)| predicted.at(row) == Levels::MISSING) {
         screen.reject_cell(case, predicted_column, row, "empty");
     }
-    let every = || actual.names.iter().chain(&predicted.names);
-    let is_yes_or_no = every().all(|label| truth(label).is_some());
-    let key = |label: &String| if is_yes_or_no { format!("{:?}", truth(label)) } else { class_key(label) };
+    // A code such as −100 is no class, unless the model predicts it too.
+    let is_class =
+        |level: usize| !actual.is_code(level) || predicted.position(&actual.names[level]).is_some();
+    let known = || (0..actual.names.len()).filter(|&level| is_class(level)).map(|level| &actual.names[level]);
+    let every = || known().chain(&predicted.names);
+    let keys = class_keys(&every().collect_vec());
+    let key = |label: &String| keys(label);
+    let is_yes_or_no = every().all(|label| truth(&key(label)).is_some());
     let names =
         every().unique_by(|label| key(label)).cloned().sorted_by(|a, b| natural_order(a, b)).collect_vec();
     if names.len() > 2
-        && names.len() == actual.names.len() + predicted.names.len()
-        && rows.len() > 2 * names.len()
+        && names.len() == known().count() + predicted.names.len()
+        && roles.table.rows() > 2 * names.len()
     {
         return Err(Error::new(format!(
             "“{}” and “{}” share no class: one holds {} and the other {}. Write both in the same way.",
@@ -51,13 +56,20 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
         )));
     }
     let has_positive = is_yes_or_no || roles.has(&POSITIVE);
-    if names.len() == 2 && has_positive && !confidence.iter().any(|p| p < 0.5) {
-        return as_binary(screen, confidence, predicted);
+    if names.len() == 2 && has_positive && !confidence.values.iter().any(|p| (0.0..0.5).contains(p)) {
+        return as_binary(screen, confidence, &predicted, &key);
     }
-    screen.require_outcome(outcome, "empty", |row| actual.at(row) != Levels::MISSING);
+    screen.require_outcome(outcome, "a class that is never predicted", |row| {
+        actual.at(row) != Levels::MISSING && is_class(actual.at(row) as usize)
+    });
     let classes: FxHashMap<String, u32> = names.iter().map(key).zip(0..).collect();
-    let [class_of_predicted, class_of_actual] = [&predicted, &actual]
-        .map(|levels| levels.names.iter().map(|label| classes[&key(label)]).collect_vec());
+    let [class_of_predicted, class_of_actual] = [&predicted, &actual].map(|levels| {
+        levels
+            .names
+            .iter()
+            .map(|label| classes.get(&key(label)).copied().unwrap_or(Levels::MISSING))
+            .collect_vec()
+    });
     Ok(Box::new(move |kept| {
         let predicted =
             kept.table_rows.iter().map(|&row| class_of_predicted[predicted.at(row) as usize]).collect_vec();
@@ -72,7 +84,7 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
 fn only_right_or_wrong<'r>(screen: &mut Screen<'r>, confidence: Cells<'r>) -> Result<GatherModel<'r>, Error> {
     let outcome = BinaryOutcome::read(screen, Some(&confidence)).map_err(|_| {
         Error::new(
-            "A confidence needs the predicted class (“predicted”), or an outcome that says whether \
+            "A confidence needs the predicted class, or an outcome that says whether \
              each prediction was right.",
         )
     })?;
@@ -86,13 +98,18 @@ fn only_right_or_wrong<'r>(screen: &mut Screen<'r>, confidence: Cells<'r>) -> Re
 fn as_binary<'r>(
     screen: &mut Screen<'r>,
     confidence: Cells<'r>,
-    predicted: Levels,
+    predicted: &Levels,
+    key: &dyn Fn(&String) -> String,
 ) -> Result<GatherModel<'r>, Error> {
     let outcome = BinaryOutcome::read(screen, None)?;
     let positive = &outcome.names[1];
-    let is_positive =
-        |label: &String| same(label, positive) || truth(label).is_some() && truth(label) == truth(positive);
-    let says_positive = predicted.names.iter().map(is_positive).collect_vec();
+    let is_positive = predicted.names.iter().map(|label| key(label) == key(positive)).collect_vec();
+    let says_positive = screen
+        .layout
+        .rows
+        .iter()
+        .map(|&row| u32::from(is_positive.get(predicted.at(row) as usize) == Some(&true)));
+    let says_positive = Arc::new(says_positive.collect());
     screen.notices.push(Notice::note(format!(
         "“{}” belongs to the predicted class, so the probability of “{positive}” is 1 minus it where the \
          other class is predicted.",
@@ -100,11 +117,11 @@ fn as_binary<'r>(
     )));
     Ok(Box::new(move |kept| {
         let confidence = kept.values(&confidence);
-        let p = kept
-            .table_rows
+        let says_positive = kept.rows(&says_positive);
+        let p = says_positive
             .iter()
             .zip(confidence.iter())
-            .map(|(&row, &p)| if says_positive[predicted.at(row) as usize] { p } else { complement(p) });
+            .map(|(&says, &p)| if says == 1 { p } else { complement(p) });
         binary::assemble(vec![Arc::new(p.collect())], false, None, outcome.gather(kept), outcome.names)
     }))
 }

@@ -2,22 +2,30 @@
 
 use itertools::Itertools;
 
-use super::family::{share_of_rows, those};
-use super::numeric::centre;
-use super::profile::Profile;
-use super::survey::Survey;
+use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::family::{share_of_rows, those};
+use crate::predictions::guess::evidence::words::{MODEL_WORDS, PREDICTION_WORDS};
+use crate::predictions::guess::evidence::{Profile, Survey};
 use crate::predictions::roles::Roles;
 use crate::settings::columns::*;
 use crate::stats::spread_misfit;
 
-pub(super) fn columns(survey: &Survey, roles: &mut Roles) {
+pub fn columns(survey: &Survey, roles: &mut Roles) {
     let names = [
         (&ALEATORIC, "aleatoric aleatory expectedentropy"),
         (&EPISTEMIC, "epistemic mutualinformation mutualinfo bald"),
         (&UNCERTAINTY, "uncertainty unc predictiveentropy"),
     ];
     for (key, words) in names {
-        survey.fill(roles, key, |profile| profile.name.has(words) && profile.always(|value| value > -1e-6));
+        survey.fill(roles, key, |own| {
+            // `economic_uncertainty` is a feature.
+            let is_of_a_model = key.name != UNCERTAINTY.name
+                || own.name.has(PREDICTION_WORDS)
+                || own.name.has(MODEL_WORDS)
+                || own.name.is(words)
+                || own.name.stem().iter().all(|word| ["uncertainty", "unc"].contains(word));
+            own.name.has(words) && is_of_a_model && own.has_numbers() && own.range().0 > -1e-6
+        });
     }
     // The user's own spread may be the total of the other two.
     let given = survey.all_of(roles, &[&VARIANCE, &SD]).into_iter().find(|spread| spread.name.has("total"));
@@ -26,7 +34,7 @@ pub(super) fn columns(survey: &Survey, roles: &mut Roles) {
 
 /// The evidence, in order: the user's own reading of the column, its name, how its parts add up, and how it
 /// fits the errors.
-pub(super) fn scale(survey: &Survey, roles: &mut Roles) {
+pub fn scale(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
     let parts =
         those(&survey.all_of(roles, &[&UNCERTAINTY, &ALEATORIC, &EPISTEMIC]), |part| part.has_numbers());
     let Some(main) = parts.first().filter(|_| roles.has(&MEAN)) else { return };
@@ -35,21 +43,22 @@ pub(super) fn scale(survey: &Survey, roles: &mut Roles) {
             let [total, aleatoric, epistemic] = [0, 1, 2].map(|at| row[at].powi(power));
             (total - aleatoric - epistemic).abs() <= 0.01 * total
         };
-        parts.len() == 3 && share_of_rows(&parts, is_sum) > 0.9
+        parts.len() == 3 && share_of_rows(&parts, &is_sum) > 0.9
     };
     let is_sd = if roles.value(&SD) == Some(main.title()) {
         true
     } else if roles.value(&VARIANCE) == Some(main.title()) || main.name.is_variance() {
         false
     } else {
-        main.name.is_sd() || !adds_up(1) && (adds_up(2) || fits_better_as_sd(survey, roles, main))
+        main.name.is_sd() || !adds_up(1) && (adds_up(2) || fits_better_as_sd(reading, main))
     };
     roles.assign(&UNCERTAINTY_AS, [if is_sd { Spread::Sd } else { Spread::Variance }.as_ref()]);
 }
 
-fn fits_better_as_sd(survey: &Survey, roles: &Roles, spread: &Profile) -> bool {
-    let Some(actual) = survey.of(roles, &OUTCOME) else { return false };
-    let errors = actual.numbers.iter().zip(centre(survey, roles)).map(|(y, mean)| y - mean).collect_vec();
+fn fits_better_as_sd(reading: &Candidate, spread: &Profile) -> bool {
+    let Some(actual) = reading.outcome.first() else { return false };
+    let errors =
+        actual.numbers.iter().zip(&reading.columns[0].numbers).map(|(y, mean)| y - mean).collect_vec();
     let misfit = |to_sd: fn(f64) -> f64| {
         spread_misfit(errors.iter().copied().zip(spread.numbers.iter().copied().map(to_sd)))
     };

@@ -1,0 +1,110 @@
+//! Numbers that stand for "none": codes such as −100, and fill values such as −9999.
+
+use super::Roles;
+use crate::settings::Settings;
+use crate::settings::key::Repeated;
+use crate::settings::reading::{MISSING, NOT_MISSING};
+use crate::table::Column;
+use crate::{Choice, Error};
+
+const CODES: [f64; 17] = [
+    -0.01, -1.0, -9.0, -99.0, -99.9, -100.0, -999.0, -999.9, -9999.0, -99999.0, -999_999.0, -32768.0, 999.0,
+    999.9, 9999.0, 99999.0, 999_999.0,
+];
+
+/// From here on, a value is a format's fill value, such as NetCDF's 9.96921e36.
+const HUGE: f64 = 1e19;
+
+pub(super) fn is_code(value: f64) -> bool {
+    CODES.contains(&value) || value.abs() >= HUGE && value.is_finite()
+}
+
+/// One end of some numbers: its value, how often that occurs, and the next value inward.
+#[derive(Clone, Copy)]
+struct End {
+    value: f64,
+    count: usize,
+    next: f64,
+}
+
+impl End {
+    const NONE: Self = Self { value: f64::NEG_INFINITY, count: 0, next: f64::NEG_INFINITY };
+
+    fn add(&mut self, value: f64) {
+        if value > self.value {
+            *self = Self { value, count: 1, next: self.value };
+        } else if value == self.value {
+            self.count += 1;
+        } else if value > self.next {
+            self.next = value;
+        }
+    }
+}
+
+/// The least or the greatest value, if it is a usual code well apart from the others, or repeats far from them.
+pub(super) fn far_outside(values: &[f64]) -> Option<f64> {
+    let (mut top, mut bottom, mut filled) = (End::NONE, End::NONE, 0);
+    for &value in values.iter().filter(|value| value.is_finite()) {
+        top.add(value);
+        bottom.add(-value);
+        filled += 1;
+    }
+    [(top, bottom, 1.0), (bottom, top, -1.0)].into_iter().find_map(|(end, other, sign)| {
+        let (value, gap, range) = (sign * end.value, end.value - end.next, end.next + other.value);
+        let is_far = match is_code(value) {
+            // Among values that are never negative, a negative code need not be far.
+            true => {
+                gap > 2.0 * range
+                    || value < 0.0
+                        && end.next <= 0.0
+                        && end.count > 2
+                        && (value < -1.0
+                            || range > 5.0 * gap
+                            || value == -1.0 && range <= 1.0 && other.count * 4 < filled)
+            }
+            false => gap > 20.0 * range && end.count > 2 && value != 0.0 && value.abs() > 1.0,
+        };
+        (is_far && range > 0.0 && filled - end.count >= 5).then_some(value)
+    })
+}
+
+/// Adds to a key's values, so that an earlier answer stands.
+fn adding(
+    label: String,
+    key: &Repeated<String>,
+    (column, code): (&str, &str),
+    settings: &Settings,
+) -> Choice {
+    Choice::new(
+        label,
+        settings.get(key).into_iter().chain([format!("{column}={code}")]).map(|value| (key.name, value)),
+    )
+}
+
+pub(super) fn means_none(column: &str, code: &str, settings: &Settings) -> Choice {
+    adding(format!("“{code}” means that there is no value"), &MISSING, (column, code), settings)
+}
+
+/// Asks about a value that looks like a code, unless the user has said that it is real.
+pub(super) fn check(column: &Column, values: &[f64], roles: &Roles) -> Result<(), Error> {
+    let Some(code) = far_outside(values) else { return Ok(()) };
+    let is_real = |given: &String| {
+        let value =
+            given.strip_prefix(column.name()).and_then(|rest| rest.strip_prefix('=')).unwrap_or(given);
+        value.parse() == Ok(code)
+    };
+    if roles.settings.get(&NOT_MISSING).iter().any(is_real) {
+        return Ok(());
+    }
+    let rows: Vec<usize> = (0..values.len()).filter(|&row| values[row] == code).collect();
+    let (name, code) =
+        (column.name(), if code.abs() < HUGE { code.to_string() } else { format!("{code:e}") });
+    let message = format!(
+        "“{name}” is {code} in {} of its rows, first on line {}, well apart from its other values. Does that stand \
+         for a missing value?",
+        rows.len(),
+        roles.table.line(rows[0])
+    );
+    let is_real = adding(format!("“{code}” is a real value"), &NOT_MISSING, (name, &code), &roles.settings);
+    Err(Error::new(message).with_choices([means_none(name, &code, &roles.settings), is_real]))
+}

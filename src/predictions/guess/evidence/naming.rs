@@ -1,0 +1,153 @@
+//! How strongly a name says "this is the prediction" or "this is what happened".
+
+use crate::predictions::names::Name;
+use words::*;
+
+pub mod words {
+    pub use crate::predictions::names::{MEMBER_WORDS, PREDICTION_WORDS, PROBABILITY_WORDS, SD_WORDS};
+
+    /// They name a prediction when they stand alone, and often a feature when they do not.
+    pub const SCORE_WORDS: &str = "score scores estimate estimated estimates est expected expectation output outputs decision fit guess";
+    pub const MEAN_WORDS: &str = "mean mu point loc median";
+    pub const MODEL_WORDS: &str = "model models xgb xgboost lgb lgbm lightgbm catboost gbm rf forest lasso ridge \
+        logistic logreg lr glm ols gam svm svr svc knn mlp nn cnn rnn lstm gru bert transformer regressor classifier \
+        regression arima sarima sarimax ets prophet theta ensemble blend champion challenger baseline benchmark naive \
+        persistence climatology system pct percent pop ctr xg hazard";
+    pub const LOGIT_WORDS: &str = "logit logits logodds logprob logprobs";
+
+    /// They can only mean what happened.
+    pub const TRUTH_WORDS: &str = "true truth actual actuals observed obs observation observations gold groundtruth \
+        gt oracle real measured realized realised outcome outcomes réel reel verdadero observado ist";
+    /// They usually do, unless a column is named more strongly.
+    pub const LABEL_WORDS: &str = "label labels target targets";
+    pub const OUTCOME_HINTS: &str = "y class event events result response correct answer default defaulted defaults \
+        bad won win winner clicked click churn churned died death dead mortality fraud converted conversion survived \
+        attrition readmitted diagnosis disease success status purchase purchased subscribed exited rain rained \
+        experimental reference human";
+
+    /// They add nothing to what the other words say.
+    pub const FILLER_WORDS: &str = "y of the is as class classes label labels target value values val test oof cv raw \
+        final calibrated pos positive ground indexed encoded data csv parquet gz";
+    /// Something that was worked out from the outcome, or known before it.
+    pub const DERIVED_WORDS: &str = "residual residuals resid resids error errors err diff mae mse rmse mape brier ape \
+        logloss lag lagged prev previous prior past rolling roll shap feature features feat emb embedding threshold \
+        cutoff cooksd leverage entropy";
+    /// They seldom name a prediction, though they may name what is predicted.
+    pub const MEASURE_WORDS: &str = "horizon date time year month week day step count weight rank decile bin band \
+        id index version type age";
+
+    pub const LOWER_WORDS: &str = "lower lo low lwr lb lcl lci lpi lowerbound";
+    pub const UPPER_WORDS: &str = "upper hi high upr ub ucl uci upi up upperbound";
+    /// They say how a prediction is given, and not whose it is.
+    pub const PART_WORDS: &str = "bound bounds limit interval intervals ci pi pis conf confidence credible hdi hpd \
+        obs q p quantile quantiles quant pct percentile perc tau th x l u var variance scale standard error total \
+        predictive posterior";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    /// It is named as something else.
+    Against,
+    Silent,
+    /// `credit_score` for a prediction, `churn` for an outcome.
+    Hint,
+    /// A telling word among others: `xgb_prob`, `actual_sales`.
+    Qualified,
+    /// Nothing but telling words: `y_pred`, `label`. So is any role that the user gave.
+    Plain,
+}
+
+impl Grade {
+    pub fn points(self) -> f64 {
+        f64::from(self as u8) - 1.0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Naming {
+    pub prediction: Grade,
+    pub outcome: Grade,
+    pub is_probability: bool,
+    /// The end of an interval, or a spread: it goes with a prediction, and is none itself.
+    pub is_companion: bool,
+}
+
+impl Naming {
+    pub fn new(name: &Name) -> Self {
+        // A lone letter counts only in front: `p_win`, but not `latency_p50`.
+        let tells = |(at, word): (usize, &String)| {
+            Name::among(word, PROBABILITY_WORDS) && (word.len() > 1 || at == 0 || name.words[at - 1] == "y")
+        };
+        let is_probability =
+            name.words.iter().enumerate().any(tells) && !name.is("pvalue pval pvalues pvals");
+        let is_predicted = name.has(PREDICTION_WORDS) && !name.is("hat");
+        let is_strong = is_probability || is_predicted || name.is_logit();
+        let is_truth =
+            name.starts_with(TRUTH_WORDS) || name.ends_with("outcome actual observed truth obs gt");
+        let is_derived = name.has(DERIVED_WORDS) || name.is("hat");
+        let is_bound =
+            name.has("lower upper lwr upr lcl ucl lo hi") || name.has("ci") && name.has("low high");
+        let is_companion = is_bound || name.is_spread();
+
+        let known = [PROBABILITY_WORDS, PREDICTION_WORDS, SCORE_WORDS, MEAN_WORDS, LOGIT_WORDS, FILLER_WORDS];
+        let is_bare =
+            name.others(&known).all(|word| Name::is_number(word) || Name::among(word, "log odds true"));
+        let prediction = match () {
+            () if is_strong && (is_derived || is_truth && !is_predicted) => Grade::Hint,
+            () if is_strong && is_bare => Grade::Plain,
+            () if is_strong && name.ends_with(MEASURE_WORDS) => Grade::Hint,
+            () if is_strong => Grade::Qualified,
+            () if is_derived || is_truth => Grade::Against,
+            () if is_bare && (name.has(SCORE_WORDS) || name.has(MEAN_WORDS)) => Grade::Qualified,
+            () if name.has(SCORE_WORDS) || name.has(MODEL_WORDS) || name.is("z") => Grade::Hint,
+            () if name.has(LABEL_WORDS) || name.is("y") || name.is(MEASURE_WORDS) => Grade::Against,
+            () => Grade::Silent,
+        };
+
+        let known = [TRUTH_WORDS, FILLER_WORDS, "id ids idx index name"];
+        let is_bare = name.others(&known).next().is_none();
+        let is_named = name.has(TRUTH_WORDS) || name.has(LABEL_WORDS) || name.is("y ytest yval");
+        let outcome = match () {
+            () if is_derived || is_predicted && !is_truth => Grade::Against,
+            () if name.has(LABEL_WORDS) && name.ends_with("date year month week day horizon type") => {
+                Grade::Against
+            }
+            () if is_truth && !is_bare && !is_companion => Grade::Qualified,
+            () if is_named && is_bare => Grade::Plain,
+            () if is_strong || is_companion => Grade::Silent,
+            () if is_named && !name.has(SCORE_WORDS) || name.is("class") => Grade::Qualified,
+            () if name.starts_with("y") && name.words.len() == 2 && name.is_numbered() => Grade::Qualified,
+            () if prediction == Grade::Qualified && !name.has("score scores") => Grade::Silent,
+            () if name.has(OUTCOME_HINTS) => Grade::Hint,
+            () => Grade::Silent,
+        };
+        Self { prediction, outcome, is_probability, is_companion }
+    }
+}
+
+impl Name {
+    /// Whose prediction it is, or of what: `ARIMA-lo-90` and `arima_mean` both give `arima`.
+    pub(in crate::predictions::guess) fn stem(&self) -> Vec<&str> {
+        const GENERIC: [&str; 9] = [
+            PREDICTION_WORDS,
+            SCORE_WORDS,
+            MEAN_WORDS,
+            FILLER_WORDS,
+            SD_WORDS,
+            LOWER_WORDS,
+            UPPER_WORDS,
+            PART_WORDS,
+            "model",
+        ];
+        self.others(&GENERIC).collect()
+    }
+
+    /// Whether this outcome is what a prediction's name is about: `soh` for `predicted_soh`, or `result1` for `prob1`.
+    pub(in crate::predictions::guess) fn is_subject_of(&self, prediction: &Name) -> bool {
+        let is_in = |generic: &[&str]| {
+            let mut subject = self.others(generic).peekable();
+            subject.peek().is_some() && subject.all(|word| prediction.words.iter().any(|own| own == word))
+        };
+        is_in(&[TRUTH_WORDS, FILLER_WORDS]) || is_in(&[TRUTH_WORDS, FILLER_WORDS, OUTCOME_HINTS])
+    }
+}

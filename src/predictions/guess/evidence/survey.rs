@@ -1,0 +1,159 @@
+//! The profile of every column, and which columns are still free.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::naming::words::TRUTH_WORDS;
+use super::{Family, Grade, Profile};
+use crate::predictions::roles::Roles;
+use crate::settings::columns::OUTCOME;
+use crate::settings::{Settings, key::Spec};
+use crate::table::{Kind, Table};
+
+/// The sample has about this many cells, within these numbers of rows.
+const SAMPLE_CELLS: usize = 100_000;
+const SAMPLE_ROWS: (usize, usize) = (256, 5000);
+
+/// Steps of the golden ratio spread a sample without falling in step with a file that repeats itself.
+const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
+
+/// No more predictions than this are each tried against as many outcomes.
+const SHORTLIST: usize = 24;
+
+pub struct Survey<'a> {
+    pub table: &'a Table,
+    pub profiles: Vec<Profile<'a>>,
+    /// Rows spread over the whole table. No filter applies, so none can change the reading.
+    pub sampled: &'a [u32],
+    places: FxHashMap<&'a str, usize>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn sample(table: &Table) -> Vec<u32> {
+        let (rows, columns) = (table.rows(), table.columns().len());
+        let least = if columns > 500 { SAMPLE_ROWS.0 } else { 2000 };
+        let size = (SAMPLE_CELLS / columns).clamp(least, SAMPLE_ROWS.1);
+        if rows <= size {
+            return (0..rows as u32).collect();
+        }
+        let mut sampled =
+            (0..size).map(|step| ((step as f64 * GOLDEN_RATIO).fract() * rows as f64) as u32).collect_vec();
+        sampled.sort_unstable();
+        sampled.dedup();
+        sampled
+    }
+
+    /// `spellings` has a name for each column.
+    pub fn new(table: &'a Table, spellings: Vec<String>, sampled: &'a [u32], settings: &Settings) -> Self {
+        let columns = table.columns().iter().enumerate().zip(spellings);
+        let mut profiles = columns
+            .map(|(column, spelling)| Profile::new(column, spelling, (sampled, table.rows()), settings))
+            .collect_vec();
+        // Beside an actual value, a target is what was hoped for, and a label may be the model's.
+        let is_truth =
+            |profile: &Profile| profile.naming.outcome >= Grade::Qualified && profile.name.has(TRUTH_WORDS);
+        if profiles.iter().any(|profile| is_truth(profile) && profile.name.has("actual true truth gold")) {
+            for profile in
+                profiles.iter_mut().filter(|profile| profile.name.is("target label") && !is_truth(profile))
+            {
+                profile.naming.outcome = Grade::Hint;
+            }
+        }
+        let places = profiles.iter().map(|profile| (profile.title(), profile.place)).collect();
+        Self { table, profiles, sampled, places }
+    }
+
+    /// The columns that have no role yet.
+    pub fn free(&self, roles: &Roles) -> Family<'_> {
+        self.free_where(roles, |_| true)
+    }
+
+    pub fn free_where(&self, roles: &Roles, test: impl Fn(&Profile) -> bool) -> Family<'_> {
+        let taken = roles.taken();
+        self.profiles.iter().filter(|profile| !taken.contains(profile.title()) && test(profile)).collect()
+    }
+
+    /// The free columns of numbers that pass a test, row counters aside.
+    pub fn numbers_where(&self, roles: &Roles, test: impl Fn(&Profile) -> bool) -> Family<'_> {
+        self.free_where(roles, |profile| profile.has_numbers() && !profile.is_index && test(profile))
+    }
+
+    /// The given outcome, or else the free columns that could be one, if they pass a test.
+    pub fn outcomes(&self, roles: &Roles, test: impl Fn(&Profile) -> bool) -> Family<'_> {
+        if !roles.is_open(&OUTCOME) {
+            return self.all_of(roles, &[&OUTCOME]).into_iter().filter(|profile| test(profile)).collect();
+        }
+        self.free_where(roles, |profile| {
+            profile.naming.outcome > Grade::Against
+                && !profile.is_index
+                && profile.column.kind() != Kind::Date
+                && test(profile)
+                && (profile.naming.outcome > Grade::Silent || !profile.is_constant())
+        })
+    }
+
+    /// The first free column that passes a test, if the key is still to be guessed.
+    pub fn find_for(
+        &self,
+        roles: &Roles,
+        key: &dyn Spec,
+        test: impl Fn(&Profile) -> bool,
+    ) -> Option<&Profile<'_>> {
+        roles.is_open(key).then(|| self.free(roles).into_iter().find(|profile| test(profile)))?
+    }
+
+    /// Gives the key to the first free column that passes a test.
+    pub fn fill(&self, roles: &mut Roles, key: &dyn Spec, test: impl Fn(&Profile) -> bool) {
+        roles.assign(key, self.find_for(roles, key, test).map(Profile::title));
+    }
+
+    pub fn named(&self, title: &str) -> Option<&Profile<'_>> {
+        self.places.get(title).map(|&place| &self.profiles[place])
+    }
+
+    pub fn of(&self, roles: &Roles, key: &dyn Spec) -> Option<&Profile<'_>> {
+        self.named(roles.value(key)?)
+    }
+
+    /// The columns of these keys.
+    pub fn all_of(&self, roles: &Roles, keys: &[&dyn Spec]) -> Family<'_> {
+        keys.iter().flat_map(|key| roles.titles(*key)).filter_map(|title| self.named(title)).collect()
+    }
+
+    /// Under this many rows, a column can line up with another by luck.
+    pub fn is_small(&self) -> bool {
+        self.sampled.len() < 20
+    }
+
+    /// Cuts a wide file's predictions and outcomes down to those with the best names, or the best fit to the
+    /// best-named on the other side, so that the work grows with the columns and not with their square.
+    pub fn shortlist<'p>(
+        predictions: Family<'p>,
+        outcomes: Family<'p>,
+        fit: impl Fn(&Profile, &Profile) -> f64,
+    ) -> (Family<'p>, Family<'p>) {
+        let as_prediction = |profile: &Profile| profile.naming.prediction.points();
+        let as_outcome = |profile: &Profile| profile.naming.outcome.points();
+        let (plainest, plainest_outcomes) =
+            (best(&predictions, 2, &as_prediction), best(&outcomes, 2, &as_outcome));
+        let merit = |own: &Profile| {
+            as_prediction(own) + plainest_outcomes.iter().map(|other| fit(own, other)).fold(0.0, f64::max)
+        };
+        let outcome_merit = |own: &Profile| {
+            as_outcome(own) + plainest.iter().map(|other| fit(other, own)).fold(0.0, f64::max)
+        };
+        (best(&predictions, SHORTLIST, &merit), best(&outcomes, SHORTLIST, &outcome_merit))
+    }
+}
+
+/// Those of most merit, in file order.
+fn best<'p>(family: &[&'p Profile<'p>], count: usize, merit: &dyn Fn(&Profile) -> f64) -> Family<'p> {
+    if family.len() <= count {
+        return family.to_vec();
+    }
+    let merits = family.iter().map(|profile| merit(profile)).collect_vec();
+    let mut order = (0..family.len()).collect_vec();
+    order.sort_unstable_by(|&a, &b| merits[b].total_cmp(&merits[a]).then(a.cmp(&b)));
+    order[..count].sort_unstable();
+    order[..count].iter().map(|&at| family[at]).collect()
+}

@@ -1,0 +1,169 @@
+//! Guesses the split, weights, counts and the time.
+
+use itertools::Itertools;
+
+use crate::predictions::Side;
+use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::{Fit, Profile, Survey};
+use crate::predictions::read::case_ids;
+use crate::predictions::roles::{FILE_COLUMN, Notice, Roles, quoted};
+use crate::settings::columns::*;
+use crate::settings::key::Spec;
+use crate::table::Kind;
+use crate::{Choice, Error};
+
+const MOST_PARTS: usize = 12;
+
+pub fn split(survey: &Survey, roles: &mut Roles) {
+    let is_named = |column: &Profile| {
+        column.name.has("split set subset partition dataset stage phase role sample part")
+            || column.title() == FILE_COLUMN
+    };
+    survey.fill(roles, &SPLIT, |column| {
+        let levels =
+            Some(column).filter(|column| column.column.kind() == Kind::Text).and_then(Profile::levels);
+        let Some(levels) = levels.filter(|levels| levels.names.len() <= MOST_PARTS) else { return false };
+        let sides = levels.names.iter().map(|name| Side::named(name)).collect_vec();
+        let is_all_sides = levels.nearly_all(|level| sides[level] != Side::Neither);
+        let has_test = sides.contains(&Side::Test);
+        !sides.iter().filter(|&&side| side != Side::Neither).all_equal()
+            && (is_all_sides && (is_named(column) || has_test)
+                || is_named(column) && has_test && column.title() != FILE_COLUMN)
+    });
+    let looks_meant = |column: &Profile| {
+        column.name.is("split partition") && (2..=MOST_PARTS).contains(&column.level_count())
+    };
+    if let Some(column) = survey.find_for(roles, &SPLIT, looks_meant) {
+        roles.notices.push(Notice::note(format!(
+            "“{}” is not used as the split, since {} do not say which rows are for calibration and which for testing.",
+            column.title(),
+            quoted(column.levels().iter().flat_map(|levels| &levels.names))
+        )));
+    }
+}
+
+/// A plain `weight` is as often a patient's or a parcel's, so it is only offered.
+pub fn weight(survey: &Survey, roles: &mut Roles) {
+    survey.fill(roles, &WEIGHT, |column| {
+        column.name.has("weight weights wt")
+            && column.name.has("sample sampling case row importance survey instance")
+            && is_positive(column)
+    });
+}
+
+fn is_positive(column: &Profile) -> bool {
+    column.has_numbers() && column.range().0 >= 0.0
+}
+
+fn offer(roles: &mut Roles, key: &dyn Spec, column: &Profile, label: &str) {
+    let text = format!("The column “{}” is not used as a {}.", column.title(), key.name());
+    roles.notices.push(Notice::note(text).or(Choice::new(label, [(key.name(), column.title())])));
+}
+
+/// Rows that were aggregated repeat their predictions, and no two are alike. A count beside predictions that all
+/// differ is as often a feature.
+pub fn count(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<(), Error> {
+    if let Some(column) =
+        survey.find_for(roles, &WEIGHT, |own| own.name.is("weight weights wt w") && is_positive(own))
+    {
+        offer(roles, &WEIGHT, column, "Weight the rows by it");
+    }
+    let is_count = |column: &Profile| {
+        column.name.is("n count counts cnt freq frequency nrows rows rowcount numrows")
+            && column.is_whole()
+            && is_positive(column)
+    };
+    let Some(column) = survey.find_for(roles, &COUNT, is_count).filter(|own| own.range() != (1.0, 1.0))
+    else {
+        return Ok(());
+    };
+    let (score, name) = (reading.columns[0], column.title());
+    let rows = (0..survey.table.rows() as u32).collect_vec();
+    let distinct = |columns: Vec<&Profile>| {
+        case_ids(&columns.iter().map(|own| own.column).collect_vec(), &rows)
+            .into_iter()
+            .max()
+            .map_or(0, |last| last as usize + 1)
+    };
+    let others = survey.free_where(roles, |own| own.place != column.place);
+    let has_measures = others.iter().any(|own| own.has_numbers() && own.has_over(50));
+    let repeats = distinct(vec![score]) * 4 <= rows.len() * 3;
+    let keys = || {
+        [&reading.columns[..1], &reading.outcome, &others, &survey.all_of(roles, &[&SPLIT, &TIME, &MODEL])]
+            .concat()
+    };
+    let is_shares = reading.outcome.first().is_some_and(|own| own.is_fraction() && own.sides().is_none());
+    let is_event = reading.kind != PredictionKind::Number;
+    let (counted, once) = (
+        Choice::new("Repeat each row that often", [(COUNT.name, name)]),
+        Choice::new("Count each row once", [(COUNT.name, "")]),
+    );
+    if is_event && !has_measures && repeats && distinct(keys()) == rows.len() {
+        roles.assign(&COUNT, [name]);
+        roles
+            .notices
+            .push(Notice::note(format!("Each row stands for as many rows as “{name}” says.")).or(once));
+    } else if is_event && !has_measures && (is_shares || column.name.is("count")) {
+        let message =
+            format!("Does “{name}” say how many identical rows each row stands for, or is it a feature?");
+        return Err(Error::new(message).with_choices([counted, once]));
+    } else {
+        offer(roles, &COUNT, column, &counted.label);
+    }
+    Ok(())
+}
+
+pub fn time(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
+    let is_named = |column: &Profile| column.name.has("date time timestamp datetime ts ds day epoch");
+    // Seconds since 1970 or, under a plain name, a spreadsheet's days since 1900.
+    let is_epoch = |column: &Profile| {
+        let is_large = is_named(column) && column.share(|value| value.abs() > 1e7) > 0.9;
+        (is_large || column.name.has("date datetime timestamp"))
+            && column.column.times(&roles.settings).is_ok_and(|times| times.is_some())
+    };
+    let dates = survey.free_where(roles, |column| {
+        (column.column.kind() == Kind::Date || is_epoch(column))
+            && column.column.labels(1).is_none()
+            && !column.name.has("birth dob birthdate born")
+    });
+    let (of_events, clocks): (Vec<_>, Vec<_>) =
+        dates.into_iter().partition(|date| follows_outcome(date, reading, survey));
+    for date in of_events {
+        roles.restating.push(date.title().into());
+        let text = format!(
+            "“{}” is not used as the time, since whether a row has one depends on its outcome.",
+            date.title()
+        );
+        roles.notices.extend(roles.is_open(&TIME).then(|| Notice::note(text)));
+    }
+    let found = clocks.into_iter().min_by_key(|column| (column.fullness() < 0.9, !is_named(column)));
+    let Some(column) = found.filter(|_| roles.is_open(&TIME)) else { return };
+    match column.column.times(&roles.settings) {
+        Ok(_) if column.fullness() < 0.5 => offer(roles, &TIME, column, "Use it, though most rows lack it"),
+        Ok(_) => roles.assign(&TIME, [column.title()]),
+        Err(doubt) => {
+            let notice = Notice::from(&doubt);
+            roles
+                .notices
+                .push(Notice { text: format!("The time column is not used yet. {doubt}"), ..notice });
+        }
+    }
+}
+
+/// A date that mostly the events have, such as the day of a default.
+fn follows_outcome(date: &Profile, reading: &Candidate, survey: &Survey) -> bool {
+    let has_date =
+        survey.sampled.iter().map(|&row| f64::from(!date.column.is_missing(row as usize))).collect_vec();
+    reading.outcome.first().and_then(|outcome| outcome.sides()).is_some_and(|sides| {
+        let share = |side: f64| {
+            let rows = has_date
+                .iter()
+                .zip(&sides.values)
+                .filter(|(_, own)| **own == side)
+                .map(|(has, _)| *has)
+                .collect_vec();
+            rows.iter().sum::<f64>() / rows.len() as f64
+        };
+        (share(0.0) - share(1.0)).abs() > 0.3 && Fit::either_way(&has_date, &sides.values).has_skill()
+    })
+}

@@ -1,0 +1,74 @@
+//! Guesses the group columns.
+
+use itertools::Itertools;
+
+use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::words::PREDICTION_WORDS;
+use crate::predictions::guess::evidence::{Profile, Survey};
+use crate::predictions::labels::Levels;
+use crate::predictions::roles::Roles;
+use crate::table::Kind;
+
+const MOST_VALUES: usize = 20;
+
+/// Under this many rows, a column's values can take turns along the prediction by luck.
+const FEWEST_ROWS_TO_JUDGE: usize = 30;
+
+/// Unused text columns with 2 to 20 values, unless they restate the outcome or the prediction.
+pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
+    let rows = survey.table.rows();
+    let outcomes = reading.outcome.first().map(|outcome| outcome.codes()).unwrap_or_default();
+    for column in survey.free(roles) {
+        let is_predicted =
+            column.name.has(PREDICTION_WORDS) && !column.name.has("horizon date time week step type");
+        let could_matter =
+            is_predicted || column.column.kind() == Kind::Text || !column.has_over(survey.sampled.len() / 5);
+        let Some(levels) =
+            could_matter.then(|| column.levels()).flatten().filter(|levels| levels.filled() > 0)
+        else {
+            continue;
+        };
+        let varies = levels.names.len() > 1 || levels.filled() < rows;
+        let is_identifier = levels.names.len() == rows && rows > 3;
+        let is_grouping =
+            column.column.kind() == Kind::Text && levels.names.len() <= MOST_VALUES && !is_identifier;
+        if is_predicted && column.is_categorical() || varies && restates_outcome(column, &outcomes) {
+            roles.restating.push(column.title().into());
+        } else if varies && is_grouping && !bands_prediction(column, reading.columns[0]) {
+            roles.groups.push(column.title().into());
+        }
+    }
+}
+
+/// Each of its values goes with one outcome only, and there are too few values for that to be luck.
+fn restates_outcome(column: &Profile, outcomes: &[u32]) -> bool {
+    let pairs = column
+        .codes()
+        .into_iter()
+        .zip(outcomes.iter().copied())
+        .filter(|&(_, outcome)| outcome != Levels::MISSING);
+    let mut outcome_of = rustc_hash::FxHashMap::default();
+    if !pairs.clone().all(|(level, outcome)| *outcome_of.entry(level).or_insert(outcome) == outcome) {
+        return false;
+    }
+    let counts = pairs.counts_by(|(_, outcome)| outcome);
+    counts.values().sum::<usize>() - counts.values().max().unwrap_or(&0) >= 10
+        && outcome_of.len() * 5 <= outcomes.len()
+}
+
+/// Its values take turns along the prediction, as rating grades or hard labels do.
+fn bands_prediction(column: &Profile, prediction: &Profile) -> bool {
+    let mut ranges = rustc_hash::FxHashMap::<u32, (f64, f64)>::default();
+    for (level, &value) in
+        column.codes().into_iter().zip(&prediction.numbers).filter(|(_, value)| !value.is_nan())
+    {
+        let range = ranges.entry(level).or_insert((value, value));
+        *range = (range.0.min(value), range.1.max(value));
+    }
+    let mut ranges = ranges.into_values().collect_vec();
+    ranges.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    // A model that gives each group one fixed probability is still worth checking by group.
+    prediction.filled().count() >= FEWEST_ROWS_TO_JUDGE
+        && ranges.iter().any(|(low, high)| low < high)
+        && ranges.iter().tuple_windows().all(|(below, above)| below.1 <= above.0 && below.0 < above.1)
+}

@@ -1,0 +1,37 @@
+//! The roles beside the prediction and its outcome.
+
+mod auxiliary;
+mod groups;
+mod rivals;
+mod stacking;
+mod uncertainty;
+
+use super::candidate::Candidate;
+use super::choose::Ranking;
+use super::evidence::Survey;
+use crate::Error;
+use crate::predictions::roles::Roles;
+
+/// Those that go by their own names and values, and so leave the competition.
+pub fn before(survey: &Survey, roles: &mut Roles) {
+    auxiliary::split(survey, roles);
+    auxiliary::weight(survey, roles);
+    uncertainty::columns(survey, roles);
+}
+
+/// Those that depend on the reading. Each step takes columns from those that the later ones see.
+pub fn after(
+    reading: &Candidate,
+    ranking: &Ranking,
+    survey: &Survey,
+    roles: &mut Roles,
+) -> Result<(), Error> {
+    uncertainty::scale(reading, survey, roles);
+    stacking::guess(reading, survey, roles)?;
+    rivals::guess(reading, ranking, survey, roles);
+    rivals::other_outcome(reading, ranking, survey, roles);
+    auxiliary::count(reading, survey, roles)?;
+    auxiliary::time(reading, survey, roles);
+    groups::guess(reading, survey, roles);
+    Ok(())
+}

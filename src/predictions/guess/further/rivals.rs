@@ -1,0 +1,141 @@
+//! The readings that lost only because they came second: other models of the same outcome.
+
+use itertools::Itertools;
+
+use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::choose::Ranking;
+use crate::predictions::guess::evidence::family::titles;
+use crate::predictions::guess::evidence::{Grade, Survey, distance};
+use crate::predictions::guess::kinds;
+use crate::predictions::roles::{Notice, PREDICTION_KEYS, Roles, quoted, reread};
+use crate::settings::columns::*;
+
+/// So many notes on columns that were passed over are enough.
+const MOST_NOTES: usize = 2;
+
+pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mut Roles) {
+    let Some(outcome) = reading.outcome.first() else { return };
+    // Where the user named the prediction, no other column has competed yet.
+    let searched = PREDICTION_KEYS.iter().any(|key| roles.is_given(*key)).then(|| {
+        let mut open = roles.clone();
+        open.restating.extend(titles(&reading.columns).into_iter().map(String::from));
+        for key in PREDICTION_KEYS.iter().chain(&[
+            &KIND as _,
+            &SCALE as _,
+            &PREDICTED as _,
+            &SD as _,
+            &VARIANCE as _,
+        ]) {
+            _ = open.settings.set_key(*key, Vec::new());
+        }
+        Ranking::new(kinds::propose(survey, &open).unwrap_or_default())
+    });
+    let taken = roles.taken();
+    let is_free = |other: &&Candidate| {
+        other.outcome[0].place == outcome.place && !taken.contains(other.columns[0].title())
+    };
+    let mut others = searched.as_ref().unwrap_or(ranking).all().iter().filter(is_free).collect_vec();
+    others.sort_unstable_by_key(|other| (other.columns[0].place, other.kind != reading.kind));
+    others.dedup_by_key(|other| other.columns[0].place);
+
+    let main = roles
+        .values(&MEAN)
+        .into_iter()
+        .chain(roles.values(&PROBABILITY))
+        .chain(roles.values(&LOGIT))
+        .exactly_one()
+        .ok();
+    let main =
+        main.map(String::from).filter(|_| roles.is_open(&RIVAL) && !roles.has_any(&[&MEMBER_ID, &CLASS_ID]));
+    let (mut rivals, mut passed_over) = (Vec::new(), Vec::new());
+    for other in others {
+        if restates(other, reading) {
+            roles.restating.extend(titles(&other.columns).into_iter().map(String::from));
+        } else if main.is_some() && is_rival(other, reading, roles) {
+            rivals.push(other.columns[0].title());
+            roles.restating.extend(titles(&other.columns[1..]).into_iter().map(String::from));
+        } else if other.named >= Grade::Qualified
+            && other.is_number() == reading.is_number()
+            && searched.is_none()
+            && !other.columns[0].is_constant()
+            && other.doubt.is_none()
+        {
+            passed_over.push(other);
+        }
+    }
+    for other in passed_over.into_iter().take(MOST_NOTES) {
+        let text = format!("Also named as a prediction, but not used: {}.", other.prediction());
+        let choice = other.choice("Report on that instead", survey, &roles.as_given());
+        roles.notices.push(Notice::note(text).or(choice));
+    }
+    let Some(main) = main.filter(|_| !rivals.is_empty()) else { return };
+    roles.assign(&RIVAL, &rivals);
+    let mut as_members = reread(
+        roles,
+        "Treat them all as members of one ensemble",
+        &MEMBER,
+        [&*main].into_iter().chain(rivals.clone()),
+    );
+    as_members.settings.push((RIVAL.name.into(), String::new()));
+    let text = format!("The report is about “{main}”. It is compared with {}.", quoted(&rivals));
+    roles.notices.push(Notice::note(text).or(as_members));
+}
+
+/// Says so when a column that is plainly named as the outcome lost to one that the prediction fits.
+pub fn other_outcome(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mut Roles) {
+    let is_passed_over = |other: &&Candidate| {
+        other.columns[0].place == reading.columns[0].place
+            && other.outcome[0].naming.outcome == Grade::Plain
+            && reading
+                .outcome
+                .first()
+                .is_some_and(|own| own.naming.outcome < Grade::Plain && !own.is_recoding_of(other.outcome[0]))
+    };
+    let Some(other) = ranking.all().iter().find(is_passed_over) else { return };
+    let why = if other.fit.is_perfect {
+        "follows exactly from the prediction"
+    } else {
+        "fits the prediction less well"
+    };
+    let text = format!("“{}” is not taken as the outcome, since it {why}.", other.outcome[0].title());
+    roles.notices.push(Notice::note(text).or(other.choice("It is the outcome", survey, &roles.as_given())));
+}
+
+/// A copy of the prediction on another scale, or its complement.
+fn restates(other: &Candidate, reading: &Candidate) -> bool {
+    let opposite = other.centre.iter().map(|p| 1.0 - p).collect_vec();
+    let is_number = reading.is_number();
+    let reach = if is_number { 0.0 } else { 1e-3_f64.min(0.01 * reading.columns[0].mean().abs().max(1e-4)) };
+    distance(&other.centre, &reading.centre) <= reach
+        || !is_number && distance(&opposite, &reading.centre) <= reach
+}
+
+/// Beside a column that is named as a prediction, one that is not must earn its place.
+fn is_rival(other: &Candidate, reading: &Candidate, roles: &Roles) -> bool {
+    let (column, fit) = (other.columns[0], other.fit);
+    let is_single =
+        other.value(&MEAN).is_some() || other.columns.len() == 1 && other.kind != PredictionKind::Number;
+    let is_on_scale = match reading.kind {
+        PredictionKind::Number => true,
+        _ if roles.settings.get(&SCALE) == Some(Scale::Log) || column.is_log_probability() => false,
+        _ => {
+            other.value(&LOGIT).is_some()
+                || column.is_fraction()
+                || column.is_within_hundred() && !reading.columns[0].is_fraction()
+        }
+    };
+    let is_sibling = column.name.is_numbered() && column.name.pattern() == reading.columns[0].name.pattern();
+    let is_model = match other.named {
+        _ if is_sibling => true,
+        Grade::Plain | Grade::Qualified => !fit.lacks_skill(),
+        Grade::Hint => fit.has_skill() && fit.agreement >= 0.2 || column.is_constant(),
+        _ => fit.is_forecast() && (reading.kind != PredictionKind::Number || !column.name.is_numbered()),
+    };
+    other.kind == reading.kind
+        && is_single
+        && is_on_scale
+        && is_model
+        && !fit.is_perfect
+        && !fit.is_reversed
+        && !column.is_hard()
+}

@@ -1,0 +1,300 @@
+//! Guesses how a file stacks its rows: several models, members, resamples or files over the same cases.
+
+use itertools::Itertools;
+
+use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::family::{those, titles};
+use crate::predictions::guess::evidence::{Family, Grade, Profile, Survey};
+use crate::predictions::guess::kinds::{are_draws, case_columns, samples_statement};
+use crate::predictions::labels::all_labels;
+use crate::predictions::names::Name;
+use crate::predictions::read::case_ids;
+use crate::predictions::roles::{FILE_COLUMN, Notice, Roles, quoted};
+use crate::settings::columns::*;
+use crate::table::Kind;
+use crate::{Choice, Error};
+
+const MEMBER_NAMES: &str = "member memberid pass passid mcpass dropoutpass draw drawid sample sampleid mcsample seed run \
+ ensemblemember replicate";
+const MODEL_NAMES: &str = "model modelname modelid forecaster config wflowid learner learnerid";
+const MODEL_HINTS: &str = "model version variant method algorithm estimator classifier system source forecaster config \
+ learner checkpoint";
+const RESAMPLE_WORDS: &str = "resample resamples fold repeat bootstrap boot iteration";
+const MOST_LAYERS: usize = 1000;
+
+pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<(), Error> {
+    let file = Stack {
+        survey,
+        rows: (0..survey.table.rows() as u32).collect(),
+        layers: survey.of(roles, &QUANTILE_LEVEL).or(survey.of(roles, &CLASS_ID)),
+    };
+    if let Some(member) = file.member_column(roles) {
+        take_members(member, reading, roles)?;
+    } else if let Some(model) = file.model_column(roles)? {
+        roles.assign(&MODEL, [model.title()]);
+        announce_models(model, roles);
+    }
+    file.resamples(roles);
+    survey.fill(roles, &SPLIT, |own| {
+        own.title() == FILE_COLUMN && own.level_count() == 2 && each_has_outcomes(own, reading)
+    });
+    if roles.is_open(&ID) {
+        let ids = match survey.all_of(roles, &[&MEMBER_ID, &MODEL]).first() {
+            _ if file.layers.is_some() => case_columns(survey, roles, file.layers),
+            Some(layers) => file.naming_columns(roles, layers),
+            None => Vec::new(),
+        };
+        roles.assign(&ID, titles(&ids));
+    }
+    Ok(())
+}
+
+/// History and its future are no split.
+fn each_has_outcomes(files: &Profile, reading: &Candidate) -> bool {
+    reading.outcome.first().zip(files.levels()).is_none_or(|(outcome, levels)| {
+        let known = (0..levels.filled() as u32).filter(|&row| !outcome.column.is_missing(row as usize));
+        !known.map(|row| levels.at(row)).all_equal()
+    })
+}
+
+fn take_members(member: &Profile, reading: &Candidate, roles: &mut Roles) -> Result<(), Error> {
+    let name = member.title();
+    let has_spread = roles.has_any(&[&SD, &VARIANCE]);
+    if reading.kind == PredictionKind::Number && !has_spread && are_draws(&member.name, member.level_count())
+    {
+        return Err(samples_statement(
+            &format!("The rows that “{name}” numbers"),
+            Choice::new("", [(MEMBER_ID.name, name)]),
+        ));
+    }
+    roles.assign(&MEMBER_ID, [name]);
+    let text =
+        format!("Each value of “{name}” is taken as a member of one ensemble, whose mean is the prediction.");
+    let as_models = Choice::new("Compare them as rival models", [(MEMBER_ID.name, ""), (MODEL.name, name)]);
+    roles.notices.push(Notice::note(text).or(as_models));
+    Ok(())
+}
+
+/// Quantile forecasts can be neither averaged as members nor pooled.
+fn announce_models(model: &Profile, roles: &mut Roles) {
+    let (column, names) = (model.title(), model.levels().map_or(&[][..], |levels| &levels.names));
+    if !roles.has(&WHERE) {
+        roles
+            .assign(&PRIMARY, names.iter().find(|name| Name::new(name).has("champion production incumbent")));
+    }
+    let what = if column == FILE_COLUMN {
+        "The files go over the same cases, so each is a model".into()
+    } else {
+        format!("“{column}” names stacked models")
+    };
+    let mut notice = Notice::note(format!(
+        "{what}: {}. The report is about one, and compares it with the rest.",
+        quoted(names)
+    ));
+    if can_be_members(roles) {
+        let as_members = Choice::new(
+            "Treat them as members of one ensemble",
+            [(MODEL.name, ""), (MEMBER_ID.name, column)],
+        );
+        notice = notice.or(as_members).or(Choice::new("Pool the rows", [(MODEL.name, "")]));
+    }
+    roles.notices.push(notice);
+}
+
+fn can_be_members(roles: &Roles) -> bool {
+    !roles.has_any(&[&MEMBER, &QUANTILE, &CONFIDENCE, &LOWER, &CLASS_ID])
+}
+
+struct Stack<'a> {
+    survey: &'a Survey<'a>,
+    rows: Vec<u32>,
+    /// The column of quantile levels or classes, in a long file.
+    layers: Option<&'a Profile<'a>>,
+}
+
+impl<'a> Stack<'a> {
+    fn member_column(&self, roles: &Roles) -> Option<&'a Profile<'a>> {
+        self.survey.find_for(roles, &MEMBER_ID, |own| {
+            // Files are members only if they are named so. Otherwise they are a champion and its challenger.
+            let is_member_file = |name: &String| Name::new(name).has("member seed fold pass dropout");
+            let are_member_files =
+                || own.levels().is_some_and(|levels| levels.names.iter().all(is_member_file));
+            (own.name.is(MEMBER_NAMES) || own.title() == FILE_COLUMN && are_member_files())
+                && roles.value(&MODEL) != Some(own.title())
+                && can_be_members(roles)
+                && self.repeats_cases(roles, own, true)
+        })
+    }
+
+    /// In a forecast hub's file, the models need not cover the same cases. Elsewhere that is a question.
+    fn model_column(&self, roles: &Roles) -> Result<Option<&'a Profile<'a>>, Error> {
+        let is_list = |own: &Profile| {
+            own.column.kind() != Kind::Date
+                && !own.name.has("date time timestamp")
+                && (own.column.kind() == Kind::Text || !own.has_over(100))
+                && (2..=MOST_LAYERS.min(self.rows.len() / 2)).contains(&own.level_count())
+        };
+        let found = self.survey.find_for(roles, &MODEL, |own| {
+            let is_plain = own.name.is(MODEL_NAMES);
+            let is_file = own.title() == FILE_COLUMN;
+            (is_plain || is_file || own.name.has(MODEL_HINTS))
+                && is_list(own)
+                && (is_plain && self.layers.is_some() || self.repeats_cases(roles, own, !is_plain))
+        });
+        let unsure = self.survey.find_for(roles, &MODEL, |own| {
+            own.name.is("model modelname forecaster") && is_list(own) && own.level_count() <= 20
+        });
+        let is_filtered =
+            |own: &Profile| roles.settings.get(&WHERE).iter().any(|(column, _)| column == own.title());
+        match unsure.filter(|own| found.is_none() && !is_filtered(own) && !roles.has(&MEMBER_ID)) {
+            Some(own) => Err(Error::new(format!(
+                "“{}” holds {}. Are those the models that made the predictions, or a feature of the cases?",
+                own.title(),
+                quoted(own.levels().iter().flat_map(|levels| &levels.names))
+            ))
+            .with_choices([
+                Choice::new("They are models: report on one, and compare", [(MODEL.name, own.title())]),
+                Choice::new("It is a feature: pool the rows", [(MODEL.name, "")]),
+            ])),
+            None => Ok(found),
+        }
+    }
+
+    /// Resampling names each row of the data, and repeats it for each tuning candidate and in each resample.
+    fn resamples(&self, roles: &mut Roles) {
+        let is_resample = |own: &Profile| {
+            let is_named = |name: &String| Name::new(name).has(RESAMPLE_WORDS);
+            own.name.has(RESAMPLE_WORDS)
+                || own.name.starts_with("id")
+                    && own.column.kind() == Kind::Text
+                    && own.levels().is_some_and(|levels| levels.names.iter().all(is_named))
+        };
+        let resamples = self.survey.free_where(roles, is_resample);
+        let is_row =
+            |own: &Profile| own.name.is("rowindex row rowid rowids") || !resamples.is_empty() && own.is_index;
+        let Some(row) =
+            self.survey.free_where(roles, is_row).into_iter().find(|row| self.has_one_outcome(roles, &[row]))
+        else {
+            return;
+        };
+        let mut keys = [&[row][..], &self.survey.all_of(roles, &[&MODEL, &MEMBER_ID])].concat();
+        keys.extend(self.layers);
+        if self.distinct(&keys) == self.rows.len() {
+            return;
+        }
+        let with_resamples = [&keys[..], &resamples].concat();
+        let base = self.distinct(&with_resamples);
+        let is_parameter = |own: &Profile| {
+            (2..=100).contains(&own.level_count())
+                && own.naming.prediction <= Grade::Silent
+                && self.distinct(&[&with_resamples[..], &[own]].concat()) >= 2 * base
+        };
+        let parameters = those(&self.survey.free(roles).into_iter().take(50).collect_vec(), is_parameter);
+        if roles.is_open(&MODEL)
+            && !parameters.is_empty()
+            && self.distinct(&[with_resamples, parameters.clone()].concat()) == self.rows.len()
+        {
+            let names = titles(&parameters);
+            let combined = roles.combine(&names);
+            roles.assign(&MODEL, [combined]);
+            roles.assign(&ID, titles(&[&[row][..], &resamples].concat()));
+            let text = format!(
+                "{} tell tuning candidates apart, so each is a model. The report is about one, and compares it with the rest.",
+                quoted(&names)
+            );
+            roles.notices.push(Notice::note(text).or(Choice::new("Pool the rows", [(MODEL.name, "")])));
+            keys.extend(parameters);
+        }
+        if roles.is_open(&CLUSTER) && self.distinct(&keys) < self.rows.len() {
+            if roles.has(&MODEL) {
+                roles.assign(&ID, titles(&[&[row][..], &resamples].concat()));
+            }
+            roles.assign(&CLUSTER, [row.title()]);
+            let text = format!(
+                "“{}” repeats, as in resampling, so the rows that share it are not counted as independent.",
+                row.title()
+            );
+            roles
+                .notices
+                .push(Notice::note(text).or(Choice::new("Count them as independent", [(CLUSTER.name, "")])));
+        }
+    }
+
+    /// Whether each value of the column goes over the same cases: by their ids, or else by their run of outcomes.
+    /// Models that are graded right or wrong have outcomes of their own.
+    fn repeats_cases(&self, roles: &Roles, layers: &'a Profile<'a>, shares_outcomes: bool) -> bool {
+        let Some(levels) = layers.levels().filter(|levels| (2..=MOST_LAYERS).contains(&levels.names.len()))
+        else {
+            return false;
+        };
+        let ids = self.naming_columns(roles, layers);
+        if !ids.is_empty() {
+            let is_graded = roles.has(&CONFIDENCE) && !roles.has(&PREDICTED);
+            let is_named_id = ids.iter().any(|id| id.name.ends_with("id index idx"));
+            return self.has_one_outcome(roles, &ids) || is_named_id && (is_graded || !shares_outcomes);
+        }
+        let outcomes = roles.column(&OUTCOME).map(all_labels);
+        let outcome = |&row: &u32| outcomes.as_ref().map(|labels| labels.code(row as usize));
+        let runs = self.rows.iter().map(|row| (levels.at(*row), outcome(row))).into_group_map();
+        runs.values().all_equal()
+            && runs.values().all(|run| run.len() > 1 && (outcomes.is_none() || !run.iter().all_equal()))
+    }
+
+    fn has_one_outcome(&self, roles: &Roles, ids: &[&Profile]) -> bool {
+        let outcome = self.survey.of(roles, &OUTCOME).filter(|_| !roles.has(&CLASS_ID));
+        let known = self
+            .rows
+            .iter()
+            .copied()
+            .filter(|&row| outcome.is_none_or(|own| !own.column.is_missing(row as usize)))
+            .collect_vec();
+        let count = |ids: &[&Profile]| {
+            case_ids(&ids.iter().map(|id| id.column).collect_vec(), &known).into_iter().max()
+        };
+        count(ids) == count(&[ids, outcome.as_slice()].concat())
+    }
+
+    fn distinct(&self, ids: &[&Profile]) -> usize {
+        case_ids(&ids.iter().map(|id| id.column).collect_vec(), &self.rows)
+            .into_iter()
+            .max()
+            .map_or(0, |last| last as usize + 1)
+    }
+
+    /// One column, or else all the describing ones together, that names each case once within a layer and
+    /// again in the others.
+    fn naming_columns(&self, roles: &Roles, layers: &'a Profile<'a>) -> Family<'a> {
+        if roles.has(&ID) {
+            return self.survey.all_of(roles, &[&ID]);
+        }
+        let (columns, rows) = (case_columns(self.survey, roles, Some(layers)), self.rows.len());
+        // A few repeated or missing rows must not hide the layout: reading then names the case at fault.
+        let names_cases = |ids: &Family<'a>| {
+            let with_layers = [ids, &[layers][..], self.layers.as_slice()].concat();
+            !ids.is_empty()
+                && self.distinct(&[ids, self.layers.as_slice()].concat()) * 4 <= rows * 3
+                && self.distinct(&with_layers) * 10 >= rows * 9 - rows.min(10)
+        };
+        let fewest_values = rows / layers.level_count().max(1) / 2;
+        let mut alone = those(&columns, |own| own.level_count() >= fewest_values);
+        alone.sort_unstable_by_key(|own| (!own.name.ends_with("id index idx row"), own.place));
+        let mut ids = alone
+            .into_iter()
+            .take(10)
+            .map(|own| vec![own])
+            .chain([columns])
+            .find(names_cases)
+            .unwrap_or_default();
+        // A column that follows from each layer's own prediction would part rows of one case.
+        let rows_told_apart =
+            |ids: &[&'a Profile<'a>]| self.distinct(&[ids, &[layers][..], self.layers.as_slice()].concat());
+        let all = rows_told_apart(&ids);
+        for at in (0..ids.len().min(30)).rev() {
+            let fewer = [&ids[..at], &ids[at + 1..]].concat();
+            if !fewer.is_empty() && rows_told_apart(&fewer) == all {
+                ids = fewer;
+            }
+        }
+        ids
+    }
+}

@@ -1,0 +1,167 @@
+//! Which columns could be one for each class: of scores, or of outcomes.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use crate::predictions::guess::evidence::family::{self, families, share_of_rows, those, titles};
+use crate::predictions::guess::evidence::words::MEMBER_WORDS;
+use crate::predictions::guess::evidence::{Family, Grade, Profile, Survey};
+use crate::predictions::names::{Grid, Name};
+use crate::predictions::roles::Roles;
+use crate::predictions::rounding::sums_to_one;
+use crate::settings::columns::{LOGIT, MEMBER, OUTCOME, PROBABILITY};
+
+const MOST_FAMILIES: usize = 12;
+
+pub struct Found<'a> {
+    pub columns: Family<'a>,
+    /// Present if there is a column for each member and class.
+    pub grid: Option<Grid>,
+    pub are_logits: bool,
+    pub named: Grade,
+}
+
+/// The likeliest sets of class columns.
+pub fn search<'a>(survey: &'a Survey, roles: &Roles, outcomes: &dyn Fn() -> Family<'a>) -> Vec<Found<'a>> {
+    let numbers =
+        survey.numbers_where(roles, |own| own.naming.outcome < Grade::Qualified || own.name.is("true"));
+    let soft = those(&numbers, |own| !own.is_hard() || own.naming.is_probability || !own.has_over(1));
+    if soft.len() < 2 {
+        return Vec::new();
+    }
+    let by_stem = families(&soft, &|own| {
+        (own.name.words.len() > 2).then(|| format!("{} {}", own.name.words[0], own.name.words.len()))
+    });
+    let bounded = those(&soft, |own| own.is_within_hundred());
+    // A predicted label can share its first word with the scores.
+    let is_uniform = |family: &Family| {
+        family.iter().map(|own| own.column.element().is_some()).all_equal()
+            && (family[0].is_within_hundred()
+                || family.iter().filter(|own| own.has_over(1)).map(|own| own.is_whole()).all_equal())
+    };
+    let all =
+        [family::by_name(&soft), by_stem, named_for_labels(&soft, outcomes), runs_summing_to_one(&bounded)];
+    let ranked = family::distinct(all.concat()).into_iter().filter(is_uniform).filter_map(|family| {
+        let grid = Grid::new(&titles(&family))
+            .filter(|_| family[0].name.has(MEMBER_WORDS) || family[0].name.numbers().count() > 1);
+        let first = grid.as_ref().map_or_else(|| family.clone(), |grid| first_member(grid, &family));
+        let named = family.iter().map(|own| own.naming.prediction).min()?.max(if grid.is_some() {
+            Grade::Hint
+        } else {
+            Grade::Against
+        });
+        let is_whole = adds_up(&first, survey);
+        let is_probability = first
+            .iter()
+            .all(|own| own.is_within_hundred() && own.naming.is_probability && !own.name.is_logit());
+        let is_negative = first.iter().filter(|own| own.range().0 < 0.0).count() * 2 > first.len();
+        let are_logits = !is_whole && !is_probability && (first[0].name.is_logit() || is_negative);
+        let is_open = roles.is_open(if grid.is_some() {
+            &MEMBER
+        } else if are_logits {
+            &LOGIT
+        } else {
+            &PROBABILITY
+        });
+        let is_possible =
+            (is_whole || are_logits || is_probability) && (named > Grade::Against || is_whole) && is_open;
+        is_possible.then_some((family, grid, are_logits, named.max(Grade::Silent), is_whole))
+    });
+    let ranked = ranked.k_largest_by_key(MOST_FAMILIES, |(family, .., named, is_whole)| {
+        (*is_whole, *named, usize::MAX - family[0].place)
+    });
+    ranked
+        .map(|(family, grid, are_logits, named, _)| Found { columns: family, grid, are_logits, named })
+        .collect()
+}
+
+pub fn first_member<'a>(grid: &Grid, family: &[&'a Profile<'a>]) -> Family<'a> {
+    grid.cells[0].iter().map(|&at| family[at]).collect()
+}
+
+fn adds_up(family: &[&Profile], survey: &Survey) -> bool {
+    let (total, least) =
+        (family.iter().map(|own| own.mean()).sum::<f64>(), if survey.is_small() { 0.6 } else { 0.9 });
+    let share =
+        |total: f64| share_of_rows(family, &|row| sums_to_one(row.iter().sum::<f64>() / total, row.len()));
+    family.iter().all(|own| own.is_within_hundred())
+        && !family.iter().all(|own| own.is_hard() || own.is_constant() && !survey.is_small())
+        && (is_top_few(family) || share(if total > 10.0 { 100.0 } else { 1.0 }) >= least)
+}
+
+/// A list that gives each row only its likeliest classes.
+pub fn is_top_few(family: &[&Profile]) -> bool {
+    let is_listed = |own: &&Profile| {
+        own.column.element().is_some_and(|element| !Name::is_number(&element.key)) && own.is_fraction()
+    };
+    let gaps = |row: &Vec<f64>| row.iter().filter(|p| p.is_nan()).count();
+    let sum = |row: &Vec<f64>| row.iter().filter(|p| !p.is_nan()).sum::<f64>();
+    family.iter().all(is_listed)
+        && family::rows(family).filter(|row| (1..row.len()).contains(&gaps(row))).count() * 20
+            > family[0].numbers.len()
+        && family::rows(family).all(|row| sum(&row) < 1.02)
+}
+
+/// Columns whose names differ only in a label of some outcome: `.pred_No` and `.pred_Yes`, but not `.pred_lower_No`.
+fn named_for_labels<'a>(numbers: &[&'a Profile<'a>], outcomes: &dyn Fn() -> Family<'a>) -> Vec<Family<'a>> {
+    let of_outcome = |outcome: &Profile| {
+        let labels: FxHashSet<String> = outcome
+            .levels()
+            .iter()
+            .flat_map(|levels| &levels.names)
+            .map(|label| Name::new(label).joined().into())
+            .collect();
+        families(numbers, &|own| {
+            let words = &own.name.words;
+            let spans =
+                (0..words.len()).flat_map(|start| (start + 1..=words.len()).map(move |end| start..end));
+            let span = spans
+                .filter(|span| labels.contains(&words[span.clone()].concat()))
+                .max_by_key(|span| (span.end, span.len()))?;
+            Some(format!("{} # {}", words[..span.start].join(" "), words[span.end..].join(" ")))
+        })
+    };
+    let few = |outcome: &&Profile| outcome.level_count() <= numbers.len();
+    if numbers.len() > 2000 {
+        Vec::new()
+    } else {
+        outcomes().into_iter().filter(few).flat_map(of_outcome).collect()
+    }
+}
+
+/// Neighbouring columns whose means sum to 1, whatever their names.
+fn runs_summing_to_one<'a>(numbers: &[&'a Profile<'a>]) -> Vec<Family<'a>> {
+    let means = numbers.iter().map(|own| own.mean()).collect_vec();
+    let run_from = |start: usize| {
+        let sums = means[start..].iter().scan(0.0, |sum, mean| {
+            *sum += mean;
+            Some(*sum)
+        });
+        let last = sums.positions(|sum| sums_to_one(sum, 2) || sums_to_one(sum / 100.0, 2)).last()?;
+        (last > 0).then(|| numbers[start..=start + last].to_vec())
+    };
+    (0..numbers.len().min(if numbers.len() > 2000 { 5 } else { 50 })).filter_map(run_from).collect()
+}
+
+/// Sets of 0/1 columns with a single 1 in each row.
+pub fn one_hot_families<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Family<'a>> {
+    if !roles.is_open(&OUTCOME) {
+        return Some(survey.all_of(roles, &[&OUTCOME])).into_iter().filter(|given| given.len() > 1).collect();
+    }
+    let hard = survey
+        .outcomes(roles, |own| own.is_hard() || own.column.element().is_none() && own.has_usual_sides());
+    let is_one_hot = |family: &Family| {
+        let sums =
+            (0..survey.sampled.len()).map(|row| family.iter().map(|own| indicator(own, row)).sum::<f64>());
+        let (ones, filled) = sums
+            .filter(|sum| *sum > 0.0)
+            .fold((0, 0), |(ones, all), sum| (ones + usize::from(sum == 1.0), all + 1));
+        ones * 50 >= filled * 49 && filled * 2 > survey.sampled.len()
+    };
+    let all = family::distinct([family::by_name(&hard), vec![hard]].concat());
+    all.into_iter().filter(|family| family.len() > 1 && is_one_hot(family)).collect()
+}
+
+pub fn indicator(column: &Profile, row: usize) -> f64 {
+    column.numbers.get(row).or_else(|| Some(&column.sides()?.values[row])).copied().unwrap_or(f64::NAN)
+}

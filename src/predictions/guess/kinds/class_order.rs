@@ -1,0 +1,65 @@
+//! Notices when class columns predict the labels far better under another matching.
+
+use itertools::Itertools;
+
+use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::Fit;
+use crate::settings::columns::CLASS_NAME;
+use crate::{Choice, Error};
+
+/// With more classes, a sample is too small to show another order of the labels.
+pub const MOST_REORDERED: usize = 30;
+
+/// The first of a tie.
+pub fn top(p: &[f64]) -> usize {
+    (1..p.len()).fold(0, |top, class| if p[class] > p[top] { class } else { top })
+}
+
+/// The question, and the fit under the better matching. `labels` has each column's.
+pub fn other_order(
+    rows: &[(Vec<f64>, usize)],
+    labels: &[Option<&str>],
+    own: &Candidate,
+) -> Option<(Error, Fit)> {
+    let labels: Vec<&str> =
+        labels.iter().copied().collect::<Option<_>>().filter(|all: &Vec<_>| all.len() <= MOST_REORDERED)?;
+    // For each class, its mean probabilities less those of all rows: its own column stands out whatever the base rates.
+    let mean = |class: Option<usize>, column: usize| {
+        let own = rows
+            .iter()
+            .filter(|(_, own)| class.is_none_or(|class| class == *own))
+            .map(|(p, _)| p[column])
+            .collect_vec();
+        own.iter().sum::<f64>() / own.len() as f64
+    };
+    let overall = (0..labels.len()).map(|column| mean(None, column)).collect_vec();
+    let column_of = |class| {
+        top(&(0..labels.len()).map(|column| mean(Some(class), column) - overall[column]).collect_vec())
+    };
+    let order = (0..labels.len()).map(column_of).collect_vec();
+    let hits = |order: &dyn Fn(usize) -> usize| {
+        rows.iter().filter(|(p, class)| top(p) == order(*class)).count() as f64
+    };
+    let (now, then) = (hits(&|class| class), hits(&|class| order[class]));
+    if !order.iter().all_unique() || then - now < 3.0 * (then + now).sqrt() {
+        return None;
+    }
+    let better = (0..labels.len())
+        .filter_map(|column| order.iter().position(|own| *own == column))
+        .map(|class| labels[class])
+        .collect_vec();
+    let choice = |label: &str, names: &[&str]| {
+        Choice::new(format!("{label} {}", names.join(", ")), names.iter().map(|name| (CLASS_NAME.name, name)))
+    };
+    let percent = |hits: f64| 100.0 * hits / rows.len() as f64;
+    let message = format!(
+        "As matched to “{}”, {} are right on {:.0}% of rows, and in another order on {:.0}%. Which class is each column?",
+        own.outcome[0].title(),
+        own.prediction(),
+        percent(now),
+        percent(then)
+    );
+    let reordered = rows.iter().map(|(p, class)| (p.clone(), order[*class])).collect_vec();
+    let choices = [choice("The columns are", &better), choice("Keep the order", &labels)];
+    Some((Error::new(message).with_choices(choices), Fit::of_classes(&reordered)))
+}

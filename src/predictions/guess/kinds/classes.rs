@@ -1,0 +1,260 @@
+//! A probability or a logit for each class, against a column of labels or a column for each class.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::class_columns::{self, Found, first_member, indicator, is_top_few, one_hot_families};
+use super::class_order::{MOST_REORDERED, other_order, top};
+use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::family::{self, holds, titles};
+use crate::predictions::guess::evidence::words::MEMBER_WORDS;
+use crate::predictions::guess::evidence::{Family, Fit, Grade, Profile, Survey, distance};
+use crate::predictions::matching::{Matching, indicator_order};
+use crate::predictions::names::Grid;
+use crate::predictions::roles::{Notice, Roles, spanned};
+use crate::predictions::rounding::sums_to_one;
+use crate::settings::columns::*;
+use crate::settings::key::Spec;
+use crate::stats::softmax;
+use crate::{Choice, Error};
+
+const MOST_OUTCOMES: usize = 16;
+
+pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
+    let outcomes = || {
+        let all = survey.outcomes(roles, |column| column.is_categorical() && !column.name.is(MEMBER_WORDS));
+        all.into_iter()
+            .k_largest_by_key(MOST_OUTCOMES, |own| (own.naming.outcome, usize::MAX - own.place))
+            .collect_vec()
+    };
+    let found = if roles.has_prediction() {
+        given(survey, roles).into_iter().collect()
+    } else {
+        class_columns::search(survey, roles, &outcomes)
+    };
+    if found.is_empty() {
+        return Vec::new();
+    }
+    let (outcomes, one_hot) = (outcomes(), one_hot_families(survey, roles));
+    let spare = survey
+        .free_where(roles, |own| own.naming.prediction > Grade::Silent || own.name.has("correct acc hit"));
+    let mut all = Vec::new();
+    for scores in found.into_iter().map(|found| Scores::new(found, roles)) {
+        let labels = outcomes
+            .iter()
+            .filter(|labels| roles.values(&OUTCOME).len() < 2 && !holds(&scores.own.columns, labels));
+        all.extend(labels.filter_map(|labels| scores.against_labels(labels, &spare, roles)));
+        all.extend(one_hot.iter().filter_map(|indicators| scores.against_indicators(indicators, roles)));
+        let can_stand_alone =
+            scores.own.named >= Grade::Qualified && (scores.sums_to_one || scores.are_logits);
+        all.extend((can_stand_alone || roles.has_prediction()).then_some(scores.own));
+    }
+    all
+}
+
+/// One model's scores, or the first member's.
+struct Scores<'a> {
+    own: Candidate<'a>,
+    classes: Vec<String>,
+    /// Each sampled row's probabilities, unless it has none.
+    rows: Vec<Option<Vec<f64>>>,
+    sums_to_one: bool,
+    are_logits: bool,
+}
+
+fn given<'a>(survey: &'a Survey, roles: &Roles) -> Option<Found<'a>> {
+    let columns = survey.all_of(roles, &[&PROBABILITY, &LOGIT, &MEMBER]);
+    let grid = if roles.has(&MEMBER) { Some(Grid::new(&titles(&columns))?) } else { None };
+    let are_logits = roles.has(&LOGIT) || !columns.first()?.is_within_hundred();
+    (columns.len() > 1).then_some(Found { columns, grid, are_logits, named: Grade::Plain })
+}
+
+impl<'a> Scores<'a> {
+    fn new(Found { columns, grid, are_logits, named }: Found<'a>, roles: &Roles) -> Self {
+        let first = grid.as_ref().map_or_else(|| columns.clone(), |grid| first_member(grid, &columns));
+        let as_probabilities = |mut row: Vec<f64>| {
+            let absent = if are_logits { f64::NEG_INFINITY } else { 0.0 };
+            row.iter_mut().filter(|score| score.is_nan()).for_each(|score| *score = absent);
+            let sum: f64 = row.iter().sum();
+            if are_logits {
+                softmax(&mut row);
+            } else {
+                row.iter_mut().for_each(|p| *p /= sum)
+            }
+            row.iter().all(|p| p.is_finite()).then_some(row)
+        };
+        let rows = family::rows(&first).map(as_probabilities).collect_vec();
+        let centre =
+            rows.iter().map(|p| p.as_ref().map_or(f64::NAN, |p| p[if p.len() == 2 { 1 } else { top(p) }]));
+        let key: &dyn Spec = if grid.is_some() {
+            &MEMBER
+        } else if are_logits {
+            &LOGIT
+        } else {
+            &PROBABILITY
+        };
+        let is_top_few = !are_logits && is_top_few(&first);
+        let is_top_only = is_top_few || roles.settings.get(&KIND) == Some(PredictionKind::TopLabel);
+        let kind = if is_top_only { PredictionKind::TopLabel } else { PredictionKind::Classes };
+        let mut own = Candidate::new(kind, columns.clone(), named, centre.collect())
+            .with(key, titles(&columns))
+            .with(&KIND, (grid.is_some() || is_top_only).then_some(kind));
+        let total: f64 = first.iter().map(|own| own.mean()).sum();
+        let adds_up = !are_logits
+            && (is_top_few || sums_to_one(total, first.len()) || sums_to_one(total / 100.0, first.len()));
+        own.support += if adds_up { 1.0 } else { 0.5 } + 0.25 * f64::from(first[0].naming.is_probability);
+        let names = spanned(&titles(&columns));
+        if are_logits && !first[0].name.is_logit() && !roles.has_prediction() {
+            own.notices
+                .push(Notice::note(format!("{names} are read as logits, since they have negative values.")));
+        }
+        if is_top_few {
+            own.notices.push(Notice::note(
+                "Each row lists only its likeliest classes, so the report is about the top one.",
+            ));
+        }
+        let classes = grid
+            .map_or_else(|| titles(&columns).into_iter().map(String::from).collect(), |grid| grid.classes);
+        Self { own, classes, rows, sums_to_one: adds_up, are_logits }
+    }
+
+    /// The sampled rows that have both scores and a class.
+    fn beside(&self, classes: &[Option<usize>]) -> Vec<(Vec<f64>, usize)> {
+        self.rows.iter().zip(classes).filter_map(|(p, class)| Some((p.clone()?, (*class)?))).collect()
+    }
+
+    fn against_labels(
+        &self,
+        labels: &'a Profile<'a>,
+        spare: &[&'a Profile<'a>],
+        roles: &Roles,
+    ) -> Option<Candidate<'a>> {
+        let (levels, count) = (labels.levels().filter(|levels| levels.filled() > 0)?, self.classes.len());
+        let matching = Matching::new(levels, &self.classes, &roles.values(&CLASS_NAME))?;
+        let class = |code: u32| matching.classes.get(code as usize).copied().flatten();
+        let classes = labels.codes().into_iter().map(class).collect_vec();
+        let rows = self.beside(&classes);
+        // Much weight on classes that never occur means that these labels are about something else.
+        let occurring: FxHashSet<usize> = matching.classes.iter().flatten().copied().collect();
+        let wasted: f64 =
+            rows.iter().map(|(p, _)| 1.0 - occurring.iter().map(|&class| p[class]).sum::<f64>()).sum();
+        let is_by_name = matching.assumption.is_none();
+        let is_by_word = is_by_name && !labels.has_numbers() && !labels.has_usual_sides();
+        let is_other =
+            wasted > 10.0 && wasted > 0.2 * rows.len() as f64 && levels.names.len() == 2 && !is_by_word;
+        let is_numbered = self.own.columns[0].name.is_numbered();
+        // Two columns that are not named for the labels may be two sides, each with its own outcome, or two models.
+        let is_pair_of_others =
+            count == 2 && !(is_by_name && !labels.has_numbers()) && !(self.sums_to_one || self.are_logits)
+                || count == 2 && !is_by_name && !is_numbered;
+        if (is_other || is_pair_of_others) && !roles.has_prediction() {
+            return None;
+        }
+        let second = classes.iter().map(|class| class.map_or(f64::NAN, |class| class as f64)).collect_vec();
+        let fit = match count {
+            2 if is_by_name => Fit::of_event(&self.own.centre, &second),
+            2 => Fit::either_way(&self.own.centre, &second),
+            _ => Fit::of_classes(&rows),
+        };
+        let mut own = self.own.against(&[labels], fit, roles);
+        if is_by_name && !labels.has_numbers() {
+            own.named = Grade::Plain;
+            own.outcome_named =
+                own.outcome_named.max(if is_by_word { Grade::Qualified } else { Grade::Silent });
+        }
+        own.support -= 0.5 * f64::from(!is_by_name)
+            + 2.0 * f64::from(wasted > 10.0 && wasted > 0.05 * rows.len() as f64);
+        let hit = |(p, class): (&Option<Vec<f64>>, &Option<usize>)| {
+            p.as_ref().zip(*class).map_or(f64::NAN, |(p, class)| f64::from(top(p) == class))
+        };
+        let right = self.rows.iter().zip(&classes).map(hit).collect_vec();
+        own.restating =
+            self.restating(spare, &right).into_iter().filter(|column| column.place != labels.place).collect();
+        // Reading swaps two columns that no name holds in place.
+        if roles.is_open(&CLASS_NAME) && (count > 2 || is_by_name) {
+            let label = |class: usize| {
+                matching.classes.iter().position(|own| *own == Some(class)).map(|level| &*levels.names[level])
+            };
+            let labels = (0..count.min(MOST_REORDERED + 1)).map(label).collect_vec();
+            if let Some((doubt, fit)) = other_order(&rows, &labels, &own) {
+                (own.doubt, own.fit, own.support) = (Some(doubt), fit, own.support - 1.0);
+            }
+        }
+        own.doubt = own.doubt.take().or_else(|| self.sorted_scores(&own));
+        Some(own)
+    }
+
+    /// The columns that hold the top class, its probability, or whether it was right.
+    fn restating(&self, spare: &[&'a Profile<'a>], right: &[f64]) -> Family<'a> {
+        let own: FxHashSet<usize> = self.own.columns.iter().map(|column| column.place).collect();
+        let tops = self.rows.iter().map(|p| p.as_ref().map(|p| top(p))).collect_vec();
+        let confidence = self
+            .rows
+            .iter()
+            .zip(&tops)
+            .map(|(p, top)| p.as_ref().zip(*top).map_or(f64::NAN, |(p, top)| p[top]))
+            .collect_vec();
+        let restates = |column: &&Profile| {
+            let is_top_class = || {
+                let pairs = column.codes().into_iter().zip(&tops).filter(|(_, top)| top.is_some()).counts();
+                let kept: usize = pairs
+                    .iter()
+                    .map(|((_, top), count)| (top, *count))
+                    .into_grouping_map()
+                    .max()
+                    .values()
+                    .sum();
+                column.is_categorical()
+                    && !column.is_constant()
+                    && kept * 50 >= pairs.values().sum::<usize>() * 49
+            };
+            [&confidence[..], &self.own.centre, right]
+                .iter()
+                .any(|values| distance(&column.numbers, values) < 0.004)
+                || column.sides().is_some_and(|sides| distance(&sides.values, right) == 0.0)
+                || is_top_class()
+        };
+        spare
+            .iter()
+            .copied()
+            .filter(|column| !own.contains(&column.place))
+            .take(MOST_OUTCOMES)
+            .filter(restates)
+            .collect()
+    }
+
+    fn against_indicators(&self, indicators: &[&'a Profile<'a>], roles: &Roles) -> Option<Candidate<'a>> {
+        let count = self.classes.len();
+        // Two sides that each have a probability and an outcome are simply one event.
+        if indicators.len() != count
+            || count == 2 && !self.are_logits && roles.is_open(&OUTCOME)
+            || holds(indicators, self.own.columns[0])
+        {
+            return None;
+        }
+        let by_name = indicator_order(&self.classes, &titles(indicators));
+        let ordered = by_name
+            .as_ref()
+            .map_or_else(|| indicators.to_vec(), |order| order.iter().map(|&at| indicators[at]).collect());
+        let class = |row: usize| ordered.iter().position(|own| indicator(own, row) == 1.0);
+        let rows = self.beside(&(0..self.rows.len()).map(class).collect_vec());
+        let mut own = self.own.against(&ordered, Fit::of_classes(&rows), roles);
+        if by_name.is_some() && !self.own.columns[0].name.is_numbered() {
+            own.outcome_named = Grade::Plain;
+        }
+        Some(own)
+    }
+
+    /// Scores sorted within each row belong to ranks, and not to classes.
+    fn sorted_scores(&self, own: &Candidate) -> Option<Error> {
+        let descend = self.rows.iter().flatten().all(|p| p.is_sorted_by(|a, b| a >= b));
+        (descend && self.rows.len() >= 20 && !own.fit.is_forecast() && (self.classes.len() > 2 || !own.fit.is_open())).then(|| {
+            Error::new(format!(
+                "{} fall from first to last in every row, as scores sorted by rank do. Then each needs its label: choose \
+                 the first as the confidence, and its label as the predicted class.",
+                own.prediction()
+            ))
+            .with_choices([Choice::new("Each column is one class: go on", [(KIND.name, own.kind)])])
+        })
+    }
+}

@@ -1,0 +1,330 @@
+//! Long files, in which a case has a row for each quantile level or each class.
+
+use itertools::Itertools;
+
+use super::unjudged::samples_statement;
+use crate::Choice;
+use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::family::{holds, those};
+use crate::predictions::guess::evidence::{Family, Fit, Grade, Profile, Survey};
+use crate::predictions::labels::{Levels, folded};
+use crate::predictions::names::quantile_levels;
+use crate::predictions::read::cases_of;
+use crate::predictions::roles::Roles;
+use crate::predictions::rounding::sums_to_one;
+use crate::settings::columns::*;
+use crate::table::Kind;
+
+const LEVEL_NAMES: &str = "quantile quantiles quantilelevel level tau q outputtypeid percentile alpha";
+const CLASS_WORDS: &str = "class label category option choice candidate outcome";
+const MOST_CLASSES: usize = 1000;
+const MOST_COLUMNS: usize = 12;
+
+pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
+    let given = survey.all_of(roles, &[&QUANTILE, &PROBABILITY, &LOGIT]);
+    let is_value = |column: &Profile| {
+        column.name.is("value values")
+            || column.naming.prediction >= Grade::Qualified && !column.naming.is_companion
+    };
+    let values = match roles.has_prediction() {
+        true => Some(given).filter(|given| given.len() == 1).unwrap_or_default(),
+        false => survey.numbers_where(roles, is_value).into_iter().take(3).collect(),
+    };
+    if values.is_empty() {
+        return Vec::new();
+    }
+    let mut all = Vec::new();
+    for (part, value) in parts(survey, roles).iter().cartesian_product(values) {
+        let is_quantile = roles.has(&QUANTILE)
+            && (roles.has(&QUANTILE_LEVEL)
+                || quantile_levels(&roles.values(&QUANTILE)).is_none()
+                    && !roles.values(&QUANTILE)[0].contains('@'));
+        let file = Long { survey, roles, part, value };
+        match part.output_type.as_ref().map(|(_, name)| folded(name)).as_deref() {
+            None | Some("quantile") if is_quantile || !roles.has_prediction() => all.extend(file.quantiles()),
+            Some("sample") if !roles.has_prediction() => all.extend(file.samples()),
+            _ => {}
+        }
+        if !roles.has(&QUANTILE)
+            && part.output_type.as_ref().is_none_or(|(_, name)| ["pmf", "category"].contains(&&*folded(name)))
+        {
+            all.extend(file.classes());
+        }
+    }
+    all
+}
+
+/// The rows that hold one type of output. A forecast hub's file has several.
+struct Part<'a> {
+    output_type: Option<(&'a Profile<'a>, String)>,
+}
+
+impl Part<'_> {
+    fn has(&self, row: u32) -> bool {
+        let has = |(column, name): &(&Profile, String)| {
+            column.levels().is_some_and(|levels| levels.names.get(levels.at(row) as usize) == Some(name))
+        };
+        self.output_type.as_ref().is_none_or(has)
+    }
+}
+
+fn parts<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Part<'a>> {
+    let is_types = |column: &&Profile| {
+        let is_type = |name: &String| ["quantile", "pmf", "sample", "category"].contains(&&*folded(name));
+        column.name.is("outputtype type")
+            && column
+                .levels()
+                .is_some_and(|levels| levels.names.len() > 1 && levels.names.iter().any(is_type))
+    };
+    let Some(column) = survey.profiles.iter().find(is_types) else { return vec![Part { output_type: None }] };
+    // A filter on that column says which type is wanted.
+    let chosen = roles.settings.get(&OUTPUT_TYPE).into_iter().chain(roles.settings.get(&WHERE));
+    let chosen = chosen
+        .filter(|(name, _)| name.eq_ignore_ascii_case(column.title()))
+        .map(|(_, value)| folded(&value))
+        .collect_vec();
+    let names = column.levels().into_iter().flat_map(|levels| &levels.names);
+    let wanted = names.filter(|name| chosen.is_empty() || chosen.contains(&folded(name)));
+    wanted.map(|name| Part { output_type: Some((column, name.clone())) }).collect()
+}
+
+struct Long<'a, 'r> {
+    survey: &'a Survey<'a>,
+    roles: &'r Roles,
+    part: &'r Part<'a>,
+    value: &'a Profile<'a>,
+}
+
+impl<'a> Long<'a, '_> {
+    /// NaN on the sampled rows of other types.
+    fn within(&self, numbers: &[f64]) -> Vec<f64> {
+        numbers
+            .iter()
+            .zip(self.survey.sampled)
+            .map(|(value, &row)| if self.part.has(row) { *value } else { f64::NAN })
+            .collect()
+    }
+
+    fn candidate(&self, kind: PredictionKind, layers: &'a Profile<'a>) -> Candidate<'a> {
+        let mut own =
+            Candidate::new(kind, vec![self.value, layers], Grade::Plain, self.within(&self.value.numbers));
+        own.support += 2.5;
+        own.with(
+            &OUTPUT_TYPE,
+            self.part.output_type.iter().map(|(column, name)| format!("{}={name}", column.title())),
+        )
+    }
+
+    /// The prediction alone, and against each column of numbers.
+    fn against_numbers(&self, own: Candidate<'a>) -> Vec<Candidate<'a>> {
+        let outcomes = self.survey.outcomes(self.roles, |column| column.has_numbers() && !own.uses(column));
+        let outcomes = outcomes.into_iter().k_largest_by_key(MOST_COLUMNS, |column| column.naming.outcome);
+        let fit = |outcome: &Profile| Fit::of_number(&self.within(self.value.trimmed()), outcome.trimmed());
+        let mut all = outcomes.map(|outcome| own.against(&[outcome], fit(outcome), self.roles)).collect_vec();
+        all.push(own);
+        all
+    }
+
+    fn quantiles(&self) -> Vec<Candidate<'a>> {
+        let is_levels = |column: &Profile| {
+            let Some(numbers) = column
+                .name
+                .is(LEVEL_NAMES)
+                .then(|| column.column.numbers(&self.roles.settings).ok())
+                .flatten()
+            else {
+                return false;
+            };
+            let sampled = self
+                .survey
+                .sampled
+                .iter()
+                .filter(|&&row| self.part.has(row))
+                .map(|&row| numbers.values[row as usize]);
+            let filled = sampled.filter(|level| !level.is_nan()).collect_vec();
+            let most = if column.name.has("percentile quantile") { 100.0 } else { 1.0 };
+            let distinct = filled.iter().map(|level| level.to_bits()).unique().count();
+            let is_enough = distinct > 1 || column.name.has("quantile tau percentile");
+            filled.iter().filter(|level| **level > 0.0 && **level < most).count() * 2 > filled.len()
+                && is_enough
+                && distinct <= filled.len() / 2
+                && (!column.name.is("level alpha q") || self.rises_with(&numbers.values))
+        };
+        let found = self
+            .survey
+            .of(self.roles, &QUANTILE_LEVEL)
+            .or_else(|| self.survey.find_for(self.roles, &QUANTILE_LEVEL, is_levels));
+        found.filter(|levels| levels.place != self.value.place).map_or_else(Vec::new, |levels| {
+            let own = self.candidate(PredictionKind::Number, levels);
+            self.against_numbers(
+                own.with(&QUANTILE, [self.value.title()]).with(&QUANTILE_LEVEL, [levels.title()]),
+            )
+        })
+    }
+
+    /// Whether the value mostly rises from one row to the next where the level does, or from one level's block to the next.
+    fn rises_with(&self, levels: &[f64]) -> bool {
+        let Ok(numbers) = self.value.column.numbers(&self.roles.settings) else { return false };
+        let by_level = levels
+            .iter()
+            .zip(numbers.values.iter())
+            .filter(|(level, _)| !level.is_nan())
+            .map(|(level, value)| (level.to_bits(), *value))
+            .into_group_map();
+        let Some((low, high)) = by_level.keys().minmax().into_option() else { return false };
+        let pairs = by_level[low].iter().zip(&by_level[high]);
+        pairs.clone().filter(|(low, high)| low <= high).count() * 10 >= pairs.count() * 9
+    }
+
+    fn samples(&self) -> Vec<Candidate<'a>> {
+        let Some(draws) =
+            self.survey.find_for(self.roles, &MEMBER_ID, |column| column.name.is("outputtypeid"))
+        else {
+            return Vec::new();
+        };
+        let mut own = self
+            .candidate(PredictionKind::Number, draws)
+            .with(&MEAN, [self.value.title()])
+            .with(&MEMBER_ID, [draws.title()]);
+        own.support -= 2.25;
+        own.doubt = Some(samples_statement(
+            &format!("The values of “{}”", self.value.title()),
+            Choice::new::<&str>("", []),
+        ));
+        self.against_numbers(own)
+    }
+
+    fn classes(&self) -> Vec<Candidate<'a>> {
+        let (survey, roles, p) = (self.survey, self.roles, self.within(&self.value.numbers));
+        let is_given = roles.has(&CLASS_ID);
+        let could_be =
+            |column: &Profile| column.name.has(CLASS_WORDS) || column.name.is("outputtypeid name variable");
+        let ids = match roles.is_open(&CLASS_ID) {
+            true if p.iter().all(|p| p.is_nan() || (0.0..=1.001).contains(p)) => {
+                survey.free_where(roles, |own| could_be(own) && own.is_categorical())
+            }
+            _ => survey.all_of(roles, &[&CLASS_ID]),
+        };
+        let mut all = Vec::new();
+        for id in ids.into_iter().filter(|id| id.place != self.value.place).take(MOST_COLUMNS) {
+            let labels =
+                survey.sampled.iter().map(|&row| folded(&id.column.text(row as usize))).collect_vec();
+            let filled = labels.iter().zip(&p).filter(|(_, p)| !p.is_nan()).collect_vec();
+            let count = filled.iter().map(|(label, _)| label).unique().count();
+            let mean = filled.iter().map(|(_, p)| **p).sum::<f64>() / filled.len() as f64;
+            if !is_given
+                && !((2..=MOST_CLASSES).contains(&count) && (0.6..1.4).contains(&(mean * count as f64)))
+            {
+                continue;
+            }
+            let outcomes = survey.outcomes(roles, |own| {
+                own.place != id.place && own.place != self.value.place && own.is_categorical()
+            });
+            let outcomes =
+                outcomes.into_iter().k_largest_by_key(MOST_COLUMNS, |column| column.naming.outcome);
+            let outcomes = outcomes
+                .filter_map(|outcome| Some((outcome, self.happened(outcome, &labels, count)?)))
+                .collect_vec();
+            let indicators = outcomes.iter().map(|(outcome, _)| *outcome).collect_vec();
+            if !is_given && !self.adds_up(id, &indicators) {
+                continue;
+            }
+            let own = self
+                .candidate(PredictionKind::Classes, id)
+                .with(&PROBABILITY, (!roles.has(&LOGIT)).then(|| self.value.title()))
+                .with(&CLASS_ID, [id.title()]);
+            for (outcome, happened) in outcomes {
+                let mut paired = own.against(&[outcome], Fit::of_event(&p, &happened), roles);
+                paired.outcome_named = paired.outcome_named.max(Grade::Hint);
+                all.push(paired);
+            }
+            all.push(own);
+        }
+        all
+    }
+
+    /// Whether each sampled row's class is the one that happened, from a column of labels or of 0 and 1.
+    fn happened(&self, outcome: &Profile, labels: &[String], count: usize) -> Option<Vec<f64>> {
+        let same = |(&row, label): (&u32, &String)| match outcome.column.is_missing(row as usize) {
+            true => f64::NAN,
+            false => f64::from(folded(&outcome.column.text(row as usize)) == *label),
+        };
+        let is_one_in_count = |values: &Vec<f64>| {
+            let filled = values.iter().filter(|value| !value.is_nan()).collect_vec();
+            let expected = filled.len() as f64 / count as f64;
+            filled.iter().all(|value| [0.0, 1.0].contains(*value))
+                && (filled.iter().copied().sum::<f64>() - expected).abs()
+                    <= 0.1 * expected + 3.0 * expected.sqrt()
+                && filled.contains(&&1.0)
+        };
+        let flags =
+            outcome.sides().filter(|sides| sides.are_usual).map_or(&outcome.numbers, |sides| &sides.values);
+        let readings = [
+            self.within(&self.survey.sampled.iter().zip(labels).map(same).collect_vec()),
+            self.within(flags),
+        ];
+        let p = self.within(&self.value.numbers);
+        readings
+            .into_iter()
+            .filter(is_one_in_count)
+            .max_by(|a, b| Fit::of_event(&p, a).points().total_cmp(&Fit::of_event(&p, b).points()))
+    }
+
+    /// Whether the rows fall into cases, each of whose probabilities sum to 1.
+    fn adds_up(&self, id: &'a Profile<'a>, outcomes: &[&Profile]) -> bool {
+        let Some((numbers, levels)) = self.value.column.numbers(&self.roles.settings).ok().zip(id.levels())
+        else {
+            return false;
+        };
+        let is_usable = |row: &u32| {
+            self.part.has(*row)
+                && !numbers.values[*row as usize].is_nan()
+                && levels.at(*row) != Levels::MISSING
+        };
+        let rows = (0..self.survey.table.rows() as u32).filter(is_usable).collect_vec();
+        let naming = those(&case_columns(self.survey, self.roles, Some(id)), |own| {
+            own.place != self.value.place && !holds(outcomes, own)
+        });
+        let cases = cases_of(&naming.iter().map(|own| own.column).collect_vec(), &rows, &|row| {
+            levels.at(row) as usize
+        });
+        let mut sums = vec![(0.0, 0); cases.iter().max().map_or(0, |last| *last as usize + 1)];
+        for (&case, &row) in cases.iter().zip(&rows) {
+            sums[case as usize] =
+                (sums[case as usize].0 + numbers.values[row as usize], sums[case as usize].1 + 1);
+        }
+        sums.iter().filter(|(sum, count)| *count > 1 && sums_to_one(*sum, *count)).count() * 10
+            > sums.len() * 9
+    }
+}
+
+/// The columns that could take part in naming a case: not measurements, not unique to a row, and not just another
+/// name for the layer.
+pub fn case_columns<'a>(survey: &'a Survey, roles: &Roles, layers: Option<&Profile>) -> Family<'a> {
+    let rows = survey.table.rows();
+    let follows_layer = |own: &Profile| {
+        let pairs = layers.map(|layers| layers.codes().into_iter().zip(own.codes()).unique().collect_vec());
+        pairs.is_some_and(|pairs| {
+            !pairs.is_empty()
+                && pairs.len() * 2 <= survey.sampled.len()
+                && pairs.iter().map(|(layer, _)| layer).all_unique()
+        })
+    };
+    let mut columns = survey.free_where(roles, |own| {
+        let is_measured = own.column.kind() == Kind::Number
+            && !own.is_whole()
+            && !own.name.has("lat lon latitude longitude x y horizon lead");
+        let is_predicted = own.naming.prediction >= Grade::Qualified
+            && own.column.kind() != Kind::Date
+            && own.name.stem().is_empty();
+        layers.is_none_or(|layers| layers.place != own.place)
+            && !is_measured
+            && !is_predicted
+            && !own.name.is("type outputtype correct iscorrect")
+            && !own.is_constant()
+            && own.column.labels(rows - 1).is_some()
+            && !follows_layer(own)
+    });
+    columns.extend(survey.of(roles, &TIME));
+    columns
+}

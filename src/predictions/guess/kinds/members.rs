@@ -1,0 +1,123 @@
+//! Columns that are the members of one ensemble, and not rival models.
+
+use itertools::Itertools;
+
+use super::unjudged::{are_draws, samples_statement};
+use crate::Choice;
+use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::family::{self, go_together, holds, is_ordered, those, titles};
+use crate::predictions::guess::evidence::words::*;
+use crate::predictions::guess::evidence::{Family, Grade, Profile, Survey, distance};
+use crate::predictions::names::Name;
+use crate::predictions::roles::{Notice, Roles, spanned};
+use crate::settings::columns::*;
+use crate::settings::key::Spec;
+
+pub struct Found<'a> {
+    pub members: Family<'a>,
+    /// A column that holds their mean.
+    mean: Option<&'a Profile<'a>>,
+    named: Grade,
+}
+
+/// Numbered columns that are named as members, and any columns that stand beside their own mean.
+pub fn find<'a>(numbers: &[&'a Profile<'a>], survey: &Survey, roles: &Roles) -> Vec<Found<'a>> {
+    if !roles.is_open(&MEMBER) {
+        return Vec::new();
+    }
+    let outcomes =
+        survey.outcomes(roles, |column| column.naming.outcome > Grade::Silent && column.name.is_numbered());
+    let has_own_outcomes = |family: &Family| {
+        let has_one =
+            |member: &&&Profile| outcomes.iter().take(50).any(|own| own.name.is_subject_of(&member.name));
+        family.iter().take(50).filter(has_one).count() > 1
+    };
+    let numbered = family::numbered(numbers).into_iter().filter_map(|members| {
+        let named = grade(&members).filter(|_| {
+            (says_member(&members[0].name) || go_together(&members)) && !has_own_outcomes(&members)
+        })?;
+        let means = family::row_means(&members);
+        let reach = 0.03 * distance(&members[0].numbers, &means);
+        let mut others =
+            numbers.iter().filter(|other| other.name.pattern() != members[0].name.pattern()).take(200);
+        Some(Found {
+            mean: others.find(|other| distance(&other.numbers, &means) < reach).copied(),
+            members,
+            named,
+        })
+    });
+    let mut found = numbered.collect_vec();
+    let sets = [
+        those(numbers, |own| own.naming.prediction >= Grade::Silent),
+        those(numbers, |own| own.naming.prediction > Grade::Silent),
+    ];
+    // The two ends of a symmetric interval also stand beside their mean.
+    let with_mean =
+        (sets.iter().filter(|set| set.len() <= 200).filter_map(|set| family::beside_their_mean(set)))
+            .find(|(_, others)| (others.len() > 2 || !is_ordered(others)) && go_together(others));
+    if let Some((mean, members)) =
+        with_mean.filter(|(_, members)| !found.iter().any(|own| holds(&own.members, members[0])))
+    {
+        found.push(Found { named: mean.naming.prediction.max(Grade::Hint), mean: Some(mean), members });
+    }
+    found
+}
+
+fn says_member(name: &Name) -> bool {
+    name.has(MEMBER_WORDS) && !name.has("model models")
+}
+
+/// Two numbered models or predictions are more often rivals. `sales_m1` is a month.
+fn grade(family: &[&Profile]) -> Option<Grade> {
+    let (first, name) = (family[0], &family[0].name);
+    let generic = [MEMBER_WORDS, PREDICTION_WORDS, PROBABILITY_WORDS, MEAN_WORDS, LOGIT_WORDS, FILLER_WORDS];
+    let is_bare = name.others(&generic).all(Name::is_number);
+    let says_member = says_member(name);
+    let says_prediction = name.has("model models") || first.naming.prediction >= Grade::Qualified;
+    let is_sorted =
+        family::share_of_rows(family, &|row| row.is_sorted_by(|a, b| a < b)) > 0.95 && family.len() > 2;
+    match () {
+        () if first.naming.prediction == Grade::Against || is_sorted && first.numbers.len() >= 10 => None,
+        () if is_bare && (says_member || says_prediction && (family.len() > 2 || name.has(MEAN_WORDS))) => {
+            Some(Grade::Plain)
+        }
+        () if says_member && (says_prediction || name.has("member seed draw dropout")) => {
+            Some(Grade::Qualified)
+        }
+        () => None,
+    }
+}
+
+impl<'a> Found<'a> {
+    /// `key` is the one under which a single member would be read.
+    pub fn propose(&self, kind: PredictionKind, centre: Vec<f64>, key: &dyn Spec) -> Candidate<'a> {
+        let names = titles(&self.members);
+        let mut own = Candidate::new(kind, self.members.clone(), self.named, centre)
+            .with(&MEMBER, &names)
+            .with(&KIND, [kind]);
+        own.support += 0.25;
+        own.restating.extend(self.mean);
+        let mut text = format!(
+            "{} are taken as members of one ensemble, whose mean is the prediction.",
+            spanned(&names)
+        );
+        text.extend(
+            self.mean.map(|mean| format!(" “{}” is that mean, so it is not a member.", mean.title())),
+        );
+        let rivals =
+            names[1..].iter().copied().chain(self.mean.map(Profile::title)).map(|name| (RIVAL.name, name));
+        let as_rivals =
+            Choice::new("Compare them as rival models", [(key.name(), names[0])].into_iter().chain(rivals));
+        own.notices.push(Notice::note(text).or(as_rivals));
+        if kind == PredictionKind::Number && are_draws(&self.members[0].name, names.len()) {
+            own.doubt = Some(samples_statement(&spanned(&names), Choice::new("", [(KIND.name, kind)])));
+        }
+        own
+    }
+}
+
+/// Among models of one outcome, the report is first about the one in use, and last about a baseline.
+pub fn preference(name: &Name) -> f64 {
+    let is_main = name.has("champion production prod incumbent current");
+    0.2 * (f64::from(is_main) - f64::from(name.has("baseline benchmark naive persistence climatology")))
+}

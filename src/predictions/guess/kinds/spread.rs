@@ -1,0 +1,111 @@
+//! The standard deviation or variance that goes with a predicted number.
+
+use itertools::Itertools;
+
+use crate::Choice;
+use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::words::DERIVED_WORDS;
+use crate::predictions::guess::evidence::{Family, Profile};
+use crate::predictions::roles::{Notice, Roles};
+use crate::settings::columns::{LOWER, QUANTILE, SD, VARIANCE};
+use crate::settings::key::Spec;
+use crate::stats::spread_misfit;
+
+/// A spread whose name leaves a doubt must match the errors within this factor, or that for a plain name.
+const FACTOR: f64 = 2.0;
+const FACTOR_IF_PLAIN: f64 = 20.0;
+
+/// With fewer rows, the errors say little about a spread.
+const FEWEST_ROWS: usize = 20;
+
+pub fn find<'a>(numbers: &[&'a Profile<'a>]) -> Family<'a> {
+    let is_spread = |column: &&Profile| {
+        let name = &column.name;
+        // Features are often called var1, var2 and so on.
+        let is_variance = name.is_variance() && (!name.is_numbered() || name.is("sigma2"));
+        let is_named = name.is_sd() || is_variance || name.ends_with("scale") || is_standard_error(column);
+        let is_of_errors = name.has(DERIVED_WORDS) && !is_standard_error(column);
+        // Those of a fit are about its coefficients, and not about outcomes.
+        is_named
+            && !is_of_errors
+            && ![".sigma", ".se.fit", "se.fit", "StdErr"].contains(&column.spelling.as_str())
+    };
+    numbers.iter().copied().filter(is_spread).take(50).collect()
+}
+
+fn is_standard_error(column: &Profile) -> bool {
+    column.name.has("se stderr") || column.name.has("standard std est") && column.name.has("error err")
+}
+
+fn key(spread: &Profile) -> &'static dyn Spec {
+    if spread.name.is_variance() { &VARIANCE } else { &SD }
+}
+
+/// Adds the spread of a candidate whose first column is a mean, or says why one that looks meant is not used.
+pub fn attach<'a>(own: &mut Candidate<'a>, spreads: &[&'a Profile<'a>], roles: &Roles) {
+    if !roles.is_open(&SD) || !roles.is_open(&VARIANCE) {
+        return;
+    }
+    let (mean, stem) = (own.columns[0], own.columns[0].name.stem());
+    let actual = own.outcome.first().map_or(&[][..], |outcome| &outcome.numbers);
+    let errors = actual.iter().zip(&mean.numbers).map(|(y, mean)| y - mean).collect_vec();
+    let is_within = |spread: &Profile, factor: f64| {
+        let misfit = |sd: fn(f64) -> f64| {
+            spread_misfit(errors.iter().copied().zip(spread.numbers.iter().copied().map(sd)))
+        };
+        // Reading questions a variance that is named as a standard deviation, and the other way round.
+        misfit(|sd| sd).min(misfit(f64::sqrt)) < factor.ln()
+    };
+    let is_own = |spread: &Profile| {
+        let words =
+            spread.name.stem().into_iter().filter(|word| !["2", "log", "ln"].contains(word)).collect_vec();
+        words.is_empty() || words == stem
+    };
+    // One strange word may name the model. More make it a feature, such as `emp.var.rate`.
+    let near = spreads.iter().copied().filter(|spread| {
+        !own.uses(spread) && (is_own(spread) || stem.is_empty() && spread.name.stem().len() == 1)
+    });
+    let (logarithms, plain): (Family, Family) = near.partition(|spread| spread.name.has("log ln"));
+    let has_interval = own.value(&LOWER).or(own.value(&QUANTILE)).is_some();
+    // Beside an interval, a standard error is that of the mean.
+    let plain = plain
+        .into_iter()
+        .filter(|spread| {
+            spread.share(|value| value >= 0.0) > 0.9 && !(has_interval && is_standard_error(spread))
+        })
+        .collect_vec();
+    let is_sound = |spread: &&Profile| {
+        let is_setting = !spread.has_over(10)
+            && errors.len() > 1
+            && !is_within(spread, FACTOR)
+            && (spread.is_constant() || errors.len() > 50);
+        let is_plain = is_own(spread) && !is_standard_error(spread) && !spread.name.ends_with("scale");
+        !is_setting
+            && (errors.len() < FEWEST_ROWS && is_own(spread)
+                || is_within(spread, if is_plain { FACTOR_IF_PLAIN } else { FACTOR }))
+    };
+    if let Some(spread) = plain
+        .iter()
+        .copied()
+        .filter(is_sound)
+        .min_by_key(|spread| (!is_own(spread), spread.name.is_variance()))
+    {
+        own.settings.push((key(spread).name(), spread.title().into()));
+        own.columns.push(spread);
+    } else if let Some(spread) = plain.iter().find(|spread| is_own(spread)) {
+        let why = if spread.is_constant() {
+            "is the same on every row"
+        } else {
+            "is far from the size of the errors"
+        };
+        let text = format!("“{}” {why}, so it is not taken as the prediction's spread.", spread.title());
+        own.notices.push(
+            Notice::warning(text).or(Choice::new("It is the spread", [(key(spread).name(), spread.title())])),
+        );
+    } else if let Some(spread) = logarithms.first() {
+        own.notices.push(Notice::warning(format!(
+            "“{}” is a logarithm, so it is not used as the spread. Add a column with its exponential.",
+            spread.title()
+        )));
+    }
+}

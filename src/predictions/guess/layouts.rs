@@ -1,0 +1,108 @@
+//! The layouts that other tools write, as data. A layout only says what its columns would be called in plain
+//! words. The general rules do the rest, and without the layout they give the same reading or ask.
+
+use crate::Choice;
+use crate::predictions::roles::{Notice, Roles};
+use crate::settings::columns::{LEVEL, LOWER};
+use crate::table::Table;
+
+pub struct KnownLayout {
+    pub tool: &'static str,
+    /// Columns that must all be there. A `*` stands for any text.
+    signature: &'static [&'static str],
+    /// Each column's plain name, with what the `*` stood for. No name means a by-product that is never a group.
+    plain: &'static [(&'static str, &'static str)],
+    /// The coverage of the tool's intervals, where their names do not state it.
+    level: Option<f64>,
+}
+
+const fn layout(
+    tool: &'static str,
+    signature: &'static [&'static str],
+    plain: &'static [(&'static str, &'static str)],
+) -> KnownLayout {
+    KnownLayout { tool, signature, plain, level: None }
+}
+
+#[rustfmt::skip]
+pub const KNOWN: &[KnownLayout] = &[
+    layout("broom", &[".fitted"], &[(".resid", "residual"), (".hat", ""), (".sigma", ""), (".cooksd", ""), (".std.resid", ""), (".se.fit", "")]),
+    layout("caret", &["pred", "obs", "rowIndex"], &[("sigma", "tuning parameter")]),
+    layout("mlr3", &["row_ids", "truth", "response"], &[("response", "prediction")]),
+    layout("modeltime", &[".model_desc", ".value"], &[(".value", "prediction"), (".model_desc", "model"), (".model_id", "number")]),
+    layout("brms", &["Estimate", "Est.Error"], &[("Estimate", "prediction"), ("Est.Error", "se")]),
+    layout("SAS PROC LOGISTIC", &["_FROM_", "_INTO_"], &[("IP_*", "probability *"), ("XP_*", "cross-validated probability *"), ("_FROM_", "actual"), ("_INTO_", "predicted class")]),
+    layout("SAS PROC LOGISTIC", &["_LEVEL_"], &[("_LEVEL_", "positive class")]),
+    layout("SAS scoring", &["P_*", "I_*"], &[("I_*", "predicted class"), ("U_*", "predicted class"), ("R_*", "residual")]),
+    layout("SAS PROC ARIMA", &["FORECAST", "STD", "L95"], &[("STD", "sd")]),
+    layout("SPSS", &["PRE_1"], &[("PRE_*", "prediction *"), ("PGR_*", "predicted class"), ("RES_*", "residual"), ("COO_*", ""), ("LEV_*", ""), ("ZRE_*", ""), ("SRE_*", ""), ("DEV_*", ""), ("LRE_*", ""), ("LICI_*", "lower"), ("UICI_*", "upper"), ("LMCI_*", ""), ("UMCI_*", "")]),
+    layout("Stata", &["xb"], &[("xb", "linear prediction"), ("stdp", ""), ("stdf", "sd")]),
+    layout("Stata", &["stdf"], &[("stdp", ""), ("stdf", "sd")]),
+    layout("Azure ML", &["Scored Labels"], &[("Scored Labels", "predicted label")]),
+    layout("DataRobot", &["*_PREDICTION", "THRESHOLD"], &[("THRESHOLD", "")]),
+    layout("Spark ML", &["rawPrediction_0", "probability_0"], &[("rawPrediction_*", ""), ("indexedLabel", "true label")]),
+    layout("lm-evaluation-harness", &["doc_id", "filtered_resps_m0_0"], &[("filtered_resps_m*_0", "logit *"), ("filtered_resps_*", ""), ("resps_*", ""), ("acc*", "")]),
+    layout("AutoGluon", &["item_id", "timestamp", "mean", "0.5"], &[("mean", "prediction")]),
+    layout("Amazon Forecast", &["item_id", "target_value"], &[("backtestwindow_*", "")]),
+    KnownLayout { level: Some(0.8), ..layout("Prophet", &["ds", "yhat", "yhat_lower"], PROPHET) },
+    KnownLayout { level: Some(0.8), ..layout("Prophet", &["trend_lower", "yhat_lower"], PROPHET) },
+];
+
+#[rustfmt::skip]
+const PROPHET: &[(&str, &str)] = &[
+    ("trend*", ""), ("additive_terms*", ""), ("multiplicative_terms*", ""), ("daily*", ""), ("weekly*", ""), ("yearly*", ""),
+    ("holidays*", ""), ("extra_regressors*", ""),
+];
+
+/// What the `*` stands for, if the name fits the pattern.
+fn matched<'n>(pattern: &str, name: &'n str) -> Option<&'n str> {
+    match pattern.split_once('*') {
+        Some((start, end)) => name.strip_prefix(start)?.strip_suffix(end),
+        None => (pattern == name).then_some(""),
+    }
+}
+
+/// The known layouts whose signature a table has.
+pub(super) struct Recognised<'k>(Vec<&'k KnownLayout>);
+
+pub(super) fn recognise<'k>(known: &'k [KnownLayout], table: &Table) -> Recognised<'k> {
+    let has = |pattern: &&str| table.columns().iter().any(|column| matched(pattern, column.name()).is_some());
+    Recognised(known.iter().filter(|layout| layout.signature.iter().all(has)).collect())
+}
+
+impl Recognised<'_> {
+    fn plain(&self, name: &str) -> Option<String> {
+        let mut all = self.0.iter().flat_map(|layout| layout.plain);
+        all.find_map(|(pattern, plain)| Some(plain.replace('*', matched(pattern, name)?)))
+    }
+
+    pub fn spellings(&self, table: &Table) -> Vec<String> {
+        let names = table.columns().iter().map(|column| column.name());
+        names
+            .map(|name| self.plain(name).filter(|plain| !plain.is_empty()).unwrap_or_else(|| name.into()))
+            .collect()
+    }
+
+    pub fn set_aside(&self, table: &Table) -> Vec<String> {
+        let names = table.columns().iter().map(|column| column.name());
+        names
+            .filter(|name| self.plain(name).is_some_and(|plain| plain.is_empty()))
+            .map(String::from)
+            .collect()
+    }
+
+    pub fn complete(&self, roles: &mut Roles) {
+        let Some((tool, level)) = self.0.iter().find_map(|layout| Some((layout.tool, layout.level?))) else {
+            return;
+        };
+        if roles.has(&LOWER) && roles.is_open(&LEVEL) {
+            roles.assign(&LEVEL, [level]);
+            let text =
+                format!("The intervals are taken to be {}% ones, which is {tool}'s default.", 100.0 * level);
+            let other = |percent: u8| {
+                Choice::new(format!("They are {percent}%"), [(LEVEL.name, f64::from(percent) / 100.0)])
+            };
+            roles.notices.push(Notice::note(text).or(other(90)).or(other(95)));
+        }
+    }
+}

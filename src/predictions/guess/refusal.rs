@@ -1,0 +1,94 @@
+//! What to say when no reading stands, and the ways out.
+
+use itertools::Itertools;
+
+use super::candidate::Candidate;
+use super::evidence::family::titles;
+use super::evidence::{Grade, Profile, Survey};
+use crate::predictions::roles::{Roles, quoted};
+use crate::settings::columns::{MEAN, OUTCOME, PredictionKind};
+use crate::table::Kind;
+use crate::{Choice, Error};
+
+/// Past this many columns, a button for each is no help.
+const MOST_CHOICES: usize = 6;
+
+/// A column that looks meant, but cannot be read without a setting, must not be passed over.
+pub fn unreadable(survey: &Survey, roles: &Roles) -> Result<(), Error> {
+    let is_meant = |profile: &Profile| {
+        !roles.has_prediction() && profile.naming.prediction >= Grade::Qualified
+            || roles.is_open(&OUTCOME) && profile.naming.outcome >= Grade::Qualified
+    };
+    let meant =
+        survey.free_where(roles, is_meant).into_iter().chain(survey.all_of(roles, &[&OUTCOME, &MEAN]));
+    meant.filter_map(|profile| profile.doubt.clone()).next().map_or(Ok(()), Err)
+}
+
+pub fn no_prediction(survey: &Survey, roles: &Roles) -> Error {
+    let free = survey.free(roles);
+    if let Some(doubt) = free.iter().find_map(|profile| profile.doubt.clone()) {
+        return doubt;
+    }
+    let spoilt =
+        free.iter().find(|profile| profile.naming.is_probability && profile.column.kind() == Kind::Text);
+    if let Some(profile) = spoilt {
+        let is_odd = |row: &usize| profile.column.text(*row).parse::<f64>().is_err();
+        let row = (0..survey.table.rows()).find(is_odd).unwrap_or(0);
+        return Error::new(format!(
+            "“{}” does not hold numbers: line {} has “{}”. Write each probability as a number, such as 0.31 or 31%.",
+            profile.title(),
+            survey.table.line(row),
+            profile.column.text(row)
+        ));
+    }
+    // Whole numbers may be ratings or counts, and not classes.
+    let is_graded = |profile: &Profile| profile.has_numbers() && profile.has_over(2);
+    let predicted =
+        free.iter().find(|profile| profile.naming.prediction >= Grade::Qualified && is_graded(profile));
+    let outcome =
+        survey.outcomes(roles, is_graded).into_iter().rev().max_by_key(|profile| profile.naming.outcome);
+    let as_number = predicted.zip(outcome).filter(|(a, b)| a.place != b.place).map(|(mean, outcome)| {
+        let (mean, outcome) = (mean.title(), outcome.title());
+        let label = format!("“{mean}” is no label, but predicts the number “{outcome}”");
+        Choice::new(label, [(MEAN.name, mean), (OUTCOME.name, outcome)])
+    });
+    Error::new(format!(
+        "No column looks like a probability, a logit or a predicted number. The file has {}. \
+         Hard labels are not enough: export the model's probabilities, or choose the column that holds them.",
+        quoted(survey.profiles.iter().map(Profile::title)),
+    ))
+    .with_choices(as_number)
+}
+
+/// Takes a column that is plainly the outcome though it does not fit, since reading it says what is wrong.
+pub fn name_unfit_outcome(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
+    survey.fill(roles, &OUTCOME, |profile| {
+        let has_other_classes = reading.kind == PredictionKind::Classes && profile.is_categorical();
+        profile.naming.outcome == Grade::Plain && (profile.column.kind() == Kind::Empty || has_other_classes)
+    });
+}
+
+pub fn no_outcome(reading: &Candidate, survey: &Survey, roles: &Roles) -> Error {
+    let could_be = |profile: &Profile| match reading.kind {
+        PredictionKind::Number => profile.has_numbers(),
+        PredictionKind::Binary => profile.sides().is_some() || profile.is_fraction(),
+        _ => profile.is_categorical(),
+    };
+    let others = survey.free_where(roles, |profile| profile.column.kind() != Kind::Date && !profile.is_index);
+    let remedy = match others.len() {
+        0 => "Add one".to_owned(),
+        _ => format!("None of {} fits it. Choose one, or add one", quoted(titles(&others))),
+    };
+    let message = format!(
+        "There is no outcome column for {}. {remedy} that says what really happened in each row, or open the \
+         file of outcomes together with this one.",
+        reading.prediction()
+    );
+    // Class columns and labels that fit would have been proposed.
+    let is_choosable = matches!(reading.kind, PredictionKind::Binary | PredictionKind::Number);
+    let offered = others.into_iter().filter(|profile| is_choosable && could_be(profile)).collect_vec();
+    let choose = |profile: &&Profile| {
+        Choice::new(format!("The outcome is “{}”", profile.title()), [(OUTCOME.name, profile.title())])
+    };
+    Error::new(message).with_choices(offered.iter().filter(|_| offered.len() <= MOST_CHOICES).map(choose))
+}

@@ -1,0 +1,127 @@
+//! A file that can be read in two ways, or is of a kind that cannot be judged, is a question whose answers all work.
+
+use itertools::Itertools;
+use plumbline::report::Context;
+use plumbline::settings::Settings;
+
+use crate::common::{assert_near, refusal, session, value};
+use crate::simulated::file;
+
+/// The report that each answer leads to, through any further questions' first answers.
+#[track_caller]
+fn answers(csv: &str, words: &str) -> Vec<Context> {
+    let question = refusal(csv, &[]);
+    assert!(question.to_string().contains(words), "wanted “{words}” in: {question}");
+    assert!(!question.choices().is_empty() && !question.to_string().contains("--"), "{question}");
+    let follow = |choice: &plumbline::Choice| {
+        let mut settings = Settings::from_pairs(choice.settings.clone()).unwrap();
+        let mut open = session(&[("test.csv", csv)]).unwrap();
+        if let Some(next) = open.context(&settings).err() {
+            assert_ne!(next.to_string(), question.to_string());
+            let first = next.choices().first().unwrap_or_else(|| panic!("“{}” gives: {next}", choice.label));
+            settings = settings.with(first.settings.clone()).unwrap();
+        }
+        open.context(&settings).unwrap_or_else(|error| panic!("“{}” gives: {error}", choice.label))
+    };
+    question.choices().iter().map(follow).collect()
+}
+
+/// Changes one cell of every `step`-th row.
+fn spoilt(csv: &str, column: usize, step: usize, cell: &str) -> String {
+    let line = |(row, line): (usize, &str)| {
+        line.split(',')
+            .enumerate()
+            .map(|(at, own)| if at == column && row % step == 1 { cell } else { own })
+            .join(",")
+    };
+    csv.lines().enumerate().map(line).join("\n")
+}
+
+#[test]
+fn what_is_left_over_or_suspect_is_asked_about() {
+    let cases = [
+        ("p_a:p, a:y, p_b:other-p, b:other-y", "Several outcomes each have a prediction"),
+        ("y_pred:uniform, y_true:y, x:p", "more than one way"),
+        ("probability:p, label:coin, renewed:y", "could each be the outcome"),
+        ("forecast:at 0, sales:value, yesterday:near 1", "could each be the outcome"),
+        ("score:1-p, churn:y", "is lower where"),
+        ("score:p, flag:hard", "follows exactly"),
+        ("x:near 1, a:noise 1, b:noise 2, y:value", "may be a feature"),
+        ("fit:at 0, lwr:at -0.1, upr:at 0.1, mpg:value", "An interval for the mean"),
+        ("p_0:ranked 0, p_1:ranked 1, p_2:ranked 2, label:class", "sorted by rank"),
+        ("p_0:prob 1, p_1:prob 2, p_2:prob 0, species:class name", "in another order"),
+        ("q1:at -0.7, q2:at 0, q3:at 0.7, y:value", "do not give their levels"),
+        ("model:region, probability:p, label:y", "Are those the models"),
+        ("probability:p, label:y, count:days", "how many identical rows"),
+        ("rfstime:days, status:y, risk_5y:p", "censored"),
+        ("time:days, event:y, surv:1-p", "censored"),
+        ("sample_0:near 1, sample_1:near 2, sample_2:near 3, observed:value", "look like samples"),
+    ];
+    let missed = cases.into_iter().filter(|(layout, words)| {
+        std::panic::catch_unwind(|| answers(&file(layout, 400), words).len()).is_err()
+    });
+    assert_eq!(missed.collect_vec(), []);
+}
+
+#[test]
+fn class_columns_in_another_order_are_matched_as_the_answer_says() {
+    let right =
+        crate::common::context(&file("p_cat:prob 0, p_dog:prob 1, p_emu:prob 2, y:class name", 400), &[]);
+    let asked = answers(&file("p_0:prob 1, p_1:prob 2, p_2:prob 0, y:class name", 400), "in another order");
+    assert_near(value(&asked[0], "calibration.brier"), value(&right, "calibration.brier"), 1e-12);
+}
+
+#[test]
+fn probabilities_that_leave_some_mass_out_are_renormalised_only_when_asked() {
+    let whole =
+        crate::common::context(&file("p_cat:prob 0, p_dog:prob 1, p_emu:prob 2, y:class name", 400), &[]);
+    let asked = answers(
+        &file("p_cat:part 0, p_dog:part 1, p_emu:part 2, y:class name", 400),
+        "never renormalised unasked",
+    );
+    assert_near(value(&asked[0], "calibration.brier"), value(&whole, "calibration.brier"), 1e-12);
+}
+
+#[test]
+fn a_code_may_mean_none() {
+    let cases = [
+        ("forecast:at 0, observed:value", 1, "-9999", "stand for a missing value"),
+        ("forecast:at 0, observed:value", 1, "9.96921e36", "stand for a missing value"),
+        ("forecast:at 0, observed:value", 0, "-999", "stand for a missing value"),
+        ("probability:p, label:y", 0, "-1", "stand for a missing value"),
+        ("probability:p, label:y", 1, "-1", "Leaving out rows for their values"),
+        (
+            "logit_0:logit 0, logit_1:logit 1, logit_2:logit 2, label:class",
+            3,
+            "-100",
+            "Leaving out rows for their values",
+        ),
+        ("confidence:confidence, predicted:top, label:class", 2, "-100", "Leaving out rows for their values"),
+    ];
+    for (layout, column, code, words) in cases {
+        let asked = answers(&spoilt(&file(layout, 400), column, 4, code), words);
+        assert_eq!(asked[0].predictions.known, 300, "{layout} with {code}");
+    }
+}
+
+#[test]
+fn rows_are_not_left_out_for_their_values_unasked() {
+    let asked = answers(
+        &spoilt(&file("probability:p, label:y", 400), 0, 40, "1.03"),
+        "Leaving out rows for their values",
+    );
+    assert_eq!(asked.iter().map(|cx| cx.predictions.known).collect_vec(), [400, 390]);
+    let asked = answers(&spoilt(&file("mu:at 0, sigma:sd, y:value", 400), 1, 40, "0"), "not above 0");
+    assert_eq!(asked.iter().map(|cx| cx.predictions.known).collect_vec(), [400, 390]);
+}
+
+#[test]
+fn counts_of_events_among_trials_get_no_verdict() {
+    let rows =
+        (1..30).map(|grade| format!("0.0{grade:02},{},{}", 1000 + grade, grade + grade % 3)).join("\n");
+    assert!(
+        refusal(&format!("PD,obligors,defaults\n{rows}"), &[])
+            .to_string()
+            .contains("a count of events among “obligors”")
+    );
+}
