@@ -20,11 +20,11 @@ pub struct Flags {
 }
 
 pub enum Output {
-    Report(Layout),
+    Report(ReportFormat),
     Export(String),
 }
 
-pub enum Layout {
+pub enum ReportFormat {
     Text,
     Json,
     Html,
@@ -44,9 +44,9 @@ impl Flags {
         }
         let named = matches.get_one::<String>("export").or(matches.get_one("format"));
         let output = match named.map_or("text", String::as_str) {
-            "text" => Output::Report(Layout::Text),
-            "json" => Output::Report(Layout::Json),
-            "html" => Output::Report(Layout::Html),
+            "text" => Output::Report(ReportFormat::Text),
+            "json" => Output::Report(ReportFormat::Json),
+            "html" => Output::Report(ReportFormat::Html),
             name => Output::Export(name.into()),
         };
         let chosen = values(&matches, "tab");

@@ -8,7 +8,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use flags::{Flags, Layout, Output};
+use flags::{Flags, Output, ReportFormat};
 use plumbline::export::share::{self, FileStamp, Snapshot, Stamping};
 use plumbline::report::monitoring::latest_alert;
 use plumbline::report::{Context, Session};
@@ -68,9 +68,9 @@ fn read(path: &Path, flags: &Flags) -> Result<(FileStamp, Vec<Found>), Error> {
 fn render(cx: &Context, stamps: Vec<FileStamp>, flags: &Flags) -> Result<String, Error> {
     let layout = match &flags.output {
         Output::Export(name) => return Ok(export::download(cx, name)?.text),
-        Output::Report(Layout::Text) => share::text,
-        Output::Report(Layout::Json) => share::json,
-        Output::Report(Layout::Html) => share::html,
+        Output::Report(ReportFormat::Text) => share::text,
+        Output::Report(ReportFormat::Json) => share::json,
+        Output::Report(ReportFormat::Html) => share::html,
     };
     Ok(layout(&Snapshot::take(cx, stamps, &flags.tabs)))
 }

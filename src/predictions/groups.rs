@@ -7,7 +7,7 @@ use super::labels::{Levels, natural_order};
 use super::roles::find;
 use crate::Error;
 use crate::settings::columns::PREDICTED;
-use crate::stats::{Rows, kth_smallest, part_of};
+use crate::stats::{Ordered, Rows, kth_smallest, part_of};
 use crate::table::Column;
 
 pub const MISSING_GROUP: &str = "(missing)";
@@ -80,7 +80,8 @@ fn by_value(column: &Column, table_rows: &[u32]) -> Result<Grouping, Error> {
         ))
     })?;
     let levels = Levels::new(labels, table_rows);
-    let order = (0..levels.names.len()).sorted_by(|&a, &b| natural_order(&levels.names[a], &levels.names[b]));
+    let order =
+        (0..levels.names.len()).ordered_by(|&a, &b| natural_order(&levels.names[a], &levels.names[b]));
     let mut names = Vec::new();
     let mut code_of_level = vec![0; levels.names.len()];
     for level in order.filter(|&level| levels.names[level] != MISSING_GROUP) {

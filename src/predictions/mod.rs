@@ -6,6 +6,7 @@ mod codes;
 mod filter;
 mod groups;
 mod guess;
+mod kinds;
 mod labels;
 mod matching;
 mod model;
@@ -23,7 +24,7 @@ pub use groups::{Grouping, MISSING_GROUP};
 pub use guess::{guess, guess_knowing, layouts};
 pub use model::*;
 pub use read::{Accounting, Skipped};
-pub use rivals::Rival;
+pub use rivals::{Pairing, Rivals};
 pub use roles::{FILE_COLUMN, Notice, PREDICTION_KEYS, Roles, abridged, quoted, reread, spanned};
 pub use split::{Part, Side, Split, SplitSource};
 
@@ -32,6 +33,7 @@ use crate::table::{Column, Kind, Values};
 
 /// Validated predictions. Every per-case slice is indexed alike: the `known` cases with an outcome come
 /// first, in file order, and those still waiting for one follow. Outcome slices stop at `known`.
+#[derive(Clone)]
 pub struct Predictions {
     pub roles: Roles,
     pub table: Arc<crate::table::Table>,
@@ -57,8 +59,11 @@ pub struct Predictions {
     pub accounting: Accounting,
     /// What was assumed while reading. Those of the guess are in `roles`.
     pub notices: Vec<Notice>,
+    /// For a period, a fix or a comparison: the rows that may be judged, and their split.
+    selection: Option<(Arc<Part>, Arc<Split>)>,
 }
 
+#[derive(Clone)]
 pub struct Time {
     pub column: String,
     /// NaN where a case has none.
@@ -68,9 +73,30 @@ pub struct Time {
 }
 
 impl Predictions {
-    /// The cases with an outcome, with their counts, weights and clusters.
+    /// The cases to judge, with their counts, weights and clusters: as read, all those with an outcome.
     pub fn rows(&self) -> Rows<'_> {
-        self.first(self.known)
+        let known = self.first(self.known);
+        self.selection.as_ref().map_or(known, |(part, _)| part.of(known))
+    }
+
+    /// Another model of the same cases, to be judged on some of them.
+    pub fn with_model(&self, model: Model, rows: Part, split: Split) -> Self {
+        Self { model, selection: Some((Arc::new(rows), Arc::new(split))), ..self.clone() }
+    }
+
+    /// The same on those of its rows that pass a test, each on the side of the split where it was.
+    pub fn restricted(&self, model: Model, split: &Split, keep: &dyn Fn(usize) -> bool) -> Self {
+        let [calibration, test] =
+            [&split.calibration, &split.test].map(|part| Part::among(part.of(self.rows()), keep));
+        self.with_model(
+            model,
+            Part::among(self.rows(), keep),
+            Split { calibration, test, source: split.source.clone() },
+        )
+    }
+
+    pub fn inherited_split(&self) -> Option<Arc<Split>> {
+        self.selection.as_ref().map(|(_, split)| Arc::clone(split))
     }
 
     /// Every case, with or without an outcome.

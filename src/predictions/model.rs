@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::stats::{Level, softmax};
 use crate::table::Values;
 
+#[derive(Clone)]
 pub enum Model {
     /// The probability of one event. Two class columns also come out as this.
     Binary(Binary),
@@ -16,19 +17,8 @@ pub enum Model {
     Numeric(Numeric),
 }
 
-impl Model {
-    /// What calibration is about: the positive class, or the top label being right.
-    pub fn event(&self) -> Option<&Event> {
-        match self {
-            Self::Binary(binary) => Some(&binary.event),
-            Self::Classes(classes) => Some(&classes.top),
-            Self::TopLabel(label) => Some(&label.top),
-            Self::Numeric(_) => None,
-        }
-    }
-}
-
 /// A probability and whether the thing happened.
+#[derive(Clone)]
 pub struct Event {
     /// In [0, 1].
     pub p: Values,
@@ -45,12 +35,14 @@ impl Event {
     }
 }
 
+#[derive(Clone)]
 pub struct Binary {
     pub event: Event,
     /// The names of the negative and the positive class.
     pub names: [String; 2],
 }
 
+#[derive(Clone)]
 pub struct Classes {
     pub top: Event,
     pub names: Vec<String>,
@@ -61,12 +53,14 @@ pub struct Classes {
     pub predicted: Vec<u32>,
 }
 
+#[derive(Clone)]
 pub struct TopLabel {
     pub top: Event,
     /// Absent when the file only says whether each prediction was right.
     pub labels: Option<TopLabels>,
 }
 
+#[derive(Clone)]
 pub struct TopLabels {
     pub names: Vec<String>,
     pub y: Vec<u32>,
@@ -80,11 +74,20 @@ pub struct ClassScores {
     /// Each case's position in the columns.
     pub(super) rows: Arc<Vec<u32>>,
     pub are_logits: bool,
+    /// After a fix, this gives a case's probabilities. Stored, they would take 400 MB at 1,000 classes.
+    pub(super) fixed: Option<Arc<FillCase>>,
 }
+
+pub type FillCase = dyn Fn(usize, &mut [f64]) + Send + Sync;
 
 impl ClassScores {
     pub fn classes(&self) -> usize {
         self.columns.len()
+    }
+
+    /// The same classes, with probabilities that are worked out on demand.
+    pub fn fixed(&self, probabilities: Arc<FillCase>) -> Self {
+        Self { fixed: Some(probabilities), are_logits: false, ..self.clone() }
     }
 
     /// False where an ensemble's member has a gap.
@@ -94,12 +97,21 @@ impl ClassScores {
     }
 
     /// One score as the file gives it.
+    #[inline]
     pub fn score(&self, case: usize, class: usize) -> f64 {
-        self.columns[class][self.rows[case] as usize]
+        if self.fixed.is_none() {
+            return self.columns[class][self.rows[case] as usize];
+        }
+        let mut scores = vec![0.0; self.classes()];
+        self.as_given(case, &mut scores);
+        scores[class]
     }
 
     /// Fills `out` with the scores as the file gives them. A logit may be −∞, but not all of a case's.
     pub fn as_given(&self, case: usize, out: &mut [f64]) {
+        if let Some(probabilities) = &self.fixed {
+            return probabilities(case, out);
+        }
         let row = self.rows[case] as usize;
         for (score, column) in out.iter_mut().zip(&self.columns) {
             *score = column[row];
@@ -128,6 +140,7 @@ impl ClassScores {
 }
 
 /// Holds at least one of `mean`, `quantiles` and `interval`. Only quantiles and bounds may be infinite.
+#[derive(Clone)]
 pub struct Numeric {
     pub y: Values,
     /// The point prediction: as given, or else the median among the quantiles, if that is finite.
@@ -152,11 +165,13 @@ pub(super) fn inner(quantiles: &[Quantile]) -> &[Quantile] {
     &quantiles[start..quantiles.partition_point(|quantile| quantile.level.value() < 1.0)]
 }
 
+#[derive(Clone)]
 pub struct Quantile {
     pub level: Level,
     pub values: Values,
 }
 
+#[derive(Clone)]
 pub struct Interval {
     pub lower: Values,
     pub upper: Values,
@@ -165,12 +180,14 @@ pub struct Interval {
 }
 
 /// The members behind a model that is their mean. There may be only one.
+#[derive(Clone)]
 pub struct Ensemble {
     pub names: Vec<String>,
     pub members: Members,
 }
 
 /// A member may have gaps, which are NaN, but at least two members predict each case.
+#[derive(Clone)]
 pub enum Members {
     /// Each member's probability of the positive class.
     Binary(Vec<Values>),
@@ -191,6 +208,7 @@ impl Members {
 }
 
 /// Per-case uncertainty from the file, finite. For a numeric model these are variances.
+#[derive(Clone)]
 pub struct GivenUncertainty {
     pub total: Option<Values>,
     pub aleatoric: Option<Values>,

@@ -1,47 +1,83 @@
-//! The other models in a file, and which of their cases match the main model's.
+//! The other models in a file, and which of their cases match.
+
+use std::mem::discriminant;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::labels::{Levels, all_labels};
 use super::names::Name;
-use super::roles::{PREDICTION_KEYS, Roles, quoted, reread};
+use super::roles::{PREDICTION_KEYS, Roles, quoted};
 use super::{Model, Predictions, filter, read};
+use crate::Error;
 use crate::settings::columns::*;
 use crate::settings::key::Spec;
-use crate::{Choice, Error};
+use crate::stats::{Maybe, Undefined};
 
 /// The most rivals compared at once.
 const MOST_RIVALS: usize = 20;
 
-/// Another model in the same file, of the same kind as the main one.
-pub struct Rival {
-    pub predictions: Predictions,
-    /// (main case, rival case) for each case with an outcome that both predict; empty if they cannot be matched.
-    pub pairs: Vec<(u32, u32)>,
+/// Cases with one id may differ in their outcome this often, as when a few labels were corrected.
+const MOST_DISPUTED: f64 = 0.05;
+
+/// The columns that only describe one model's prediction.
+#[rustfmt::skip]
+const COMPANION_KEYS: &[&dyn Spec] = &[
+    &SD, &VARIANCE, &MEMBER_VARIANCE, &ALEATORIC, &EPISTEMIC, &UNCERTAINTY, &QUANTILE_LEVEL, &PREDICTED, &RIVAL,
+];
+
+/// The other models in a file, all of the first one's kind.
+pub struct Rivals {
+    pub models: Vec<Arc<Predictions>>,
+    /// Why any other is left out, a sentence each.
+    pub remarks: Vec<String>,
+}
+
+/// The cases with an outcome that two models both predict.
+pub struct Pairing {
+    /// By case of the first model, the second's.
+    partners: Vec<Option<u32>>,
+    /// How many more were left out because their outcomes differ.
+    pub disputed: u64,
+}
+
+impl Pairing {
+    pub fn has(&self, case: usize) -> bool {
+        self.partners[case].is_some()
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.partners.iter().all(Option::is_some)
+    }
+
+    /// The second model on the first one's cases. It means nothing on a case that is not paired.
+    pub fn align(&self, first: &Predictions, second: &Predictions) -> Model {
+        let partner = |case: usize| self.partners.get(case).copied().flatten().unwrap_or(0);
+        second.model.gather(&(0..first.table_rows.len()).map(partner).collect_vec(), first.known)
+    }
 }
 
 impl Predictions {
-    pub fn has_rivals(&self) -> bool {
-        self.roles.has(&RIVAL) || self.stacked_models().len() > 1
-    }
-
     /// The values of the model column, in file order.
     pub fn stacked_models(&self) -> Vec<String> {
-        let found = self.roles.column(&MODEL).zip(filter::kept_rows(&self.roles).ok());
-        found.map_or_else(Vec::new, |(column, rows)| Levels::new(all_labels(column), &rows).names)
+        let levels =
+            |column| Some(Levels::new(all_labels(column), &filter::kept_rows(&self.roles).ok()?).names);
+        self.roles.column(&MODEL).and_then(levels).unwrap_or_default()
     }
 
-    /// Validates the other models, and says in a sentence each why any is left out. Not cached.
-    pub fn rivals(&self) -> (Vec<Rival>, Vec<String>) {
+    /// Validates the other models. Not cached.
+    pub fn rivals(&self) -> Rivals {
         let columns = self.roles.values(&RIVAL).into_iter().map(|column| (column.to_owned(), false));
-        let stacked = self.stacked_models().into_iter().filter(|model| *model != self.name);
-        let mut all = columns.chain(stacked.map(|model| (model, true)));
+        let stacked = self.stacked_models().into_iter().map(|model| (model, true));
+        let mut all =
+            columns.chain(stacked).filter(|(name, _)| *name != self.name).unique_by(|(name, _)| name.clone());
         let read = |(name, is_stacked): (String, bool)| {
-            let rival = if is_stacked { self.stacked_rival(&name) } else { self.rival_in(&name) };
-            rival.map_err(|error| format!("“{name}” is left out. {error}"))
+            self.rival(&name, is_stacked)
+                .map(Arc::new)
+                .map_err(|error| format!("“{name}” is left out. {error}"))
         };
-        let (rivals, mut remarks): (Vec<_>, Vec<_>) =
+        let (models, mut remarks): (Vec<_>, Vec<_>) =
             all.by_ref().take(MOST_RIVALS).map(read).partition_result();
         let rest = all.map(|(name, _)| name).collect_vec();
         if !rest.is_empty() {
@@ -50,97 +86,114 @@ impl Predictions {
                 quoted(rest)
             ));
         }
-        (rivals, remarks)
+        Rivals { models, remarks }
     }
 
-    /// The settings that make a rival the main model, and the main model a rival.
-    pub fn switch_to(&self, rival: &str) -> Choice {
-        let (label, rivals) = ("Report on this model", self.roles.values(&RIVAL));
-        let Some(key) = self.key_for(rival).filter(|_| rivals.contains(&rival)) else {
-            return Choice::new(label, [(PRIMARY.name, rival)]);
-        };
-        let main = PREDICTION_KEYS.iter().flat_map(|key| self.roles.titles(*key)).exactly_one().ok();
-        let others = main.into_iter().chain(rivals).filter(|other| *other != rival).collect_vec();
-        let others = if others.is_empty() { vec![""] } else { others };
-        let mut choice = reread(&self.roles, label, key, [rival]);
-        choice.settings.extend(others.into_iter().map(|other| (RIVAL.name.into(), other.into())));
-        choice
-    }
-
-    /// How a rival's column is read. One column cannot rival several classes.
-    fn key_for(&self, column: &str) -> Option<&'static dyn Spec> {
-        let is_logit = || {
-            Name::new(column).is_logit()
-                || self.roles.has(&LOGIT) && !read::looks_like_probability(&self.roles, column)
-        };
-        match &self.model {
-            Model::Numeric(_) => Some(&MEAN),
-            Model::Binary(_) => Some(if is_logit() { &LOGIT } else { &PROBABILITY }),
-            _ => None,
+    fn rival(&self, name: &str, is_stacked: bool) -> Result<Self, Error> {
+        let mut roles = self.roles.clone();
+        if is_stacked {
+            roles.settings.set(PRIMARY.name, vec![name.into()])?;
+        } else {
+            self.hand_over(&mut roles, name)?;
         }
+        if let Some(binary) = self.model.binary() {
+            roles.assign(&POSITIVE, [&binary.names[1]]);
+        }
+        let rival = Self { name: name.into(), ..Self::new(roles)? };
+        if discriminant(&rival.model) != discriminant(&self.model) {
+            return Err(Error::new("It is another kind of prediction."));
+        }
+        Ok(rival)
     }
 
-    fn rival_in(&self, column: &str) -> Result<Rival, Error> {
-        let predictions = Predictions::new(self.roles_of_column(column)?)?;
-        Ok(Rival { pairs: matched(self.known_rows(), predictions.known_rows()), predictions })
-    }
-
-    fn stacked_rival(&self, model: &str) -> Result<Rival, Error> {
-        let mut roles = self.roles.clone();
-        roles.settings.set(PRIMARY.name, vec![model.into()])?;
-        let predictions = Predictions::new(roles)?;
-        Ok(Rival { pairs: self.match_stacked(&predictions), predictions })
-    }
-
-    fn roles_of_column(&self, column: &str) -> Result<Roles, Error> {
-        let advice = "With several classes, stack the rival models and name the model column.";
-        let key = self.key_for(column).ok_or_else(|| Error::new(advice))?;
-        let mut roles = self.roles.clone();
-        let extras: [&dyn Spec; 9] = [
-            &SD,
-            &VARIANCE,
-            &MEMBER_VARIANCE,
-            &ALEATORIC,
-            &EPISTEMIC,
-            &UNCERTAINTY,
-            &QUANTILE_LEVEL,
-            &PREDICTED,
-            &RIVAL,
-        ];
-        for cleared in PREDICTION_KEYS.iter().chain(&extras) {
+    /// Makes one column the prediction. The other models' columns must not become groups.
+    fn hand_over(&self, roles: &mut Roles, column: &str) -> Result<(), Error> {
+        let is_logit =
+            Name::new(column).is_logit() || roles.has(&LOGIT) && !read::looks_like_probability(roles, column);
+        let key: &dyn Spec = match &self.model {
+            Model::Numeric(_) => &MEAN,
+            Model::Binary(_) if is_logit => &LOGIT,
+            Model::Binary(_) if roles.has(&RATING) && !read::looks_like_probability(roles, column) => &RATING,
+            Model::Binary(_) => &PROBABILITY,
+            Model::Classes(_) | Model::TopLabel(_) => {
+                return Err(Error::new(
+                    "With several classes, stack the rival models and name the model column.",
+                ));
+            }
+        };
+        for cleared in PREDICTION_KEYS.iter().chain(COMPANION_KEYS) {
+            roles.restating.extend(self.roles.titles(*cleared).into_iter().map(String::from));
             roles.settings.set(cleared.name(), Vec::new())?;
         }
         roles.assign(key, [column]);
-        if let Model::Binary(binary) = &self.model {
-            roles.assign(&POSITIVE, [&binary.names[1]]);
-        }
-        Ok(roles)
+        Ok(())
     }
 
-    fn known_rows(&self) -> &[u32] {
-        &self.table_rows[..self.known]
-    }
-
-    /// By the columns that name a case or, with none, by position. Matched cases must agree on the outcome.
-    fn match_stacked(&self, rival: &Self) -> Vec<(u32, u32)> {
-        let rows = [self.known_rows(), rival.known_rows()].concat();
-        let ids = read::case_ids(&self.roles.columns(&ID), &rows);
-        let (own, other) = ids.split_at(self.known);
-        let pairs = if self.roles.has(&ID) && own.iter().all_unique() && other.iter().all_unique() {
-            matched(own, other)
-        } else {
-            (0..self.known as u32).filter(|_| self.known == rival.known).map(|case| (case, case)).collect()
+    /// Columns are paired by row. Stacked models are paired by `id` or, with none, by their order in the file.
+    pub fn pairing(&self, other: &Self) -> Maybe<Pairing> {
+        let rows = [self, other].map(|model| &model.table_rows[..model.known]);
+        let is_stacked = self.stack_code().is_some_and(|own| Some(own) != other.stack_code());
+        let ids = is_stacked.then(|| self.unique_ids(rows)).flatten();
+        let has_ids = ids.is_some();
+        let [own, theirs] = match ids {
+            Some(ids) => ids,
+            None if is_stacked => self.places_in_stack(other)?,
+            None => rows.map(Vec::from),
         };
-        let Some(outcome) = self.roles.column(&OUTCOME).map(all_labels) else { return Vec::new() };
-        let of = |model: &Self, case: u32| outcome.code(model.table_rows[case as usize] as usize);
-        if pairs.iter().all(|&(a, b)| of(self, a) == of(rival, b)) { pairs } else { Vec::new() }
+        let mut partners: Vec<Option<u32>> = if own == theirs {
+            (0..own.len() as u32).map(Some).collect()
+        } else {
+            let places: FxHashMap<u32, u32> = theirs.into_iter().zip(0..).collect();
+            own.iter().map(|key| places.get(key).copied()).collect()
+        };
+        let (mut paired, mut disputed) = (0, 0);
+        for (case, partner) in partners.iter_mut().enumerate() {
+            let Some(its_case) = partner.map(|case| case as usize) else { continue };
+            let is_right = |model: &Self, case: usize| model.model.event().map(|event| event.y[case]);
+            // Without ids, only the outcomes can show that the order is the same.
+            let agrees = (self.model.shares_outcome(case, &other.model, its_case))
+                .unwrap_or_else(|| has_ids || is_right(self, case) == is_right(other, its_case));
+            paired += 1;
+            disputed += u64::from(partner.take_if(|_| !agrees).is_some());
+        }
+        match disputed {
+            _ if paired == 0 => Err(Undefined::new("they have no case in common")),
+            1.. if !has_ids => Err(UNNAMED),
+            _ if disputed as f64 > MOST_DISPUTED * f64::from(paired) => {
+                Err(Undefined::new("cases with the same id have different outcomes"))
+            }
+            _ => Ok(Pairing { partners, disputed }),
+        }
+    }
+
+    /// Which of the stacked models these rows are.
+    fn stack_code(&self) -> Option<u32> {
+        let column = self.roles.column(&MODEL)?;
+        Some(all_labels(column).code(*self.table_rows.first()? as usize))
+    }
+
+    fn unique_ids(&self, rows: [&[u32]; 2]) -> Option<[Vec<u32>; 2]> {
+        let mut own = read::case_ids(&self.roles.columns(&ID), &rows.concat());
+        let theirs = own.split_off(rows[0].len());
+        (self.roles.has(&ID) && own.iter().all_unique() && theirs.iter().all_unique())
+            .then_some([own, theirs])
+    }
+
+    /// Each case's place among its model's rows, skipped ones included, so that a gap shifts no other case.
+    fn places_in_stack(&self, other: &Self) -> Maybe<[Vec<u32>; 2]> {
+        let (Some(column), Ok(kept)) = (self.roles.column(&MODEL), filter::kept_rows(&self.roles)) else {
+            return Err(UNNAMED);
+        };
+        let levels = Levels::new(all_labels(column), &kept);
+        let [own, theirs] = [self, other].map(|model| {
+            let level = levels.at(model.table_rows[0]);
+            let rows = kept.iter().filter(|&&row| levels.at(row) == level).collect_vec();
+            let place = |row: &u32| rows.partition_point(|other| *other < row) as u32;
+            (rows.len(), model.table_rows[..model.known].iter().map(place).collect_vec())
+        });
+        if own.0 == theirs.0 { Ok([own.1, theirs.1]) } else { Err(UNNAMED) }
     }
 }
 
-fn matched(own: &[u32], other: &[u32]) -> Vec<(u32, u32)> {
-    if own == other {
-        return (0..own.len() as u32).map(|case| (case, case)).collect();
-    }
-    let places: FxHashMap<u32, u32> = other.iter().copied().zip(0..).collect();
-    own.iter().zip(0..).filter_map(|(key, case)| Some((case, *places.get(key)?))).collect()
-}
+const UNNAMED: Undefined =
+    Undefined::fixed("their rows differ, and no “id” column says which are the same case");

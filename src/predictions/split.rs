@@ -10,6 +10,7 @@ use crate::stats::random::Generator;
 use crate::stats::{Rows, kth_smallest};
 
 /// Cases with an outcome: those to fit on and those to judge on. Either may be empty.
+#[derive(Clone)]
 pub struct Split {
     pub calibration: Part,
     pub test: Part,
@@ -70,6 +71,15 @@ impl Split {
             Self { calibration, test, source: SplitSource::Random }
         })
     }
+
+    /// The calibration and the test rows together.
+    pub fn joined(&self, whole: Rows) -> Part {
+        let mut counts = vec![0.0; whole.iter().map(|row| row.at + 1).max().unwrap_or(0)];
+        for row in self.calibration.of(whole).iter().chain(self.test.of(whole).iter()) {
+            counts[row.at] += row.count;
+        }
+        Part { cases: whole.filter(|case| counts[case] > 0.0), count: whole.count.and(Some(counts)) }
+    }
 }
 
 /// Cases of one moment stay together, and a cluster goes by its earliest case. `None` if that leaves one half empty.
@@ -113,6 +123,10 @@ pub struct Part {
 impl Part {
     fn whole_cases(cases: Vec<u32>) -> Self {
         Self { cases, count: None }
+    }
+
+    pub(super) fn among(rows: Rows, keep: &dyn Fn(usize) -> bool) -> Self {
+        Self { cases: rows.filter(keep), count: rows.count.map(Vec::from) }
     }
 
     /// This part of `whole`, which gives the weights, the clusters and any undivided counts.

@@ -7,8 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::subject::Subject;
 use crate::predictions::Predictions;
 use crate::settings::{Settings, key::Key};
+use crate::stats::Maybe;
 
 /// The result of one analysis. It is computed on first use and kept until a setting that it read changes.
 pub trait Section: Send + Sync + 'static {
@@ -18,16 +20,17 @@ pub trait Section: Send + Sync + 'static {
 /// The settings that a computation read, directly or through other sections, with their values then.
 type Reads = BTreeMap<&'static str, Vec<String>>;
 
+#[derive(Clone)]
 struct Entry {
     reads: Reads,
     value: Arc<dyn Any + Send + Sync>,
 }
 
-/// Results for one set of predictions: the latest of each type and tag.
+/// Results for one reading of a file: the latest of each subject, type and tag.
 #[derive(Default)]
 pub(super) struct Cache(Mutex<Entries>);
 
-type Entries = FxHashMap<(TypeId, String), Entry>;
+type Entries = FxHashMap<(Vec<Subject>, TypeId, String), Entry>;
 
 impl Cache {
     /// The lock is never held while a section is computed.
@@ -53,17 +56,35 @@ const _: () = {
     is_shareable::<Context>();
 };
 
-/// Predictions and settings. Settings are read only through [`Context::get`], which is how the cache
-/// learns what each section depends on.
+/// One subject's predictions, and the settings. Settings are read only through [`Context::get`], which is how the
+/// cache learns what each section depends on.
+#[derive(Clone)]
 pub struct Context {
     pub predictions: Arc<Predictions>,
-    settings: Settings,
+    /// The steps that lead here from the model as it was read.
+    pub(super) subject: Vec<Subject>,
+    pub(super) parent: Option<Arc<Context>>,
+    /// The settings that made these predictions, and so go into every result about them.
+    origin: Reads,
+    settings: Arc<Settings>,
     cache: Arc<Cache>,
 }
 
 impl Context {
+    /// About the model that `primary` names.
     pub(super) fn new(predictions: Arc<Predictions>, settings: Settings, cache: Arc<Cache>) -> Self {
-        Self { predictions, settings, cache }
+        let settings = Arc::new(settings);
+        Self { predictions, subject: Vec::new(), parent: None, origin: Reads::new(), settings, cache }
+            .primary()
+    }
+
+    /// A context in which every section is about other predictions. They are cached like a section.
+    pub(super) fn about(&self, subject: Subject, make: &dyn Fn() -> Maybe<Arc<Predictions>>) -> Maybe<Self> {
+        let mut child = Self { parent: Some(Arc::new(self.clone())), ..self.clone() };
+        child.subject.push(subject);
+        let entry = child.entry(TypeId::of::<Predictions>(), "", &mut || Arc::new(make()));
+        let made: &Maybe<Arc<Predictions>> = entry.value.downcast_ref().expect("it was stored just above");
+        Ok(Self { predictions: made.clone()?, origin: entry.reads, ..child })
     }
 
     pub fn get<K: Key>(&self, key: &K) -> K::Value {
@@ -89,18 +110,30 @@ impl Context {
     /// Like a section, for results with a parameter. The tag must name all that `compute` captures
     /// from outside this context.
     pub fn cached<T: Send + Sync + 'static>(&self, tag: &str, compute: impl FnOnce() -> T) -> Arc<T> {
-        let key = (TypeId::of::<T>(), tag.to_owned());
+        let mut compute = Some(compute);
+        let entry =
+            self.entry(TypeId::of::<T>(), tag, &mut || Arc::new(compute.take().expect("it runs once")()));
+        entry.value.downcast().expect("entries are keyed by their type")
+    }
+
+    /// Not generic, so that the download holds it once.
+    fn entry(
+        &self,
+        kind: TypeId,
+        tag: &str,
+        compute: &mut dyn FnMut() -> Arc<dyn Any + Send + Sync>,
+    ) -> Entry {
+        let key = (self.subject.clone(), kind, tag.to_owned());
         let kept = self.cache.entries().remove(&key);
         let fresh =
             |entry: &Entry| entry.reads.iter().all(|(name, values)| self.settings.raw(name) == values);
         let entry = kept.filter(fresh).unwrap_or_else(|| {
-            COMPUTING.with_borrow_mut(|frames| frames.push(Reads::new()));
-            let value = Arc::new(compute());
+            COMPUTING.with_borrow_mut(|frames| frames.push(self.origin.clone()));
+            let value = compute();
             Entry { reads: COMPUTING.with_borrow_mut(Vec::pop).unwrap_or_default(), value }
         });
         note(|outer| outer.extend(entry.reads.clone()));
-        let value = Arc::clone(&entry.value).downcast().expect("entries are keyed by their type");
-        self.cache.entries().insert(key, entry);
-        value
+        self.cache.entries().insert(key, entry.clone());
+        entry
     }
 }

@@ -1,7 +1,9 @@
 //! Runs the statistics over predictions: one typed, cached section for each analysis.
 
 pub mod calibration;
+pub mod compare;
 pub mod conformal;
+pub mod metrics;
 pub mod monitoring;
 pub mod recalibration;
 pub mod regression;
@@ -10,11 +12,16 @@ pub mod uncertainty;
 
 mod context;
 mod figures;
+mod fix;
+mod scope;
 mod session;
 mod shared;
+mod subject;
 
 pub use context::{Context, Section};
 pub use figures::{Figure, Figures, Scalar};
+pub use fix::{Deployment, Fix};
+pub use scope::{Facet, Scope};
 pub use session::Session;
 
 use crate::Error;
@@ -22,6 +29,7 @@ use crate::Error;
 fn check(cx: &Context) -> Result<(), Error> {
     cx.check_groups()?;
     calibration::check(cx)?;
+    compare::check(cx)?;
     subgroups::check(cx)?;
     recalibration::check(cx)?;
     regression::check(cx)?;
@@ -30,19 +38,41 @@ fn check(cx: &Context) -> Result<(), Error> {
     monitoring::check(cx)
 }
 
-/// Every scalar of the report.
+/// Every scalar of the report. Once there are rivals, every model also has them all under its name.
 pub fn figures(cx: &Context) -> Vec<Figure> {
     let mut out = Figures::default();
+    all_figures(cx, &mut out);
+    let models = cx.models();
+    for model in models.iter().filter(|_| models.len() > 1) {
+        // A setting such as `score=cqr` may not fit a rival, which then has only what no setting can spoil.
+        let add = if check(model).is_ok() { all_figures } else { descriptive_figures };
+        out.within(Facet::Model, &model.predictions.name, &mut |out| add(model, out));
+    }
+    compare::model_figures(cx, &mut out);
+    out.into_vec()
+}
+
+/// Those that describe the predictions on their rows, with nothing fitted or searched for.
+fn descriptive_figures(cx: &Context, out: &mut Figures) {
+    out.add("data.rows", cx.predictions.rows_used());
+    if cx.predictions.known > 0 {
+        calibration::figures(cx, out);
+        regression::figures(cx, out);
+    }
+}
+
+fn all_figures(cx: &Context, out: &mut Figures) {
     out.add("data.rows", cx.predictions.rows_used());
     out.add("data.skipped", cx.predictions.rows_skipped());
     if cx.predictions.known > 0 {
-        calibration::figures(cx, &mut out);
-        regression::figures(cx, &mut out);
-        subgroups::figures(cx, &mut out);
-        recalibration::figures(cx, &mut out);
-        conformal::figures(cx, &mut out);
-        monitoring::figures(cx, &mut out);
+        calibration::figures(cx, out);
+        regression::figures(cx, out);
+        regression::fix_figures(cx, out);
+        subgroups::figures(cx, out);
+        recalibration::figures(cx, out);
+        conformal::figures(cx, out);
+        monitoring::figures(cx, out);
+        compare::period_figures(cx, out);
     }
-    uncertainty::figures(cx, &mut out);
-    out.into_vec()
+    uncertainty::figures(cx, out);
 }

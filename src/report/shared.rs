@@ -5,11 +5,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Context;
+use super::regression::centre;
 use crate::Error;
-use crate::predictions::{Grouping, Split};
+use crate::predictions::{Binary, Classes, Grouping, Model, Split, TopLabel};
 use crate::settings::general::{CUT, GROUP, IGNORE, SEED};
 use crate::stats::random::{Generator, generator};
 use crate::stats::sorted_by;
+use crate::table::Values;
 
 /// A wide file can have dozens of text columns. The first few are shown, and the slice search sees them all.
 const MOST_GUESSED_GROUPS: usize = 12;
@@ -23,9 +25,20 @@ impl Context {
         })
     }
 
+    /// One prediction and one outcome for each case: the event's, or the number's.
+    pub fn predicted_and_observed(&self) -> (Values, Values) {
+        match &self.predictions.model {
+            Model::Binary(Binary { event, .. })
+            | Model::Classes(Classes { top: event, .. })
+            | Model::TopLabel(TopLabel { top: event, .. }) => (Arc::clone(&event.p), Arc::clone(&event.y)),
+            Model::Numeric(model) => (centre(model), Arc::clone(&model.y)),
+        }
+    }
+
     /// Use as `split.test.of(cx.predictions.rows())`.
     pub fn split(&self) -> Arc<Split> {
-        self.cached("", || Split::new(&self.predictions, || self.random("split")))
+        let own = || self.cached("", || Split::new(&self.predictions, || self.random("split")));
+        self.predictions.inherited_split().unwrap_or_else(own)
     }
 
     /// The group columns, given or guessed, in order.
@@ -50,10 +63,10 @@ impl Context {
     /// Any column as groups, cut as the settings say. Fails for an unknown column or too many groups.
     pub fn grouping(&self, column: &str) -> Result<Arc<Grouping>, Error> {
         let column = self.predictions.column_name(column)?;
-        let grouping = self.cached(column, || {
+        let grouping = self.cases().cached(column, || {
             let cuts =
                 self.get(&CUT).into_iter().rfind(|(name, _)| self.spelling(name).as_deref() == Some(column));
-            self.predictions.grouping(column, cuts.map(|(_, points)| points)).map(Arc::new)
+            self.cases().predictions.grouping(column, cuts.map(|(_, points)| points)).map(Arc::new)
         });
         Result::clone(&grouping)
     }

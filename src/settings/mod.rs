@@ -4,6 +4,7 @@
 
 pub mod calibration;
 pub mod columns;
+pub mod compare;
 pub mod conformal;
 pub mod general;
 pub mod key;
@@ -27,6 +28,7 @@ pub const VOCABULARY: &[(&str, &[&dyn Spec])] = &[
     ("Reading", reading::KEYS),
     ("Groups and seed", general::KEYS),
     ("Calibration", calibration::KEYS),
+    ("Compare", compare::KEYS),
     ("Subgroups", subgroups::KEYS),
     ("Recalibration", recalibration::KEYS),
     ("Conformal prediction", conformal::KEYS),

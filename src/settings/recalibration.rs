@@ -10,7 +10,7 @@ pub const RECALIBRATE: Defaulted<Method> = Defaulted {
     name: "recalibrate",
     default: "none",
     parse: parse::choice,
-    help: "The fix to apply before conformal prediction and in exports; if not given, recalibration exports \
+    help: "The fix to apply before conformal prediction, abstention and exports; if not given, recalibration exports \
          hold the recommended one",
 };
 

@@ -8,7 +8,11 @@ use std::borrow::Cow;
 pub struct Undefined(pub Cow<'static, str>);
 
 impl Undefined {
-    pub const NO_ROWS: Self = Self(Cow::Borrowed("no rows"));
+    pub const NO_ROWS: Self = Self::fixed("no rows");
+
+    pub const fn fixed(reason: &'static str) -> Self {
+        Self(Cow::Borrowed(reason))
+    }
 
     pub fn new(reason: impl Into<Cow<'static, str>>) -> Self {
         Self(reason.into())

@@ -9,6 +9,8 @@ pub mod subgroups;
 pub mod uncertainty;
 
 mod association;
+mod check;
+mod difference;
 mod estimate;
 mod exponential;
 mod level;
@@ -22,6 +24,8 @@ mod sampling;
 pub mod tails;
 
 pub use association::{correlation, spread_misfit};
+pub use check::Check;
+pub use difference::Difference;
 pub use estimate::{Defined, Estimate, Maybe, Undefined};
 pub use exponential::exp;
 pub use level::Level;
@@ -29,6 +33,6 @@ pub use logistic::{complement, logit, sigmoid, softmax, top_label};
 pub use mean::{
     hoeffding_reach, independent_rows, mean, mean_with_interval, rate, rate_size, variance_of_sum,
 };
-pub use order::{kth_smallest, part_of, quantile_cuts, sorted_by};
+pub use order::{InOrder, Ordered, kth_smallest, part_of, quantile_cuts, sorted_by};
 pub use rows::{Row, Rows};
 pub use sampling::thinned;

@@ -1,5 +1,8 @@
 //! Sorting rows, order statistics, and cutting at them.
 
+use std::cmp::Ordering;
+use std::vec::IntoIter;
+
 use super::Rows;
 
 /// The rows' positions by rising value; ties keep their order. Values must not be NaN.
@@ -47,3 +50,60 @@ pub fn quantile_cuts(values: impl Iterator<Item = f64>, parts: usize) -> Vec<f64
 pub fn part_of(cuts: &[f64], value: f64) -> usize {
     cuts.partition_point(|&cut| cut < value)
 }
+
+/// A stable sort for short lists. Each use of the standard one adds its own copy to the download; these share one.
+pub trait InOrder<T> {
+    fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
+
+    fn order_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
+        self.order_by(|a, b| key(a).cmp(&key(b)));
+    }
+}
+
+impl<T> InOrder<T> for [T] {
+    fn order_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
+        for (a, b) in swaps(self.len(), &|a, b| compare(&self[a], &self[b])) {
+            self.swap(a, b);
+        }
+    }
+}
+
+/// The swaps that sort a list.
+#[inline(never)]
+fn swaps(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<(usize, usize)> {
+    let mut sources: Vec<usize> = (0..len).collect();
+    sources.sort_by(|&a, &b| compare(a, b));
+    let mut swaps = Vec::new();
+    for start in 0..len {
+        let mut place = start;
+        while sources[place] != start {
+            let source = std::mem::replace(&mut sources[place], place);
+            swaps.push((place, source));
+            place = source;
+        }
+        sources[place] = place;
+    }
+    swaps
+}
+
+/// [`InOrder`] for iterators.
+pub trait Ordered: Iterator + Sized {
+    fn ordered_by(self, compare: impl Fn(&Self::Item, &Self::Item) -> Ordering) -> IntoIter<Self::Item> {
+        let mut items: Vec<Self::Item> = self.collect();
+        items.order_by(compare);
+        items.into_iter()
+    }
+
+    fn ordered_by_key<K: Ord>(self, key: impl Fn(&Self::Item) -> K) -> IntoIter<Self::Item> {
+        self.ordered_by(|a, b| key(a).cmp(&key(b)))
+    }
+
+    fn ordered(self) -> IntoIter<Self::Item>
+    where
+        Self::Item: Ord,
+    {
+        self.ordered_by(Ord::cmp)
+    }
+}
+
+impl<I: Iterator> Ordered for I {}

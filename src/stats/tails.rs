@@ -20,11 +20,21 @@ pub fn normal_quantile(level: f64) -> f64 {
 
 /// The t quantile that leaves 2.5% above it.
 pub fn t_critical(freedom: f64) -> f64 {
-    // Far out, statrs's inversion loses digits, while the first term of Fisher's expansion is exact to 1e-9.
+    t_quantile(freedom, 0.975)
+}
+
+pub fn t_quantile(freedom: f64, level: f64) -> f64 {
+    // Far out, statrs's inversion loses digits, while the first term of Fisher's expansion is exact to 1e-8.
     if freedom > 1e5 {
-        return Z_95 + (Z_95.powi(3) + Z_95) / (4.0 * freedom);
+        let z = normal_quantile(level);
+        return z + (z.powi(3) + z) / (4.0 * freedom);
     }
-    StudentsT::new(0.0, 1.0, freedom).map_or(f64::INFINITY, |t| t.inverse_cdf(0.975))
+    StudentsT::new(0.0, 1.0, freedom).map_or(f64::INFINITY, |t| t.inverse_cdf(level))
+}
+
+/// P(T > t).
+pub fn t_above(freedom: f64, t: f64) -> f64 {
+    StudentsT::new(0.0, 1.0, freedom.min(1e5)).map_or(0.5, |law| law.sf(t.min(1e10)))
 }
 
 /// P(X ≥ `events`) for X ~ Binomial(`trials`, `p`).

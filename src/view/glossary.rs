@@ -1,6 +1,6 @@
 //! Fixed explanations. Views name them by key, so links stay short and old links get better wording.
 
-use super::{calibration, conformal, monitoring, recalibration, regression, subgroups, uncertainty};
+use super::{calibration, compare, conformal, monitoring, recalibration, regression, subgroups, uncertainty};
 
 pub struct Term {
     /// Links store it: never rename or remove one.
@@ -15,6 +15,7 @@ pub struct Term {
 pub fn terms() -> impl Iterator<Item = &'static Term> {
     [
         calibration::TERMS,
+        compare::TERMS,
         subgroups::TERMS,
         recalibration::TERMS,
         regression::TERMS,

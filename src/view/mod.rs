@@ -1,6 +1,7 @@
 //! A report as sentences, tiles, tables and charts. All wording on results is here.
 
 pub mod calibration;
+pub mod compare;
 pub mod conformal;
 pub mod monitoring;
 pub mod recalibration;
@@ -29,4 +30,4 @@ pub use panel::{Block, Finding, Panel, Piece, RowPanel, Tile};
 pub use stage::Stage;
 pub use summary::{Summary, summary};
 pub use table::{Heading, Table, TableRow, Value};
-pub use tabs::{Locked, Step, Tab, steps};
+pub use tabs::{Locked, Step, Tab, steps, tabs};

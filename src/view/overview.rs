@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use super::{Action, Finding, Panel, Piece, Step, Tab, Tile, Tone};
-use super::{calibration, conformal, monitoring, recalibration, regression, subgroups, uncertainty};
+use super::{calibration, compare, conformal, monitoring, recalibration, regression, subgroups, uncertainty};
 use crate::chart::{Chart, Shape};
 use crate::report::Context;
+use crate::stats::InOrder;
 
 /// More would not fit one screen. Each tab has the rest.
 const MOST_FINDINGS: usize = 4;
@@ -45,6 +46,7 @@ fn panels(cx: &Context, depth: Depth) -> Vec<Piece> {
     let (events, numbers) = (of(calibration::headline), of(regression::headline));
     let (groups, fix) = (of(subgroups::headline), of(recalibration::headline));
     let (sets, drift) = (of(conformal::headline), of(monitoring::headline));
+    let compared = of(compare::headline).findings;
     let doubt = uncertainty::headline(cx, depth);
 
     let verdict = verdict(events.verdict.clone().or(numbers.verdict.clone()), groups.verdict.clone());
@@ -55,19 +57,23 @@ fn panels(cx: &Context, depth: Depth) -> Vec<Piece> {
     if has_outcomes && drift.findings.is_empty() {
         findings.extend(calibration::persistence(cx));
     }
-    findings.sort_by_key(|finding| Reverse(finding.tone));
+    findings.order_by_key(|finding| Reverse(finding.tone));
     // A sound model needs no fix, and one that drifts needs the Monitor tab's, which is fitted on recent rows.
     let fixes = if verdict.tone == Tone::Good || !drift.findings.is_empty() {
         Vec::new()
     } else {
         fix.findings.clone()
     };
-    findings.truncate(MOST_FINDINGS - fixes.len());
+    findings.truncate(MOST_FINDINGS.saturating_sub(fixes.len() + compared.len()));
+    let is_calm = compared.iter().all(|finding| finding.tone < Tone::Warning);
     let after_the_problems = findings.partition_point(|finding| finding.tone >= Tone::Warning);
     findings.splice(after_the_problems..after_the_problems, fixes);
-    if findings.is_empty() && depth == Depth::Full && verdict.tone == Tone::Good {
+    if findings.is_empty() && is_calm && depth == Depth::Full && verdict.tone == Tone::Good {
         findings.push(all_clear());
     }
+
+    // Whoever brings two models or periods has come for the comparison.
+    findings.splice(0..0, compared);
 
     // The page sets the findings beside the first chart, so that all of it fits one screen.
     let first_chart = shown.iter().find_map(|part| part.chart.clone());

@@ -35,6 +35,9 @@ pub struct TableRow {
     /// How many of the user's rows it sums up. Links withhold it under their minimum size, so every
     /// group, bin and window must give it.
     pub rows: Option<u64>,
+    /// For a group beside those of other columns: each of its columns, with its value. Links do not keep it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub group: Vec<(String, String)>,
     /// What choosing the row does.
     pub action: Option<Action>,
     /// The row that is open, chosen or recommended.
@@ -138,6 +141,10 @@ impl TableRow {
 
     pub fn rows(self, rows: u64) -> Self {
         Self { rows: Some(rows), ..self }
+    }
+
+    pub fn group(self, group: Vec<(String, String)>) -> Self {
+        Self { group, ..self }
     }
 
     pub fn action(self, action: Action) -> Self {

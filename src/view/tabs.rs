@@ -5,9 +5,8 @@ use strum::{AsRefStr, EnumString, VariantArray};
 
 use super::{Action, Piece};
 use super::{
-    calibration, conformal, monitoring, overview, recalibration, regression, subgroups, uncertainty,
+    calibration, compare, conformal, monitoring, overview, recalibration, regression, subgroups, uncertainty,
 };
-use crate::predictions::Model;
 use crate::report::Context;
 
 #[derive(
@@ -31,6 +30,7 @@ use crate::report::Context;
 pub enum Tab {
     #[default]
     Overview,
+    Compare,
     Calibration,
     Subgroups,
     Recalibrate,
@@ -43,6 +43,7 @@ impl Tab {
     pub fn title(self) -> &'static str {
         match self {
             Self::Overview => "Overview",
+            Self::Compare => "Compare",
             Self::Calibration => "Calibration",
             Self::Subgroups => "Subgroups",
             Self::Recalibrate => "Recalibrate",
@@ -84,8 +85,14 @@ pub struct Locked {
     pub actions: Vec<Action>,
 }
 
+/// Those of these tabs that the file calls for. Compare is left out where it has nothing, unless it is the one `open`.
+pub fn tabs(cx: &Context, among: &[Tab], open: Option<Tab>) -> Vec<Tab> {
+    let is_offered = |&tab: &Tab| tab != Tab::Compare || Some(tab) == open || compare::is_offered(cx);
+    among.iter().copied().filter(is_offered).collect()
+}
+
 pub fn steps(cx: &Context, tab: Tab) -> Result<Vec<Step>, Locked> {
-    let is_numeric = matches!(cx.predictions.model, Model::Numeric(_));
+    let is_numeric = cx.predictions.model.numeric().is_some();
     match tab {
         Tab::Overview => Ok(overview::steps()),
         Tab::Uncertainty => uncertainty::steps(cx),
@@ -96,6 +103,7 @@ pub fn steps(cx: &Context, tab: Tab) -> Result<Vec<Step>, Locked> {
         }),
         Tab::Calibration if is_numeric => regression::steps(cx),
         Tab::Calibration => calibration::steps(cx),
+        Tab::Compare => compare::steps(cx),
         Tab::Subgroups => subgroups::steps(cx),
         Tab::Recalibrate if is_numeric => regression::recalibration_steps(cx),
         Tab::Recalibrate => recalibration::steps(cx),

@@ -3,6 +3,8 @@
 use crate::chart::Format;
 use crate::predictions::SplitSource;
 use crate::report::Context;
+use crate::report::metrics::Metric;
+use crate::stats::recalibration::Method;
 
 /// "1 row", "48,210 rows", "3 classes".
 pub fn counted(count: u64, noun: &str) -> String {
@@ -25,7 +27,7 @@ pub fn listed<T: AsRef<str>>(items: &[T]) -> String {
 
 /// Says which rows were fitted on, which judge, and where that split came from.
 pub fn split_sentence(cx: &Context) -> String {
-    let (split, rows) = (cx.split(), cx.predictions.rows());
+    let (split, rows) = (cx.cases().split(), cx.cases().predictions.rows());
     let source = match &split.source {
         SplitSource::Column(column) => format!("as the column “{column}” divides them"),
         SplitSource::Files => "one file each".into(),
@@ -37,4 +39,36 @@ pub fn split_sentence(cx: &Context) -> String {
         counted(split.calibration.of(rows).total(), "calibration row"),
         counted(split.test.of(rows).total(), "test row"),
     )
+}
+
+/// Says which fit of the recalibration stands behind a guarantee, if one was asked for.
+pub fn deployment_sentence(cx: &Context) -> Option<String> {
+    Some(match cx.deployment()? {
+        Ok(found) => format!(
+            "Of the calibration rows, {} went to the recalibration and the rest to the threshold, since the \
+             guarantee needs rows that no fit has seen. Use the recalibration in this tab’s download, not the \
+             Recalibrate tab’s.",
+            Format::Count.show(found.rows as f64)
+        ),
+        Err(reason) => {
+            format!(
+                "The recalibration could not be fitted ({reason}), so these are the predictions as given."
+            )
+        }
+    })
+}
+
+/// The one fix for everyone, within a sentence: "Platt scaling", "a shift".
+pub fn fix_words(cx: &Context) -> String {
+    match (cx.one_fix(), cx.predictions.model.numeric()) {
+        (Method::Scale, Some(_)) => "variance scaling".into(),
+        (_, Some(_)) => "a shift".into(),
+        (method, None) => super::recalibration::in_sentence(method),
+    }
+}
+
+/// A score's label within a sentence, where initials and names keep their capitals.
+pub fn metric_words(metric: Metric) -> String {
+    let keeps_case = metric.label.starts_with("Brier") || !metric.label.contains(char::is_lowercase);
+    if keeps_case { metric.label.into() } else { metric.label.to_lowercase() }
 }

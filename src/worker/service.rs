@@ -155,7 +155,8 @@ impl Service {
 }
 
 async fn show(cx: &Context, tab: Tab, turn: &Turn<'_>) -> Result<(), Halt> {
-    let tabs = Tab::VARIANTS.iter().map(|&tab| (tab, view::steps(cx, tab).err())).collect();
+    let tabs = view::tabs(cx, Tab::VARIANTS, Some(tab)).into_iter();
+    let tabs = tabs.map(|tab| (tab, view::steps(cx, tab).err())).collect();
     (turn.send)(Reply::Outline(Outline { summary: view::summary(cx), tabs, tab }));
     let steps = view::steps(cx, tab).unwrap_or_default();
     turn.run(cx, &steps, &|pieces| (turn.send)(turn.deliver(&pieces))).await

@@ -70,7 +70,7 @@ fn the_limits_of_the_verdict_can_be_moved() {
 #[test]
 fn rivals_are_compared_as_columns_or_stacked() {
     let columns = context(&reference(3000), &with(&PLAIN, &[("rival", "q")]));
-    assert_says(&columns, Tab::Calibration, "“q” is worse beyond chance");
+    assert_says(&columns, Tab::Compare, "“p” is better than “q”");
     let cells: Vec<Vec<String>> =
         reference(3000).lines().skip(1).map(|line| line.split(',').map(String::from).collect()).collect();
     let stacked = csv("id,model,p,y", 6000, |row| {

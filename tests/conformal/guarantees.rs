@@ -118,7 +118,7 @@ fn false_alarms(pairs: Pairs, cluster_size: usize) -> (usize, usize) {
         let slices = found.ranked_slices().into_iter().map(|(.., slice)| slice).chain([&found.overall]);
         let is_flagged =
             slices.chain(bins.by_prediction.iter().map(|bin| &bin.slice)).any(|slice| slice.is_flagged);
-        let (low, high) = found.overall.coverage.as_ref().unwrap().law.band(found.fitted.alpha);
+        let (low, high) = found.overall.coverage.as_ref().unwrap().distribution.band(found.fitted.alpha);
         (is_flagged, !(low..=high).contains(&share(&found.overall)))
     };
     let trials = (0..200).map(&mut trial).collect_vec();

@@ -90,7 +90,7 @@ fn the_curve_agrees_with_the_chosen_alpha_and_outlasts_it() {
         (curve.0.iter().find(|target| target.wanted == 0.75).unwrap(), second.section::<Evaluation>());
     let coverage = found.overall.coverage.as_ref().unwrap();
     assert_near(target.achieved, coverage.share.value, 1e-12);
-    assert_eq!(target.band, coverage.law.band(found.fitted.alpha));
+    assert_eq!(target.band, coverage.distribution.band(found.fitted.alpha));
 }
 
 #[test]
@@ -138,8 +138,7 @@ fn a_rival_is_compared_case_by_case_and_can_take_the_lead() {
     let line = |row: usize| format!("{row}.5,{}.5,{}.5", row + 3 + row % 2, row + 1);
     let (csv, pairs) = (file("y,old,new", 100, line), [("outcome", "y"), ("mean", "old"), ("rival", "new")]);
     let cx = context(&csv, &pairs);
-    finding(&cx, Tab::Calibration, "“new” beats “old” on MAE, by 2.50");
-    let switch = cx.predictions.switch_to("new").into();
-    let switched = settings_of(&switch);
+    finding(&cx, Tab::Compare, "“new” is better than “old”: its mean squared error is 1.00 against 12.5");
+    let switched = [&pairs[..], &[("primary", "new")]].concat();
     assert_eq!(value(&context(&csv, &switched), "regression.mae"), 1.0);
 }

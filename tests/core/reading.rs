@@ -118,22 +118,17 @@ fn several_files_are_a_split_or_members_or_stand_side_by_side() {
 fn a_rival_can_take_the_main_models_place() {
     let csv = file("xgb:p, forest_logit:z, net:member 0, y:y", 200);
     let pairs = [("probability", "xgb"), ("rival", "forest_logit"), ("rival", "net")];
-    let choice = context(&csv, &pairs).predictions.switch_to("forest_logit");
-    let switched = settings(&pairs).with(choice.settings).unwrap();
-    let cx = session(&[("models.csv", &csv)]).unwrap().context(&switched).unwrap();
-    let (rivals, remarks) = cx.predictions.rivals();
+    let cx = context(&csv, &[&pairs[..], &[("primary", "forest_logit")]].concat());
     assert_eq!(cx.predictions.name, "forest_logit");
-    assert_eq!(
-        rivals.iter().map(|rival| rival.predictions.name.as_str()).collect::<Vec<_>>(),
-        ["xgb", "net"]
-    );
-    assert!(remarks.is_empty());
+    let names: Vec<String> = cx.models().iter().map(|model| model.predictions.name.clone()).collect();
+    assert_eq!(names, ["xgb", "forest_logit", "net"]);
+    assert!(cx.models_left_out().is_empty());
 }
 
 #[test]
 fn a_rival_that_cannot_be_read_is_named() {
     let cx = context(&file("p:p, other:scaled 800, y:y", 50), &[("rival", "other")]);
-    assert!(cx.predictions.rivals().1[0].starts_with("“other” is left out."));
+    assert!(cx.models_left_out()[0].starts_with("“other” is left out."));
 }
 
 #[test]

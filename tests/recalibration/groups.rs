@@ -45,7 +45,10 @@ fn the_telling_column_is_found_and_a_small_group_falls_back() {
     let Map::ByGroup(map) = &*fit.map else { panic!("not by group") };
     assert_eq!((&map.family[..], map.own.len(), map.small), (&[0][..], 3, 1));
     let global = fitted(&cx, Method::Platt).unwrap();
-    assert_eq!(fit.probability(&cx.predictions, 0), global.probability(&cx.predictions, 0));
+    assert_eq!(
+        fit.apply(&cx.predictions, cx.predictions.rows()).forecasts().p[0],
+        global.apply(&cx.predictions, cx.predictions.rows()).forecasts().p[0]
+    );
 }
 
 #[test]
@@ -63,7 +66,9 @@ fn a_groups_shift_matches_its_log_odds_ratio() {
                 .2,1,b,calibration,20000\n.2,0,b,calibration,80000\n.5,1,a,test,1\n";
     let cx = context(file, &with(&PLAIN, &[("group", "g"), ("split", "split"), ("count", "n")]));
     let odds = (0.4 / 0.6) / (0.2 / 0.8);
-    let shifted = fitted(&cx, Method::GroupShift).unwrap().probability(&cx.predictions, 4);
+    let shifted =
+        fitted(&cx, Method::GroupShift).unwrap().apply(&cx.predictions, cx.predictions.rows()).forecasts().p
+            [4];
     assert_near(shifted, odds / (1.0 + odds), 1e-4);
 }
 

@@ -21,7 +21,7 @@ fn no_controls_differs_from_all_controls() {
 #[test]
 fn a_mistake_is_named() {
     let refusal = |fragment| Address::parse(fragment).unwrap_err().to_string();
-    assert!(refusal("tab=groups").contains("one of overview, calibration"));
+    assert!(refusal("tab=groups").contains("one of overview, compare, calibration"));
     assert!(refusal("sead=2").contains("“sead”"));
     assert!(refusal("sample=credit&src=a.csv").contains("twice"));
 }

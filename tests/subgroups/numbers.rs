@@ -1,6 +1,5 @@
 //! Groups, for predictions of a number.
 
-use plumbline::report::subgroups::Stage;
 use plumbline::stats::Rows;
 use plumbline::stats::subgroups::{bias_p, shortfall_p};
 use plumbline::view::Tab;
@@ -36,7 +35,7 @@ fn a_biased_group_and_a_noisy_group_are_told_apart() {
         format!("{mean:.3},1,{:.3},g{}", mean + bias + sd * normal(random), row % 8)
     });
     let cx = context(&csv, &ROLES);
-    let mut found = failures(&cx, Stage::AsGiven);
+    let mut found = failures(&cx);
     found.sort();
     assert_eq!(found, ["g=g0", "g=g1"]);
     let words = words(&cx, Tab::Subgroups);

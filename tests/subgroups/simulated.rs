@@ -1,7 +1,7 @@
 //! Seeded files, and what the report finds in them.
 
 use plumbline::report::Context;
-use plumbline::report::subgroups::{Slices, Stage, survey};
+use plumbline::report::subgroups::{Slices, survey};
 use plumbline::stats::random::{Generator, generator};
 use plumbline::stats::sigmoid;
 use rand::RngExt;
@@ -37,13 +37,13 @@ pub fn with<'a>(more: &[(&'a str, &'a str)]) -> Vec<(&'a str, &'a str)> {
 }
 
 pub fn flagged_groups(cx: &Context) -> Vec<String> {
-    let survey = survey(cx, Stage::AsGiven);
+    let survey = survey(cx);
     let groups = survey.as_ref().as_ref().unwrap().groups.iter();
     groups.filter(|group| group.assessment.is_flagged()).map(|group| group.conditions.key()).collect()
 }
 
-pub fn failures(cx: &Context, stage: Stage) -> Vec<String> {
-    let survey = survey(cx, stage);
+pub fn failures(cx: &Context) -> Vec<String> {
+    let survey = survey(cx);
     survey.as_ref().as_ref().unwrap().distinct_failures().iter().map(|group| group.conditions.key()).collect()
 }
 

@@ -1,6 +1,6 @@
 //! The table of groups: its figures, its verdicts and its controls.
 
-use plumbline::report::subgroups::{Layout, Stage};
+use plumbline::report::subgroups::GroupIndex;
 use plumbline::view::{Block, Tab};
 use rand::RngExt;
 
@@ -25,9 +25,9 @@ fn figures_match_a_hand_calculation() {
 fn pairs_follow_the_order_given_and_leave_out_empty_cells() {
     let cx = context(SMALL, &with(&[("group", "h"), ("group", "g")]));
     assert_eq!(value(&cx, "subgroups.rows h=x & g=a"), 2.0);
-    assert_eq!(cx.section::<Layout>().group_count(), 2 + 3 + 5);
+    assert_eq!(cx.section::<GroupIndex>().group_count(), 2 + 3 + 5);
     assert_eq!(
-        context(SMALL, &with(&[BOTH[0], BOTH[1], ("intersect", "1")])).section::<Layout>().group_count(),
+        context(SMALL, &with(&[BOTH[0], BOTH[1], ("intersect", "1")])).section::<GroupIndex>().group_count(),
         5
     );
 }
@@ -57,15 +57,15 @@ fn biased(shared: f64, own: f64) -> String {
 fn an_error_that_everyone_shares_is_flagged_but_names_no_one() {
     let cx = context(&biased(0.08, 0.0), &BINARY);
     assert_eq!(flagged_groups(&cx).len(), 4);
-    assert!(failures(&cx, Stage::AsGiven).is_empty() && failures(&cx, Stage::AfterFix).is_empty());
+    assert!(failures(&cx).is_empty() && failures(&cx.after_one_fix().unwrap()).is_empty());
     assert!(!words(&cx, Tab::Overview).contains("See the group"));
 }
 
 #[test]
 fn a_group_that_is_worse_than_the_rest_is_named_before_and_after_the_global_fix() {
     let cx = context(&biased(0.05, 0.14), &with(&[("after-fix", "yes")]));
-    assert_eq!(failures(&cx, Stage::AsGiven), ["g=d"]);
-    assert_eq!(failures(&cx, Stage::AfterFix)[0], "g=d");
+    assert_eq!(failures(&cx), ["g=d"]);
+    assert_eq!(failures(&cx.after_one_fix().unwrap())[0], "g=d");
     assert!(words(&cx, Tab::Subgroups).contains("test rows)"));
 }
 
@@ -109,7 +109,7 @@ fn a_thousand_groups_keep_the_charts_small() {
         format!("{p},{},g{},h{}", outcome(random, p), row % 1_000, row % 3)
     });
     let cx = context(&csv, &with(&BOTH));
-    assert_eq!(cx.section::<Layout>().group_count(), 4_003);
+    assert_eq!(cx.section::<GroupIndex>().group_count(), 4_003);
     for block in panels(&cx, Tab::Subgroups).iter().flat_map(|panel| &panel.blocks) {
         if let Block::Charts(charts) = block {
             assert!(charts.iter().flat_map(|chart| &chart.marks).all(|mark| mark.points.len() <= 225));

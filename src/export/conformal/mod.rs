@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::rows::{cases, in_file_order};
 use super::spreadsheet::number;
-use super::{Export, recalibration, regression};
+use super::{Export, fix};
 use crate::Error;
 use crate::report::Context;
-use crate::report::conformal::{Beforehand, Fitted, Map, Measure, Region, Strata, class_names, fitted};
+use crate::report::conformal::{Fitted, Measure, Region, Strata, fitted};
 use crate::settings::conformal::{RAPS_PENALTY, RAPS_RANK, Score};
 use crate::stats::conformal::Threshold;
 
@@ -36,7 +36,7 @@ fn check_outcomes(cx: &Context) -> Result<(), Error> {
 
 fn rows(cx: &Context) -> String {
     let (fitted, predictions) = (fitted(cx), &cx.predictions);
-    let names = class_names(&predictions.model);
+    let names = predictions.model.class_names();
     let columns: &[&str] = match fitted.design.scores.measure {
         Measure::SetSize => &["set", "set_size"],
         Measure::Width => &["lower", "upper"],
@@ -66,21 +66,17 @@ fn rows(cx: &Context) -> String {
 fn thresholds(cx: &Context) -> Value {
     let fitted = fitted(cx);
     let score = fitted.design.scores.score;
-    let map = cx.section::<Beforehand>().fitted().map(|found| match &found.map {
-        Map::Probabilities(map) => recalibration::map_json(cx, map),
-        Map::Numbers(adjustment, adjusted) => regression::map_json(cx, adjustment, adjusted),
-    });
     let mut file = json!({
         "format": "plumbline-conformal",
         "version": 1,
         "alpha": fitted.alpha.value(),
         "score": score.as_ref(),
         "rule": rule(score),
-        "classes": class_names(&cx.predictions.model),
-        "recalibration": map,
+        "classes": cx.predictions.model.class_names(),
         "by": fitted.design.named_strata().map(|(column, _)| column),
         "thresholds": by_stratum(&fitted),
     });
+    fix::add_to(&mut file, cx);
     file["by_true_class"] = json!(matches!(fitted.design.strata, Strata::Classes));
     if let Strata::Groups(grouping) = &fitted.design.strata {
         file["cuts"] = json!(grouping.cuts);

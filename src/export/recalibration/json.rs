@@ -32,7 +32,9 @@ impl<'a> Membership<'a> {
 pub(super) fn takes_logits(model: &Model) -> bool {
     match model {
         Model::Classes(classes) => classes.scores.are_logits,
-        _ => model.event().is_some_and(|event| event.logit.is_some()),
+        Model::Binary(_) | Model::TopLabel(_) | Model::Numeric(_) => {
+            model.event().is_some_and(|event| event.logit.is_some())
+        }
     }
 }
 
@@ -42,13 +44,13 @@ pub fn map_json(cx: &Context, fitted: &Fitted) -> Value {
         "version": 1,
         "method": fitted.method.as_ref(),
         "input": if takes_logits(model) { "logit" } else { "probability" },
-        "formula": formula(fitted.method, matches!(model, Model::Classes(_))),
+        "formula": formula(fitted.method, model.classes().is_some()),
         "calibration_rows": fitted.rows,
     });
     match model {
         Model::Binary(binary) => map["positive"] = json!(binary.names[1]),
         Model::Classes(classes) => map["classes"] = json!(classes.names),
-        _ => {}
+        Model::TopLabel(_) | Model::Numeric(_) => {}
     }
     match &*fitted.map {
         Map::One(curve) => map["parameters"] = json!(curve),

@@ -56,16 +56,17 @@ fn provenance(fitted: &Fitted) -> String {
 
 fn rows(cx: &Context, fitted: &Fitted) -> String {
     let predictions = &cx.predictions;
-    let names: Vec<String> = match &predictions.model {
+    let fixed = fitted.apply(predictions, predictions.all_rows());
+    let names: Vec<String> = match &fixed.model {
         Model::Classes(classes) => classes.names.iter().map(|name| format!("recalibrated_{name}")).collect(),
         Model::TopLabel(_) => vec!["recalibrated_confidence".into()],
-        _ => vec!["recalibrated_probability".into()],
+        Model::Binary(_) | Model::Numeric(_) => vec!["recalibrated_probability".into()],
     };
     let mut probabilities = vec![0.0; names.len()];
     cases(predictions, in_file_order(predictions), &names, |case| {
-        match probabilities.as_mut_slice() {
-            [only] => *only = fitted.probability(predictions, case),
-            each => fitted.probabilities(predictions, case, each),
+        match fixed.model.classes() {
+            Some(classes) => classes.scores.probabilities(case, &mut probabilities),
+            None => probabilities[0] = fixed.forecasts().p[case],
         }
         probabilities.iter().copied().map(number).collect()
     })

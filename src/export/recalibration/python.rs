@@ -78,7 +78,9 @@ pub(super) fn module(cx: &Context, fitted: &Fitted) -> String {
     let (map, model) = (map_json(cx, fitted), &cx.predictions.model);
     let mut functions = match model {
         Model::Classes(_) => for_classes(fitted, takes_logits(model)),
-        _ => for_one_probability(fitted, takes_logits(model)),
+        Model::Binary(_) | Model::TopLabel(_) | Model::Numeric(_) => {
+            for_one_probability(fitted, takes_logits(model))
+        }
     };
     for (call, helper) in HELPERS {
         if functions.iter().any(|function| function.contains(call)) {

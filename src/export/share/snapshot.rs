@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::FileStamp;
 use crate::report::Context;
 use crate::settings::general::SEED;
+use crate::stats::Ordered;
 use crate::view::{self, Action, Block, Locked, Panel, Piece, Summary, Tab};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,8 @@ pub struct Snapshot {
     pub tabs: Vec<TabView>,
     /// Whatever sums up fewer rows has been withheld.
     pub minimum: u64,
+    /// Whether rows and points say which group they are, which is how links know what adds up with what.
+    pub has_groups: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,7 +66,11 @@ impl Snapshot {
             settings: cx.given_settings(),
             seed: cx.get(&SEED).to_string(),
             summary: view::summary(cx),
-            tabs: tabs.iter().map(|tab| TabView::compute(cx, *tab)).collect(),
+            tabs: view::tabs(cx, tabs, tabs.iter().copied().exactly_one().ok())
+                .into_iter()
+                .map(|tab| TabView::compute(cx, tab))
+                .collect(),
+            has_groups: true,
             ..Self::default()
         };
         snapshot.assumed = snapshot.settings_in_controls();
@@ -74,7 +81,7 @@ impl Snapshot {
     /// Whether these are the files that it was made from, whatever they are now called.
     pub fn is_of(&self, files: &[FileStamp]) -> bool {
         let hashes =
-            |files: &[FileStamp]| files.iter().map(|file| file.sha256.clone()).sorted().collect_vec();
+            |files: &[FileStamp]| files.iter().map(|file| file.sha256.clone()).ordered().collect_vec();
         !files.is_empty() && hashes(files) == hashes(&self.files)
     }
 
@@ -108,7 +115,7 @@ impl Snapshot {
         let assumed = controls.filter(|control| !is_given(&control.key)).unique_by(|control| &control.key);
         let pairs = assumed
             .flat_map(|control| control.values.iter().map(|value| (control.key.clone(), value.clone())));
-        pairs.filter(|(_, value)| !value.is_empty()).sorted().collect()
+        pairs.filter(|(_, value)| !value.is_empty()).ordered().collect()
     }
 
     /// Removes all that needs the rows: controls, downloads, and actions that do more than go to a panel.

@@ -12,7 +12,7 @@ use crate::view::{Block, Panel, Table, words};
 pub(super) fn withhold(snapshot: &mut Snapshot, minimum: u64) {
     snapshot.minimum = minimum;
     let total = snapshot.summary.rows;
-    let mut ledger = Ledger::new(minimum);
+    let mut ledger = Ledger::new(minimum, std::mem::take(&mut snapshot.has_groups));
     let mut panels: Vec<&mut Panel> = snapshot.tabs.iter_mut().flat_map(|view| &mut view.panels).collect();
     let mut lost_cells = Vec::new();
     for panel in &mut panels {
@@ -53,9 +53,10 @@ fn withhold_rows(table: &mut Table, ledger: &mut Ledger) -> bool {
     let format = table.headings.first().and_then(|heading| heading.format).unwrap_or_default();
     let cells = table.rows.iter().map(|row| {
         let name = row.cells.first().map(|cell| cell.show(format)).unwrap_or_default();
-        row.rows.map(|rows| Cell::named(rows, name))
+        row.rows.map(|rows| Cell::named(rows, name, &row.group))
     });
     let withheld = ledger.withhold(cells.collect());
+    table.rows.iter_mut().for_each(|row| row.group.clear());
     let mut flags = withheld.iter();
     table.rows.retain(|_| flags.next() != Some(&true));
     withheld.contains(&true)

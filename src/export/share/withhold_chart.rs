@@ -65,9 +65,9 @@ fn cell(x: &Axis, y: &Axis, mark: &Mark, point: &Point) -> Option<Cell> {
     let rows = rows.or(is_histogram.then_some(point.y as u64))?;
     Some(match (x.names(), y.names()) {
         _ if mark.kind == MarkKind::Cells => Cell::in_grid(rows, point.x, point.y),
-        (_, Some(_)) => Cell::named(rows, y.show(point.y)),
-        (Some(_), _) => Cell::named(rows, x.show(point.x)),
-        (None, None) => Cell::named(rows, String::new()),
+        (_, Some(_)) => Cell::named(rows, y.show(point.y), &point.group),
+        (Some(_), _) => Cell::named(rows, x.show(point.x), &point.group),
+        (None, None) => Cell::named(rows, String::new(), &[]),
     })
 }
 
@@ -81,6 +81,7 @@ fn remove(mark: &mut Mark, withheld: &[bool], has_categories: bool) {
     let is_line = matches!(mark.kind, MarkKind::Line | MarkKind::Steps | MarkKind::Trace);
     mark.points.retain_mut(|point| {
         let goes = flags.next() == Some(&true);
+        point.group.clear();
         point.after_gap |= is_after_gap && is_line;
         is_after_gap = goes;
         !goes

@@ -1,11 +1,15 @@
 //! Each row's uncertainty, and the rows to label next.
 
-use super::Export;
+use serde_json::json;
+
 use super::rows::{cases, in_file_order};
 use super::spreadsheet::number;
+use super::{Export, fix};
 use crate::Error;
 use crate::report::Context;
 use crate::report::uncertainty::{Abstention, Decomposition, can_abstain, shortlist};
+use crate::settings::uncertainty::Doubt;
+use crate::stats::uncertainty::RISK;
 use crate::table::Values;
 
 pub(super) const EXPORTS: &[Export] = &[
@@ -14,6 +18,12 @@ pub(super) const EXPORTS: &[Export] = &[
         file_name: "uncertainty-rows.csv",
         help: "Every row with its uncertainty, and whether the abstention rule defers it",
         make: rows,
+    },
+    Export {
+        name: "abstention-rule",
+        file_name: "abstention-rule.json",
+        help: "The certified abstention rule, with any recalibration that comes before it",
+        make: rule,
     },
     Export {
         name: "label-next",
@@ -51,6 +61,27 @@ fn rows(cx: &Context) -> Result<String, Error> {
         let deferred = rule.map(|(doubt, threshold)| u8::from(doubt[case] > threshold).to_string());
         columns.iter().map(|values| number(values[case])).chain(deferred).collect()
     }))
+}
+
+fn rule(cx: &Context) -> Result<String, Error> {
+    let abstention = can_abstain(cx).then(|| cx.section::<Abstention>());
+    let Some((abstention, Ok(rule))) = abstention.as_deref().map(|found| (found, &found.rule)) else {
+        return Err(Error::new("No abstention rule is certified. The Uncertainty tab says why."));
+    };
+    let side = if abstention.doubt == Doubt::Confidence { "<" } else { ">" };
+    let mut file = json!({
+        "format": "plumbline-abstention",
+        "version": 1,
+        "rule": format!("Apply any recalibration first. Defer if the measure {side} threshold."),
+        "measure": abstention.doubt.as_ref(),
+        "threshold": abstention.in_own_terms(rule.threshold),
+        "guarantee": abstention.goal.as_ref(),
+        "target": abstention.target.value(),
+        "tolerance": abstention.tolerance,
+        "risk": RISK,
+    });
+    fix::add_to(&mut file, cx);
+    Ok(format!("{file:#}\n"))
 }
 
 fn label_next(cx: &Context) -> Result<String, Error> {

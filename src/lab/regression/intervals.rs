@@ -15,7 +15,7 @@ pub(super) fn zone(x: f64) -> usize {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Method {
+pub enum IntervalMethod {
     /// The outer quantiles, with no correction.
     Quantiles,
     /// The median, give or take one conformal threshold.
@@ -24,14 +24,14 @@ pub enum Method {
     Cqr,
 }
 
-impl Method {
+impl IntervalMethod {
     fn start(self, [lower, median, upper]: [f64; 3]) -> (f64, f64) {
         if self == Self::Constant { (median, median) } else { (lower, upper) }
     }
 }
 
 pub struct Assessment {
-    method: Method,
+    method: IntervalMethod,
     /// How far each end moves outwards.
     pub correction: f64,
     pub overall: Coverage,
@@ -58,14 +58,14 @@ fn widened((lower, upper): (f64, f64), correction: f64) -> (f64, f64) {
 }
 
 impl Regression {
-    pub fn assess(&self, method: Method) -> Assessment {
+    pub fn assess(&self, method: IntervalMethod) -> Assessment {
         let starts = |data: &Data| self.quantiles(&data.x).into_iter().map(|case| method.start(case));
         let scores = |data: &Data| -> Vec<f64> {
             starts(data).zip(&data.y).map(|((lower, upper), y)| (lower - y).max(y - upper)).collect()
         };
         let threshold =
             Threshold::fit(&scores(&self.calibration), Rows::first(self.calibration.rows()), self.alpha);
-        let correction = if method == Method::Quantiles { 0.0 } else { threshold.value };
+        let correction = if method == IntervalMethod::Quantiles { 0.0 } else { threshold.value };
         let (scores, test) = (scores(&self.test), Rows::first(self.test.rows()));
         let coverage = |rows| coverage(rows, |at| scores[at] <= correction, threshold, self.alpha);
         let zones = test.partition(ZONES.len(), |at| zone(self.test.x[(at, 0)]) as u32);

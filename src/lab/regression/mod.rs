@@ -5,7 +5,7 @@ mod view;
 
 use ndarray::Array2;
 
-pub use intervals::{Assessment, Method, ZONES};
+pub use intervals::{Assessment, IntervalMethod, ZONES};
 
 use super::experiment::{between, slider};
 use super::learning::{Data, Ensemble, Loss, Model, spread};

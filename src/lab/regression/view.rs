@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ndarray::array;
 
-use super::{Assessment, ENSEMBLE_SHEET, Method, QUANTILE_SHEET, Regression, STEPS, ZONES, levels};
+use super::{Assessment, ENSEMBLE_SHEET, IntervalMethod, QUANTILE_SHEET, Regression, STEPS, ZONES, levels};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::lab::grades::average;
 use crate::lab::phrases::{percent, score, unfinished};
@@ -18,7 +18,8 @@ use crate::view::{Finding, Heading, Panel, Table, TableRow, Tone, Value};
 const PROBE: f64 = 0.8;
 
 pub fn panels(run: &Regression) -> Vec<Panel> {
-    let [raw, constant, cqr] = [Method::Quantiles, Method::Constant, Method::Cqr].map(|one| run.assess(one));
+    let [raw, constant, cqr] =
+        [IntervalMethod::Quantiles, IntervalMethod::Constant, IntervalMethod::Cqr].map(|one| run.assess(one));
     let [first, second] = match run.is_finished() {
         true => [spread_finding(run), conformal_finding(run, &constant, &cqr)],
         false => [(); 2].map(|()| unfinished(run.steps, STEPS, "training steps")),

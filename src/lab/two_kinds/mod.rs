@@ -108,12 +108,12 @@ impl Region {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Method {
+pub enum Sampler {
     Ensemble,
     Dropout,
 }
 
-impl Method {
+impl Sampler {
     /// It names the method's panel, maps and predictions.
     fn key(self) -> &'static str {
         match self {
@@ -177,15 +177,15 @@ impl TwoKinds {
         self.steps == STEPS
     }
 
-    fn votes(&self, method: Method, x: &Array2<f64>, settings: &Settings) -> Votes {
+    fn votes(&self, method: Sampler, x: &Array2<f64>, settings: &Settings) -> Votes {
         let passes = settings.get(&PASSES) as usize;
         Votes::of_logits(&match method {
-            Method::Ensemble => self.ensemble.predict(x),
-            Method::Dropout => self.dropout.sample(x, passes, &mut generator(self.seed, "passes")),
+            Sampler::Ensemble => self.ensemble.predict(x),
+            Sampler::Dropout => self.dropout.sample(x, passes, &mut generator(self.seed, "passes")),
         })
     }
 
-    pub fn test_votes(&self, method: Method, settings: &Settings) -> Votes {
+    pub fn test_votes(&self, method: Sampler, settings: &Settings) -> Votes {
         self.votes(method, &self.test.x, settings)
     }
 
@@ -233,7 +233,7 @@ impl Run for TwoKinds {
     }
 
     fn sheet(&self, settings: &Settings, name: &str) -> Option<Sheet> {
-        let method = [Method::Ensemble, Method::Dropout].into_iter().find(|method| method.key() == name)?;
+        let method = [Sampler::Ensemble, Sampler::Dropout].into_iter().find(|method| method.key() == name)?;
         let sheet = Sheet::new(Tab::Uncertainty)
             .column("outcome", &self.test.y)
             .members(&self.test_votes(method, settings).members)

@@ -4,7 +4,7 @@ use std::f64::consts::LN_2;
 
 use itertools::iproduct;
 
-use super::{ADDED, EDGE, Method, PLANE, Region, STEPS, TwoKinds, comparison};
+use super::{ADDED, EDGE, PLANE, Region, STEPS, Sampler, TwoKinds, comparison};
 use crate::chart::{Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::lab::learning::{Data, Votes};
 use crate::lab::link::more_places;
@@ -22,7 +22,7 @@ const SLIGHT: f64 = 0.05;
 const ACROSS_THE_EMPTY_REGION: [Place; 4] = [[0.7, -0.75], [0.7, -0.25], [0.7, 0.25], [0.7, 0.75]];
 
 pub fn panels(run: &TwoKinds, settings: &Settings) -> Vec<Panel> {
-    let panel = |method: Method, title, finding| {
+    let panel = |method: Sampler, title, finding| {
         let finding = with_opener(finding, method.key());
         let panel = Panel::new(method.key(), title).finding(finding).charts(maps(run, method, settings));
         with_download(panel, method.key())
@@ -30,7 +30,7 @@ pub fn panels(run: &TwoKinds, settings: &Settings) -> Vec<Panel> {
     let so_far = || unfinished(run.steps, STEPS, "training steps");
     let votes = run
         .is_finished()
-        .then(|| [Method::Ensemble, Method::Dropout].map(|method| run.test_votes(method, settings)));
+        .then(|| [Sampler::Ensemble, Sampler::Dropout].map(|method| run.test_votes(method, settings)));
     let [first, second] = match &votes {
         Some([ensemble, dropout]) => [ensemble_finding(run, ensemble), dropout_finding(run, dropout)],
         None => [so_far(), so_far()],
@@ -38,8 +38,8 @@ pub fn panels(run: &TwoKinds, settings: &Settings) -> Vec<Panel> {
     let first = with_additions(first, settings);
     let comparison = Panel::new("comparison", "Quality and cost");
     vec![
-        panel(Method::Ensemble, "", first).methods(&["decomposition", "aleatoric", "epistemic"]),
-        panel(Method::Dropout, "MC dropout: one network, with dropout left on", second),
+        panel(Sampler::Ensemble, "", first).methods(&["decomposition", "aleatoric", "epistemic"]),
+        panel(Sampler::Dropout, "MC dropout: one network, with dropout left on", second),
         match votes {
             Some(votes) => comparison::fill(comparison, run, &votes),
             None => comparison.finding(so_far()),
@@ -110,7 +110,7 @@ fn dropout_finding(run: &TwoKinds, votes: &Votes) -> Finding {
     Finding::new(Tone::Neutral, text)
 }
 
-fn maps(run: &TwoKinds, method: Method, settings: &Settings) -> Vec<Chart> {
+fn maps(run: &TwoKinds, method: Sampler, settings: &Settings) -> Vec<Chart> {
     let centre = |cell: u8| (2.0 * f64::from(cell) + 1.0) / f64::from(CELLS) - 1.0;
     let grid = Data::from_cases(iproduct!(0..CELLS, 0..CELLS).map(|(x, y)| ([centre(x), centre(y)], 0.0)));
     let votes = run.votes(method, &grid.x, settings);

@@ -202,10 +202,10 @@ fn screen_probabilities(screen: &mut Screen, member: &mut [Cells], is_top_only: 
 fn class_scores(member: &[Cells], kept: &Kept, are_logits: bool) -> ClassScores {
     if member.iter().all(|cells| Arc::ptr_eq(&cells.rows, &member[0].rows)) {
         let columns = member.iter().map(|cells| Arc::clone(&cells.values)).collect();
-        return ClassScores { columns, rows: kept.rows(&member[0].rows), are_logits };
+        return ClassScores { columns, rows: kept.rows(&member[0].rows), are_logits, fixed: None };
     }
     let rows = Arc::new((0..kept.table_rows.len() as u32).collect());
-    ClassScores { columns: member.iter().map(|cells| kept.values(cells)).collect(), rows, are_logits }
+    ClassScores { columns: member.iter().map(|cells| kept.values(cells)).collect(), rows, are_logits, fixed: None }
 }
 
 /// The mean of the members' probabilities, or the only member as it is.
@@ -229,6 +229,7 @@ fn mean_scores(members: &[ClassScores]) -> ClassScores {
         columns: sums.into_iter().map(Arc::new).collect(),
         rows: Arc::new((0..cases as u32).collect()),
         are_logits: false,
+        fixed: None,
     }
 }
 

@@ -70,6 +70,7 @@ impl Predictions {
             notices,
             roles: with_varying_groups(&roles, &kept),
             table_rows: kept.table_rows,
+            selection: None,
         })
     }
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::LEVEL;
-use crate::predictions::{Classes, Model};
+use crate::predictions::Classes;
+use crate::report::metrics::BRIER;
 use crate::report::{Context, Section};
 use crate::stats::calibration::{Binned, Forecasts, LogLoss, Verdict};
 use crate::stats::{Maybe, Rows, exp, mean, softmax};
@@ -32,26 +33,15 @@ impl RowScores {
     }
 }
 
-/// Of each case that has an outcome.
-pub(super) fn scores_by_case(classes: &Classes) -> impl Iterator<Item = RowScores> {
-    let mut scores = vec![0.0; classes.names.len()];
-    classes.y.iter().enumerate().map(move |(case, &truth)| {
-        classes.scores.as_given(case, &mut scores);
-        RowScores::new(&mut scores, classes.scores.are_logits, truth as usize)
-    })
-}
-
 /// With three or more classes: the Brier score of any rows, summed over the classes as the overall one is.
 pub(in crate::report) fn class_brier(cx: &Context, rows: Rows) -> Option<Maybe<f64>> {
-    let Model::Classes(classes) = &cx.predictions.model else { return None };
-    let briers =
-        cx.cached("class briers", || Vec::from_iter(scores_by_case(classes).map(|scores| scores.brier)));
-    Some(mean(rows, |case| briers[case]))
+    cx.predictions.model.classes()?;
+    Some(BRIER.values(cx).and_then(|briers| mean(rows, |case| briers[case])))
 }
 
 /// The figure for the Brier score of the event that calibration is about.
 pub(in crate::report) fn event_brier_name(cx: &Context) -> &'static str {
-    if matches!(cx.predictions.model, Model::Classes(_)) { "top_label_brier" } else { "brier" }
+    if cx.predictions.model.classes().is_some() { "top_label_brier" } else { "brier" }
 }
 
 pub(super) struct ClassTotals {
@@ -64,10 +54,7 @@ pub(super) struct ClassTotals {
 
 impl ClassTotals {
     pub fn of(cx: &Context) -> Arc<Option<Self>> {
-        cx.cached("", || match &cx.predictions.model {
-            Model::Classes(classes) => Some(Self::new(classes, cx.predictions.rows())),
-            _ => None,
-        })
+        cx.cached("", || Some(Self::new(cx.predictions.model.classes()?, cx.predictions.rows())))
     }
 
     fn new(classes: &Classes, rows: Rows) -> Self {
@@ -75,7 +62,8 @@ impl ClassTotals {
         let mut scores = vec![0.0; classes.names.len()];
         let mut shares = scores.clone();
         let log_loss = LogLoss { value: 0.0, clipped: 0 };
-        let mut totals = Self { brier: 0.0, base_brier: 0.0, log_loss, normalisers: Vec::new() };
+        let normalisers = vec![0.0; if are_logits { classes.y.len() } else { 0 }];
+        let mut totals = Self { brier: 0.0, base_brier: 0.0, log_loss, normalisers };
         for row in rows.iter() {
             classes.scores.as_given(row.at, &mut scores);
             let (truth, share) = (classes.y[row.at] as usize, row.mass() / mass);
@@ -84,7 +72,9 @@ impl ClassTotals {
             totals.brier += share * scored.brier;
             totals.log_loss.value += share * scored.loss;
             totals.log_loss.clipped += u64::from(scored.is_clipped) * row.count as u64;
-            totals.normalisers.extend(are_logits.then_some(scored.normaliser));
+            if are_logits {
+                totals.normalisers[row.at] = scored.normaliser;
+            }
         }
         Self { base_brier: shares.iter().map(|share| share * (1.0 - share)).sum(), ..totals }
     }
@@ -132,7 +122,7 @@ pub struct Classwise(pub Vec<ClassResult>);
 
 impl Section for Classwise {
     fn compute(cx: &Context) -> Self {
-        let Model::Classes(classes) = &cx.predictions.model else { return Self(Vec::new()) };
+        let Some(classes) = cx.predictions.model.classes() else { return Self(Vec::new()) };
         let (rows, bins, limits) = (cx.predictions.rows(), cx.bins(), cx.limits());
         let mut sizes = vec![0; classes.names.len()];
         rows.iter().for_each(|row| sizes[classes.y[row.at] as usize] += row.count as u64);

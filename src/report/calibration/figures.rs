@@ -1,8 +1,7 @@
 //! The scalars of calibration.
 
-use super::{Classwise, Grades, LEVEL, Line, Rivals, Scores, consistency, ranked, smooth};
-use crate::predictions::Model;
-use crate::report::{Context, Figures};
+use super::{Classwise, Grades, LEVEL, Line, Scores, consistency, ranked, smooth};
+use crate::report::{Context, Facet, Figures, Scope};
 use crate::stats::calibration::{Binned, Kuiper};
 use crate::stats::tails::normal_above;
 use crate::stats::{Defined, Maybe, Undefined};
@@ -14,7 +13,6 @@ pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
     without_bins(cx, out);
     classes(cx, out);
     grades(cx, out);
-    rivals(cx, out);
 }
 
 fn with_bins(cx: &Context, binned: &Binned, out: &mut Figures) {
@@ -45,8 +43,7 @@ fn scores(cx: &Context, out: &mut Figures) {
         let figure = out.add(&format!("calibration.{name}"), value);
         if figure.note.is_empty() && scores.draws > 0 {
             figure.note = format!("draws left out: {}", scores.draws);
-        } else if figure.note.is_empty() && name == "auc" && !matches!(cx.predictions.model, Model::Binary(_))
-        {
+        } else if figure.note.is_empty() && name == "auc" && !cx.predictions.model.is_binary() {
             figure.note = "of the confidence, for the top label being right".into();
         }
     }
@@ -86,7 +83,7 @@ fn classes(cx: &Context, out: &mut Figures) {
     out.add("calibration.classwise_ece", ece);
     out.add("calibration.classwise_ece_noise", noise);
     for class in &classwise.0 {
-        let slice = [("class", class.name.as_str())];
+        let slice = Scope::of(Facet::Class, &class.name);
         out.add_for("calibration.ece", &slice, class.binned.ece());
         out.add_for("calibration.ece_noise", &slice, class.noise);
     }
@@ -94,29 +91,11 @@ fn classes(cx: &Context, out: &mut Figures) {
 
 fn grades(cx: &Context, out: &mut Figures) {
     for grade in &cx.section::<Grades>().grades {
-        let slice = [("grade", grade.name.as_str())];
+        let slice = Scope::of(Facet::Grade, &grade.name);
         out.add_for("grades.rows", &slice, grade.sums.rows);
         out.add_for("grades.predicted", &slice, grade.sums.predicted());
         out.add_for("grades.events", &slice, grade.sums.event_count());
         out.add_for("grades.binomial_p", &slice, grade.tests.binomial);
         out.add_for("grades.jeffreys_p", &slice, grade.tests.jeffreys);
-    }
-}
-
-fn rivals(cx: &Context, out: &mut Figures) {
-    for model in &cx.section::<Rivals>().models {
-        let slice = [("model", model.name.as_str())];
-        out.add_for("calibration.ece", &slice, model.binned.ece_estimate());
-        out.add_for("calibration.ece_noise", &slice, model.binned.noise_mean());
-        out.add_for("calibration.brier", &slice, model.brier);
-        out.add_for("calibration.log_loss", &slice, model.log_loss);
-        out.add_for("calibration.auc", &slice, &model.ranked.auc);
-        out.add_for("calibration.mcb", &slice, model.ranked.corp.mcb);
-        out.add_for("calibration.dsc", &slice, model.ranked.corp.dsc);
-        if let Ok(differences) = &model.differences {
-            out.add_for("calibration.brier_difference", &slice, differences.brier);
-            out.add_for("calibration.log_loss_difference", &slice, differences.log_loss);
-            out.add_for("calibration.auc_difference", &slice, &differences.auc);
-        }
     }
 }

@@ -1,9 +1,9 @@
 //! The table by rating grade that credit validators file.
 
 use super::{LEVEL, bin_all, forecasts};
-use crate::predictions::Model;
 use crate::report::{Context, Section};
 use crate::settings::calibration::{GRADE, GRADE_CUTS};
+use crate::stats::InOrder;
 use crate::stats::Maybe;
 use crate::stats::calibration::{Bin, Binned, Binning, Bins, Edges, GradeTests};
 
@@ -53,7 +53,7 @@ impl Section for Grades {
             (None, Some(_)) => GradeSource::Cuts,
             (None, None) => GradeSource::Tenths,
         };
-        let is_binary = matches!(cx.predictions.model, Model::Binary(_));
+        let is_binary = cx.predictions.model.is_binary();
         let named = if is_binary { sums(cx, &source).unwrap_or_default() } else { Vec::new() };
         let level = LEVEL / named.len() as f64;
         let grades = named.into_iter().map(|(name, sums)| {
@@ -86,7 +86,7 @@ fn sums(cx: &Context, source: &GradeSource) -> Maybe<Vec<(String, Bin)>> {
                 .zip(members)
                 .filter_map(|(name, cases)| Some((name.clone(), total(&cases)?.total)));
             let mut named: Vec<(String, Bin)> = named.collect();
-            named.sort_by(|a, b| a.1.predicted().total_cmp(&b.1.predicted()));
+            named.order_by(|a, b| a.1.predicted().total_cmp(&b.1.predicted()));
             named
         }
     })

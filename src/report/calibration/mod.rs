@@ -3,7 +3,6 @@
 mod classes;
 mod figures;
 mod grades;
-mod rivals;
 mod scores;
 
 use std::sync::Arc;
@@ -12,12 +11,11 @@ pub use classes::{ClassColumns, ClassResult, Classwise, RowScores};
 pub(super) use classes::{class_brier, event_brier_name};
 pub(super) use figures::figures;
 pub use grades::{GradeResult, GradeSource, Grades, grade_column};
-pub use rivals::{Contender, Differences, Rivals};
-pub use scores::{Line, Scores, consistency, corp_noise, decision, ranked, smooth};
+pub use scores::{Line, Scores, consistency, corp_noise, decision, ranked, smooth, tells_nothing};
 
 use super::Context;
 use crate::Error;
-use crate::predictions::{Event, Model};
+use crate::predictions::Event;
 use crate::settings::calibration::{BINNING, BINS, CLASS, EXCELLENT, GRADE, POOR};
 use crate::stats::calibration::{self, Autocorrelation, Binned, Binning, Bins, Forecasts, Limits};
 use crate::stats::{Defined, Maybe, Undefined};
@@ -76,6 +74,12 @@ pub fn forecasts(cx: &Context) -> Maybe<Forecasts<'_>> {
     event.map(Event::forecasts).ok_or_else(|| Undefined::new("the predictions are not probabilities"))
 }
 
+/// In few enough bins of equal mass that several curves can share a chart.
+pub fn coarse_bins(cx: &Context) -> Arc<Maybe<Binned>> {
+    let count = ((cx.predictions.rows().effective_size() / 20.0) as usize).clamp(2, 10);
+    cx.cached("coarse", || bin_all(cx, Bins { count, binning: Binning::Mass }))
+}
+
 fn bin_all(cx: &Context, bins: Bins) -> Maybe<Binned> {
     let (forecasts, rows) = (forecasts(cx)?, cx.predictions.rows());
     let edges = match bins.binning {
@@ -102,10 +106,11 @@ pub(super) fn check(cx: &Context) -> Result<(), Error> {
     if let Some(column) = cx.get(&GRADE).filter(|column| !column.is_empty()) {
         cx.grouping(&column)?;
     }
-    match (&cx.predictions.model, cx.get(&CLASS).filter(|class| !class.is_empty())) {
-        (Model::Classes(classes), Some(class)) if !classes.names.contains(&class) => Err(Error::new(
-            format!("“class” names “{class}”, but there is no such class. One is “{}”.", classes.names[0]),
-        )),
+    match (cx.predictions.model.classes(), cx.get(&CLASS).filter(|class| !class.is_empty())) {
+        (Some(classes), Some(class)) if !classes.names.contains(&class) => Err(Error::new(format!(
+            "“class” names “{class}”, but there is no such class. One is “{}”.",
+            classes.names[0]
+        ))),
         _ => Ok(()),
     }
 }

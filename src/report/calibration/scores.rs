@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::classes::ClassTotals;
 use super::forecasts;
-use crate::predictions::Model;
 use crate::report::{Context, Section};
 use crate::stats::calibration::{
     CorpNoise, Forecasts, LogLoss, MeanConsistency, NetBenefit, Pooled, Ranked, Smooth, accuracy,
@@ -37,7 +36,7 @@ impl Section for Scores {
                 draws: 0,
             };
         }
-        let is_binary = matches!(cx.predictions.model, Model::Binary(_));
+        let is_binary = cx.predictions.model.is_binary();
         let draws = |forecasts: &Forecasts| {
             rows.iter().filter(|row| forecasts.is_draw(row.at)).map(|row| row.count as u64).sum()
         };
@@ -104,4 +103,19 @@ pub fn decision(cx: &Context) -> Arc<Maybe<Vec<NetBenefit>>> {
         let thresholds: Vec<f64> = (1..50).map(|step| f64::from(step) / per_unit).collect();
         Ok(decision_curve(forecasts, rows, &thresholds))
     })
+}
+
+/// Whether the model does no better than the base rates.
+pub fn tells_nothing(cx: &Context) -> bool {
+    let scores = cx.section::<Scores>();
+    match (cx.predictions.model.is_binary(), &*ranked(cx)) {
+        // A Brier score barely moves with rare events however well they are ranked, so binary models go by AUC.
+        (true, Ok(ranked)) => ranked.auc.as_ref().is_ok_and(|auc| {
+            auc.value < 0.51 || (auc.value < 0.55 && auc.interval.is_some_and(|(low, _)| low <= 0.5))
+        }),
+        _ => scores
+            .base_brier
+            .zip(scores.brier.clone().ok())
+            .is_some_and(|(base, brier)| base > 0.0 && brier > 0.995 * base),
+    }
 }

@@ -5,11 +5,9 @@ use std::sync::Arc;
 use super::evaluation::{BINS_LEVEL, Evaluation, Slice, flag};
 use super::fitted::{Fitted, design, design_for};
 use super::scores::{Measure, available, chosen_score};
-use crate::predictions::Model;
-use crate::report::regression::centre;
 use crate::report::{Context, Section};
 use crate::settings::conformal::{ALPHA, Score};
-use crate::stats::conformal::{Law, coverage_at_levels};
+use crate::stats::conformal::{CoverageDistribution, coverage_at_levels};
 use crate::stats::regression::{Grid, Histogram, Sketch, tally};
 use crate::stats::{Level, Maybe, Rows, part_of};
 
@@ -29,7 +27,7 @@ pub struct Curve(pub Vec<Target>);
 impl Section for Curve {
     fn compute(cx: &Context) -> Self {
         let design = design(cx);
-        let Some(law) = law(cx) else { return Self(Vec::new()) };
+        let Some(distribution) = distribution(cx) else { return Self(Vec::new()) };
         let percents = [95, 90, 80, 70, 60, 50, 40, 30, 25, 20, 15, 10, 5, 2, 1];
         let alphas: Vec<Level> =
             percents.iter().filter_map(|&alpha| Level::new(f64::from(alpha) / 100.0)).collect();
@@ -39,22 +37,28 @@ impl Section for Curve {
         let target = |(alpha, achieved): (Level, f64)| Target {
             wanted: alpha.complement().value(),
             achieved,
-            band: law.band(alpha),
+            band: distribution.band(alpha),
         };
         Self(alphas.into_iter().zip(achieved).map(target).collect())
     }
 }
 
 /// Only clusters make it depend on α, so without them the curve outlasts a change of α.
-fn law(cx: &Context) -> Option<Law> {
+fn distribution(cx: &Context) -> Option<CoverageDistribution> {
     let design = design(cx);
     let test = design.test();
     if test.cluster.is_some() {
-        return cx.section::<Evaluation>().overall.coverage.clone().ok().map(|coverage| coverage.law);
+        return cx
+            .section::<Evaluation>()
+            .overall
+            .coverage
+            .clone()
+            .ok()
+            .map(|coverage| coverage.distribution);
     }
     let tested = tally(test, design.calibration().count(), |case| design.stratum(case));
     let strata = design.calibration().zip(tested).map(|(rows, tested)| (rows.total(), tested.share));
-    (!test.is_empty()).then(|| Law::new(strata, test.effective_size()))
+    (!test.is_empty()).then(|| CoverageDistribution::new(strata, test.effective_size()))
 }
 
 /// The scores of all calibration rows.
@@ -118,10 +122,7 @@ impl Section for Conditional {
             Measure::Deferred => Vec::new(),
             _ => bins(&evaluation, size),
         };
-        let predicted = match &cx.predictions.model {
-            Model::Numeric(model) => centre(model),
-            model => Arc::clone(&model.event().expect("a classifier has an event").p),
-        };
+        let (predicted, _) = cx.predicted_and_observed();
         let mut by_prediction = bins(&evaluation, |case| predicted[case]);
         flag(by_size.iter_mut().chain(&mut by_prediction).map(|bin| &mut bin.slice), BINS_LEVEL);
         Self { by_size, by_prediction }

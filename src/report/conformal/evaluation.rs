@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::fitted::{Fitted, Strata, fitted};
-use super::scores::{Measure, class_names, true_class};
+use super::scores::Measure;
 use crate::report::{Context, Section};
 use crate::settings::conformal::BY_CLASS;
 use crate::stats::conformal::{Coverage, Sums};
-use crate::stats::{Estimate, Maybe, Undefined, mean};
+use crate::stats::{Estimate, InOrder, Maybe, Undefined, mean};
 
 /// The coverage flags share 5%: this for all test rows, …
 const OVERALL_LEVEL: f64 = 0.01;
@@ -150,7 +150,7 @@ impl Evaluation {
             slices.extend(tested.map(|(name, slice)| (breakdown, name.as_str(), slice)));
         }
         let share = |slice: &Slice| slice.share().map_or(1.0, |share| share.value);
-        slices.sort_by(|a, b| share(a.2).total_cmp(&share(b.2)));
+        slices.order_by(|a, b| share(a.2).total_cmp(&share(b.2)));
         slices
     }
 }
@@ -171,9 +171,9 @@ fn breakdowns(cx: &Context, results: &Results) -> Vec<Breakdown> {
         let slices = results.slices(grouping.names.len(), |case| grouping.code(case));
         named(&grouping.column, false, &grouping.names, slices)
     });
-    let (model, names) = (&cx.predictions.model, class_names(&cx.predictions.model));
+    let (model, names) = (&cx.predictions.model, cx.predictions.model.class_names());
     let by_class = (!names.is_empty()).then(|| {
-        let class = |case| true_class(model, case).map_or(u32::MAX, |class| class as u32);
+        let class = |case| model.true_class(case).map_or(u32::MAX, |class| class as u32);
         named(BY_CLASS, true, names, results.slices(names.len(), class))
     });
     by_group.chain(by_class).collect()

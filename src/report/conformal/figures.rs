@@ -3,8 +3,7 @@
 use super::evaluation::{Evaluation, Slice};
 use super::fitted::Fitted;
 use super::scores::Measure;
-use super::source::Beforehand;
-use crate::report::{Context, Figures};
+use crate::report::{Context, Facet, Figures, Scope};
 use crate::stats::conformal::{Threshold, rows_needed};
 use crate::stats::{Maybe, Undefined};
 
@@ -12,20 +11,24 @@ pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
     let evaluation = cx.section::<Evaluation>();
     let fitted = &evaluation.fitted;
     match fitted.design.named_strata() {
-        None => threshold(cx, out, &[], fitted, &fitted.thresholds[0]),
+        None => threshold(cx, out, &Scope::default(), fitted, &fitted.thresholds[0]),
         Some((column, _)) => {
             let several: Maybe<f64> = Err(Undefined::new(format!("one for each {column}")));
             out.add("conformal.rank", &several);
             out.add("conformal.threshold", &several);
         }
     }
-    slice(out, &[], fitted, &evaluation.overall);
+    slice(out, &Scope::default(), fitted, &evaluation.overall);
     if fitted.design.scores.measure != Measure::Deferred {
         out.add("conformal.empty", &evaluation.empty);
     }
     for breakdown in &evaluation.breakdowns {
         for (at, (name, part)) in breakdown.slices.iter().enumerate() {
-            let label = [(breakdown.column.as_str(), name.as_str())];
+            let label = if breakdown.is_by_class {
+                Scope::of(Facet::Class, name)
+            } else {
+                Scope::group(&breakdown.column, name)
+            };
             if breakdown.has_own_thresholds(fitted) {
                 threshold(cx, out, &label, fitted, &fitted.thresholds[at]);
             }
@@ -34,16 +37,10 @@ pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
     }
 }
 
-fn threshold(
-    cx: &Context,
-    out: &mut Figures,
-    label: &[(&str, &str)],
-    fitted: &Fitted,
-    threshold: &Threshold,
-) {
+fn threshold(cx: &Context, out: &mut Figures, label: &Scope, fitted: &Fitted, threshold: &Threshold) {
     out.add_for("conformal.rank", label, threshold.rank);
     let figure = out.add_for("conformal.threshold", label, threshold.value);
-    if let Some(Err(why)) = &cx.section::<Beforehand>().0 {
+    if let Some(Err(why)) = cx.deployment() {
         figure.note = format!("without recalibration: {why}");
     } else if !threshold.has_enough_rows() {
         figure.note = format!("needs {} calibration rows", rows_needed(fitted.alpha));
@@ -52,7 +49,7 @@ fn threshold(
     }
 }
 
-fn slice(out: &mut Figures, label: &[(&str, &str)], fitted: &Fitted, slice: &Slice) {
+fn slice(out: &mut Figures, label: &Scope, fitted: &Fitted, slice: &Slice) {
     out.add_for("conformal.coverage", label, slice.share());
     if fitted.design.scores.measure == Measure::Deferred {
         let no_sets: Maybe<f64> = Err(Undefined::new("sets need a probability for each class"));

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::scores::{Region, Scores, chosen_score, class_names, scores_by, true_class};
-use super::source::{Beforehand, Source};
+use super::scores::{Region, Scores, chosen_score, scores_by};
 use crate::Error;
-use crate::predictions::{Grouping, Model, Predictions, Split};
+use crate::predictions::{Grouping, Predictions, Split};
 use crate::report::Context;
 use crate::settings::columns::OUTCOME;
 use crate::settings::conformal::{ALPHA, BY_CLASS, MONDRIAN, Score};
@@ -57,7 +56,7 @@ fn is_outcome(cx: &Context, column: &str) -> bool {
 
 impl Strata {
     pub(super) fn chosen(cx: &Context) -> Result<Self, Error> {
-        let has_sets = matches!(cx.predictions.model, Model::Binary(_) | Model::Classes(_));
+        let has_sets = cx.predictions.model.scores_each_class();
         match cx.get(&MONDRIAN).as_deref() {
             None | Some("") => Ok(Self::Pooled),
             Some(BY_CLASS) if has_sets => Ok(Self::Classes),
@@ -72,13 +71,8 @@ impl Strata {
 
 impl Design {
     fn new(cx: &Context, score: Score) -> Self {
-        let beforehand = cx.section::<Beforehand>();
-        let recalibrated = beforehand.fitted();
-        let scores = match recalibrated {
-            Some(found) => Arc::new(Scores::new(cx, &Source::new(cx, Some(&found.map)), score)),
-            None => scores_by(cx, score),
-        };
-        let split = recalibrated.map_or_else(|| cx.split(), |found| Arc::clone(&found.rest));
+        let cx = &cx.deployed();
+        let (scores, split) = (scores_by(cx, score), cx.split());
         let predictions = Arc::clone(&cx.predictions);
         let strata = Strata::chosen(cx).unwrap_or(Strata::Pooled);
         let rows = cx.predictions.rows();
@@ -98,7 +92,7 @@ impl Design {
     pub fn named_strata(&self) -> Option<(&str, &[String])> {
         match &self.strata {
             Strata::Pooled => None,
-            Strata::Classes => Some((BY_CLASS, class_names(&self.predictions.model))),
+            Strata::Classes => Some((BY_CLASS, self.predictions.model.class_names())),
             Strata::Groups(grouping) => Some((&grouping.column, &grouping.names)),
         }
     }
@@ -107,7 +101,7 @@ impl Design {
     pub fn stratum(&self, case: usize) -> usize {
         match &self.strata {
             Strata::Pooled => 0,
-            Strata::Classes => true_class(&self.predictions.model, case).unwrap_or(0),
+            Strata::Classes => self.predictions.model.true_class(case).unwrap_or(0),
             Strata::Groups(grouping) => grouping.codes[case] as usize,
         }
     }

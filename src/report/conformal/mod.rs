@@ -5,7 +5,6 @@ mod evaluation;
 mod figures;
 mod fitted;
 mod scores;
-mod source;
 
 pub use detail::{
     Bin, Comparison, Conditional, Contender, Curve, ROWS_TO_TELL, ScoreHistogram, Sizes, Target,
@@ -14,13 +13,11 @@ pub use detail::{
 pub use evaluation::{Breakdown, Evaluation, Slice};
 pub(super) use figures::figures;
 pub use fitted::{Design, Fitted, Strata, design, fitted};
-pub use scores::{Measure, Region, Scores, available, chosen_score, class_names, scores, true_class};
-pub use source::{Beforehand, Map, Recalibrated};
+pub use scores::{Measure, Region, Scores, available, chosen_score, scores};
 
 use itertools::Itertools;
 
 use super::Context;
-use crate::predictions::Model;
 use crate::settings::conformal::{BY_CLASS, MONDRIAN, SCORE, Score};
 use crate::{Choice, Error};
 
@@ -42,11 +39,11 @@ fn check_score(cx: &Context) -> Result<(), Error> {
     if allowed.contains(&score) {
         return Ok(());
     }
-    let needs = match (score, &cx.predictions.model) {
+    let needs = match (score, cx.predictions.model.numeric()) {
         (Score::Lac | Score::Aps | Score::Raps, _) => "a probability for each class",
         (Score::Defer, _) => "a file with only the top label and its confidence",
-        (Score::Normalized, Model::Numeric(_)) => "an “sd” or “variance” column",
-        (Score::Cqr, Model::Numeric(_)) => "“lower” and “upper” columns, or two quantiles",
+        (Score::Normalized, Some(_)) => "an “sd” or “variance” column",
+        (Score::Cqr, Some(_)) => "“lower” and “upper” columns, or two quantiles",
         _ => "a prediction of a number",
     };
     let names = || allowed.iter().map(AsRef::<str>::as_ref);

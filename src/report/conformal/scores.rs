@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use rand::RngExt;
 
-use super::source::{Probabilities, Source};
-use crate::predictions::Model;
+use crate::predictions::{FillCase, Model};
 use crate::report::Context;
 use crate::report::regression::{Band, centre};
 use crate::settings::conformal::{RAPS_PENALTY, RAPS_RANK, SCORE, Score};
+use crate::stats::InOrder;
 use crate::stats::Rows;
-use crate::stats::calibration::is_decided;
 use crate::stats::conformal::{SetRule, uniform};
 use crate::table::Values;
 
@@ -54,7 +53,7 @@ enum Maker {
 }
 
 struct Sets {
-    probabilities: Probabilities,
+    probabilities: Arc<FillCase>,
     rule: SetRule,
     stream: u64,
     classes: usize,
@@ -85,47 +84,34 @@ pub fn chosen_score(cx: &Context) -> Score {
     cx.get(&SCORE).unwrap_or_else(|| available(&cx.predictions.model)[0])
 }
 
-/// The chosen score of the predictions as given.
+/// The chosen score of this subject.
 pub fn scores(cx: &Context) -> Arc<Scores> {
     scores_by(cx, chosen_score(cx))
 }
 
 pub(super) fn scores_by(cx: &Context, score: Score) -> Arc<Scores> {
-    cx.cached(score.as_ref(), || Scores::new(cx, &Source::new(cx, None), score))
-}
-
-/// The true class of a case with an outcome, where there are classes and it is no draw.
-pub fn true_class(model: &Model, case: usize) -> Option<usize> {
-    match model {
-        Model::Binary(binary) => {
-            Some(binary.event.y[case]).filter(|&y| is_decided(y)).map(|y| usize::from(y == 1.0))
-        }
-        Model::Classes(classes) => Some(classes.y[case] as usize),
-        Model::TopLabel(top) => top.labels.as_ref().map(|labels| labels.y[case] as usize),
-        Model::Numeric(_) => None,
-    }
-}
-
-pub fn class_names(model: &Model) -> &[String] {
-    match model {
-        Model::Binary(binary) => &binary.names,
-        Model::Classes(classes) => &classes.names,
-        Model::TopLabel(top) => top.labels.as_ref().map_or(&[], |labels| &labels.names),
-        Model::Numeric(_) => &[],
-    }
+    cx.cached(score.as_ref(), || Scores::new(cx, score))
 }
 
 impl Scores {
-    pub(super) fn new(cx: &Context, source: &Source, score: Score) -> Self {
+    fn new(cx: &Context, score: Score) -> Self {
         let (model, cases) = (&cx.predictions.model, 0..cx.predictions.known);
-        let (measure, values, maker) = match source {
-            Source::Classes(probabilities) => {
-                let sets = Sets::new(cx, probabilities, score);
-                let of_truth =
-                    |case| true_class(model, case).map_or(f64::NAN, |class| sets.score(case, class));
-                (Measure::SetSize, cases.map(of_truth).collect(), Maker::Sets(sets))
+        let of_sets = |probabilities: Arc<FillCase>| {
+            let sets = Sets::new(cx, probabilities, score);
+            let of_truth = |case| model.true_class(case).map_or(f64::NAN, |class| sets.score(case, class));
+            (Measure::SetSize, cases.clone().map(of_truth).collect(), Maker::Sets(sets))
+        };
+        let (measure, values, maker) = match model {
+            Model::Binary(binary) => {
+                let p = Arc::clone(&binary.event.p);
+                of_sets(Arc::new(move |case, out| (out[0], out[1]) = (1.0 - p[case], p[case])))
             }
-            Source::TopLabel { confidence, is_right } => {
+            Model::Classes(classes) => {
+                let scores = classes.scores.clone();
+                of_sets(Arc::new(move |case, out| scores.probabilities(case, out)))
+            }
+            Model::TopLabel(label) => {
+                let (confidence, is_right) = (&label.top.p, &label.top.y);
                 let of_label = |case: usize| match is_right[case] {
                     1.0 => 0.0,
                     0.0 => confidence[case],
@@ -133,7 +119,7 @@ impl Scores {
                 };
                 (Measure::Deferred, cases.map(of_label).collect(), Maker::TopLabel(Arc::clone(confidence)))
             }
-            Source::Numeric(model) => {
+            Model::Numeric(model) => {
                 let band = match (score, &model.interval, model.inner_quantiles()) {
                     (Score::Cqr, Some(given), _) => Band::between(&given.lower, &given.upper),
                     (Score::Cqr, None, [low, .., high]) => Band::between(&low.values, &high.values),
@@ -175,7 +161,7 @@ impl Scores {
             Maker::Sets(sets) => {
                 let mut members = Vec::new();
                 sets.members(case, limits, |class, p| members.push((class, p)));
-                members.sort_by(|a, b| b.1.total_cmp(&a.1));
+                members.order_by(|a, b| b.1.total_cmp(&a.1));
                 Region::Set(members.into_iter().map(|(class, _)| class).collect())
             }
             Maker::TopLabel(confidence) => Region::TopLabel { is_kept: confidence[case] > limits[0] },
@@ -189,7 +175,7 @@ impl Scores {
 }
 
 impl Sets {
-    fn new(cx: &Context, probabilities: &Probabilities, score: Score) -> Self {
+    fn new(cx: &Context, probabilities: Arc<FillCase>, score: Score) -> Self {
         let rule = match score {
             Score::Aps => SetRule::Adaptive { penalty: 0.0, free_ranks: 0 },
             Score::Raps => {
@@ -197,13 +183,8 @@ impl Sets {
             }
             _ => SetRule::Lac,
         };
-        let classes = class_names(&cx.predictions.model).len();
-        Self {
-            probabilities: Arc::clone(probabilities),
-            rule,
-            stream: cx.random("conformal sets").random(),
-            classes,
-        }
+        let classes = cx.predictions.model.class_names().len();
+        Self { probabilities, rule, stream: cx.random("conformal sets").random(), classes }
     }
 
     fn uniform(&self, case: usize) -> f64 {

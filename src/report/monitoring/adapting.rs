@@ -7,7 +7,7 @@ use itertools::Itertools;
 use strum::AsRefStr;
 
 use super::Timeline;
-use super::reading::{predicted_and_observed, static_threshold};
+use super::reading::static_threshold;
 use crate::report::Context;
 use crate::report::conformal::{Scores, scores};
 use crate::settings::conformal::ALPHA;
@@ -21,19 +21,19 @@ const MOST_STEPS: u64 = 30_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, AsRefStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum Method {
+pub enum ThresholdRule {
     Static,
     Tracking,
     Aci,
 }
 
-impl Method {
+impl ThresholdRule {
     pub const ALL: [Self; 3] = [Self::Static, Self::Tracking, Self::Aci];
 }
 
 /// Sums over replayed rows. Thresholds and sizes are summed where they are finite.
 #[derive(Clone, Copy, Default)]
-pub struct Tally {
+pub struct ReplaySums {
     pub rows: u64,
     covered: u64,
     unbounded: u64,
@@ -42,23 +42,23 @@ pub struct Tally {
 }
 
 pub struct Run {
-    pub method: Method,
-    pub by_period: Vec<Tally>,
-    pub total: Tally,
+    pub method: ThresholdRule,
+    pub by_period: Vec<ReplaySums>,
+    pub total: ReplaySums,
     /// The most that long-run coverage can differ from its target.
     pub bound: Maybe<f64>,
 }
 
 pub struct Adapting {
     pub step: f64,
-    /// In the order of [`Method::ALL`].
+    /// In the order of [`ThresholdRule::ALL`].
     pub runs: [Run; 3],
     pub featureless: Featureless,
     /// The model's own mean error and mean squared error on the same rows.
     pub model_errors: (f64, f64),
 }
 
-impl Tally {
+impl ReplaySums {
     pub fn coverage(&self) -> Maybe<f64> {
         average((self.covered as f64, self.rows), "no rows")
     }
@@ -81,7 +81,7 @@ fn average((sum, count): (f64, u64), reason: &'static str) -> Maybe<f64> {
     if count > 0 { Ok(sum / count as f64) } else { Err(Undefined::new(reason)) }
 }
 
-impl<'a> Sum<&'a Self> for Tally {
+impl<'a> Sum<&'a Self> for ReplaySums {
     fn sum<I: Iterator<Item = &'a Self>>(tallies: I) -> Self {
         tallies.fold(Self::default(), |a, b| Self {
             rows: a.rows + b.rows,
@@ -117,9 +117,9 @@ pub fn adapting(cx: &Context) -> Arc<Maybe<Adapting>> {
         let mut aci = Aci::new(&sorted, cx.get(&GAMMA), alpha);
         let replay = Replay { timeline: &timeline, scores: &scores, rows };
         let mut runs = [
-            replay.run(Method::Static, &mut fixed),
-            replay.run(Method::Tracking, &mut tracker),
-            replay.run(Method::Aci, &mut aci),
+            replay.run(ThresholdRule::Static, &mut fixed),
+            replay.run(ThresholdRule::Tracking, &mut tracker),
+            replay.run(ThresholdRule::Aci, &mut aci),
         ];
         let steps =
             Some(runs[0].total.rows).filter(|&steps| steps > 0).ok_or(Undefined::new("no later rows"))?;
@@ -130,7 +130,7 @@ pub fn adapting(cx: &Context) -> Arc<Maybe<Adapting>> {
             Some(range).filter(|range| range.is_finite()).ok_or(Undefined::new("some scores are infinite"));
         runs[1].bound = range.map(|range| tracker.bound(range, steps));
         runs[2].bound = Ok(aci.bound(steps));
-        let (predicted, y) = predicted_and_observed(cx);
+        let (predicted, y) = cx.predicted_and_observed();
         let error = |case: usize| y[case] - predicted[case];
         let model_errors = (mean(later, error)?, mean(later, |case| error(case).powi(2))?);
         Ok(Adapting {
@@ -149,22 +149,22 @@ struct Replay<'a> {
 }
 
 impl Replay<'_> {
-    fn run(&self, method: Method, online: &mut dyn OnlineThreshold) -> Run {
+    fn run(&self, method: ThresholdRule, online: &mut dyn OnlineThreshold) -> Run {
         let periods = self.timeline.periods.iter();
-        let by_period: Vec<Tally> = periods
+        let by_period: Vec<ReplaySums> = periods
             .map(|period| self.tally(&self.timeline.log.replayed[period.replayed.clone()], online))
             .collect();
         let bound = Err(Undefined::new("none once the rows drift"));
         Run { method, total: by_period.iter().sum(), by_period, bound }
     }
 
-    fn tally(&self, cases: &[u32], online: &mut dyn OnlineThreshold) -> Tally {
+    fn tally(&self, cases: &[u32], online: &mut dyn OnlineThreshold) -> ReplaySums {
         let add_if_finite = |(sum, count): &mut (f64, u64), value: f64| {
             if value.is_finite() {
                 (*sum, *count) = (*sum + value, *count + 1);
             }
         };
-        let mut tally = Tally::default();
+        let mut tally = ReplaySums::default();
         for row in self.rows.pick(cases).iter().filter(|row| !self.scores.values[row.at].is_nan()) {
             for _ in 0..row.count as u64 {
                 let threshold = online.threshold();

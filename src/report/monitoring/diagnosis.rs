@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use super::reading::{Gauge, Reading};
+use super::reading::{Meter, Reading};
 use super::shifts::{Aspect, LEVEL, Shift, gap_change_from_mix, shifts, tolerated_change};
 use super::{Alerts, Windows};
-use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::regression::{is_median, numeric};
 use crate::settings::conformal::ALPHA;
 use crate::stats::monitoring::change_p;
-use crate::stats::{Estimate, Maybe, Undefined};
+use crate::stats::{Check, Estimate, Maybe, Undefined};
 
 const TOLERATED_SHORTFALL: f64 = 0.02;
 /// Fewer rows than this on either side cannot tell one cause from another.
@@ -49,31 +48,28 @@ impl Diagnosis {
         self.moved(aspect).is_some_and(|shift| shift.change() < 0.0)
     }
 
-    /// The slope has moved away from 1, or the gap away from 0.
     fn has_worsened(&self, aspect: Aspect) -> bool {
-        let ideal = f64::from(aspect == Aspect::Confidence);
-        let distance =
-            |value: &Maybe<Estimate>| value.as_ref().map_or(0.0, |found| (found.value - ideal).abs());
-        self.moved(aspect).is_some_and(|shift| distance(&shift.after) > distance(&shift.before))
+        self.shift(aspect).is_some_and(Shift::has_worsened)
     }
 
     /// Harder cases lower the AUC of a model that is as good as ever, but then it stays calibrated.
     fn has_lost_touch(&self, cx: &Context) -> bool {
-        let sign = if is_top_label(cx) { Aspect::Gap } else { Aspect::Confidence };
+        let sign = if cx.predictions.model.is_about_top_label() { Aspect::Gap } else { Aspect::Confidence };
         let has_slipped = self.has_fallen(Aspect::Discrimination) && self.has_fallen(sign);
         has_slipped && self.has_worsened(sign) && !self.has_new_class_mix(cx)
     }
 
     /// It moves accuracy and confidence alike, although the model knows each class as well as before.
     pub(super) fn has_new_class_mix(&self, cx: &Context) -> bool {
-        is_top_label(cx) && self.moved(Aspect::BaseRate).is_some()
+        cx.predictions.model.is_about_top_label() && self.moved(Aspect::BaseRate).is_some()
     }
 
     /// One change drags others along, so they are tried from the deepest to the shallowest.
     fn find_cause(&self, cx: &Context, cases: [&[u32]; 2]) -> Option<Aspect> {
         let has_moved = |aspect| self.moved(aspect).is_some();
         let is_gap_unexplained = has_moved(Aspect::Gap) && !self.mix_explains_gap(cx, cases);
-        let has_top_label_drifted = is_top_label(cx) && is_gap_unexplained && self.has_worsened(Aspect::Gap);
+        let has_top_label_drifted =
+            cx.predictions.model.is_about_top_label() && is_gap_unexplained && self.has_worsened(Aspect::Gap);
         let causes = [
             (Aspect::Discrimination, self.has_lost_touch(cx)),
             (Aspect::BaseRate, self.has_new_class_mix(cx)),
@@ -110,25 +106,22 @@ impl Diagnosis {
                 self.has_worsened(Aspect::Gap)
             }
             Err(_) => {
-                let is_biased = change_p(gap, Estimate::between(0.0, 0.0, 0.0)) < LEVEL;
-                is_biased && gap.value.abs() > tolerated_change(&self.reference)
+                let p_value = change_p(gap, Estimate::between(0.0, 0.0, 0.0));
+                Check { effect: gap.value.abs(), tolerance: tolerated_change(&self.reference), p_value }
+                    .fails(LEVEL)
             }
         }
     }
 }
 
-fn is_top_label(cx: &Context) -> bool {
-    matches!(cx.predictions.model, Model::Classes(_) | Model::TopLabel(_))
-}
-
 pub fn diagnosis(cx: &Context) -> Arc<Maybe<Diagnosis>> {
     cx.cached("", || {
-        let (windows, gauge) = (cx.section::<Windows>(), Gauge::new(cx));
+        let (windows, meter) = (cx.section::<Windows>(), Meter::new(cx));
         let since = first_recent(&windows, &cx.section::<Alerts>()).ok_or(Undefined::new("no later rows"))?;
         let log = &windows.timeline.log;
         let cases = [&log.reference[..], &log.replayed[windows.all[since].period.replayed.start..]];
         let read = |cases| {
-            let enough = gauge.read(cases).ok().filter(|reading| reading.rows >= LEAST_ROWS);
+            let enough = meter.read(cases).ok().filter(|reading| reading.rows >= LEAST_ROWS);
             enough.ok_or_else(|| {
                 Undefined::new(format!("it needs {LEAST_ROWS} reference rows and as many recent ones"))
             })

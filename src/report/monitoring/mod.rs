@@ -9,19 +9,19 @@ mod shifts;
 mod timeline;
 mod windows;
 
-pub use adapting::{Adapting, Method, Run, Tally, adapting};
+pub use adapting::{Adapting, ReplaySums, Run, ThresholdRule, adapting};
 pub use diagnosis::{Diagnosis, NextStep, diagnosis};
 pub use log::Log;
 pub use reading::{Errors, Reading, reference_autocorrelation, static_threshold};
-pub use remedy::{Refit, Remedy, Trial, recent_fix, recent_groups, remedy};
-pub use shifts::{Aspect, Shift};
+pub use remedy::{LaterScores, Refit, Remedy, recent_fix, recent_groups, remedy};
+pub use shifts::{Aspect, LEVEL, Shift, shifts_between};
 pub use timeline::{Period, Timeline};
 pub use windows::{Alerts, Extras, Window, Windows, latest_by_group};
 
 pub use crate::stats::monitoring::Severity;
 
 use super::calibration::{class_brier, event_brier_name};
-use super::{Context, Figures};
+use super::{Context, Facet, Figures, Scope};
 use crate::Error;
 use crate::stats::{Defined, Estimate, Maybe};
 
@@ -60,8 +60,8 @@ pub(super) fn figures(cx: &Context, out: &mut Figures) {
     }
     window_figures(cx, out);
     let adapting = adapting(cx);
-    for (place, method) in Method::ALL.into_iter().enumerate() {
-        let slice = [("method", method.as_ref())];
+    for (place, method) in ThresholdRule::ALL.into_iter().enumerate() {
+        let slice = Scope::of(Facet::Method, method);
         let run = adapting.defined().map(|adapting| &adapting.runs[place]);
         out.add_for("monitoring.long_run_coverage", &slice, run.clone().and_then(|run| run.total.coverage()));
         out.add_for("monitoring.long_run_size", &slice, run.clone().and_then(|run| run.total.size()));
@@ -69,7 +69,7 @@ pub(super) fn figures(cx: &Context, out: &mut Figures) {
         out.add_for("monitoring.long_run_bound", &slice, run.and_then(|run| run.bound.clone()));
     }
     for shift in diagnosis(cx).iter().flat_map(|diagnosis| &diagnosis.shifts) {
-        let slice = [("aspect", shift.aspect.as_ref())];
+        let slice = Scope::of(Facet::Aspect, shift.aspect);
         out.add_for("monitoring.reference", &slice, &shift.before);
         out.add_for("monitoring.recent", &slice, &shift.after);
         out.add_for("monitoring.moved", &slice, shift.has_moved);
@@ -83,7 +83,7 @@ fn window_figures(cx: &Context, out: &mut Figures) {
     let (windows, alerts, extras) = (cx.section::<Windows>(), cx.section::<Alerts>(), cx.section::<Extras>());
     let is_event = cx.predictions.model.event().is_some();
     for (place, window) in windows.all.iter().enumerate() {
-        let slice = [("window", window.period.label.as_str())];
+        let slice = Scope::of(Facet::Window, &window.period.label);
         let mut add = |name: &str, value: Maybe<Estimate>| {
             out.add_for(&format!("monitoring.{name}"), &slice, value);
         };

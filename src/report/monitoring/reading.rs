@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Log;
 use crate::report::Context;
 use crate::report::conformal::{Scores, scores};
-use crate::report::regression::{centre, given_interval, numeric};
+use crate::report::regression::given_interval;
 use crate::settings::conformal::ALPHA;
 use crate::stats::calibration::{Autocorrelation, Binned, autocorrelation};
 use crate::stats::conformal::Threshold;
@@ -71,41 +71,36 @@ pub fn static_threshold(cx: &Context) -> Threshold {
 /// given, allow for that.
 pub fn reference_autocorrelation(cx: &Context) -> Option<Autocorrelation> {
     *cx.cached("monitoring", || {
-        let (log, (predicted, y)) = (cx.section::<Log>(), predicted_and_observed(cx));
+        let (log, (predicted, y)) = (cx.section::<Log>(), cx.predicted_and_observed());
         let rows = Some(cx.predictions.rows().pick(&log.reference)).filter(|rows| rows.cluster.is_none())?;
         autocorrelation(rows, &log.times, |case| y[case] - predicted[case])
     })
 }
 
-/// One prediction and one outcome for each case: the event's, or the number's.
-pub(super) fn predicted_and_observed(cx: &Context) -> (Values, Values) {
-    match (cx.predictions.model.event(), numeric(cx)) {
-        (Some(event), _) => (Arc::clone(&event.p), Arc::clone(&event.y)),
-        (None, model) => {
-            let model = model.expect("a model predicts an event or a number");
-            (centre(model), Arc::clone(&model.y))
-        }
-    }
-}
-
 /// Holds what all readings share.
-pub(super) struct Gauge<'a> {
+pub(super) struct Meter<'a> {
     cx: &'a Context,
     predicted: Values,
     observed: Values,
-    scores: Arc<Scores>,
-    threshold: Threshold,
+    conformal: Option<(Arc<Scores>, Threshold)>,
 }
 
-impl<'a> Gauge<'a> {
+impl<'a> Meter<'a> {
     pub fn new(cx: &'a Context) -> Self {
-        let (predicted, observed) = predicted_and_observed(cx);
-        Self { cx, predicted, observed, scores: scores(cx), threshold: static_threshold(cx) }
+        Self { conformal: Some((scores(cx), static_threshold(cx))), ..Self::without_coverage(cx) }
+    }
+
+    /// For rows that need have no time.
+    pub fn without_coverage(cx: &'a Context) -> Self {
+        let (predicted, observed) = cx.predicted_and_observed();
+        Self { cx, predicted, observed, conformal: None }
     }
 
     pub fn read(&self, cases: &[u32]) -> Maybe<Reading> {
         let rows = self.cx.predictions.rows().pick(cases);
-        let coverage = Coverage::new(&self.scores.values, rows, &self.threshold);
+        let conformal = self.conformal.as_ref().ok_or(Undefined::new("no threshold"));
+        let coverage =
+            conformal.and_then(|(scores, threshold)| Coverage::new(&scores.values, rows, threshold));
         let Some(event) = self.cx.predictions.model.event() else { return self.read_numbers(rows, coverage) };
         let binned = self.cx.bins().sum(event.forecasts(), rows)?;
         Ok(Reading {

@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::reading::{Gauge, predicted_and_observed};
+use super::reading::Meter;
 use super::{Aspect, Diagnosis, Log, Timeline, diagnosis};
 use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::calibration::forecasts;
 use crate::report::conformal::scores;
-use crate::report::recalibration::{Fitted, fit, is_routine};
+use crate::report::recalibration::{Fitted, fit, is_routine, usual_method};
 use crate::report::subgroups::Survey;
 use crate::settings::conformal::ALPHA;
-use crate::stats::calibration::Forecasts;
 use crate::stats::conformal::Threshold;
 use crate::stats::monitoring::{Coverage, Line};
 use crate::stats::recalibration::Method;
@@ -33,7 +32,7 @@ pub enum Refit {
 
 /// The predictions on the later rows.
 #[derive(Clone, Copy)]
-pub struct Trial {
+pub struct LaterScores {
     /// The ECE, or for a number the mean error.
     pub error: f64,
     /// The Brier score, or for a number the RMSE.
@@ -45,8 +44,8 @@ pub struct Remedy {
     pub judged_on: u64,
     /// The later rows' ECE by chance, for probabilities.
     pub noise: Option<f64>,
-    pub unchanged: Trial,
-    pub refitted: Maybe<(Refit, Trial)>,
+    pub unchanged: LaterScores,
+    pub refitted: Maybe<(Refit, LaterScores)>,
     /// Under the static threshold, and under one fitted on the earlier half.
     pub coverage: [Maybe<Estimate>; 2],
 }
@@ -63,16 +62,16 @@ pub fn remedy(cx: &Context) -> Arc<Maybe<Remedy>> {
         let (diagnosis, timeline) = (diagnosis(cx), cx.section::<Timeline>());
         let diagnosis = diagnosis.defined()?;
         let (earlier, later) = halves(&timeline.log, recent_cases(&timeline, diagnosis));
-        let (as_is, scores, rows) = (Gauge::new(cx).read(&later)?, scores(cx), cx.predictions.rows());
+        let (as_is, scores, rows) = (Meter::new(cx).read(&later)?, scores(cx), cx.predictions.rows());
         let (earlier, later) = (rows.pick(&earlier), rows.pick(&later));
         let threshold = Threshold::fit(&scores.values, rows.pick(&scores.usable(earlier)), cx.get(&ALPHA));
         let (unchanged, refitted) = match as_is.binned() {
             Ok(binned) => (
-                Trial { error: binned.ece(), loss: binned.brier() },
+                LaterScores { error: binned.ece(), loss: binned.brier() },
                 recalibrate(cx, diagnosis, earlier, later),
             ),
             Err(_) => (
-                Trial { error: as_is.gap.value, loss: as_is.squared_error().sqrt() },
+                LaterScores { error: as_is.gap.value, loss: as_is.squared_error().sqrt() },
                 straighten(cx, earlier, later),
             ),
         };
@@ -124,32 +123,36 @@ fn method(cx: &Context, diagnosis: &Diagnosis) -> Method {
         Model::Classes(_) if diagnosis.has_new_class_mix(cx) && is_routine(cx, Method::Vector) => {
             Method::Vector
         }
-        Model::Classes(_) => Method::Temperature,
         Model::Binary(_)
             if diagnosis.cause == Some(Aspect::Confidence) && diagnosis.moved(Aspect::BaseRate).is_none() =>
         {
             Method::Temperature
         }
-        _ => Method::Platt,
+        Model::Binary(_) | Model::TopLabel(_) | Model::Numeric(_) | Model::Classes(_) => usual_method(cx),
     }
 }
 
-fn recalibrate(cx: &Context, diagnosis: &Diagnosis, earlier: Rows, later: Rows) -> Maybe<(Refit, Trial)> {
+fn recalibrate(
+    cx: &Context,
+    diagnosis: &Diagnosis,
+    earlier: Rows,
+    later: Rows,
+) -> Maybe<(Refit, LaterScores)> {
     let fitted = fit(cx, method(cx, diagnosis), earlier)?;
-    let (p, y) = fitted.event(&cx.predictions);
-    let binned = cx.bins().sum(Forecasts::new(&p, &y), later)?;
+    let binned = cx.bins().sum(fitted.apply(&cx.predictions, later).forecasts(), later)?;
     let other = if fitted.method == Method::Vector { Refit::Vector } else { Refit::Platt };
     Ok((
         fitted.temperature().map_or(other, Refit::Temperature),
-        Trial { error: binned.ece(), loss: binned.brier() },
+        LaterScores { error: binned.ece(), loss: binned.brier() },
     ))
 }
 
-fn straighten(cx: &Context, earlier: Rows, later: Rows) -> Maybe<(Refit, Trial)> {
-    let (predicted, y) = predicted_and_observed(cx);
+fn straighten(cx: &Context, earlier: Rows, later: Rows) -> Maybe<(Refit, LaterScores)> {
+    let (predicted, y) = cx.predicted_and_observed();
     let line = Line::fit(&predicted, &y, earlier)?;
     let (slope, intercept) = (line.slope.value, line.intercept);
     let error = |case: usize| y[case] - slope * predicted[case] - intercept;
-    let trial = Trial { error: mean(later, error)?, loss: mean(later, |case| error(case).powi(2))?.sqrt() };
+    let trial =
+        LaterScores { error: mean(later, error)?, loss: mean(later, |case| error(case).powi(2))?.sqrt() };
     Ok((Refit::Line { slope, intercept }, trial))
 }

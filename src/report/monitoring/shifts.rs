@@ -5,16 +5,18 @@ use std::sync::Arc;
 use strum::AsRefStr;
 
 use super::Log;
-use super::reading::{Reading, predicted_and_observed};
-use crate::predictions::{Grouping, Model};
+use super::reading::{Meter, Reading};
+use crate::predictions::{Binary, Classes, Grouping, Model, TopLabel};
 use crate::report::Context;
-use crate::report::conformal::{class_names, true_class};
+use crate::settings::compare::PERIOD;
 use crate::stats::calibration::{auc, slope};
 use crate::stats::monitoring::{Line, Mix, change_p};
-use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, part_of, quantile_cuts, sorted_by, thinned};
+use crate::stats::{
+    Check, Estimate, Maybe, Rows, Undefined, mean, part_of, quantile_cuts, sorted_by, thinned,
+};
 
 /// The seven aspects share a 5% chance of a false alarm.
-pub(super) const LEVEL: f64 = 0.05 / 7.0;
+pub const LEVEL: f64 = 0.05 / 7.0;
 const TOLERATED_PSI: f64 = 0.1;
 const TOLERATED_DISCRIMINATION: f64 = 0.02;
 /// As a share of the reference's slope.
@@ -51,15 +53,20 @@ pub struct Shift {
 }
 
 impl Shift {
-    fn between(aspect: Aspect, [before, after]: [Maybe<Estimate>; 2], tolerated: f64) -> Self {
-        let has_moved = matches!((&before, &after), (Ok(before), Ok(after))
-            if (after.value - before.value).abs() > tolerated && change_p(*before, *after) < LEVEL);
+    fn between(aspect: Aspect, [before, after]: [Maybe<Estimate>; 2], tolerance: f64) -> Self {
+        let has_moved = before.iter().zip(&after).any(|(&before, &after)| {
+            let effect = (after.value - before.value).abs();
+            Check { effect, tolerance, p_value: change_p(before, after) }.fails(LEVEL)
+        });
         Self { aspect, subject: None, before, after, psi: None, has_moved }
     }
 
     fn of_mix(aspect: Aspect, mix: &Mix, [before, after]: [f64; 2], level: f64) -> Self {
-        let (before, after, has_moved) =
-            (Ok(before.into()), Ok(after.into()), mix.psi > TOLERATED_PSI && mix.p_value < level);
+        let (before, after, has_moved) = (
+            Ok(before.into()),
+            Ok(after.into()),
+            Check { effect: mix.psi, tolerance: TOLERATED_PSI, p_value: mix.p_value }.fails(level),
+        );
         Self { aspect, subject: None, before, after, psi: Some(mix.psi), has_moved }
     }
 
@@ -67,6 +74,22 @@ impl Shift {
         let changed = mix.most_changed();
         let subject = Some((column.to_owned(), names[changed].clone()));
         Self { subject, ..Self::of_mix(aspect, mix, mix.shares[changed], level) }
+    }
+
+    /// The slope has moved away from 1 or the gap away from 0, or discrimination has fallen.
+    pub fn has_worsened(&self) -> bool {
+        let strays_from = |ideal: f64| {
+            let distance =
+                |value: &Maybe<Estimate>| value.as_ref().map_or(0.0, |found| (found.value - ideal).abs());
+            distance(&self.after) > distance(&self.before)
+        };
+        self.has_moved
+            && match self.aspect {
+                Aspect::Confidence => strays_from(1.0),
+                Aspect::Gap => strays_from(0.0),
+                Aspect::Discrimination | Aspect::Coverage => self.change() < 0.0,
+                Aspect::BaseRate | Aspect::Scores | Aspect::GroupMix => false,
+            }
     }
 
     /// Later less earlier; 0 where either is undefined.
@@ -101,21 +124,27 @@ pub(super) fn shifts(cx: &Context, recent: usize, readings: [&Reading; 2]) -> Ar
     })
 }
 
+/// What differs between any two sets of the cases with an outcome.
+pub fn shifts_between(cx: &Context, cases: [&[u32]; 2]) -> Maybe<Vec<Shift>> {
+    let meter = Meter::without_coverage(cx);
+    Ok(compare(cx, cases, [&meter.read(cases[0])?, &meter.read(cases[1])?]))
+}
+
 fn compare(cx: &Context, cases: [&[u32]; 2], readings: [&Reading; 2]) -> Vec<Shift> {
     let sets = cases.map(|cases| cx.predictions.rows().pick(cases));
     let (model, tolerated) = (&cx.predictions.model, tolerated_change(readings[0]));
-    let (predicted, y) = predicted_and_observed(cx);
+    let (predicted, y) = cx.predicted_and_observed();
     let observed = readings.map(|reading| Ok(reading.observed));
-    let (slopes, discrimination, base_rate) = match (model, model.event()) {
-        (Model::Binary(_), Some(event)) => (
+    let (slopes, discrimination, base_rate) = match model {
+        Model::Binary(Binary { event, .. }) => (
             sets.map(|rows| slope(event.forecasts(), rows)),
             cases.map(|cases| area_under_curve(cx, cases)),
             Some(Shift::between(Aspect::BaseRate, observed, tolerated)),
         ),
-        (_, Some(event)) => {
+        Model::Classes(Classes { top: event, .. }) | Model::TopLabel(TopLabel { top: event, .. }) => {
             (sets.map(|rows| slope(event.forecasts(), rows)), observed, class_mix(model, sets))
         }
-        (_, None) => {
+        Model::Numeric(_) => {
             let lines = sets.map(|rows| Line::fit(&predicted, &y, rows));
             let each = |of: fn(&Line) -> Estimate| {
                 lines.each_ref().map(|line| line.as_ref().map(of).map_err(Undefined::clone))
@@ -143,8 +172,8 @@ fn compare(cx: &Context, cases: [&[u32]; 2], readings: [&Reading; 2]) -> Vec<Shi
 }
 
 fn class_mix(model: &Model, sets: [Rows; 2]) -> Option<Shift> {
-    let names = Some(class_names(model)).filter(|names| !names.is_empty())?;
-    let mix = Mix::new(sets, names.len(), &|case| true_class(model, case).unwrap_or(0));
+    let names = Some(model.class_names()).filter(|names| !names.is_empty())?;
+    let mix = Mix::new(sets, names.len(), &|case| model.true_class(case).unwrap_or(0));
     Some(Shift::of_labels(Aspect::BaseRate, &mix, ("class", names), LEVEL))
 }
 
@@ -154,7 +183,9 @@ fn mix_of(grouping: &Grouping, sets: [Rows; 2]) -> Mix {
 
 /// The group column whose mix changed most.
 fn group_mix(cx: &Context, sets: [Rows; 2]) -> Option<Shift> {
-    let groups = cx.groups();
+    let period = cx.get(&PERIOD).unwrap_or_default();
+    let mut groups = cx.groups();
+    groups.retain(|grouping| cx.predictions.column_name(&period) != Ok(&grouping.column));
     let shifts = groups.iter().map(|grouping| {
         let labels = (grouping.column.as_str(), &grouping.names[..]);
         Shift::of_labels(Aspect::GroupMix, &mix_of(grouping, sets), labels, LEVEL / groups.len() as f64)
@@ -167,7 +198,7 @@ fn group_mix(cx: &Context, sets: [Rows; 2]) -> Option<Shift> {
 /// How far the gap would have moved if only the mix had, with every group keeping the gap it had in the
 /// reference. A group that is new keeps its recent gap.
 pub(super) fn gap_change_from_mix(cx: &Context, grouping: &Grouping, cases: [&[u32]; 2]) -> f64 {
-    let (predicted, y) = predicted_and_observed(cx);
+    let (predicted, y) = cx.predicted_and_observed();
     let sets = cases.map(|cases| cx.predictions.rows().pick(cases));
     let [earlier, later] = sets.map(|rows| rows.partition(grouping.names.len(), |case| grouping.code(case)));
     let gap = |cases: &[u32]| mean(sets[0].pick(cases), |case| y[case] - predicted[case]);

@@ -9,6 +9,7 @@ use strum::VariantArray;
 use super::Log;
 use crate::report::{Context, Section};
 use crate::settings::monitoring::WINDOW;
+use crate::stats::Ordered;
 use crate::stats::Rows;
 use crate::stats::monitoring::{Span, WindowSize};
 use crate::{Choice, Error};
@@ -118,7 +119,7 @@ fn default_size(log: &Log, rows: Rows) -> WindowSize {
     let is_filled = |span: &Span| {
         let periods = by_calendar(log, rows, *span).into_iter().filter(|period| !period.is_reference());
         let sizes = periods.map(|period| rows.pick(&log.replayed[period.replayed]).total() + period.pending);
-        let sizes = sizes.sorted().collect_vec();
+        let sizes = sizes.ordered().collect_vec();
         sizes.get(sizes.len() / 2).is_some_and(|&median| median >= ENOUGH_ROWS)
     };
     // Hours come last, since a few days of rows read better by the day.

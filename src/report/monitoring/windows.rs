@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::reading::{Errors, Gauge, Reading, static_threshold};
+use super::reading::{Errors, Meter, Reading, static_threshold};
 use super::shifts::area_under_curve;
 use super::{Period, Timeline};
 use crate::report::conformal::scores;
@@ -39,12 +39,12 @@ pub struct Windows {
 
 impl Section for Windows {
     fn compute(cx: &Context) -> Self {
-        let (timeline, pooled, gauge) = (cx.section::<Timeline>(), cx.get(&ROLLING) as usize, Gauge::new(cx));
+        let (timeline, pooled, meter) = (cx.section::<Timeline>(), cx.get(&ROLLING) as usize, Meter::new(cx));
         let window = |(place, period): (usize, &Period)| {
             let reason = || Undefined::new(if period.pending > 0 { "no outcomes yet" } else { "no rows" });
             Window {
                 period: period.clone(),
-                reading: gauge.read(timeline.cases(place, pooled)).map_err(|_| reason()),
+                reading: meter.read(timeline.cases(place, pooled)).map_err(|_| reason()),
             }
         };
         Self { all: timeline.periods.iter().enumerate().map(window).collect(), timeline, pooled }
@@ -127,14 +127,14 @@ fn each_window<T>(cx: &Context, measure: impl Fn(&[u32]) -> T) -> Vec<T> {
 
 /// The reading of each `COLUMN=VALUE` group that has rows in the window at this place.
 pub fn latest_by_group(cx: &Context, place: usize) -> Vec<(String, Reading)> {
-    let (windows, gauge) = (cx.section::<Windows>(), Gauge::new(cx));
+    let (windows, meter) = (cx.section::<Windows>(), Meter::new(cx));
     let rows = cx.predictions.rows().pick(windows.timeline.cases(place, windows.pooled));
     let mut readings = Vec::new();
     for grouping in cx.groups() {
         let parts = rows.partition(grouping.names.len(), |case| grouping.code(case));
         for (name, cases) in grouping.names.iter().zip(parts) {
             readings.extend(
-                gauge.read(&cases).ok().map(|reading| (format!("{}={name}", grouping.column), reading)),
+                meter.read(&cases).ok().map(|reading| (format!("{}={name}", grouping.column), reading)),
             );
         }
     }

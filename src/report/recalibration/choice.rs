@@ -62,7 +62,7 @@ pub fn choice(cx: &Context) -> Arc<Maybe<Choice>> {
 fn sample(cx: &Context, rows: Rows) -> Vec<u32> {
     let most = match &cx.predictions.model {
         Model::Classes(classes) => (MOST_CLASS_SCORES / classes.names.len()).max(2000),
-        _ => MOST_ROWS,
+        Model::Binary(_) | Model::TopLabel(_) | Model::Numeric(_) => MOST_ROWS,
     };
     let (share, mut random) = (most as f64 / rows.len() as f64, cx.random("cross-validation sample"));
     rows.filter(|_| random.random::<f64>() < share)
@@ -87,10 +87,10 @@ fn cross_validate(cx: &Context, rows: Rows, methods: &[Method], identity: &Fitte
 fn briers(predictions: &Predictions, fitted: &Fitted, rows: Rows) -> Vec<f64> {
     let mapper = fitted.mapper();
     let cases = rows.iter().map(|row| row.at);
-    if let Model::Classes(classes) = &predictions.model {
+    if let Some(classes) = predictions.model.classes() {
         let mut scores = vec![0.0; classes.names.len()];
         let brier = |case: usize| {
-            let are_logits = mapper.class_scores(classes, case, &mut scores);
+            let are_logits = mapper.class_scores(&classes.scores, case, &mut scores);
             RowScores::new(&mut scores, are_logits, classes.y[case] as usize).brier
         };
         return cases.map(brier).collect();

@@ -1,8 +1,7 @@
 //! The scalars of recalibration.
 
 use super::{GroupEffects, Map, choice, compared, fitted, judged, offered, test_auc};
-use crate::predictions::Model;
-use crate::report::{Context, Figures};
+use crate::report::{Context, Facet, Figures, Scope};
 use crate::stats::recalibration::{Curve, Method, Temperature};
 use crate::stats::{Defined, Maybe, Undefined};
 
@@ -17,11 +16,11 @@ pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
         let unfitted: Maybe<f64> =
             Err(Undefined::new("with this many classes, fitted only if “recalibrate” names it"));
         for score in ["ece", "brier", "log_loss"] {
-            out.add_for(&format!("recalibration.{score}"), &[("method", method.as_ref())], &unfitted);
+            out.add_for(&format!("recalibration.{score}"), &Scope::of(Facet::Method, method), &unfitted);
         }
     }
     for method in compared {
-        let (slice, judged) = ([("method", method.as_ref())], judged(cx, method));
+        let (slice, judged) = (Scope::of(Facet::Method, method), judged(cx, method));
         let judged = || judged.defined();
         out.add_for("recalibration.ece", &slice, judged().map(|judged| judged.binned.ece()));
         out.add_for("recalibration.ece_noise", &slice, judged().map(|judged| judged.binned.noise_mean()));
@@ -43,7 +42,7 @@ fn parameters(cx: &Context, out: &mut Figures) {
     if temperature.is_ok_and(|value| Temperature::new(value).at_bound) {
         figure.note = "at the bound of the search".into();
     }
-    if !matches!(cx.predictions.model, Model::Classes(_)) {
+    if cx.predictions.model.classes().is_none() {
         let line = fitted(cx, Method::Platt).map(|fitted| match *fitted.map {
             Map::One(Curve::Platt { slope, intercept }) => (slope, intercept),
             _ => unreachable!("Platt scaling of one probability is one Platt curve"),
@@ -55,7 +54,7 @@ fn parameters(cx: &Context, out: &mut Figures) {
 
 fn groups(cx: &Context, out: &mut Figures) {
     for effect in GroupEffects::of(cx).iter().flat_map(|effects| &effects.effects) {
-        let (slice, worst) = ([("method", effect.method.as_ref())], &effect.worst);
+        let (slice, worst) = (Scope::of(Facet::Method, effect.method), &effect.worst);
         out.add_for("recalibration.worst_group_ece", &slice, worst.binned.ece()).note =
             worst.conditions.key();
         out.add_for("recalibration.worst_group_ece_noise", &slice, worst.binned.noise_mean());

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::predictions::{Classes, Grouping, Model, Predictions};
+use crate::predictions::{Binary, ClassScores, Classes, Event, Grouping, Model, Predictions, TopLabel};
+use crate::report::calibration::RowScores;
 use crate::stats::recalibration::{
     ByGroup, Curve, GroupColumn, Method, Patched, Score, VectorScaling, one_against_rest,
 };
-use crate::stats::{softmax, top_label};
+use crate::stats::{Rows, softmax, top_label};
 
 /// With three or more classes, a curve is a temperature (or the identity) for all the logits.
 #[derive(Debug, PartialEq)]
@@ -28,40 +29,64 @@ pub struct Fitted {
     pub rows: u64,
 }
 
+/// A model after a map.
+pub struct Applied {
+    pub model: Model,
+    /// With three or more classes, by case: the Brier score and the log loss. They come from the same pass.
+    pub(super) class_losses: Option<Vec<[f64; 2]>>,
+}
+
 impl Fitted {
-    /// The recalibrated probability of every case's event and, for those with an outcome, whether it
-    /// happened. With three or more classes the event is that the new top label is right.
-    pub fn event(&self, predictions: &Predictions) -> (Vec<f64>, Vec<f64>) {
-        let (cases, mapper) = (0..predictions.table_rows.len(), self.mapper());
-        match &predictions.model {
-            Model::Classes(classes) => {
-                let (mut out, mut right) = (vec![0.0; classes.names.len()], Vec::new());
-                let confidences = cases.map(|case| {
-                    mapper.probabilities(classes, case, &mut out);
-                    let (top, confidence) = top_label(&out);
-                    right.extend(classes.y.get(case).map(|&truth| f64::from(truth as usize == top)));
-                    confidence
-                });
-                (confidences.collect(), right)
+    /// The model that the map gives. It is valid on these rows only.
+    pub fn apply(&self, predictions: &Predictions, rows: Rows) -> Applied {
+        let model = match &predictions.model {
+            Model::Binary(binary) => {
+                Model::Binary(Binary { event: self.apply_to_event(&binary.event, rows), ..binary.clone() })
             }
-            model => model.event().map_or_else(Default::default, |event| {
-                let forecasts = event.forecasts();
-                (cases.map(|case| mapper.score(case, forecasts.score(case)).p).collect(), event.y.to_vec())
-            }),
-        }
+            Model::TopLabel(label) => {
+                Model::TopLabel(TopLabel { top: self.apply_to_event(&label.top, rows), ..label.clone() })
+            }
+            Model::Classes(classes) => return self.apply_to_classes(classes, rows),
+            Model::Numeric(_) => unreachable!("maps are fitted only to probabilities"),
+        };
+        Applied { model, class_losses: None }
     }
 
-    /// For a binary or top-label model.
-    pub fn probability(&self, predictions: &Predictions, case: usize) -> f64 {
-        let event = predictions.model.event().expect("maps are fitted only to probabilities");
-        self.mapper().score(case, event.forecasts().score(case)).p
+    /// Logits are kept when the model gave them and the map gives them back, so that nothing is clipped.
+    fn apply_to_event(&self, event: &Event, rows: Rows) -> Event {
+        let (given, mapper) = (event.forecasts(), self.mapper());
+        let (mut p, mut logit) =
+            (vec![0.0; given.p.len()], given.logit.map(|logits| vec![0.0; logits.len()]));
+        for row in rows.iter() {
+            let score = mapper.score(row.at, given.score(row.at));
+            p[row.at] = score.p;
+            match (&mut logit, score.logit) {
+                (Some(logit), Some(z)) => logit[row.at] = z,
+                _ => logit = None,
+            }
+        }
+        Event { p: Arc::new(p), y: Arc::clone(&event.y), logit: logit.map(Arc::new) }
     }
 
-    /// For three or more classes.
-    pub fn probabilities(&self, predictions: &Predictions, case: usize, out: &mut [f64]) {
-        if let Model::Classes(classes) = &predictions.model {
-            self.mapper().probabilities(classes, case, out);
+    fn apply_to_classes(&self, given: &Classes, rows: Rows) -> Applied {
+        let (mapper, mut scores, mut classes) = (self.mapper(), vec![0.0; given.names.len()], given.clone());
+        let (mut p, mut y) = (vec![0.0; given.top.p.len()], vec![0.0; given.y.len()]);
+        let mut losses = vec![[0.0; 2]; y.len()];
+        for case in rows.iter().map(|row| row.at) {
+            let are_logits = mapper.class_scores(&given.scores, case, &mut scores);
+            let truth = given.y.get(case).map(|&truth| truth as usize);
+            let scored = RowScores::new(&mut scores, are_logits, truth.unwrap_or(0));
+            let (top, confidence) = top_label(&scores);
+            (p[case], classes.predicted[case]) = (confidence, top as u32);
+            if let Some(truth) = truth {
+                (y[case], losses[case]) = (f64::from(top == truth), [scored.brier, scored.loss]);
+            }
         }
+        let (fitted, scores) = (self.clone(), given.scores.clone());
+        classes.scores =
+            given.scores.fixed(Arc::new(move |case, out| fitted.mapper().probabilities(&scores, case, out)));
+        classes.top = Event { p: Arc::new(p), y: Arc::new(y), logit: None };
+        Applied { model: Model::Classes(classes), class_losses: Some(losses) }
     }
 
     pub fn temperature(&self) -> Option<f64> {
@@ -94,15 +119,15 @@ impl Mapper<'_> {
     }
 
     /// Fills `out` with the new scores, and says whether they are logits.
-    pub fn class_scores(&self, classes: &Classes, case: usize, out: &mut [f64]) -> bool {
+    pub fn class_scores(&self, scores: &ClassScores, case: usize, out: &mut [f64]) -> bool {
         let temperature = match self.map {
             Map::OneAgainstRest(curves) => {
-                classes.scores.probabilities(case, out);
+                scores.probabilities(case, out);
                 one_against_rest(curves, out);
                 return false;
             }
             Map::Vector(scaling) => {
-                classes.scores.logits(case, out);
+                scores.logits(case, out);
                 scaling.apply(out);
                 return true;
             }
@@ -111,16 +136,16 @@ impl Mapper<'_> {
         };
         match temperature {
             Some(temperature) => {
-                classes.scores.logits(case, out);
+                scores.logits(case, out);
                 out.iter_mut().for_each(|logit| *logit /= temperature);
             }
-            None => classes.scores.as_given(case, out),
+            None => scores.as_given(case, out),
         }
-        temperature.is_some() || classes.scores.are_logits
+        temperature.is_some() || scores.are_logits
     }
 
-    fn probabilities(&self, classes: &Classes, case: usize, out: &mut [f64]) {
-        if self.class_scores(classes, case, out) {
+    fn probabilities(&self, scores: &ClassScores, case: usize, out: &mut [f64]) {
+        if self.class_scores(scores, case, out) {
             softmax(out);
         }
     }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::judged::on_test_rows;
 use super::{choice, compared, global_fix, selected};
 use crate::report::Context;
-use crate::report::subgroups::{Conditions, Detail, Group, Stage, Standing, Survey, survey};
+use crate::report::subgroups::{Conditions, Detail, Group, Standing, Survey, survey};
 use crate::stats::calibration::Binned;
 use crate::stats::recalibration::Method;
 use crate::stats::{Defined, Maybe, Undefined};
@@ -52,7 +52,7 @@ impl GroupEffects {
                     .map_or(0.0, |standing| standing.loss)
             };
             let best = *by_group.iter().min_by(|a, b| loss(a).total_cmp(&loss(b)))?;
-            let as_given = survey(cx, Stage::AsGiven);
+            let as_given = survey(cx);
             let focus = *as_given.defined().ok()?.ranked().first()?;
             let mut methods = vec![Method::None, global_fix(cx).ok()?.method];
             methods.extend((!methods.contains(&selected) && !selected.uses_groups()).then_some(selected));

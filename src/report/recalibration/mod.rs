@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use choice::{Choice, choice};
 pub(super) use figures::figures;
-pub use fitted::{Fitted, Map};
+pub use fitted::{Applied, Fitted, Map};
 pub use groups::{GroupEffect, GroupEffects, GroupError};
 pub use judged::{Change, Judged, change, judged, test_auc};
 
@@ -39,12 +39,17 @@ pub fn fitted(cx: &Context, method: Method) -> Maybe<Fitted> {
     (*fitted).clone()
 }
 
-/// The usual fix for everyone: Platt scaling, or a temperature for three or more classes.
+/// The usual fix for everyone.
+pub fn usual_method(cx: &Context) -> Method {
+    match cx.predictions.model {
+        Model::Binary(_) | Model::TopLabel(_) => Method::Platt,
+        Model::Classes(_) => Method::Temperature,
+        Model::Numeric(_) => Method::Shift,
+    }
+}
+
 pub fn global_fix(cx: &Context) -> Maybe<Fitted> {
-    fitted(
-        cx,
-        if matches!(cx.predictions.model, Model::Classes(_)) { Method::Temperature } else { Method::Platt },
-    )
+    fitted(cx, usual_method(cx))
 }
 
 /// The method that the user named, if any.
@@ -63,7 +68,7 @@ pub fn offered(cx: &Context) -> Vec<Method> {
     let methods: &[Method] = match cx.predictions.model {
         Model::Numeric(_) => &[],
         Model::Classes(_) => &[None, Temperature, Platt, Vector, Isotonic, GroupTemperature],
-        _ => &[
+        Model::Binary(_) | Model::TopLabel(_) => &[
             None,
             Temperature,
             Shift,
@@ -84,7 +89,7 @@ pub fn offered(cx: &Context) -> Vec<Method> {
 /// Whether a method is fitted without being asked for.
 pub fn is_routine(cx: &Context, method: Method) -> bool {
     let has_many_classes =
-        matches!(&cx.predictions.model, Model::Classes(classes) if classes.names.len() > MOST_CLASSES);
+        cx.predictions.model.classes().is_some_and(|classes| classes.names.len() > MOST_CLASSES);
     !has_many_classes || matches!(method, Method::None | Method::Temperature)
 }
 

@@ -35,7 +35,9 @@ impl<'a> Training<'a> {
             (_, Method::None) => Map::One(Curve::Identity {}),
             _ if self.rows.is_empty() => return Err(Undefined::new("no calibration rows")),
             (Model::Classes(classes), _) => self.fit_classes(method, classes, &columns)?,
-            _ => self.fit_event(method, forecasts, &columns)?,
+            (Model::Binary(_) | Model::TopLabel(_) | Model::Numeric(_), _) => {
+                self.fit_event(method, forecasts, &columns)?
+            }
         };
         Ok(Fitted { method, map: Arc::new(map), groups, rows: self.rows.total() })
     }

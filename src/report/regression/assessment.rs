@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::bounds::centre;
-use super::losses::{Loss, stated_quantiles};
+use super::losses::stated_quantiles;
 use super::stated::Intervals;
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::calibration::autocorrelation;
+use crate::report::metrics::RMSE;
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{self, Fault, Rate, Verdict, gaussian_rates, judge, judge_interval};
 use crate::stats::{Estimate, Maybe, Rows, Undefined, mean};
@@ -111,7 +112,7 @@ pub fn assessment(cx: &Context, model: &Numeric) -> Arc<Assessment> {
             let widen = |end: f64| shift.value + (end - shift.value) * widening.of_mean;
             Estimate { interval: shift.interval.map(|(low, high)| (widen(low), widen(high))), ..shift }
         });
-        let (rmse, z_spread) = (Loss::Rmse.of(model, rows), z_spread(model, rows));
+        let (rmse, z_spread) = (RMSE.of(&cx.predictions.model, rows), z_spread(model, rows));
         let (mut is_biased, mut could_show_bias) = (false, false);
         if let (Ok(Estimate { value, interval: Some((low, high)) }), Ok(error)) = (&mean_shift, &rmse) {
             let is_beyond_chance = *low > 0.0 || *high < 0.0;

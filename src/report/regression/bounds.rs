@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::predictions::{Model, Numeric};
+use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::settings::columns::LEVEL;
 use crate::settings::conformal::ALPHA;
@@ -96,10 +96,7 @@ impl Bounds {
 }
 
 pub fn numeric(cx: &Context) -> Option<&Numeric> {
-    match &cx.predictions.model {
-        Model::Numeric(model) => Some(model),
-        _ => None,
-    }
+    cx.predictions.model.numeric()
 }
 
 pub fn given_interval(cx: &Context) -> Option<Arc<Bounds>> {

@@ -1,9 +1,9 @@
 //! The `consistency.*`, `intervals.*`, `regression.*` and `recalibration.*` figures of a numeric model.
 
 use super::{Bounds, Intervals, Losses, assessment, crossed_rows, intervals, is_median, losses};
-use super::{methods, numeric, quantile_fits, rivalry, trial};
+use super::{methods, numeric, quantile_fits, trial};
 use crate::predictions::Numeric;
-use crate::report::{Context, Figures};
+use crate::report::{Context, Facet, Figures, Scope};
 use crate::stats::calibration::Grade;
 use crate::stats::recalibration::Method;
 use crate::stats::regression::{dkw_bound, hoeffding_bound};
@@ -11,7 +11,7 @@ use crate::stats::{Maybe, Undefined};
 
 pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
     let Some(model) = numeric(cx) else { return };
-    add_losses(out, "regression", &[], &losses(cx, model));
+    add_losses(out, "regression", &Scope::default(), &losses(cx));
     out.add("regression.z_spread", &assessment(cx, model).z_spread);
     if let Some(verdict) = assessment(cx, model).verdict {
         out.add("regression.largest_gap", verdict.worst.gap());
@@ -19,23 +19,15 @@ pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
     }
     consistency(cx, model, out);
     given_intervals(cx, model, out);
-    fixes(cx, model, out);
-    if cx.predictions.has_rivals() {
-        for entry in &rivalry(cx, model).entries {
-            let label = [("model", entry.name.as_str())];
-            add_losses(out, "regression", &label, &entry.losses);
-            entry.intervals.iter().for_each(|found| add_intervals(out, "intervals", &label, found));
-        }
-    }
 }
 
-fn add_losses(out: &mut Figures, prefix: &str, label: &[(&str, &str)], losses: &Losses) {
+fn add_losses(out: &mut Figures, prefix: &str, label: &Scope, losses: &Losses) {
     for (loss, value) in losses.iter() {
-        out.add_for(&format!("{prefix}.{}", loss.as_ref()), label, value);
+        out.add_for(&format!("{prefix}.{}", loss.name), label, value);
     }
 }
 
-fn add_intervals(out: &mut Figures, prefix: &str, label: &[(&str, &str)], found: &Intervals) {
+fn add_intervals(out: &mut Figures, prefix: &str, label: &Scope, found: &Intervals) {
     out.add_for(&format!("{prefix}.coverage"), label, &found.coverage);
     out.add_for(&format!("{prefix}.width"), label, &found.width);
 }
@@ -52,7 +44,7 @@ fn consistency(cx: &Context, model: &Numeric, out: &mut Figures) {
     let fits = quantile_fits(cx, model);
     for fit in fits.iter() {
         let level = fit.level.to_string();
-        let label = [("level", level.as_str())];
+        let label = Scope::of(Facet::Level, &level);
         out.add_for("consistency.quantile_rate", &label, fit.rate.observed);
         out.add_for("consistency.quantile_shift", &label, &fit.shift);
         out.add_for("consistency.pinball", &label, &fit.pinball);
@@ -73,20 +65,21 @@ fn given_intervals(cx: &Context, model: &Numeric, out: &mut Figures) {
         return;
     };
     out.add("intervals.level", found.level.map(|level| level.value()).ok_or(Undefined::new("not stated")));
-    add_intervals(out, "intervals", &[], found);
+    add_intervals(out, "intervals", &Scope::default(), found);
     let rows = cx.predictions.rows();
     for grouping in cx.groups() {
         let parts = rows.partition(grouping.names.len(), |case| grouping.code(case));
         for (name, part) in grouping.names.iter().zip(&parts) {
             let found = Intervals::new(&bounds, &model.y, rows.pick(part));
-            add_intervals(out, "intervals", &[(&grouping.column, name)], &found);
+            add_intervals(out, "intervals", &Scope::group(&grouping.column, name), &found);
         }
     }
 }
 
-fn fixes(cx: &Context, model: &Numeric, out: &mut Figures) {
+pub(in crate::report) fn fix_figures(cx: &Context, out: &mut Figures) {
+    let Some(model) = numeric(cx) else { return };
     for method in methods(model) {
-        let (trial, label) = (trial(cx, model, method), [("method", method.as_ref())]);
+        let (trial, label) = (trial(cx, model, method), Scope::of(Facet::Method, method));
         let trial = match &*trial {
             Ok(trial) => trial,
             Err(reason) => {

@@ -4,19 +4,21 @@ use std::sync::Arc;
 
 use super::adjustment::{Adjustment, methods};
 use super::assessment::Curves;
-use super::losses::{Loss, Losses, stated_quantiles};
+use super::losses::{Losses, fitting_loss, stated_quantiles};
 use super::stated::Intervals;
-use crate::predictions::{Numeric, Part};
+use crate::predictions::{Model, Numeric, Part};
 use crate::report::Context;
+use crate::report::calibration::LEVEL;
+use crate::report::metrics::NLL;
 use crate::stats::recalibration::Method;
 use crate::stats::regression::pinball;
-use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval};
+use crate::stats::{Difference, Estimate, Maybe, Rows, Undefined, mean};
 
 /// A fix must take this share off the loss, or this many nats off the log loss, to be worth having.
 const GAIN_THAT_MATTERS: f64 = 0.005;
 
 /// A model on the test rows.
-pub struct Trial {
+pub struct JudgedFix {
     pub adjustment: Adjustment,
     pub losses: Losses,
     pub intervals: Option<Intervals>,
@@ -31,7 +33,7 @@ pub fn adjustment(cx: &Context, model: &Numeric, method: Method) -> Maybe<Adjust
     Adjustment::fit(model, method, cx.split().calibration.of(cx.predictions.rows()))
 }
 
-pub fn trial(cx: &Context, model: &Numeric, method: Method) -> Arc<Maybe<Trial>> {
+pub fn trial(cx: &Context, model: &Numeric, method: Method) -> Arc<Maybe<JudgedFix>> {
     cx.cached(method.as_ref(), || {
         let split = cx.split();
         let test = split.test.of(cx.predictions.rows());
@@ -43,25 +45,21 @@ pub fn trial(cx: &Context, model: &Numeric, method: Method) -> Arc<Maybe<Trial>>
         let pinballs = stated_quantiles(&adjusted).into_iter();
         let pinballs =
             pinballs.map(|(level, q)| mean(test, |case| pinball(level.value(), model.y[case] - q[case])));
-        Ok(Trial {
+        let fixed = Model::Numeric(adjusted.clone());
+        Ok(JudgedFix {
             adjustment,
-            losses: Losses::new(&adjusted, test),
+            losses: Losses::new(&fixed, test),
             intervals: Intervals::of(cx, &adjusted, test),
             curves: Curves::new(&adjusted, test),
             pinballs: pinballs.collect(),
-            change: change(model, &adjusted, test),
+            change: change(&cx.predictions.model, &fixed, test),
         })
     })
 }
 
-fn change(before: &Numeric, after: &Numeric, rows: Rows) -> Maybe<Estimate> {
-    let loss = Loss::proper(before);
-    let (before, after) = (loss.by_case(before)?, loss.by_case(after)?);
-    mean_with_interval(rows, |case| {
-        // Where a bound is infinite, so is the loss, with or without a fix.
-        let (before, after) = (before(case), after(case));
-        if after == before { 0.0 } else { after - before }
-    })
+fn change(before: &Model, after: &Model, rows: Rows) -> Maybe<Estimate> {
+    let loss = fitting_loss(before);
+    Ok(Difference::paired(rows, &loss.by_case(before)?, &loss.by_case(after)?)?.estimate(LEVEL))
 }
 
 /// The simplest method that no other beats beyond noise, by two-fold cross-validation in the calibration rows.
@@ -79,13 +77,15 @@ pub fn recommended(cx: &Context, model: &Numeric) -> Method {
 fn beats(model: &Numeric, method: Method, best: Method, [one, other]: [Rows; 2]) -> Maybe<bool> {
     let (mut gain, mut squared_reach) = (0.0, 0.0);
     for (fit, judge) in [(one, other), (other, one)] {
-        let adjusted = |method| Adjustment::fit(model, method, fit).map(|found| found.apply(model));
+        let adjusted =
+            |method| Adjustment::fit(model, method, fit).map(|found| Model::Numeric(found.apply(model)));
         let change = change(&adjusted(best)?, &adjusted(method)?, judge)?;
         let (low, high) = change.interval.ok_or(Undefined::NO_ROWS)?;
         gain -= change.value / 2.0;
         squared_reach += ((high - low) / 4.0).powi(2);
     }
-    let loss = Loss::proper(model);
-    let scale = if loss == Loss::Nll { 1.0 } else { mean(one, loss.by_case(model)?)? };
+    let given = Model::Numeric(model.clone());
+    let loss = fitting_loss(&given);
+    let scale = if loss == NLL { 1.0 } else { mean(one, loss.by_case(&given)?)? };
     Ok(gain > squared_reach.sqrt().max(GAIN_THAT_MATTERS * scale))
 }

@@ -7,17 +7,15 @@ mod figures;
 mod fixes;
 mod losses;
 mod profiles;
-mod rivals;
 mod stated;
 
 pub use adjustment::{Adjustment, methods};
 pub use assessment::{Assessment, Curves, assessment, is_median};
 pub use bounds::{Band, Bounds, centre, given_interval, numeric};
-pub(super) use figures::figures;
-pub use fixes::{Trial, adjustment, recommended, trial};
-pub use losses::{Loss, Losses, stated_quantiles};
+pub(super) use figures::{figures, fix_figures};
+pub use fixes::{JudgedFix, adjustment, recommended, trial};
+pub use losses::{Losses, fitting_loss, scored_quantiles, stated_quantiles};
 pub use profiles::{Profiles, Seen, profiles};
-pub use rivals::{Entry, Rivalry, rivalry};
 pub use stated::{Intervals, QuantileFit, crossed_rows, intervals, losses, quantile_fits};
 
 use itertools::Itertools;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::bounds::centre;
-use super::losses::Loss;
 use crate::predictions::Numeric;
 use crate::report::Context;
+use crate::report::metrics::RMSE;
 use crate::stats::regression::equal_bins;
 use crate::stats::{Estimate, mean, mean_with_interval};
 
@@ -37,7 +37,7 @@ pub fn profiles(cx: &Context, model: &Numeric) -> Arc<Profiles> {
             equal_bins(rows, bins, |case| sd[case]).into_iter().filter_map(move |part| {
                 let rows = rows.pick(&part);
                 let at = mean(rows, |case| sd[case].powi(2)).ok()?.sqrt();
-                Some(Seen { at, seen: Loss::Rmse.of(model, rows).ok()?, rows: rows.total() })
+                Some(Seen { at, seen: RMSE.of(&cx.predictions.model, rows).ok()?, rows: rows.total() })
             })
         });
         Profiles { residuals: residuals.collect(), spreads: spreads.collect() }

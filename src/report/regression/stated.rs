@@ -10,8 +10,8 @@ use crate::report::Context;
 use crate::stats::regression::{self, Rate, pinball};
 use crate::stats::{Estimate, Level, Maybe, Rows, mean, rate};
 
-pub fn losses(cx: &Context, model: &Numeric) -> Arc<Losses> {
-    cx.cached("", || Losses::new(model, cx.predictions.rows()))
+pub fn losses(cx: &Context) -> Arc<Losses> {
+    cx.cached("", || Losses::new(&cx.predictions.model, cx.predictions.rows()))
 }
 
 /// The model's own intervals on some rows.

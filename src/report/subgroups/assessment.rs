@@ -1,7 +1,7 @@
 //! How well one set of rows is predicted, and whether that sets it apart from the rest.
 
 use super::events::Events;
-use super::layout::Layout;
+use super::layout::GroupIndex;
 use super::numbers::Numbers;
 use crate::predictions::Model;
 use crate::report::Context;
@@ -78,14 +78,13 @@ pub(super) trait Examiner {
     fn overall_gap(&self) -> f64;
 
     /// Every group's share of the whole, in the layout's order.
-    fn assess_groups(&self, layout: &Layout, level: f64) -> Vec<Maybe<Assessment>>;
+    fn assess_groups(&self, layout: &GroupIndex, level: f64) -> Vec<Maybe<Assessment>>;
 }
 
-/// For the predictions as given, on all rows.
 pub(super) fn examiner(cx: &Context) -> Maybe<Box<dyn Examiner + '_>> {
     let rows = cx.predictions.rows();
     let event = match &cx.predictions.model {
-        Model::Numeric(model) => return Ok(Box::new(Numbers::new(cx, model, rows, 0.0)?)),
+        Model::Numeric(model) => return Ok(Box::new(Numbers::new(cx, model, rows)?)),
         Model::Binary(binary) => &binary.event,
         Model::Classes(classes) => &classes.top,
         Model::TopLabel(label) => &label.top,

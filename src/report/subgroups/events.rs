@@ -3,7 +3,7 @@
 use std::cell::{LazyCell, OnceCell};
 
 use super::assessment::{Assessment, Detail, Examiner, Standing};
-use super::layout::Layout;
+use super::layout::GroupIndex;
 use crate::report::Context;
 use crate::stats::calibration::{Binned, Bins, Forecasts, Grade, Limits, Verdict};
 use crate::stats::subgroups::Baseline;
@@ -95,7 +95,7 @@ impl Examiner for Events<'_> {
         self.whole.total.gap()
     }
 
-    fn assess_groups(&self, layout: &Layout, level: f64) -> Vec<Maybe<Assessment>> {
+    fn assess_groups(&self, layout: &GroupIndex, level: f64) -> Vec<Maybe<Assessment>> {
         let left = LazyCell::new(|| layout.binned(self.bins, self.adjusted(), self.rows));
         let groups = layout.binned(self.bins, self.forecasts, self.rows).into_iter().enumerate();
         groups.map(|(index, binned)| Ok(self.assessment(binned?, || left[index].clone(), level))).collect()

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::predictions::{Event, Grouping, Model};
+use crate::predictions::{Event, Grouping};
 use crate::report::Context;
 use crate::settings::subgroups::{COMPARE_BY, THRESHOLD};
 use crate::stats::subgroups::{ErrorRates, widest_gap};
@@ -73,9 +73,9 @@ pub fn threshold(cx: &Context) -> f64 {
 /// `None` unless the model is binary and there is a column to compare by.
 pub fn fairness(cx: &Context) -> Arc<Option<Fairness>> {
     let chosen = cx.get(&COMPARE_BY).and_then(|column| cx.grouping(&column).ok());
-    match (&cx.predictions.model, chosen.or_else(|| cx.groups().into_iter().next())) {
+    match (cx.predictions.model.binary(), chosen.or_else(|| cx.groups().into_iter().next())) {
         // Kept by column, so that choosing other groups beside it costs nothing.
-        (Model::Binary(binary), Some(first)) => cx.cached(&first.column, || {
+        (Some(binary), Some(first)) => cx.cached(&first.column, || {
             Some(Fairness::new(cx, &binary.event, &*cx.grouping(&first.column).ok()?))
         }),
         _ => Arc::new(None),

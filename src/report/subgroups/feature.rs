@@ -147,7 +147,7 @@ fn few_values(values: &[f64]) -> Option<Vec<f64>> {
             return None;
         }
     }
-    seen.sort_by(f64::total_cmp);
+    seen.sort_unstable_by(f64::total_cmp);
     Some(seen)
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::predictions::Grouping;
-use crate::report::{Context, Section};
+use crate::report::{Context, Scope, Section};
 use crate::settings::subgroups::INTERSECT;
 use crate::stats::calibration::{Bin, Binned, Binning, Bins, Edges, Forecasts};
 use crate::stats::{Maybe, Rows};
@@ -22,8 +22,8 @@ const MOST_BINS_AT_ONCE: usize = 1 << 15;
 pub struct Conditions(pub Vec<(String, String)>);
 
 impl Conditions {
-    pub fn as_slice_parts(&self) -> Vec<(&str, &str)> {
-        self.0.iter().map(|(column, value)| (column.as_str(), value.as_str())).collect()
+    pub fn scope(&self) -> Scope {
+        self.0.iter().fold(Scope::default(), |scope, (column, value)| scope.and(&Scope::group(column, value)))
     }
 
     pub fn columns(&self) -> Vec<&str> {
@@ -46,14 +46,14 @@ struct Crossing {
 }
 
 /// Every group, in a fixed order: single columns first, then combinations in the order of the columns.
-pub struct Layout {
+pub struct GroupIndex {
     pub columns: Vec<Arc<Grouping>>,
     crossings: Vec<Crossing>,
     /// How many combinations of columns were left out, as too many or too fine.
     pub left_out: usize,
 }
 
-impl Section for Layout {
+impl Section for GroupIndex {
     fn compute(cx: &Context) -> Self {
         let (columns, cases) = (cx.groups(), cx.predictions.known);
         let mut crossings: Vec<Crossing> =
@@ -76,12 +76,12 @@ impl Section for Layout {
     }
 }
 
-impl Layout {
+impl GroupIndex {
     pub fn group_count(&self) -> usize {
         self.crossings.iter().map(|crossing| crossing.cells.len()).sum()
     }
 
-    pub(super) fn conditions(&self) -> impl Iterator<Item = Conditions> {
+    pub fn conditions(&self) -> impl Iterator<Item = Conditions> {
         self.crossings
             .iter()
             .flat_map(|crossing| crossing.cells.iter().map(|&cell| crossing.conditions(cell)))
@@ -99,7 +99,7 @@ impl Layout {
     }
 
     /// Measures each group's share of these rows, which may be empty.
-    pub(super) fn map<T>(&self, rows: Rows, mut measure: impl FnMut(Rows) -> T) -> Vec<T> {
+    pub fn map<T>(&self, rows: Rows, mut measure: impl FnMut(Rows) -> T) -> Vec<T> {
         let mut results = Vec::with_capacity(self.group_count());
         for crossing in &self.crossings {
             results.extend(crossing.partition(rows).iter().map(|cases| measure(rows.pick(cases))));

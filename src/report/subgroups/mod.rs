@@ -13,7 +13,7 @@ mod survey;
 
 pub use assessment::{Assessment, Detail, Fault, Standing};
 pub use fairness::{Fairness, Gap, fairness, threshold};
-pub use layout::{Conditions, Layout};
+pub use layout::{Conditions, GroupIndex};
 pub use screening::{is_set_aside, is_suspect, usable_columns};
 pub use slices::{CoverageSlices, Slice, Slices};
 pub use survey::{Group, Survey, conformal_coverage, error_profile, slopes, survey};
@@ -21,9 +21,8 @@ pub use survey::{Group, Survey, conformal_coverage, error_profile, slopes, surve
 use std::sync::Arc;
 
 use super::calibration::{class_brier, event_brier_name};
-use super::{Context, Figures, calibration, regression};
+use super::{Context, Figures, Scope, calibration};
 use crate::Error;
-use crate::predictions::Model;
 use crate::settings::subgroups::{COMPARE_BY, TRUST};
 use crate::stats::calibration::Autocorrelation;
 use crate::stats::subgroups::ErrorRates;
@@ -46,23 +45,19 @@ pub(super) fn check(cx: &Context) -> Result<(), Error> {
 
 /// Whether the errors persist over time, which makes every test here too eager.
 pub fn autocorrelation(cx: &Context) -> Arc<Option<Autocorrelation>> {
-    cx.cached("subgroups", || match cx.predictions.model.event() {
-        Some(event) => calibration::autocorrelation(cx, |case| event.y[case] - event.p[case]),
-        None => {
-            let model = regression::numeric(cx)?;
-            let centre = regression::centre(model);
-            calibration::autocorrelation(cx, |case| model.y[case] - centre[case])
-        }
+    cx.cached("", || {
+        let (predicted, y) = cx.predicted_and_observed();
+        calibration::autocorrelation(cx, |case| y[case] - predicted[case])
     })
 }
 
 pub(super) fn figures(cx: &Context, out: &mut Figures) {
-    let Ok(survey) = &*survey(cx, Stage::AsGiven) else { return };
-    let slopes = slopes(cx, Stage::AsGiven);
+    let Ok(survey) = &*survey(cx) else { return };
+    let slopes = slopes(cx);
     let rates = error_rates(cx, &survey.layout);
     let briers = survey.layout.map(cx.predictions.rows(), |rows| class_brier(cx, rows));
     for group in &survey.groups {
-        let slice = group.conditions.as_slice_parts();
+        let slice = group.conditions.scope();
         assessment_figures(cx, "subgroups", &slice, &group.assessment, out);
         if let Some(brier) = &briers[group.index] {
             out.add_for("subgroups.brier", &slice, brier);
@@ -81,34 +76,21 @@ pub(super) fn figures(cx: &Context, out: &mut Figures) {
         out.add("subgroups.threshold", threshold(cx));
     }
     for slice in &cx.section::<Slices>().confirmed {
-        assessment_figures(cx, "slices", &slice.conditions.as_slice_parts(), &slice.assessment, out);
+        assessment_figures(cx, "slices", &slice.conditions.scope(), &slice.assessment, out);
     }
     for slice in &cx.section::<CoverageSlices>().confirmed {
-        out.add_for("slices.conformal_coverage", &slice.conditions.as_slice_parts(), slice.coverage);
+        out.add_for("slices.conformal_coverage", &slice.conditions.scope(), slice.coverage);
     }
-}
-
-/// Whether groups are judged as the file gives them, or on test rows after one fix for everyone.
-#[derive(Clone, Copy, Debug, PartialEq, strum::AsRefStr)]
-pub enum Stage {
-    AsGiven,
-    AfterFix,
 }
 
 /// Empty unless the model is binary and there are groups.
-fn error_rates(cx: &Context, layout: &Layout) -> Vec<ErrorRates> {
-    let Model::Binary(binary) = &cx.predictions.model else { return Vec::new() };
+fn error_rates(cx: &Context, layout: &GroupIndex) -> Vec<ErrorRates> {
+    let Some(binary) = cx.predictions.model.binary() else { return Vec::new() };
     let (event, threshold) = (&binary.event, threshold(cx));
     layout.map(cx.predictions.rows(), |rows| ErrorRates::new(&event.p, &event.y, rows, threshold))
 }
 
-fn assessment_figures(
-    cx: &Context,
-    prefix: &str,
-    slice: &[(&str, &str)],
-    assessment: &Assessment,
-    out: &mut Figures,
-) {
+fn assessment_figures(cx: &Context, prefix: &str, slice: &Scope, assessment: &Assessment, out: &mut Figures) {
     let name = |figure: &str| format!("{prefix}.{figure}");
     out.add_for(&name("rows"), slice, assessment.rows);
     out.add_for(&name("predicted"), slice, assessment.predicted);

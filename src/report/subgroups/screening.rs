@@ -41,6 +41,7 @@ pub fn is_suspect(cx: &Context, column: &str) -> bool {
 
 /// Whether a column tells suspiciously much about the outcome, beyond what the prediction tells.
 fn reveals_outcome(cx: &Context, column: &str) -> bool {
+    let cx = cx.cases();
     *cx.cached(&format!("reveals {column}"), || {
         let Some(feature) = &*Feature::of(cx, column) else { return false };
         let sample = thinned(cx.predictions.rows(), MOST_ROWS);
@@ -65,6 +66,6 @@ fn fails_a_screen(model: &Model, rows: Rows, levels: &Levels) -> bool {
     };
     let screen = Screen::new(&event.p, rows);
     screen.explained(levels, |at| event.y[at] - event.p[at]) > EVENT_ERRORS
-        || (matches!(model, Model::Binary(_)) && screen.rules_out_an_outcome(levels, &event.p, &event.y))
+        || (model.is_binary() && screen.rules_out_an_outcome(levels, &event.p, &event.y))
         || classes.is_some_and(|(truth, predicted)| follows_true_class(rows, levels, truth, predicted))
 }

@@ -13,7 +13,7 @@ use crate::report::conformal::fitted;
 use crate::report::regression::{centre, given_interval, is_median, numeric};
 use crate::report::{Context, Section};
 use crate::stats::subgroups::{Baseline, Sides, Signal, event_signals, shortfall_p};
-use crate::stats::{Estimate, Level, Rows, mean, rate};
+use crate::stats::{Check, Estimate, InOrder, Level, Rows, mean, rate};
 
 /// Coverage slices are a family apart, which they share with the Conformal tab's flags.
 const COVERAGE_LEVEL: f64 = 0.01;
@@ -56,7 +56,7 @@ impl Section for Slices {
             (assessment.standing == Standing::StandsOut).then_some(Slice { conditions, assessment })
         };
         let (tried, mut confirmed) = search.run(LEVEL_FOR_EACH, &|rows| signals(cx, rows), confirm);
-        confirmed.sort_by(|a, b| a.assessment.by_concern(&b.assessment));
+        confirmed.order_by(|a, b| a.assessment.by_concern(&b.assessment));
         Self { searched: search.columns(), set_aside, tried, confirmed }
     }
 }
@@ -72,12 +72,12 @@ impl Section for CoverageSlices {
         let misses = |rows: Rows| vec![miss_signal(rows, &is_covered, target.value())];
         let confirm = |conditions, rows: Rows, level| {
             let coverage = rate(rows, share_covered).ok()?;
-            let is_short =
-                coverage.value < usual - TOLERATED_SHORTFALL && shortfall_p(rows, is_covered, usual) < level;
-            is_short.then(|| CoverageSlice { conditions, rows: rows.total(), coverage })
+            let p_value = shortfall_p(rows, is_covered, usual);
+            let check = Check { effect: usual - coverage.value, tolerance: TOLERATED_SHORTFALL, p_value };
+            check.fails(level).then(|| CoverageSlice { conditions, rows: rows.total(), coverage })
         };
         let (_, mut confirmed) = Search::new(cx, &screened(cx).1, test).run(COVERAGE_LEVEL, &misses, confirm);
-        confirmed.sort_by(|a, b| a.coverage.value.total_cmp(&b.coverage.value));
+        confirmed.order_by(|a, b| a.coverage.value.total_cmp(&b.coverage.value));
         Self { target, confirmed }
     }
 }

@@ -2,22 +2,18 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::LEVEL_FOR_EACH;
 use super::assessment::{Assessment, Examiner, Standing, examiner};
 use super::events::Events;
-use super::layout::{Conditions, Layout};
-use super::numbers::Numbers;
-use super::{LEVEL_FOR_EACH, Stage};
+use super::layout::{Conditions, GroupIndex};
 use crate::report::Context;
 use crate::report::conformal::fitted;
-use crate::report::recalibration::global_fix;
-use crate::report::regression::{adjustment, centre, numeric};
+use crate::report::regression::{centre, numeric};
 use crate::stats::calibration::{Forecasts, slope};
-use crate::stats::recalibration::Method;
 use crate::stats::{
-    Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, part_of, quantile_cuts, rate,
+    Estimate, Maybe, Ordered, Rows, Undefined, mean, mean_with_interval, part_of, quantile_cuts, rate,
 };
 
 pub struct Group {
@@ -28,7 +24,7 @@ pub struct Group {
 }
 
 pub struct Survey {
-    pub layout: Arc<Layout>,
+    pub layout: Arc<GroupIndex>,
     /// Those that have rows, in the layout's order.
     pub groups: Vec<Group>,
     /// Observed less predicted, over all the rows.
@@ -36,7 +32,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    fn new(layout: Arc<Layout>, examiner: &dyn Examiner) -> Self {
+    fn new(layout: Arc<GroupIndex>, examiner: &dyn Examiner) -> Self {
         let level = LEVEL_FOR_EACH / layout.group_count() as f64;
         let assessments = examiner.assess_groups(&layout, level);
         let groups = layout.conditions().zip(assessments).enumerate().filter_map(
@@ -55,7 +51,7 @@ impl Survey {
 
     /// Whether a group with just these conditions, in any order, stands out.
     pub fn singles_out(&self, conditions: &Conditions) -> bool {
-        let is_same = |other: &Conditions| other.0.iter().sorted().eq(conditions.0.iter().sorted());
+        let is_same = |other: &Conditions| other.0.iter().ordered().eq(conditions.0.iter().ordered());
         self.groups
             .iter()
             .any(|group| group.assessment.standing == Standing::StandsOut && is_same(&group.conditions))
@@ -63,7 +59,7 @@ impl Survey {
 
     /// The groups, worst first.
     pub fn ranked(&self) -> Vec<&Group> {
-        self.groups.iter().sorted_by(|a, b| a.assessment.by_concern(&b.assessment)).collect()
+        self.groups.iter().ordered_by(|a, b| a.assessment.by_concern(&b.assessment)).collect()
     }
 
     /// The groups that stand out, worst first, without those that share a condition with a worse one.
@@ -81,22 +77,8 @@ impl Survey {
     }
 }
 
-pub fn survey(cx: &Context, stage: Stage) -> Arc<Maybe<Survey>> {
-    cx.cached(stage.as_ref(), || {
-        let (layout, all) = (cx.section::<Layout>(), cx.predictions.rows());
-        if stage == Stage::AsGiven {
-            return Ok(Survey::new(layout, &*examiner(cx)?));
-        }
-        let split = cx.split();
-        let test =
-            Some(split.test.of(all)).filter(|test| !test.is_empty()).ok_or(Undefined::new("no test rows"))?;
-        if let Some(model) = numeric(cx) {
-            let shift = adjustment(cx, model, Method::Shift)?.shift;
-            return Ok(Survey::new(layout, &Numbers::new(cx, model, test, shift)?));
-        }
-        let (p, y) = global_fix(cx)?.event(&cx.predictions);
-        Survey::of_forecasts(cx, Forecasts::new(&p, &y), test)
-    })
+pub fn survey(cx: &Context) -> Arc<Maybe<Survey>> {
+    cx.cached("", || Ok(Survey::new(cx.section(), &*examiner(cx)?)))
 }
 
 /// Rows with like predictions of a number.
@@ -107,16 +89,10 @@ pub struct Stretch {
 }
 
 /// One group's mean error along its predictions, in up to ten parts of equal size.
-pub fn error_profile(cx: &Context, group: &Group, stage: Stage) -> Vec<Stretch> {
+pub fn error_profile(cx: &Context, group: &Group) -> Vec<Stretch> {
     let Some(model) = numeric(cx) else { return Vec::new() };
-    let (split, all, centre) = (cx.split(), cx.predictions.rows(), centre(model));
-    let (rows, shift) = match stage {
-        Stage::AsGiven => (all, 0.0),
-        Stage::AfterFix => {
-            (split.test.of(all), adjustment(cx, model, Method::Shift).map_or(0.0, |fix| fix.shift))
-        }
-    };
-    let cases = cx.section::<Layout>().cases(rows, group.index);
+    let (rows, centre) = (cx.predictions.rows(), centre(model));
+    let cases = cx.section::<GroupIndex>().cases(rows, group.index);
     let rows = rows.pick(&cases);
     let cuts =
         quantile_cuts(rows.iter().map(|row| centre[row.at]), (rows.total() / 30).clamp(1, 10) as usize);
@@ -124,8 +100,8 @@ pub fn error_profile(cx: &Context, group: &Group, stage: Stage) -> Vec<Stretch> 
         let rows = rows.pick(cases);
         Some(Stretch {
             rows: rows.total(),
-            predicted: mean(rows, |at| centre[at] + shift).ok()?,
-            error: mean_with_interval(rows, |at| model.y[at] - centre[at] - shift).ok()?,
+            predicted: mean(rows, |at| centre[at]).ok()?,
+            error: mean_with_interval(rows, |at| model.y[at] - centre[at]).ok()?,
         })
     };
     rows.partition(cuts.len() + 1, |at| part_of(&cuts, centre[at]) as u32)
@@ -135,17 +111,10 @@ pub fn error_profile(cx: &Context, group: &Group, stage: Stage) -> Vec<Stretch> 
 }
 
 /// Each group's calibration slope; empty for predictions of a number.
-pub fn slopes(cx: &Context, stage: Stage) -> Arc<Vec<Maybe<Estimate>>> {
-    cx.cached(&format!("group slopes {}", stage.as_ref()), || {
-        let (layout, all) = (cx.section::<Layout>(), cx.predictions.rows());
-        match (cx.predictions.model.event(), stage) {
-            (None, _) => Vec::new(),
-            (Some(event), Stage::AsGiven) => layout.map(all, |rows| slope(event.forecasts(), rows)),
-            (Some(_), Stage::AfterFix) => global_fix(cx).map_or(Vec::new(), |fix| {
-                let (p, y) = fix.event(&cx.predictions);
-                layout.map(cx.split().test.of(all), |rows| slope(Forecasts::new(&p, &y), rows))
-            }),
-        }
+pub fn slopes(cx: &Context) -> Arc<Vec<Maybe<Estimate>>> {
+    cx.cached("group slopes", || {
+        let Some(event) = cx.predictions.model.event() else { return Vec::new() };
+        cx.section::<GroupIndex>().map(cx.predictions.rows(), |rows| slope(event.forecasts(), rows))
     })
 }
 
@@ -153,7 +122,7 @@ pub fn slopes(cx: &Context, stage: Stage) -> Arc<Vec<Maybe<Estimate>>> {
 pub fn conformal_coverage(cx: &Context) -> Arc<Vec<Maybe<Estimate>>> {
     cx.cached("group coverage", || {
         let fitted = fitted(cx);
-        cx.section::<Layout>().map(fitted.design.test(), |rows| {
+        cx.section::<GroupIndex>().map(fitted.design.test(), |rows| {
             rate(rows, |case| f64::from(fitted.covered(case) == Some(true)))
                 .map_err(|_| Undefined::new("no test rows"))
         })

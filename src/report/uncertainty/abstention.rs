@@ -66,6 +66,7 @@ pub struct Abstention {
 
 impl Section for Abstention {
     fn compute(cx: &Context) -> Self {
+        let cx = &cx.deployed();
         let (ranked, errors, split) = (cx.section::<Ranked>(), cx.section::<Errors>(), cx.split());
         let calibration = split.calibration.of(cx.predictions.rows()).pick(&ranked.order);
         let is_numeric = cx.predictions.model.event().is_none();
@@ -97,6 +98,19 @@ impl Section for Abstention {
 }
 
 impl Abstention {
+    /// Whether the test rows miss the target by more than chance allows.
+    pub fn falls_short(&self, rule: &Certified) -> bool {
+        let bounds = |found: &Maybe<Estimate>| found.as_ref().ok().and_then(|found| found.interval);
+        match self.goal {
+            Goal::Accuracy => {
+                bounds(&rule.overall.accuracy).is_some_and(|(_, high)| high < self.target.value())
+            }
+            Goal::Coverage => {
+                bounds(&rule.overall.deferred).is_some_and(|(low, _)| 1.0 - low < self.target.value())
+            }
+        }
+    }
+
     /// A doubt as users know it, which for confidence is the confidence.
     pub fn in_own_terms(&self, doubt: f64) -> f64 {
         if self.doubt == Doubt::Confidence { 1.0 - doubt } else { doubt }

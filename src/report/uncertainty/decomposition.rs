@@ -163,6 +163,12 @@ pub struct InGroup<T> {
     pub found: T,
 }
 
+impl<T> InGroup<T> {
+    pub fn condition(&self) -> Vec<(String, String)> {
+        vec![(self.column.clone(), self.name.clone())]
+    }
+}
+
 /// Measures each group that has any of these rows, column by column.
 pub(super) fn by_group<T>(cx: &Context, rows: Rows, measure: impl Fn(Rows) -> T) -> Vec<InGroup<T>> {
     let mut groups = Vec::new();

@@ -10,7 +10,7 @@ use crate::predictions::{Members, Model};
 use crate::report::regression::numeric;
 use crate::report::{Context, Section};
 use crate::stats::calibration::Forecasts;
-use crate::stats::regression::{Tally, ensemble_crps, gaussian_crps, tally};
+use crate::stats::regression::{Bar, ensemble_crps, gaussian_crps, tally};
 use crate::stats::tails::normal_quantile;
 use crate::stats::uncertainty::Parts;
 use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, thinned, top_label};
@@ -125,7 +125,7 @@ fn judge(model: &Model, pool: &mut Pool, parts: Parts, case: usize) -> (f64, f64
                 f64::from(top == classes.y[case] as usize),
             )
         }
-        _ => {
+        Model::Binary(_) | Model::TopLabel(_) => {
             let y = model.event().map_or(0.0, |event| event.y[case]);
             (y * surprise(p[1]) + (1.0 - y) * surprise(p[0]), p[1], y)
         }
@@ -135,7 +135,7 @@ fn judge(model: &Model, pool: &mut Pool, parts: Parts, case: usize) -> (f64, f64
 /// For regression members with outcomes.
 pub struct Ranks {
     /// By how many members fell under the outcome.
-    pub bars: Vec<Tally>,
+    pub bars: Vec<Bar>,
     /// Each member gave a draw from its own Gaussian, since means alone leave out the noise.
     pub are_drawn: bool,
     /// With the members' means as equally likely values.

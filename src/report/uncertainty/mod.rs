@@ -17,7 +17,7 @@ pub use spread::{Density, Spread, spread};
 
 use itertools::Itertools;
 
-use super::{Context, Figures};
+use super::{Context, Facet, Figures, Scope};
 use crate::settings::uncertainty::ABSTAIN_BY;
 use crate::stats::{Estimate, Maybe, Undefined};
 use crate::{Choice, Error};
@@ -39,9 +39,9 @@ pub fn can_abstain(cx: &Context) -> bool {
 
 pub(super) fn figures(cx: &Context, out: &mut Figures) {
     let summary = cx.section::<Summary>();
-    add_means(out, &[], &summary.overall);
+    add_means(out, &Scope::default(), &summary.overall);
     for group in &summary.groups {
-        add_means(out, &[(&group.column, &group.name)], &group.found);
+        add_means(out, &Scope::group(&group.column, &group.name), &group.found);
     }
     if let Ok(ranks) = &*ranks(cx) {
         out.add("uncertainty.ensemble_crps", &ranks.crps);
@@ -52,7 +52,7 @@ pub(super) fn figures(cx: &Context, out: &mut Figures) {
     }
 }
 
-fn add_means(out: &mut Figures, label: &[(&str, &str)], means: &Means) {
+fn add_means(out: &mut Figures, label: &Scope, means: &Means) {
     let total = out.add_for("uncertainty.total", label, &means.total);
     if means.aleatoric.is_err() && means.total.is_ok() && means.total == means.epistemic {
         total.note = "the members' disagreement alone".into();
@@ -67,18 +67,18 @@ fn rankings(cx: &Context, out: &mut Figures) {
     for (name, curve) in curves.chain([("ideal", &rankings.ideal)]) {
         let area = curve.clone().map(|curve| curve.area);
         if cx.predictions.model.event().is_some() {
-            out.add_for("selective.auacc", &[("by", name)], area.clone().map(|area| 1.0 - area));
+            out.add_for("selective.auacc", &Scope::of(Facet::By, name), area.clone().map(|area| 1.0 - area));
         }
-        out.add_for("selective.aurc", &[("by", name)], area);
+        out.add_for("selective.aurc", &Scope::of(Facet::By, name), area);
     }
     for ranking in &rankings.each {
-        out.add_for("selective.error_auc", &[("by", ranking.doubt.as_ref())], &ranking.detection);
+        out.add_for("selective.error_auc", &Scope::of(Facet::By, ranking.doubt), &ranking.detection);
     }
 }
 
 fn abstention(cx: &Context, out: &mut Figures) {
     let abstention = cx.section::<Abstention>();
-    out.add_for("selective.target", &[("for", abstention.goal.as_ref())], abstention.target.value());
+    out.add_for("selective.target", &Scope::of(Facet::For, abstention.goal), abstention.target.value());
     abstention.tolerance.into_iter().for_each(|tolerance| _ = out.add("selective.tolerance", tolerance));
     let rule = abstention.rule.as_ref().map_err(|_| Undefined::new("the target cannot be certified"));
     out.add("selective.threshold", rule.clone().map(|rule| abstention.in_own_terms(rule.threshold)));
@@ -87,7 +87,7 @@ fn abstention(cx: &Context, out: &mut Figures) {
     out.add("selective.deferred", overall(|outcome| &outcome.deferred));
     out.add("selective.accuracy", overall(|outcome| &outcome.accuracy));
     for group in rule.iter().flat_map(|rule| &rule.groups) {
-        let label = [(group.column.as_str(), group.name.as_str())];
+        let label = Scope::group(&group.column, &group.name);
         out.add_for("selective.deferred", &label, &group.found.deferred);
         out.add_for("selective.accuracy", &label, &group.found.accuracy);
     }

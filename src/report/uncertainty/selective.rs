@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::decomposition::{Decomposition, has_epistemic, lacks_noise, lesser_sides, own_uncertainty};
 use crate::predictions::{Interval, Model, Predictions};
+use crate::report::metrics::ACCURACY;
 use crate::report::regression::{centre, numeric};
 use crate::report::{Context, Section};
 use crate::settings::uncertainty::Doubt;
-use crate::stats::calibration::{Forecasts, auc, is_decided};
+use crate::stats::calibration::{Forecasts, auc};
 use crate::stats::uncertainty::RiskCurve;
 use crate::stats::{Estimate, Maybe, Rows, Undefined, kth_smallest, sorted_by};
 use crate::table::Values;
@@ -16,10 +17,8 @@ use crate::table::Values;
 pub fn doubts(predictions: &Predictions) -> Vec<Doubt> {
     let model = &predictions.model;
     let given = predictions.given_uncertainty.as_ref().filter(|_| predictions.ensemble.is_none());
-    let (has_sd, has_interval) = match model {
-        Model::Numeric(model) => (model.sd.is_some(), model.interval.is_some()),
-        _ => (false, false),
-    };
+    let (has_sd, has_interval) =
+        model.numeric().map_or((false, false), |model| (model.sd.is_some(), model.interval.is_some()));
     let has_total = given.is_some_and(|given| {
         given.total.is_some() || (given.aleatoric.is_some() && given.epistemic.is_some())
     });
@@ -29,7 +28,7 @@ pub fn doubts(predictions: &Predictions) -> Vec<Doubt> {
     };
     let allowed = [
         (Doubt::Confidence, model.event().is_some()),
-        (Doubt::Entropy, matches!(model, Model::Binary(_) | Model::Classes(_))),
+        (Doubt::Entropy, model.scores_each_class()),
         (Doubt::Total, has_sd || has_total),
         (Doubt::Aleatoric, has_aleatoric),
         (Doubt::Epistemic, has_epistemic(predictions)),
@@ -41,15 +40,18 @@ pub fn doubts(predictions: &Predictions) -> Vec<Doubt> {
 /// One of [`doubts`] by case, higher for less certain. For confidence it is 1 − confidence.
 pub fn doubt_values(cx: &Context, doubt: Doubt) -> Values {
     let predictions = &cx.predictions;
-    let parts = || cx.section::<Decomposition>();
+    let parts = || cx.cases().section::<Decomposition>();
     let is_given = predictions.ensemble.is_none() && predictions.given_uncertainty.is_some();
     let values = match (doubt, &predictions.model) {
         (Doubt::Confidence, Model::Binary(binary)) => Ok(Arc::new(lesser_sides(&binary.event))),
-        (Doubt::Confidence, model) => model
+        (Doubt::Confidence, model @ (Model::Classes(_) | Model::TopLabel(_) | Model::Numeric(_))) => model
             .event()
             .map(|event| Arc::new(event.p.iter().map(|p| 1.0 - p).collect()))
             .ok_or(Undefined::NO_ROWS),
-        (Doubt::Entropy, model) if is_given => own_uncertainty(model),
+        (Doubt::Entropy, model) if is_given || cx.is_fixed() => own_uncertainty(model),
+        (Doubt::Total, model) if cx.is_fixed() && model.numeric().is_some_and(|model| model.sd.is_some()) => {
+            own_uncertainty(model)
+        }
         (Doubt::Entropy | Doubt::Total, model) => parts().total.clone().or_else(|_| own_uncertainty(model)),
         (Doubt::Aleatoric, _) => parts().aleatoric.clone(),
         (Doubt::Epistemic, _) => parts().epistemic.clone(),
@@ -76,22 +78,14 @@ pub struct Errors {
 
 impl Section for Errors {
     fn compute(cx: &Context) -> Self {
-        let miss = |y: f64, wanted: f64| if is_decided(y) { f64::from(y != wanted) } else { f64::NAN };
-        let loss = match &cx.predictions.model {
-            Model::Binary(binary) => {
-                let event = &binary.event;
-                let cut = if event.logit.is_some() { 0.0 } else { 0.5 };
-                event
-                    .y
-                    .iter()
-                    .zip(event.ranking())
-                    .map(|(&y, &score)| miss(y, f64::from(score >= cut)))
-                    .collect()
-            }
-            Model::Classes(classes) => classes.top.y.iter().map(|&y| miss(y, 1.0)).collect(),
-            Model::TopLabel(label) => label.top.y.iter().map(|&y| miss(y, 1.0)).collect(),
-            Model::Numeric(model) => {
+        let model = &cx.predictions.model;
+        let loss = match model.numeric() {
+            Some(model) => {
                 model.y.iter().zip(centre(model).iter()).map(|(y, point)| (y - point).abs()).collect()
+            }
+            None => {
+                let is_right = ACCURACY.by_case(model).expect("a classifier is right or wrong");
+                (0..cx.predictions.known).map(|case| 1.0 - is_right(case)).collect()
             }
         };
         Self { loss }
@@ -126,6 +120,7 @@ pub struct Rankings {
 
 impl Section for Rankings {
     fn compute(cx: &Context) -> Self {
+        let cx = &cx.deployed();
         let (errors, all) = (cx.section::<Errors>(), cx.predictions.rows());
         let usable = errors.usable(all);
         let rows = all.pick(&usable);

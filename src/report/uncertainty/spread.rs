@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::decomposition::{Decomposition, described};
 use crate::report::Context;
 use crate::stats::Maybe;
-use crate::stats::regression::{Grid, Histogram, Sketch, Tally, tally};
+use crate::stats::regression::{Bar, Grid, Histogram, Sketch, tally};
 use crate::table::Values;
 
 const BARS: usize = 20;
@@ -24,7 +24,7 @@ pub struct Density {
     pub aleatoric: Grid,
     pub epistemic: Grid,
     /// Row by row of epistemic bins.
-    pub cells: Vec<Tally>,
+    pub cells: Vec<Bar>,
 }
 
 pub fn spread(cx: &Context) -> Arc<Spread> {

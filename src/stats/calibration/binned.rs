@@ -13,7 +13,7 @@ pub struct Binned {
     pub bins: Vec<Bin>,
     pub total: Bin,
     /// How much clusters raise the variance of Σ |excess| by moving bins together; 1 without them.
-    pub(super) togetherness: f64,
+    pub(super) variance_inflation: f64,
 }
 
 /// The ECE of a calibrated model with these predictions.
@@ -33,7 +33,7 @@ impl Binned {
         }
         let mut binned = Self::from_bins(bins.clone())?;
         if let Some(cluster) = rows.cluster {
-            binned.togetherness =
+            binned.variance_inflation =
                 widen_for_clusters(&mut bins, &mut binned.total, forecasts, rows, cluster, edges);
             binned.bins = bins.iter().filter(|bin| bin.mass > 0.0).copied().collect();
         }
@@ -50,7 +50,7 @@ impl Binned {
         bins.retain(|bin| bin.mass > 0.0);
         bins.shrink_to_fit();
         let (first, rest) = bins.split_first().ok_or(Undefined::NO_ROWS)?;
-        Ok(Self { total: rest.iter().fold(*first, Bin::join), bins, togetherness: 1.0 })
+        Ok(Self { total: rest.iter().fold(*first, Bin::join), bins, variance_inflation: 1.0 })
     }
 
     /// Σ (the bin's share of the rows) × |observed − predicted|.
@@ -78,8 +78,10 @@ impl Binned {
         let added = self.normal_sum(&variances).upper_quantile(0.025);
         let sds: f64 = variances.iter().map(|variance| variance.sqrt()).sum();
         let independent: f64 = variances.iter().sum();
-        // Correlations enter `togetherness` squared, so this bounds the variance along any signs.
-        let shared = (sds * sds * independent * (self.togetherness - 1.0)).sqrt();
+        // Correlations enter `variance_inflation` squared, so this bounds the variance along any signs.
+        let shared = (sds * sds * independent * (self.variance_inflation - 1.0)).sqrt();
+        // As in Agresti and Coull's interval, a row's weight is added to the variance and two to the reach, so that
+        // bins which happen to show no spread, such as a few rows with no event, do not claim certainty.
         let one_row = self.total.noise_mass / self.total.mass;
         let hidden = Z_95 * (independent + shared + one_row * one_row).sqrt() + 2.0 * one_row;
         let (ece, mass) = (self.ece(), self.total.mass);
@@ -101,7 +103,7 @@ impl Binned {
     }
 
     fn by_chance(&self) -> AbsoluteSum {
-        if self.togetherness > 1.25 {
+        if self.variance_inflation > 1.25 {
             return self.normal_sum(&self.bins.iter().map(Bin::variance).collect::<Vec<_>>());
         }
         let mut sum = AbsoluteSum::default();
@@ -113,7 +115,7 @@ impl Binned {
     fn normal_sum(&self, variances: &[f64]) -> AbsoluteSum {
         let mut sum = AbsoluteSum::default();
         for variance in variances {
-            sum.add_normal(variance.sqrt() * self.togetherness, 1.0 / self.togetherness);
+            sum.add_normal(variance.sqrt() * self.variance_inflation, 1.0 / self.variance_inflation);
         }
         sum
     }

@@ -84,7 +84,7 @@ impl CorpNoise {
             heights.iter_mut().zip(&stops).for_each(|(heights, &stop)| heights.push(curve.rate_at(stop)));
         }
         let band = stops.into_iter().zip(heights).map(|(stop, mut heights)| {
-            heights.sort_by(f64::total_cmp);
+            heights.sort_unstable_by(f64::total_cmp);
             (stop, (heights[DRAWS / 40], heights[DRAWS - 1 - DRAWS / 40]))
         });
         Self { band: band.collect(), mcb: (mcb / DRAWS as f64 / mass).max(0.0) }

@@ -54,7 +54,7 @@ pub(super) fn widen_for_clusters(
         let (excess, mass) = members.drain(..).fold((0.0, 0.0), |sum, a| (sum.0 + a.excess, sum.1 + a.mass));
         add_cluster(total, excess, mass);
     }
-    togetherness(bins, &covariances)
+    variance_inflation(bins, &covariances)
 }
 
 fn add_cluster(bin: &mut Bin, excess: f64, mass: f64) {
@@ -64,7 +64,7 @@ fn add_cluster(bin: &mut Bin, excess: f64, mass: f64) {
 }
 
 /// For normals with correlation ρ, the correlation of their absolute values is at most ρ².
-fn togetherness(bins: &[Bin], covariances: &[f64]) -> f64 {
+fn variance_inflation(bins: &[Bin], covariances: &[f64]) -> f64 {
     let own: f64 = bins.iter().map(Bin::variance).sum();
     let pairs = covariances.iter().enumerate().filter(|(_, covariance)| **covariance != 0.0);
     let shared = pairs.map(|(at, covariance)| {

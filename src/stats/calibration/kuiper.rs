@@ -2,7 +2,7 @@
 
 use super::Tie;
 use crate::stats::tails::normal_above;
-use crate::stats::{Maybe, Undefined};
+use crate::stats::{InOrder, Maybe, Undefined};
 
 /// How many points the path is thinned to, besides its highest and lowest.
 const PATH_POINTS: f64 = 60.0;
@@ -87,7 +87,7 @@ impl KuiperSums {
         }
         let Kuiper { mut path, lowest, highest } = self.so_far;
         path.extend([lowest, highest, self.here]);
-        path.sort_by_key(|passage| passage.rows);
+        path.order_by_key(|passage| passage.rows);
         path.dedup();
         let sd = self.variance.max(clustered).sqrt();
         let scaled = |passage: Passage| Passage { height: passage.height / sd, ..passage };

@@ -11,7 +11,7 @@ const MISSES_THAT_MATTER: f64 = 1.2;
 
 /// The sample sizes that decide how far chance moves the coverage of some test rows.
 #[derive(Clone, Debug)]
-pub struct Law {
+pub struct CoverageDistribution {
     /// For each threshold that the test rows meet: its calibration rows, and its share of the test rows.
     strata: Vec<(u64, f64)>,
     /// The effective number of test rows.
@@ -20,7 +20,7 @@ pub struct Law {
     independence: f64,
 }
 
-impl Law {
+impl CoverageDistribution {
     /// For independent test rows, given each threshold's calibration rows and its mass of the test rows.
     pub fn new(strata: impl IntoIterator<Item = (u64, f64)>, effective_size: f64) -> Self {
         let mut strata: Vec<(u64, f64)> = strata.into_iter().filter(|&(_, mass)| mass > 0.0).collect();
@@ -65,7 +65,7 @@ pub struct Coverage {
     pub share: Estimate,
     /// One-sided, against under-coverage.
     pub p_value: f64,
-    pub law: Law,
+    pub distribution: CoverageDistribution,
     falls_short: bool,
 }
 
@@ -117,11 +117,14 @@ impl Coverage {
             .map_or(unclustered, |(rows, covered)| rate_size(rows, share, |at| f64::from(covered[at])));
         let strata = sums.strata.iter().map(|(&stratum, &mass)| (thresholds[stratum].rows, mass));
         let pooled = sums.strata.is_empty().then(|| (thresholds[0].rows, sums.mass));
-        let law = Law { independence: size / unclustered, ..Law::new(strata.chain(pooled), size) };
+        let distribution = CoverageDistribution {
+            independence: size / unclustered,
+            ..CoverageDistribution::new(strata.chain(pooled), size)
+        };
         Ok(Self {
             share: wilson(share, size),
-            p_value: law.chance_of_at_most(share, alpha),
-            law,
+            p_value: distribution.chance_of_at_most(share, alpha),
+            distribution,
             falls_short: 1.0 - share > (MISSES_THAT_MATTER * alpha.value()).min(alpha.value() + 0.02) + 1e-12,
         })
     }

@@ -5,7 +5,7 @@ mod coverage;
 mod sets;
 mod threshold;
 
-pub use coverage::{Coverage, Law, Sums, coverage_at_levels};
+pub use coverage::{Coverage, CoverageDistribution, Sums, coverage_at_levels};
 pub use sets::{SetRule, uniform};
 pub(super) use threshold::first_that;
 pub use threshold::{SortedScores, Threshold, rank, rows_needed};

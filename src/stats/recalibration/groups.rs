@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Curve, Method};
 use crate::stats::calibration::Forecasts;
-use crate::stats::{Maybe, Rows};
+use crate::stats::{Maybe, Ordered, Rows};
 
 /// Searches look at this many columns, and at pairs with at most this many combinations.
 const MOST_COLUMNS: usize = 6;
@@ -69,7 +69,7 @@ impl ByGroup {
         }
         let mut map =
             Self { family, own: Vec::new(), fallback: fit(rows)?, small: 0, places: FxHashMap::default() };
-        for (cell, positions) in members.into_iter().sorted_unstable_by_key(|(cell, _)| *cell) {
+        for (cell, positions) in members.into_iter().ordered_by_key(|(cell, _)| *cell) {
             let group = rows.pick(&positions);
             let (size, rate) = (group.effective_size(), crate::stats::mean(group, |at| y[at])?);
             if size < Self::LEAST_ROWS || size * rate.min(1.0 - rate) < Self::LEAST_ROWS / 10.0 - 1e-9 {

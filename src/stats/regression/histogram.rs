@@ -13,7 +13,8 @@ impl Sketch {
     /// `None` when no value is finite.
     pub fn new(rows: Rows, value: impl Fn(usize) -> f64) -> Option<Self> {
         let sample = thinned(rows, SKETCH_SIZE).into_iter().map(|at| value(at as usize));
-        let values: Vec<f64> = sample.filter(|value| value.is_finite()).sorted_by(f64::total_cmp).collect();
+        let values: Vec<f64> =
+            sample.filter(|value| value.is_finite()).sorted_unstable_by(f64::total_cmp).collect();
         (!values.is_empty()).then_some(Self(values))
     }
 
@@ -82,15 +83,15 @@ impl Grid {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Tally {
+pub struct Bar {
     /// Of the whole weight.
     pub share: f64,
     pub rows: u64,
 }
 
 /// The rows under each index below `bins`. Other indices count towards the whole only.
-pub fn tally(rows: Rows, bins: usize, bin: impl Fn(usize) -> usize) -> Vec<Tally> {
-    let (mut tallies, whole) = (vec![Tally::default(); bins], rows.mass());
+pub fn tally(rows: Rows, bins: usize, bin: impl Fn(usize) -> usize) -> Vec<Bar> {
+    let (mut tallies, whole) = (vec![Bar::default(); bins], rows.mass());
     for row in rows.iter() {
         if let Some(tally) = tallies.get_mut(bin(row.at)) {
             tally.share += row.mass();
@@ -104,7 +105,7 @@ pub fn tally(rows: Rows, bins: usize, bin: impl Fn(usize) -> usize) -> Vec<Tally
 #[derive(Clone, Debug, PartialEq)]
 pub struct Histogram {
     pub grid: Grid,
-    pub bars: Vec<Tally>,
+    pub bars: Vec<Bar>,
 }
 
 impl Histogram {

@@ -1,6 +1,6 @@
 //! Testing a quantile or an interval by how often outcomes fall inside it.
 
-use super::{Tally, tally};
+use super::{Bar, tally};
 use crate::stats::tails::{Z_95, binomial_at_least, binomial_at_most, normal_quantile, wilson};
 use crate::stats::{Estimate, Maybe, Rows, Undefined, rate_size};
 
@@ -88,7 +88,7 @@ pub fn gaussian_rates(rows: Rows, levels: &[f64], z: impl Fn(usize) -> f64) -> V
         cuts.partition_point(|&cut| cut < z)
     });
     let (size, mut under) = (rows.effective_size(), 0.0);
-    let rate = |(&level, bar): (&f64, Tally)| {
+    let rate = |(&level, bar): (&f64, Bar)| {
         under += bar.share;
         Rate::new(level, under, under, size)
     };

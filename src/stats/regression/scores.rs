@@ -34,7 +34,7 @@ pub fn gaussian_log_loss(residual: f64, sd: f64) -> f64 {
 
 /// The CRPS of the members taken as equally likely values: mean |x − y| − ½ mean |x − x′|. Sorts `members`.
 pub fn ensemble_crps(members: &mut [f64], y: f64) -> f64 {
-    members.sort_by(f64::total_cmp);
+    members.sort_unstable_by(f64::total_cmp);
     let size = members.len() as f64;
     let levels = (0..members.len()).map(|rank| (rank as f64 + 0.5) / size);
     2.0 * levels.zip(members.iter()).map(|(level, member)| pinball(level, y - member)).sum::<f64>() / size

@@ -1,7 +1,5 @@
 //! Tests for a group of numeric predictions or of intervals.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
-
 use crate::stats::{Row, Rows, mean, tails, variance_of_sum};
 
 /// The two-sided p-value of a t test that the mean residual is 0.
@@ -11,10 +9,9 @@ use crate::stats::{Row, Rows, mean, tails, variance_of_sum};
 pub fn bias_p(rows: Rows, residual: impl Fn(usize) -> f64, pooled_variance: f64) -> f64 {
     let Ok(bias) = mean(rows, &residual) else { return 1.0 };
     let (own, units) = variance_of_sum(rows, |at| residual(at) - bias);
-    let Ok(law) = StudentsT::new(0.0, 1.0, (units - 1.0).min(1e5)) else { return 1.0 };
     let pooled = pooled_variance * rows.iter().map(Row::noise_mass).sum::<f64>();
     let t = bias.abs() * rows.mass() / (own * units / (units - 1.0)).max(pooled).sqrt();
-    if t.is_nan() { 1.0 } else { 2.0 * law.sf(t.min(1e10)) }
+    if t.is_nan() { 1.0 } else { 2.0 * tails::t_above(units - 1.0, t) }
 }
 
 /// The chance of coverage this low if each row is covered with probability `target`. It is the exact

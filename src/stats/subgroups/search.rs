@@ -2,6 +2,7 @@
 //!
 //! Its scores are inflated by the search itself, so a rule means nothing until other rows confirm it.
 
+use crate::stats::Ordered;
 use std::ops::{Add, Sub};
 
 use itertools::Itertools;
@@ -129,7 +130,7 @@ impl Searcher<'_> {
         let mut beam = vec![Rule::default()];
         let mut leaders = Vec::new();
         for _ in 0..MOST_CONDITIONS {
-            let children = beam.iter().flat_map(|parent| self.extensions(parent)).sorted_by(Rule::by_score);
+            let children = beam.iter().flat_map(|parent| self.extensions(parent)).ordered_by(Rule::by_score);
             beam = children.unique_by(|rule| rule.conditions.clone()).take(BEAM).collect();
             leaders.extend(beam.first().cloned().map(|rule| self.polished(rule)));
         }
@@ -160,7 +161,7 @@ impl Searcher<'_> {
                     (condition, term.evidence(sign) - paid - self.price(condition))
                 });
                 if let Some((condition, score)) = scored.max_by(|a, b| a.1.total_cmp(&b.1)) {
-                    let conditions = parent.conditions.iter().copied().chain([condition]).sorted().collect();
+                    let conditions = parent.conditions.iter().copied().chain([condition]).ordered().collect();
                     rules.push(Rule { conditions, score });
                 }
             }

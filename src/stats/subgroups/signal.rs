@@ -1,10 +1,8 @@
 //! The kinds of error that the slice search looks for, and the merging of what it finds.
 
-use itertools::Itertools;
-
 use super::Baseline;
 use super::search::{Levels, Rule, Sides, Term, search};
-use crate::stats::{Row, Rows, logit, mean};
+use crate::stats::{Ordered, Row, Rows, logit, mean};
 
 /// Logits further than this from the middle pull no harder, so that a few sure predictions cannot decide.
 const LONGEST_LEVER: f64 = 3.0;
@@ -63,7 +61,7 @@ pub fn candidates(features: &[Levels], signals: &[Signal]) -> Vec<Rule> {
     };
     let found = signals.iter().flat_map(|signal| search(features, &signal.terms, signal.sides));
     let mut kept: Vec<Rule> = Vec::new();
-    for rule in found.sorted_by(Rule::by_score) {
+    for rule in found.ordered_by(Rule::by_score) {
         let repeats =
             |better: &Rule| are_near_duplicates([size(&[&rule]), size(&[better])], size(&[&rule, better]));
         if !kept.iter().any(repeats) {

@@ -1,12 +1,11 @@
 //! Each class against the rest.
 
-use itertools::Itertools;
-
 use super::{percent, reliability, score};
 use crate::chart::{Format, Shape};
 use crate::report::Context;
 use crate::report::calibration::{ClassResult, Classwise};
 use crate::settings::calibration::CLASS;
+use crate::stats::Ordered;
 use crate::stats::calibration::{Direction, Grade};
 use crate::view::words::counted;
 use crate::view::{Action, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
@@ -19,7 +18,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let ranked: Vec<&ClassResult> = classwise
         .0
         .iter()
-        .sorted_by(|a, b| {
+        .ordered_by(|a, b| {
             let (a, b) = (concern(a), concern(b));
             b.0.cmp(&a.0).then(b.1.total_cmp(&a.1))
         })

@@ -47,7 +47,7 @@ impl Frame {
     pub fn chart(self, cx: &Context, id: &str, title: &str) -> Chart {
         let (x, y) = match cx.predictions.model {
             Model::Binary(_) => ("Predicted probability", "Observed rate"),
-            _ => ("Confidence", "Accuracy"),
+            Model::Classes(_) | Model::TopLabel(_) | Model::Numeric(_) => ("Confidence", "Accuracy"),
         };
         Chart::new(id, title, self.axis(x), self.axis(y)).shape(Shape::Square)
     }

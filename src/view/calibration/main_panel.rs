@@ -5,7 +5,8 @@ use super::{Frame, autocorrelation_finding, bin_controls, percent, reliability, 
 use crate::chart::{Format, Shape};
 use crate::predictions::Model;
 use crate::report::Context;
-use crate::report::calibration::{Scores, autocorrelation, forecasts, ranked};
+use crate::report::calibration::{Scores, ranked};
+use crate::report::subgroups::autocorrelation;
 use crate::settings::calibration::{AXES, EXCELLENT, POOR};
 use crate::stats::Defined;
 use crate::stats::calibration::{Bin, Binned};
@@ -43,15 +44,14 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
 }
 
 pub fn persistence(cx: &Context) -> Option<Finding> {
-    let forecasts = forecasts(cx).ok()?;
-    let found = cx.cached("event residuals", || autocorrelation(cx, |case| forecasts.residual(case)));
-    found.map(autocorrelation_finding)
+    cx.predictions.model.event()?;
+    autocorrelation(cx).map(autocorrelation_finding)
 }
 
 fn tiles(cx: &Context, binned: &Binned, judgement: &Judgement) -> Vec<Tile> {
     let (scores, noise, worst) = (cx.section::<Scores>(), binned.noise(), binned.worst());
     let auc = ranked(cx).defined().and_then(|ranked| ranked.auc.clone());
-    let is_binary = matches!(cx.predictions.model, Model::Binary(_));
+    let is_binary = cx.predictions.model.is_binary();
     let tile = |label: &str, value: Value, term: &str, detail: String| {
         Tile::new(label, value, Format::Score).term(term).detail(detail)
     };
@@ -91,7 +91,7 @@ fn notes(cx: &Context, binned: &Binned) -> Vec<String> {
             "The diagram, ECE and AUC are of the top label. The Brier score and log loss take in every class."
                 .into()
         }
-        _ => {
+        Model::TopLabel(_) | Model::Numeric(_) => {
             "Every figure is of the top label being right, since the file has no other probabilities.".into()
         }
     }];

@@ -5,7 +5,6 @@ mod classes;
 mod diagram;
 mod main_panel;
 mod phrases;
-mod rivals;
 mod terms;
 mod unbinned;
 mod validation;
@@ -16,7 +15,7 @@ pub(super) use main_panel::persistence;
 pub use phrases::{autocorrelation_finding, direction_words, percent, score};
 pub(super) use terms::TERMS;
 
-use super::{Action, Depth, Headline, Locked, Panel, Piece, Step, Tab, Tile, Value};
+use super::{Action, Depth, Finding, Headline, Locked, Panel, Piece, Step, Tab, Tile, Value};
 use crate::chart::{Format, Shape};
 use crate::predictions::Model;
 use crate::report::Context;
@@ -26,7 +25,7 @@ use verdict::Judgement;
 pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
     Ok(vec![
         Step::quick("Measuring calibration", |cx| pieces([main_panel::panel(cx)])),
-        Step::quick("Comparing models and classes", |cx| pieces([rivals::panel(cx), classes::panel(cx)])),
+        Step::quick("Comparing the classes", |cx| pieces([classes::panel(cx)])),
         Step::quick("Measuring without bins", |cx| pieces([unbinned::panel(cx), checks::panel(cx)])),
         Step::quick("Testing grades", |cx| {
             pieces([
@@ -36,11 +35,17 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
                 main_panel::bins(cx),
             ])
         }),
+        Step::slow("Drawing each model", |cx| pieces([super::compare::side_by_side(cx)])),
     ])
 }
 
 fn pieces(panels: impl IntoIterator<Item = Option<Panel>>) -> Vec<Piece> {
     panels.into_iter().flatten().map(Piece::from).collect()
+}
+
+/// The verdict in a few words.
+pub(super) fn verdict(cx: &Context) -> Option<Finding> {
+    Some(Judgement::new(cx, cx.binned().as_ref().as_ref().ok()?).in_brief())
 }
 
 pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
@@ -55,7 +60,9 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
         .term("ece");
     let ranking = match cx.predictions.model {
         Model::Binary(_) => ranked.auc.as_ref().ok().map(|auc| format!("AUC {}", score(auc.value))),
-        _ => Some(format!("accuracy {}", percent(binned.total.observed()))),
+        Model::Classes(_) | Model::TopLabel(_) | Model::Numeric(_) => {
+            Some(format!("accuracy {}", percent(binned.total.observed())))
+        }
     };
     let log_loss = scores.log_loss.as_ref().ok().map(|loss| format!("log loss {}", score(loss.value)));
     let others: Vec<String> = log_loss.into_iter().chain(ranking).collect();
@@ -66,7 +73,7 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
     let finding = judgement.needs_attention().then(|| judgement.evidence().action(evidence));
     Headline {
         verdict: Some(judgement.in_brief()),
-        findings: finding.into_iter().chain(rivals::headline(cx)).collect(),
+        findings: finding.into_iter().collect(),
         tiles: [judgement.ratio_tile().filter(|_| judgement.rests_on_ratio()), Some(ece), Some(brier)]
             .into_iter()
             .flatten()

@@ -8,7 +8,7 @@ use crate::view::{Finding, Tone};
 
 /// A lower-case phrase: "risk understated", "overconfident".
 pub fn direction_words(cx: &Context, direction: Direction) -> &'static str {
-    let is_binary = matches!(cx.predictions.model, Model::Binary(_));
+    let is_binary = cx.predictions.model.is_binary();
     match (direction, is_binary) {
         (Direction::Understated, true) => "risk understated",
         (Direction::Overstated, true) => "risk overstated",
@@ -47,6 +47,6 @@ pub(super) fn p_words(p_value: f64) -> String {
 pub(super) fn brier_words(cx: &Context) -> &'static str {
     match cx.predictions.model {
         Model::Classes(_) => "the top label’s Brier score",
-        _ => "the Brier score",
+        Model::Binary(_) | Model::TopLabel(_) | Model::Numeric(_) => "the Brier score",
     }
 }

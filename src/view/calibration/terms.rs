@@ -176,17 +176,6 @@ pub(in crate::view) const TERMS: &[Term] = &[
         ],
     },
     Term {
-        key: "paired-difference",
-        name: "Paired differences",
-        short: "Two models are compared row by row, so the luck that they share cancels. A negative Brier \
-             or log loss difference, or a positive AUC difference, favours the rival.",
-        method: &[
-            "Brier score and log loss have t intervals on the per-row differences, and AUC has DeLong’s. \
-             Each interval is 95% on its own; the sentence above the charts is corrected for the number of \
-             rivals.",
-        ],
-    },
-    Term {
         key: "grade-tests",
         name: "Binomial and Jeffreys tests",
         short: "Both ask whether a grade had more events than its predicted rate can explain. A small \

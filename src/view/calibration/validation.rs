@@ -4,7 +4,6 @@ use itertools::Itertools;
 
 use super::percent;
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
-use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::calibration::{self, GradeResult, GradeSource, Grades};
 use crate::settings::calibration::{GRADE, GRADE_CUTS};
@@ -102,7 +101,7 @@ fn grade_controls(cx: &Context, source: &GradeSource) -> Vec<Control> {
 }
 
 pub(super) fn decision(cx: &Context) -> Option<Panel> {
-    let curve = matches!(cx.predictions.model, Model::Binary(_)).then(|| calibration::decision(cx))?;
+    let curve = cx.predictions.model.is_binary().then(|| calibration::decision(cx))?;
     let curve = curve.defined().ok()?;
     let helps = |point: &NetBenefit| point.model > point.all.max(0.0) + 1e-12;
     let runs = curve.chunk_by(|a, b| helps(a) == helps(b)).filter(|run| helps(&run[0]));

@@ -2,9 +2,8 @@
 
 use super::{direction_words, percent, score};
 use crate::chart::Format;
-use crate::predictions::Model;
 use crate::report::Context;
-use crate::report::calibration::{LEVEL, Scores, ranked};
+use crate::report::calibration::{LEVEL, tells_nothing};
 use crate::stats::calibration::{Binned, Direction, Grade, Verdict};
 use crate::view::words::counted;
 use crate::view::{Finding, Tile, Tone, Value};
@@ -106,18 +105,18 @@ impl<'a> Judgement<'a> {
     }
 
     fn is_binary(&self) -> bool {
-        matches!(self.cx.predictions.model, Model::Binary(_))
+        self.cx.predictions.model.is_binary()
     }
 
     fn ratio_sentence(&self) -> String {
         let total = &self.binned.total;
         let is_event_rare = total.predicted() <= 0.5;
         let rarer = |rate: f64| percent(if is_event_rare { rate } else { 1.0 - rate });
-        let subject = match (&self.cx.predictions.model, is_event_rare) {
-            (Model::Binary(_), true) => "The event happened".into(),
-            (Model::Binary(binary), false) => format!("The outcome “{}” happened", binary.names[0]),
-            (_, true) => "The top label was right".into(),
-            (_, false) => "The top label was wrong".to_owned(),
+        let subject = match (self.cx.predictions.model.binary(), is_event_rare) {
+            (Some(_), true) => "The event happened".into(),
+            (Some(binary), false) => format!("The outcome “{}” happened", binary.names[0]),
+            (None, true) => "The top label was right".into(),
+            (None, false) => "The top label was wrong".to_owned(),
         };
         let (observed, predicted) = (rarer(total.observed()), rarer(total.predicted()));
         match total.rarer_ratio() {
@@ -162,20 +161,5 @@ impl<'a> Judgement<'a> {
                  Collect more outcomes."
             ),
         }
-    }
-}
-
-/// Whether the model does no better than the base rates.
-fn tells_nothing(cx: &Context) -> bool {
-    let scores = cx.section::<Scores>();
-    match (&cx.predictions.model, &*ranked(cx)) {
-        // A Brier score barely moves with rare events however well they are ranked, so binary models go by AUC.
-        (Model::Binary(_), Ok(ranked)) => ranked.auc.as_ref().is_ok_and(|auc| {
-            auc.value < 0.51 || (auc.value < 0.55 && auc.interval.is_some_and(|(low, _)| low <= 0.5))
-        }),
-        _ => scores
-            .base_brier
-            .zip(scores.brier.clone().ok())
-            .is_some_and(|(base, brier)| base > 0.0 && brier > 0.995 * base),
     }
 }

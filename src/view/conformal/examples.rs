@@ -5,8 +5,9 @@ use itertools::Itertools;
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::predictions::Numeric;
 use crate::report::Context;
-use crate::report::conformal::{Fitted, Measure, Region, class_names, true_class};
+use crate::report::conformal::{Fitted, Measure, Region};
 use crate::report::regression::{centre, numeric};
+use crate::stats::Ordered;
 use crate::stats::thinned;
 use crate::table::Values;
 use crate::view::regression::marks::row_number;
@@ -77,7 +78,7 @@ fn origins(cx: &Context, fitted: &Fitted, cases: &[usize]) -> Option<Values> {
 }
 
 fn meaning(cx: &Context, measure: Measure) -> Finding {
-    let classes = class_names(&cx.predictions.model).len();
+    let classes = cx.predictions.model.class_names().len();
     let (text, advice) = match measure {
         Measure::Width => (
             "Plan for any value in a row's interval.".into(),
@@ -112,11 +113,11 @@ fn meaning(cx: &Context, measure: Measure) -> Finding {
 
 fn cells(cx: &Context, fitted: &Fitted, case: usize, origin: f64) -> [Value; 5] {
     let (model, is_known) = (&cx.predictions.model, case < cx.predictions.known);
-    let names = class_names(model);
+    let names = model.class_names();
     let outcome = match numeric(cx) {
         _ if !is_known => Value::Blank,
         Some(model) => Value::of(model.y[case] - origin),
-        None => true_class(model, case).map_or(Value::Blank, |class| Value::text(&names[class])),
+        None => model.true_class(case).map_or(Value::Blank, |class| Value::text(&names[class])),
     };
     let [first, second] = match fitted.region(case) {
         Region::Interval(low, high) => [Value::of(low - origin), Value::of(high - origin)],
@@ -144,7 +145,7 @@ fn chart(
     (less, origin): (&str, &dyn Fn(usize) -> f64),
 ) -> Option<Chart> {
     let point = centre(model);
-    let ordered = cases.iter().copied().sorted_by(|&a, &b| point[a].total_cmp(&point[b]));
+    let ordered = cases.iter().copied().ordered_by(|&a, &b| point[a].total_cmp(&point[b]));
     let placed: Vec<(f64, usize)> = (1..).map(f64::from).zip(ordered).collect();
     let outcomes = |is_covered| {
         let matching = placed.iter().filter(move |&&(_, case)| fitted.covered(case) == Some(is_covered));

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::phrases::{regions, score_words, size_format, size_label, slice_clause, slice_label};
+use super::phrases::{regions, score_words, size_format, size_label, slice_clause, slice_group, slice_label};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::predictions::Model;
 use crate::report::Context;
@@ -10,6 +10,7 @@ use crate::report::conformal::{
     Bin, Breakdown, Conditional, Evaluation, Fitted, Measure, ROWS_TO_TELL, Slice, available,
 };
 use crate::settings::conformal::{MONDRIAN, SCORE, Score};
+use crate::stats::InOrder;
 use crate::stats::conformal::rows_needed;
 use crate::view::regression::marks::{estimate_at, level, nominal, percent, upright};
 use crate::view::words::counted;
@@ -113,8 +114,11 @@ pub(super) fn chart(evaluation: &Evaluation, by_class: bool) -> Option<Chart> {
     for breakdown in breakdowns {
         for (name, slice) in &breakdown.slices {
             let Ok(share) = slice.share() else { continue };
-            let point =
-                Point::new(share.value, 0.0).interval(share.interval).rows(slice.rows).tone(tone(slice));
+            let point = Point::new(share.value, 0.0)
+                .interval(share.interval)
+                .rows(slice.rows)
+                .group(slice_group(breakdown, name))
+                .tone(tone(slice));
             lines.push((if by_class { name.clone() } else { slice_label(breakdown, name) }, point));
         }
     }
@@ -128,7 +132,7 @@ pub(super) fn chart(evaluation: &Evaluation, by_class: bool) -> Option<Chart> {
         counted(all as u64, noun)
     );
     if all > MOST_LINES {
-        lines.sort_by(|a, b| b.1.tone.cmp(&a.1.tone).then(a.1.x.total_cmp(&b.1.x)));
+        lines.order_by(|a, b| b.1.tone.cmp(&a.1.tone).then(a.1.x.total_cmp(&b.1.x)));
         lines.truncate(MOST_LINES);
         caption += &format!(" The chart shows the worst {MOST_LINES}.");
     }
@@ -159,7 +163,7 @@ pub(super) fn table(evaluation: &Evaluation) -> Option<Panel> {
     let row = |(breakdown, name, slice): (&Breakdown, &str, &Slice)| {
         let verdict =
             if slice.is_flagged { Value::Badge(Tone::Warning, "under-covered".into()) } else { Value::Blank };
-        let name = Value::text(slice_label(breakdown, name));
+        let (group, name) = (slice_group(breakdown, name), Value::text(slice_label(breakdown, name)));
         TableRow::new([
             name,
             Value::of(slice.rows),
@@ -168,6 +172,7 @@ pub(super) fn table(evaluation: &Evaluation) -> Option<Panel> {
             verdict,
         ])
         .rows(slice.rows)
+        .group(group)
     };
     let table = Table::new(
         "coverage-by-slice",
@@ -186,7 +191,7 @@ pub(super) fn conditional(cx: &Context, evaluation: &Evaluation) -> Option<Panel
     let prediction = match cx.predictions.model {
         Model::Numeric(_) => Axis::new("Predicted value", Format::Number),
         Model::Binary(_) => Axis::new("Predicted probability", Format::Percent),
-        _ => Axis::new("Confidence", Format::Percent),
+        Model::Classes(_) | Model::TopLabel(_) => Axis::new("Confidence", Format::Percent),
     };
     let axes = [
         ("coverage-by-size", Axis::new(size, Format::Number), &conditional.by_size),

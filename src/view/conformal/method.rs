@@ -7,6 +7,7 @@ use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
 use crate::report::conformal::{Comparison, Contender, Fitted, Measure, ScoreHistogram, Strata};
 use crate::settings::conformal::{SCORE, Score};
+use crate::stats::InOrder;
 use crate::stats::conformal::{Threshold, rows_needed};
 use crate::view::regression::marks::{bars, nominal, number, percent};
 use crate::view::words::counted;
@@ -142,7 +143,7 @@ pub(super) fn comparison(cx: &Context, fitted: &Fitted) -> Option<Panel> {
 fn sharpest(contenders: &[Contender], measure: Measure) -> Finding {
     let sized = contenders.iter().filter_map(|found| Some((found.score, *found.overall.size.as_ref().ok()?)));
     let mut sized: Vec<(Score, f64)> = sized.collect();
-    sized.sort_by(|a, b| a.1.total_cmp(&b.1));
+    sized.order_by(|a, b| a.1.total_cmp(&b.1));
     sized.dedup_by_key(|(_, size)| *size);
     let text = match sized[..] {
         [(best, least), .., (worst, f64::INFINITY)] => format!(

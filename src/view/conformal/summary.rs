@@ -7,12 +7,12 @@ use super::phrases::{regions, score_name, score_trait, size_format, size_label, 
 use crate::chart::Format;
 use crate::predictions::SplitSource;
 use crate::report::Context;
-use crate::report::conformal::{Beforehand, Evaluation, Measure, available, class_names, constant_width};
+use crate::report::conformal::{Evaluation, Measure, available, constant_width};
 use crate::settings::conformal::{ALPHA, MONDRIAN, RAPS_PENALTY, RAPS_RANK, SCORE, Score};
 use crate::stats::conformal::rows_needed;
 use crate::view::regression::marks::{nominal, number, percent};
 use crate::view::regression::method_control;
-use crate::view::words::{counted, split_sentence};
+use crate::view::words::{counted, deployment_sentence, split_sentence};
 use crate::view::{Action, Control, Finding, Input, Panel, Tab, Tile, Tone, Value};
 
 pub(super) fn panel(cx: &Context) -> Panel {
@@ -124,7 +124,7 @@ fn controls(cx: &Context, evaluation: &Evaluation) -> Vec<Control> {
     }
     controls.push(method_control(cx, "Recalibrate first"));
     if design.scores.score == Score::Raps {
-        let classes = class_names(&cx.predictions.model).len().min(20) as f64;
+        let classes = cx.predictions.model.class_names().len().min(20) as f64;
         let slider = |max, step| Input::Slider { min: 0.0, max, step };
         controls.push(Control::new(&RAPS_PENALTY, "Penalty (λ)", slider(0.5, 0.01), cx.get(&RAPS_PENALTY)));
         controls.push(Control::new(
@@ -140,7 +140,7 @@ fn controls(cx: &Context, evaluation: &Evaluation) -> Vec<Control> {
 fn tiles(cx: &Context, evaluation: &Evaluation) -> Vec<Tile> {
     let (fitted, overall) = (&evaluation.fitted, &evaluation.overall);
     let measure = fitted.design.scores.measure;
-    let band = overall.coverage.as_ref().map(|coverage| coverage.law.band(fitted.alpha));
+    let band = overall.coverage.as_ref().map(|coverage| coverage.distribution.band(fitted.alpha));
     let by_chance = band.map(|(low, high)| format!("by chance: {} to {}", percent(low), percent(high)));
     let rival = constant_width(cx).map(|width| format!("one width for all: {}", number(width)));
     let mut tiles = vec![
@@ -175,16 +175,7 @@ fn tiles(cx: &Context, evaluation: &Evaluation) -> Vec<Tile> {
 fn notes(cx: &Context, evaluation: &Evaluation) -> Vec<String> {
     let (design, predictions) = (&evaluation.fitted.design, &cx.predictions);
     let mut notes = vec![split_sentence(cx)];
-    notes.extend(cx.section::<Beforehand>().0.as_ref().map(|fit| match fit {
-        Ok(found) => format!(
-            "Of the calibration rows, {} went to the recalibration and the rest to the threshold, since the \
-             guarantee needs rows that no fit has seen.",
-            Format::Count.show(found.rows as f64)
-        ),
-        Err(reason) => format!(
-            "The recalibration could not be fitted ({reason}), so these are the predictions as given."
-        ),
-    }));
+    notes.extend(deployment_sentence(cx));
     let is_random = matches!(design.scores.score, Score::Aps | Score::Raps);
     let has_empty = evaluation.empty.as_ref().is_ok_and(|&share| share > 0.0);
     let caveats = [

@@ -4,7 +4,7 @@ use super::series::{Series, level};
 use crate::chart::{Axis, Chart, Format, Ink, Shape};
 use crate::report::Context;
 use crate::report::conformal::scores;
-use crate::report::monitoring::{Adapting, Method, Tally, Windows, adapting};
+use crate::report::monitoring::{Adapting, ReplaySums, ThresholdRule, Windows, adapting};
 use crate::settings::conformal::ALPHA;
 use crate::settings::monitoring::{GAMMA, STEP};
 use crate::stats::Maybe;
@@ -12,11 +12,11 @@ use crate::view::conformal::size_label;
 use crate::view::words::counted;
 use crate::view::{Control, Finding, Heading, Input, Panel, Piece, Table, TableRow, Tone, Value};
 
-fn name(method: Method) -> &'static str {
+fn name(method: ThresholdRule) -> &'static str {
     match method {
-        Method::Static => "Static",
-        Method::Tracking => "Quantile tracking",
-        Method::Aci => "ACI",
+        ThresholdRule::Static => "Static",
+        ThresholdRule::Tracking => "Quantile tracking",
+        ThresholdRule::Aci => "ACI",
     }
 }
 
@@ -34,13 +34,21 @@ pub(super) fn panels(cx: &Context) -> Vec<Piece> {
     let (target, size) = (cx.get(&ALPHA).complement().value(), size_label(scores(cx).measure));
     let chart = |id: &str, y: Axis, caption: &str, of| by_method(&windows, adapting, (id, y, caption), of);
     let coverage = Axis::new("Coverage", Format::Percent);
-    let coverage =
-        chart("adaptive-coverage", coverage, "Each window's coverage under each method.", Tally::coverage);
+    let coverage = chart(
+        "adaptive-coverage",
+        coverage,
+        "Each window's coverage under each method.",
+        ReplaySums::coverage,
+    );
     let threshold = Axis::new("Threshold", Format::Number);
-    let threshold =
-        chart("threshold-path", threshold, "Each window's mean threshold, where finite.", Tally::threshold);
+    let threshold = chart(
+        "threshold-path",
+        threshold,
+        "Each window's mean threshold, where finite.",
+        ReplaySums::threshold,
+    );
     let sizes =
-        chart("adaptive-size", Axis::new(size, Format::Number), "What the coverage costs.", Tally::size);
+        chart("adaptive-size", Axis::new(size, Format::Number), "What the coverage costs.", ReplaySums::size);
     let step = Input::Text(Format::Number.show(adapting.step));
     let controls = [
         Control::with_values(&STEP, "Tracking step", step, cx.raw(STEP.name).to_vec()),
@@ -77,7 +85,7 @@ fn by_method(
     windows: &Windows,
     adapting: &Adapting,
     (id, y, caption): (&str, Axis, &str),
-    of: fn(&Tally) -> Maybe<f64>,
+    of: fn(&ReplaySums) -> Maybe<f64>,
 ) -> Chart {
     let series = Series::new(windows);
     let chart = series.chart(id, &y.label.clone(), y, caption);

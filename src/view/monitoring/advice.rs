@@ -23,14 +23,14 @@ pub(super) fn measure(cx: &Context, shift: &Shift) -> (String, Format) {
         (Aspect::Confidence, _) => ("the calibration slope", Format::Number),
         (Aspect::Discrimination, Model::Binary(_)) => ("AUC", Format::Score),
         (Aspect::Discrimination, Model::Numeric(_)) => ("the correlation with outcomes", Format::Score),
-        (Aspect::Discrimination, _) => ("accuracy", Format::Percent),
+        (Aspect::Discrimination, Model::Classes(_) | Model::TopLabel(_)) => ("accuracy", Format::Percent),
         (Aspect::Coverage, _) => ("conformal coverage", Format::Percent),
     };
     (name.into(), format)
 }
 
 /// "AUC went from 0.812 to 0.701".
-pub(super) fn movement(cx: &Context, shift: &Shift) -> String {
+pub fn movement(cx: &Context, shift: &Shift) -> String {
     let (name, format) = measure(cx, shift);
     let show = |value: &Maybe<Estimate>| Value::of(value).show(format);
     format!("{name} went from {} to {}", show(&shift.before), show(&shift.after))
@@ -38,7 +38,7 @@ pub(super) fn movement(cx: &Context, shift: &Shift) -> String {
 
 /// "The model has grown overconfident".
 pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
-    let is_numeric = matches!(cx.predictions.model, Model::Numeric(_));
+    let is_numeric = cx.predictions.model.numeric().is_some();
     let symptom = diagnosis.moved(Aspect::Confidence).or(diagnosis.moved(Aspect::Gap));
     let is_bolder = symptom.is_some_and(|shift| shift.change() < 0.0);
     match diagnosis.cause {
@@ -57,9 +57,7 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
         Some(Aspect::Confidence) if is_bolder => "The model has grown overconfident",
         Some(Aspect::Confidence) => "The model has grown underconfident",
         Some(Aspect::BaseRate) if is_numeric => "The level of the outcome has moved",
-        Some(Aspect::BaseRate) if !matches!(cx.predictions.model, Model::Binary(_)) => {
-            "The mix of classes has changed"
-        }
+        Some(Aspect::BaseRate) if !cx.predictions.model.is_binary() => "The mix of classes has changed",
         Some(Aspect::BaseRate) => "The base rate has moved",
         Some(Aspect::Gap) => "Predictions and outcomes have moved relative to each other",
         Some(Aspect::GroupMix) => "The mix of groups has changed",

@@ -7,6 +7,7 @@ use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
 use crate::report::monitoring::{Alerts, Severity, Windows};
 use crate::settings::monitoring::{COVERAGE_MARGIN, COVERAGE_WINDOWS, ECE_CRITICAL, ECE_WARNING};
+use crate::stats::Ordered;
 use crate::view::words::counted;
 use crate::view::{Control, Download, Finding, Heading, Input, Panel, Piece, Table, TableRow, Tone, Value};
 
@@ -138,7 +139,7 @@ fn episodes(cx: &Context, windows: &Windows, alerts: &Alerts) -> Table {
             .chunk_by(move |&a, &b| raised[a] == raised[b])
             .filter_map(move |run| Some((name, raised[run[0]]?, run)))
     });
-    let runs = runs.sorted_by_key(|(.., run)| std::cmp::Reverse(run[run.len() - 1]));
+    let runs = runs.ordered_by_key(|(.., run)| std::cmp::Reverse(run[run.len() - 1]));
     let caption = match runs.len() {
         0..=MOST_EPISODES => "Episodes, latest first.".into(),
         _ => format!("The latest {MOST_EPISODES} episodes."),

@@ -9,6 +9,7 @@ mod series;
 mod status;
 mod terms;
 
+pub(super) use advice::movement;
 pub(super) use status::headline;
 pub(super) use terms::TERMS;
 

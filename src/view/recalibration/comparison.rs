@@ -4,7 +4,6 @@ use itertools::Itertools;
 
 use super::names::{name, term};
 use crate::chart::Format;
-use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::recalibration::{
     Choice, MOST_CLASSES, choice, compared, global_fix, judged, offered, selected, test_auc,
@@ -40,7 +39,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
             "The recommendation comes from the calibration rows alone, so the test rows judge it fairly."
                 .into(),
         ),
-        (matches!(cx.predictions.model, Model::Classes(_)) && methods.contains(&Method::Platt)).then(|| {
+        (cx.predictions.model.classes().is_some() && methods.contains(&Method::Platt)).then(|| {
             "Platt scaling and isotonic regression are fitted for each class against the rest, and \
                  renormalised."
                 .into()

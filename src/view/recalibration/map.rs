@@ -5,7 +5,6 @@ use itertools::Itertools;
 use super::names::{in_sentence, term};
 use super::{map_chart, map_table};
 use crate::chart::Format;
-use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::recalibration::{Fitted, Map, fitted, requested, selected};
 use crate::stats::recalibration::{Curve, Method};
@@ -40,7 +39,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
 
 fn description(cx: &Context, fitted: &Fitted) -> String {
     match &*fitted.map {
-        Map::One(curve) => formula(curve, matches!(cx.predictions.model, Model::Classes(_))),
+        Map::One(curve) => formula(curve, cx.predictions.model.classes().is_some()),
         Map::Vector(_) => "Each class’s logit gets its own scale and bias before the softmax.".into(),
         Map::OneAgainstRest(_) => {
             "Each class’s probability goes through its own curve, and the results are divided by their sum."

@@ -2,15 +2,14 @@
 
 use std::f64::consts::PI;
 
-use itertools::Itertools;
-
-use super::map_table::own_name;
+use super::map_table::own_group;
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
-use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::recalibration::{Fitted, Map, change};
 use crate::stats::Defined;
+use crate::stats::Ordered;
 use crate::stats::recalibration::{ByGroup, Curve};
+use crate::view::subgroups::whom;
 
 /// Besides the curve for everyone else.
 const MOST_GROUP_CURVES: usize = 3;
@@ -19,7 +18,7 @@ const STEPS: u32 = 40;
 pub(super) fn chart(cx: &Context, fitted: &Fitted) -> Option<Chart> {
     let highest = cx.diagram_binned().defined().ok()?.bins.last()?.predicted();
     let reach = if highest > 0.0 && highest < 0.4 { 1.25 * highest } else { 1.0 };
-    let has_classes = matches!(cx.predictions.model, Model::Classes(_));
+    let has_classes = cx.predictions.model.classes().is_some();
     let (caption, marks) = match &*fitted.map {
         Map::One(curve) if !has_classes => (
             "What each probability becomes.",
@@ -55,9 +54,9 @@ fn group_lines(cx: &Context, fitted: &Fitted, map: &ByGroup, reach: f64) -> Opti
     let departure = |(_, rows, curve): &(Vec<u32>, u64, Curve)| {
         (curve.apply(typical).p - map.fallback.apply(typical).p).abs() * (*rows as f64).sqrt()
     };
-    let furthest = map.own.iter().sorted_by(|a, b| departure(b).total_cmp(&departure(a)));
+    let furthest = map.own.iter().ordered_by(|a, b| departure(b).total_cmp(&departure(a)));
     let own = furthest.take(MOST_GROUP_CURVES).zip(0..).map(|((codes, rows, curve), series)| {
-        line(&own_name(fitted, map, codes), Ink::Series(series), curve, *rows, reach)
+        line(&whom(&own_group(fitted, map, codes)), Ink::Series(series), curve, *rows, reach)
     });
     Some([line("Everyone", Ink::Muted, &map.fallback, fitted.rows, reach)].into_iter().chain(own).collect())
 }

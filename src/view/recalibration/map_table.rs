@@ -3,7 +3,6 @@
 use itertools::izip;
 
 use crate::chart::Format;
-use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::recalibration::{Fitted, Map};
 use crate::report::subgroups::Conditions;
@@ -15,6 +14,7 @@ use crate::view::{Heading, Table, TableRow, Value};
 /// One class's or group's fit.
 struct Entry {
     name: String,
+    group: Vec<(String, String)>,
     rows: u64,
     parameters: Vec<(&'static str, f64)>,
 }
@@ -28,18 +28,19 @@ impl Entry {
             Curve::Platt { slope, intercept } => vec![("Slope", slope), ("Intercept", intercept)],
             _ => Vec::new(),
         };
-        Self { name, rows, parameters }
+        Self { name, group: Vec::new(), rows, parameters }
     }
 
     fn row(&self) -> TableRow {
         let numbers = self.parameters.iter().map(|(_, value)| Value::of(value));
         TableRow::new([Value::text(&self.name), Value::of(self.rows)].into_iter().chain(numbers))
             .rows(self.rows)
+            .group(self.group.clone())
     }
 }
 
 pub(super) fn table(cx: &Context, fitted: &Fitted) -> Option<Table> {
-    let classes = if let Model::Classes(classes) = &cx.predictions.model { &classes.names[..] } else { &[] };
+    let classes = if let Some(classes) = cx.predictions.model.classes() { &classes.names[..] } else { &[] };
     let rows = fitted.rows;
     match &*fitted.map {
         Map::One(_) => None,
@@ -51,6 +52,7 @@ pub(super) fn table(cx: &Context, fitted: &Fitted) -> Option<Table> {
         Map::Vector(map) => {
             let each = izip!(classes, &map.scales, &map.biases).map(|(name, &scale, &bias)| Entry {
                 name: name.clone(),
+                group: Vec::new(),
                 rows,
                 parameters: vec![("Scale", scale), ("Bias", bias)],
             });
@@ -58,10 +60,10 @@ pub(super) fn table(cx: &Context, fitted: &Fitted) -> Option<Table> {
         }
         Map::ByGroup(map) => {
             let everyone = Entry::of_curve("everyone".into(), rows, &map.fallback);
-            let own = map
-                .own
-                .iter()
-                .map(|(codes, rows, curve)| Entry::of_curve(own_name(fitted, map, codes), *rows, curve));
+            let own = map.own.iter().map(|(codes, rows, curve)| {
+                let group = own_group(fitted, map, codes);
+                Entry { group: group.0.clone(), ..Entry::of_curve(whom(&group), *rows, curve) }
+            });
             entries("Group", [everyone].into_iter().chain(own))
         }
     }
@@ -80,9 +82,15 @@ fn patches(fitted: &Fitted, patches: &[Patch]) -> Table {
     let row = |patch: &Patch| {
         let range =
             format!("{} to {}", percent(patch.above.unwrap_or(0.0)), percent(patch.up_to.unwrap_or(1.0)));
-        let group = group_name(fitted, patch.groups.iter().copied());
-        TableRow::new([Value::text(group), Value::text(range), Value::of(patch.rows), Value::of(patch.shift)])
-            .rows(patch.rows)
+        let group = conditions(fitted, patch.groups.iter().copied());
+        TableRow::new([
+            Value::text(group_name(&group)),
+            Value::text(range),
+            Value::of(patch.rows),
+            Value::of(patch.shift),
+        ])
+        .rows(patch.rows)
+        .group(group.0)
     };
     let headings = [
         Heading::text("Group"),
@@ -94,14 +102,17 @@ fn patches(fitted: &Fitted, patches: &[Patch]) -> Table {
     Table::new("map-patches", caption, headings, patches.iter().map(row))
 }
 
-fn group_name(fitted: &Fitted, groups: impl Iterator<Item = (usize, u32)>) -> String {
+fn conditions(fitted: &Fitted, groups: impl Iterator<Item = (usize, u32)>) -> Conditions {
     let condition = |(column, code): (usize, u32)| {
         (fitted.groups[column].column.clone(), fitted.groups[column].names[code as usize].clone())
     };
-    let conditions = Conditions(groups.map(condition).collect());
-    if conditions.0.is_empty() { "everyone".into() } else { whom(&conditions) }
+    Conditions(groups.map(condition).collect())
 }
 
-pub(super) fn own_name(fitted: &Fitted, map: &ByGroup, codes: &[u32]) -> String {
-    group_name(fitted, map.family.iter().copied().zip(codes.iter().copied()))
+fn group_name(conditions: &Conditions) -> String {
+    if conditions.0.is_empty() { "everyone".into() } else { whom(conditions) }
+}
+
+pub(super) fn own_group(fitted: &Fitted, map: &ByGroup, codes: &[u32]) -> Conditions {
+    conditions(fitted, map.family.iter().copied().zip(codes.iter().copied()))
 }

@@ -9,13 +9,12 @@ mod names;
 mod recommendation;
 mod terms;
 
-pub use names::name;
+pub use names::{in_sentence, name};
 pub(super) use terms::TERMS;
 
 use super::calibration::score;
 use super::{Action, Depth, Headline, Locked, Panel, Piece, Step, Tab, Tile, Value};
 use crate::chart::Format;
-use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::recalibration::{choice, is_routine, judged};
 use crate::stats::recalibration::Method;
@@ -77,7 +76,7 @@ fn usual_fixes(cx: &Context) -> Option<Tile> {
         (Method::Isotonic, "isotonic"),
         (Method::None, "unfixed"),
     ];
-    if matches!(cx.predictions.model, Model::Classes(_)) {
+    if cx.predictions.model.classes().is_some() {
         methods.swap(0, 1);
     }
     let [(first, its_name), others @ ..] = methods;

@@ -13,7 +13,7 @@ pub(super) fn term(method: Method) -> &'static str {
 }
 
 /// Within a sentence, where only people's names keep their capital.
-pub(super) fn in_sentence(method: Method) -> String {
+pub fn in_sentence(method: Method) -> String {
     match method {
         Method::None => "leaving it alone".into(),
         Method::Platt | Method::VennAbers | Method::GroupPlatt => name(method).into(),

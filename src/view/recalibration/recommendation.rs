@@ -2,7 +2,7 @@
 
 use super::names::{in_sentence, name};
 use crate::chart::{Chart, Format, Ink};
-use crate::predictions::{Model, SplitSource};
+use crate::predictions::SplitSource;
 use crate::report::Context;
 use crate::report::calibration::LEVEL;
 use crate::report::recalibration::{
@@ -103,9 +103,7 @@ fn effect(cx: &Context, method: Method) -> String {
 
 fn warning(cx: &Context, method: Method) -> Option<Finding> {
     let fitted = fitted(cx, method).ok()?;
-    let does_harm = change(cx, method)
-        .defined()
-        .is_ok_and(|change| change.brier.interval.is_some_and(|(low, _)| low > 0.0));
+    let does_harm = change(cx, method).defined().is_ok_and(|change| change.does_harm());
     let (text, advice) = match fitted.temperature().map(Temperature::new) {
         _ if does_harm => (
             "On the test rows, this fix makes the Brier score worse by more than chance allows.",
@@ -154,8 +152,7 @@ fn tiles(cx: &Context, method: Method) -> Maybe<Vec<Tile>> {
         Tile::new(label, Value::of(after), format).detail(detail).term(term)
     };
     let auc = |method: Method| (*test_auc(cx, method)).clone().map(|auc| auc.value);
-    let auc_label =
-        if matches!(cx.predictions.model, Model::Binary(_)) { "AUC" } else { "AUC of the confidence" };
+    let auc_label = if cx.predictions.model.is_binary() { "AUC" } else { "AUC of the confidence" };
     Ok(vec![
         tile("ECE", "ece", Format::Score, Ok(before.binned.ece()), Ok(after.binned.ece())),
         tile("Brier score", "brier", Format::FineScore, Ok(before.brier), Ok(after.brier)),

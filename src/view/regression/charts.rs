@@ -13,7 +13,7 @@ fn thinned(rates: &[Rate]) -> impl Iterator<Item = &Rate> {
     rates.iter().enumerate().filter(move |(at, _)| at % step == 0 || *at == last).map(|(_, rate)| rate)
 }
 
-fn rate_trace(name: &str, ink: Ink, rates: &[Rate]) -> Mark {
+pub fn rate_trace(name: &str, ink: Ink, rates: &[Rate]) -> Mark {
     Mark::new(
         MarkKind::Trace,
         name,
@@ -23,7 +23,7 @@ fn rate_trace(name: &str, ink: Ink, rates: &[Rate]) -> Mark {
 }
 
 /// The diagonal and the range by chance around these levels.
-fn quantile_frame(id: &str, rates: &[Rate]) -> Chart {
+pub fn quantile_frame(id: &str, rates: &[Rate]) -> Chart {
     let axis = |label| Axis::new(label, Format::Percent).range(0.0, 1.0);
     let inner =
         thinned(rates).map(|rate| Point::new(rate.nominal, rate.nominal).interval(rate.chance_band()));

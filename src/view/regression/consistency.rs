@@ -4,7 +4,8 @@ use super::marks::{nominal, number, percent};
 use crate::chart::Format;
 use crate::predictions::Numeric;
 use crate::report::Context;
-use crate::report::regression::{Loss, QuantileFit, Trial, assessment, is_median, quantile_fits, trial};
+use crate::report::metrics::RMSE;
+use crate::report::regression::{JudgedFix, QuantileFit, assessment, is_median, quantile_fits, trial};
 use crate::stats::recalibration::Method;
 use crate::stats::regression::{dkw_bound, hoeffding_bound};
 use crate::stats::{Estimate, Maybe};
@@ -12,7 +13,7 @@ use crate::view::{Finding, Heading, Panel, Table, TableRow, Tone, Value};
 
 pub(super) fn panel(cx: &Context, model: &Numeric) -> Option<Panel> {
     let trials = [Method::None, Method::Shift].map(|method| trial(cx, model, method));
-    let row = |name: String, gap: Value, shift: Value, loss: &str, of: &dyn Fn(&Trial) -> Maybe<f64>| {
+    let row = |name: String, gap: Value, shift: Value, loss: &str, of: &dyn Fn(&JudgedFix) -> Maybe<f64>| {
         let losses =
             trials.iter().map(|trial| Value::of((**trial).as_ref().map_err(Clone::clone).and_then(of)));
         TableRow::new([Value::text(name), gap, shift, Value::text(loss)].into_iter().chain(losses))
@@ -20,7 +21,7 @@ pub(super) fn panel(cx: &Context, model: &Numeric) -> Option<Panel> {
     let (found, fits) = (assessment(cx, model), quantile_fits(cx, model));
     let mean_shift = found.mean_shift.as_ref().ok().filter(|_| !is_median(model));
     let of_mean = mean_shift.map(|shift| {
-        let squared = |trial: &Trial| trial.losses.get(Loss::Rmse).clone().map(|error| error.value.powi(2));
+        let squared = |trial: &JudgedFix| trial.losses.get(RMSE).clone().map(|error| error.value.powi(2));
         row("Mean".into(), Value::Blank, Value::of(shift), "squared", &squared)
     });
     let of_quantiles = fits.iter().enumerate().map(|(at, fit)| {

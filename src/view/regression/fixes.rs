@@ -5,17 +5,17 @@ use std::sync::Arc;
 use super::charts::gaps;
 use super::marks::{number, percent};
 use super::method_control;
-use super::verdict::{loss_label, loss_term, loss_words};
 use crate::chart::{Chart, Format};
 use crate::predictions::Numeric;
 use crate::report::Context;
-use crate::report::regression::{Loss, Trial, assessment, methods, recommended, trial};
+use crate::report::regression::{JudgedFix, assessment, fitting_loss, methods, recommended, trial};
 use crate::settings::recalibration::RECALIBRATE;
 use crate::stats::calibration::Grade;
 
+use crate::report::metrics::{CRPS, Metric, NLL, PINBALL, RMSE};
 use crate::stats::recalibration::Method;
 use crate::stats::regression::Rate;
-use crate::view::words::split_sentence;
+use crate::view::words::{metric_words, split_sentence};
 use crate::view::{Action, Download, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
 
 pub(super) fn method_name(method: Method) -> &'static str {
@@ -30,16 +30,16 @@ pub(super) fn method_name(method: Method) -> &'static str {
 pub(super) fn effect(cx: &Context, model: &Numeric, method: Method) -> Option<String> {
     let trials = [Method::None, method].map(|method| trial(cx, model, method));
     let [Ok(before), Ok(after)] = trials.each_ref().map(Arc::as_ref) else { return None };
-    let loss = Loss::proper(model);
-    let of = |trial: &Trial| Value::of(trial.losses.get(loss)).show(Format::Number);
-    let label = loss_words(loss);
+    let loss = fitting_loss(&cx.predictions.model);
+    let of = |trial: &JudgedFix| Value::of(trial.losses.get(loss)).show(Format::Number);
+    let label = metric_words(loss);
     let mut text = format!(
         "{} takes the {label} on test rows from {} to {}",
         if method == Method::Shift { "A shift" } else { method_name(method) },
         of(before),
         of(after)
     );
-    let coverage = |trial: &Trial| Some(percent(trial.intervals.as_ref()?.coverage.as_ref().ok()?.value));
+    let coverage = |trial: &JudgedFix| Some(percent(trial.intervals.as_ref()?.coverage.as_ref().ok()?.value));
     if let Some((before, after)) = coverage(before).zip(coverage(after)) {
         text += &format!(", and interval coverage from {before} to {after}");
     }
@@ -49,7 +49,7 @@ pub(super) fn effect(cx: &Context, model: &Numeric, method: Method) -> Option<St
 pub(super) fn choice(cx: &Context, model: &Numeric) -> Panel {
     let (best, chosen) = (recommended(cx, model), cx.get(&RECALIBRATE));
     let panel = Panel::new("regression-fix", "Can a simple fix help?").methods(&["shift-and-scale"]);
-    if Loss::proper(model).by_case(model).is_err() {
+    if !fitting_loss(&cx.predictions.model).applies_to(&cx.predictions.model) {
         let text = "An interval can be adjusted only when its level is known.";
         let action = Action::new("State the level").go(Tab::Calibration, "quantile-calibration");
         return panel.finding(Finding::new(Tone::Neutral, text).action(action));
@@ -144,26 +144,21 @@ fn before_and_after(cx: &Context, model: &Numeric, method: Method) -> Option<Cha
 }
 
 fn table(cx: &Context, model: &Numeric, best: Method) -> Table {
-    let shown: Vec<Loss> = [Loss::Rmse, Loss::Pinball, Loss::Crps, Loss::Nll]
+    let shown: Vec<Metric> = [RMSE, PINBALL, CRPS, NLL]
         .into_iter()
-        .filter(|loss| loss.by_case(model).is_ok())
+        .filter(|loss| loss.applies_to(&cx.predictions.model))
         .collect();
     let has_intervals = model.interval.is_some() || model.sd.is_some();
     let mut headings = vec![Heading::text("Method")];
-    headings.extend(
-        shown.iter().map(|&loss| Heading::number(loss_label(loss), Format::Number).term(loss_term(loss))),
-    );
+    headings.extend(shown.iter().map(|&loss| Heading::number(loss.label, Format::Number).term(loss.term)));
     if has_intervals {
         headings.extend([
             Heading::number("Interval coverage", Format::Percent),
             Heading::number("Mean width", Format::Number),
         ]);
     }
-    let proper = Loss::proper(model);
-    headings.push(Heading::number(
-        format!("{} change", if proper == Loss::Rmse { "Squared error" } else { loss_label(proper) }),
-        Format::Number,
-    ));
+    let proper = fitting_loss(&cx.predictions.model);
+    headings.push(Heading::number(format!("{} change", proper.before_root().label), Format::Number));
     let row = |method: Method| {
         let mut cells = vec![Value::text(method_name(method))];
         match &*trial(cx, model, method) {

@@ -5,11 +5,12 @@ mod consistency;
 mod fixes;
 pub(super) mod marks;
 mod panels;
-mod rivals;
 mod terms;
 mod verdict;
 
+pub(super) use charts::{quantile_frame, rate_trace};
 pub(super) use terms::TERMS;
+pub(super) use verdict::verdict;
 
 use super::{
     Action, Control, Depth, Finding, Headline, Input, Locked, Panel, Piece, Step, Tab, Tone, recalibration,
@@ -33,7 +34,7 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
         Step::quick("Measuring calibration", |cx| {
             pieces(cx, &[|cx, model| Some(panels::calibration(cx, model)), panels::bias, panels::scores])
         }),
-        Step::slow("Checking each quantile and model", |cx| pieces(cx, &[rivals::panel, panels::quantiles])),
+        Step::slow("Checking each quantile", |cx| pieces(cx, &[panels::quantiles])),
     ])
 }
 

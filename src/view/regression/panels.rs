@@ -100,8 +100,8 @@ pub(super) fn bias(cx: &Context, model: &Numeric) -> Option<Panel> {
     Some(panel.charts(residuals.into_iter().chain(spreads)).notes(bound).methods(&["mean-consistency"]))
 }
 
-pub(super) fn scores(cx: &Context, model: &Numeric) -> Option<Panel> {
-    let tiles = loss_tiles(cx, model);
+pub(super) fn scores(cx: &Context, _: &Numeric) -> Option<Panel> {
+    let tiles = loss_tiles(cx);
     let mut terms: Vec<&str> = tiles.iter().filter_map(|tile| tile.term.as_deref()).collect();
     terms.dedup();
     let panel = Panel::new("regression-scores", "How good are the predictions?").methods(&terms);

@@ -4,14 +4,15 @@ use super::marks::{nominal, number, percent};
 use crate::chart::Format;
 use crate::predictions::Numeric;
 use crate::report::Context;
-use crate::report::regression::{Assessment, Loss, assessment, intervals, is_median, losses};
+use crate::report::metrics::Metric;
+use crate::report::regression::{Assessment, assessment, intervals, is_median, losses};
 use crate::report::uncertainty::lacks_noise;
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{Claim, Fault, Rate, Verdict};
 use crate::view::{Finding, Tile, Tone, Value};
 
 /// A few words, with no full stop.
-pub(super) fn verdict(cx: &Context, model: &Numeric) -> Finding {
+pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
     let found = assessment(cx, model);
     let (tone, text) = match found.verdict {
         Some(Verdict { grade: Grade::Excellent, .. }) => (Tone::Good, "Well calibrated overall".into()),
@@ -119,35 +120,6 @@ pub(super) fn bias_sentence(found: &Assessment) -> String {
     format!("Outcomes average {gap} {side} the predictions, beside a typical error (RMSE) of {error}.")
 }
 
-pub(super) fn loss_label(loss: Loss) -> &'static str {
-    match loss {
-        Loss::Mae => "MAE",
-        Loss::Rmse => "RMSE",
-        Loss::Crps => "CRPS",
-        Loss::Nll => "Log loss",
-        Loss::Pinball => "Pinball loss",
-        Loss::IntervalScore => "Interval score",
-    }
-}
-
-/// Within a sentence.
-pub(super) fn loss_words(loss: Loss) -> String {
-    match loss {
-        Loss::Mae | Loss::Rmse | Loss::Crps => loss_label(loss).into(),
-        _ => loss_label(loss).to_lowercase(),
-    }
-}
-
-pub(super) fn loss_term(loss: Loss) -> &'static str {
-    match loss {
-        Loss::Mae | Loss::Rmse => "point-error",
-        Loss::Crps => "crps",
-        Loss::Nll => "gaussian-log-loss",
-        Loss::Pinball => "pinball",
-        Loss::IntervalScore => "interval-score",
-    }
-}
-
 /// The model's own intervals, then its error and its bias.
 pub(super) fn tiles(cx: &Context, model: &Numeric) -> Vec<Tile> {
     let found = assessment(cx, model);
@@ -177,9 +149,9 @@ pub(super) fn tiles(cx: &Context, model: &Numeric) -> Vec<Tile> {
 }
 
 /// Every loss that the columns allow.
-pub(super) fn loss_tiles(cx: &Context, model: &Numeric) -> Vec<Tile> {
-    let losses = losses(cx, model);
+pub(super) fn loss_tiles(cx: &Context) -> Vec<Tile> {
+    let losses = losses(cx);
     let tile =
-        |(loss, value)| Tile::new(loss_label(loss), Value::of(value), Format::Number).term(loss_term(loss));
+        |(loss, value): (Metric, _)| Tile::new(loss.label, Value::of(value), loss.format).term(loss.term);
     losses.iter().filter(|(_, value)| value.is_ok()).map(tile).collect()
 }

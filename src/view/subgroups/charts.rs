@@ -5,7 +5,8 @@ use itertools::Itertools;
 use super::phrases::{Vocabulary, tone, whom};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
-use crate::report::subgroups::{Detail, Group, Stage, Standing, Survey, error_profile};
+use crate::report::subgroups::{Detail, Group, Standing, Survey, error_profile};
+use crate::stats::Ordered;
 use crate::view::calibration::reliability;
 use crate::view::words::counted;
 
@@ -16,10 +17,10 @@ const MOST_CELLS_A_SIDE: usize = 15;
 pub(super) fn gaps(cx: &Context, survey: &Survey) -> Chart {
     let (words, ranked) = (Vocabulary::of(cx), survey.ranked());
     let by_gap = |a: &&&Group, b: &&&Group| b.assessment.gap.value.total_cmp(&a.assessment.gap.value);
-    let shown = ranked.iter().take(MOST_GAPS).sorted_by(by_gap).collect_vec();
-    let points = shown.iter().enumerate().map(|(place, Group { assessment, .. })| {
+    let shown = ranked.iter().take(MOST_GAPS).ordered_by(by_gap).collect_vec();
+    let points = shown.iter().enumerate().map(|(place, Group { assessment, conditions, .. })| {
         let point = Point::new(assessment.gap.value, place as f64).interval(assessment.gap.interval);
-        point.rows(assessment.rows).tone(tone(cx, assessment))
+        point.rows(assessment.rows).group(conditions.0.clone()).tone(tone(cx, assessment))
     });
     let which = if shown.len() < ranked.len() {
         format!("The {MOST_GAPS} of {} with most sign of a fault", counted(ranked.len() as u64, "group"))
@@ -40,12 +41,12 @@ pub(super) fn gaps(cx: &Context, survey: &Survey) -> Chart {
 }
 
 /// The open group's reliability diagram or, for a number, its errors along the predictions.
-pub(super) fn diagram(cx: &Context, group: &Group, stage: Stage) -> Chart {
+pub(super) fn diagram(cx: &Context, group: &Group) -> Chart {
     let (id, title) = ("group-diagram", format!("For {}", whom(&group.conditions)));
     if let Detail::Events { binned, .. } = &group.assessment.detail {
         return reliability(cx, id, &title, binned, Shape::Square);
     }
-    let points = error_profile(cx, group, stage).into_iter().map(|stretch| {
+    let points = error_profile(cx, group).into_iter().map(|stretch| {
         Point::new(stretch.predicted, stretch.error.value).interval(stretch.error.interval).rows(stretch.rows)
     });
     Chart::new(
@@ -63,7 +64,7 @@ pub(super) fn diagram(cx: &Context, group: &Group, stage: Stage) -> Chart {
 pub(super) fn small_multiples(cx: &Context, survey: &Survey, open: &Group) -> Vec<Chart> {
     let column = &open.conditions.columns()[..1];
     let siblings = survey.ranked().into_iter().filter(|group| group.conditions.columns() == column);
-    let shown = siblings.take(MOST_DIAGRAMS).sorted_by_key(|group| group.index).enumerate();
+    let shown = siblings.take(MOST_DIAGRAMS).ordered_by_key(|group| group.index).enumerate();
     let diagram = |(place, group): (usize, &Group)| {
         let Detail::Events { binned, .. } = &group.assessment.detail else { return None };
         Some(reliability(

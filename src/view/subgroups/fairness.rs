@@ -9,7 +9,7 @@ use crate::report::Context;
 use crate::report::subgroups::{Fairness, Gap, fairness, threshold};
 use crate::settings::subgroups::{COMPARE_BY, THRESHOLD};
 use crate::stats::subgroups::ErrorRates;
-use crate::stats::{Estimate, Maybe, Undefined};
+use crate::stats::{Estimate, Maybe, Ordered, Undefined};
 use crate::view::words::counted;
 use crate::view::{Control, Finding, Heading, Input, Panel, Piece, Table, TableRow, Tone, Value};
 
@@ -104,8 +104,8 @@ fn controls(cx: &Context, fairness: &Fairness, threshold: f64) -> Vec<Control> {
 /// The largest groups, in the column's own order.
 pub(super) fn largest(fairness: &Fairness, most: usize) -> Vec<&(String, ErrorRates)> {
     let by_size =
-        fairness.groups.iter().enumerate().sorted_by_key(|(_, (_, rates))| std::cmp::Reverse(rates.rows));
-    by_size.take(most).sorted_by_key(|(place, _)| *place).map(|(_, group)| group).collect()
+        fairness.groups.iter().enumerate().ordered_by_key(|(_, (_, rates))| std::cmp::Reverse(rates.rows));
+    by_size.take(most).ordered_by_key(|(place, _)| *place).map(|(_, group)| group).collect()
 }
 
 fn chart(fairness: &Fairness) -> Chart {

@@ -7,29 +7,28 @@ use super::phrases::{advice, finding};
 use super::table::{self, Columns};
 use crate::report::Context;
 use crate::report::subgroups::{
-    Group, Stage, Standing, Survey, autocorrelation, is_suspect, survey, usable_columns,
+    Group, Standing, Survey, autocorrelation, is_suspect, survey, usable_columns,
 };
 use crate::settings::general::{CUT, GROUP};
 use crate::settings::subgroups::{AFTER_FIX, FOCUS, INTERSECT};
+use crate::stats::Defined;
 use crate::view::calibration::autocorrelation_finding;
-use crate::view::words::{counted, listed, split_sentence};
+use crate::view::words::{counted, fix_words, listed, split_sentence};
 use crate::view::{Action, Control, Finding, Input, Panel, Piece, Tab, Tone};
 
 const MOST_FINDINGS: usize = 3;
 const MOST_OFFERS: usize = 4;
 
 pub(super) fn panels(cx: &Context, columns: Columns) -> Vec<Piece> {
-    let stage = if cx.get(&AFTER_FIX) { Stage::AfterFix } else { Stage::AsGiven };
     let panel = Panel::new("groups", "Whom does the model fail?");
     let notice = |finding: Finding| vec![panel.clone().finding(finding).controls(controls(cx)).into()];
-    let survey = survey(cx, stage);
-    let survey = match &*survey {
-        Ok(survey) => survey,
+    let subject = if cx.get(&AFTER_FIX) { cx.after_one_fix() } else { Ok(cx.clone()) };
+    let surveyed = subject.map(|subject| (survey(&subject), subject));
+    let (survey, cx) = match surveyed.defined().and_then(|(survey, cx)| Ok((survey.defined()?, cx))) {
+        Ok(found) => found,
         Err(reason) => {
-            return notice(Finding::new(
-                Tone::Neutral,
-                format!("The groups cannot be shown after a fix: {reason}."),
-            ));
+            let text = format!("The groups cannot be shown after a fix: {reason}.");
+            return notice(Finding::new(Tone::Neutral, text));
         }
     };
     let ranked = survey.ranked();
@@ -38,13 +37,13 @@ pub(super) fn panels(cx: &Context, columns: Columns) -> Vec<Piece> {
     let Some(open) = focus.or(ranked.first().copied()) else {
         return notice(no_groups(cx));
     };
-    let findings = findings(cx, survey, stage).into_iter().chain(warnings(cx, survey));
+    let findings = findings(cx, survey).into_iter().chain(warnings(cx, survey));
     let main = findings
         .fold(panel, Panel::finding)
         .controls(controls(cx))
-        .charts([charts::gaps(cx, survey), charts::diagram(cx, open, stage)])
-        .table(table::groups(cx, survey, open, stage, columns))
-        .notes(notes(cx, survey, stage))
+        .charts([charts::gaps(cx, survey), charts::diagram(cx, open)])
+        .table(table::groups(cx, survey, open, columns))
+        .notes(notes(cx, survey))
         .methods(if cx.predictions.model.event().is_some() {
             &["group-verdict", "ece", "noise-floor"]
         } else {
@@ -65,32 +64,32 @@ fn no_groups(cx: &Context) -> Finding {
     usable_columns(cx).iter().take(MOST_OFFERS).map(offer).fold(finding, Finding::action)
 }
 
-fn findings(cx: &Context, survey: &Survey, stage: Stage) -> Vec<Finding> {
-    let noun = if stage == Stage::AfterFix { "test row" } else { "row" };
+fn findings(cx: &Context, survey: &Survey) -> Vec<Finding> {
+    let noun = if cx.is_fixed() { "test row" } else { "row" };
     let describe = |group: &Group| finding(cx, &group.conditions, &group.assessment, noun);
     match survey.distinct_failures().split_first() {
         Some((worst, rest)) => {
             let rest = rest.iter().take(MOST_FINDINGS - 1).map(|group| describe(group));
             [describe(worst).advice(advice(&worst.assessment))].into_iter().chain(rest).collect()
         }
-        None => vec![none_stands_out(survey, stage)],
+        None => vec![none_stands_out(survey, cx.is_fixed())],
     }
 }
 
-fn none_stands_out(survey: &Survey, stage: Stage) -> Finding {
+fn none_stands_out(survey: &Survey, is_fixed: bool) -> Finding {
     let count =
         |standing| survey.groups.iter().filter(|group| group.assessment.standing == standing).count() as u64;
     let (flagged, small) = (count(Standing::LikeTheRest), count(Standing::TooFew));
     let tested = counted(survey.groups.len() as u64, "group");
-    let after = if stage == Stage::AfterFix { " after one fix for everyone" } else { "" };
+    let after = if is_fixed { " after one fix for everyone" } else { "" };
     if flagged > 0 {
         let text = format!(
             "The model is off in {flagged} of {tested}{after}, but none is clearly worse than the rest."
         );
         return Finding::new(Tone::Neutral, text)
-            .advice(match stage {
-                Stage::AsGiven => "The fault is shared, so start with one fix for everyone.",
-                Stage::AfterFix => "The fault is shared, and this fix did not remove it. Another may.",
+            .advice(match is_fixed {
+                false => "The fault is shared, so start with one fix for everyone.",
+                true => "The fault is shared, and this fix did not remove it. Another may.",
             })
             .action(Action { tab: Some(Tab::Recalibrate), ..Action::new("Compare fixes") });
     }
@@ -120,9 +119,13 @@ fn warnings(cx: &Context, survey: &Survey) -> impl Iterator<Item = Finding> {
     leak.into_iter().chain(autocorrelation(cx).map(autocorrelation_finding))
 }
 
-fn notes(cx: &Context, survey: &Survey, stage: Stage) -> impl Iterator<Item = String> {
-    let fix = (stage == Stage::AfterFix).then(|| {
-        format!("After one fix for everyone, so what remains belongs to the group. {}", split_sentence(cx))
+fn notes(cx: &Context, survey: &Survey) -> impl Iterator<Item = String> {
+    let fix = cx.is_fixed().then(|| {
+        format!(
+            "After one fix for everyone ({}), so what remains belongs to the group. {}",
+            fix_words(cx),
+            split_sentence(cx)
+        )
     });
     let left_out = (survey.layout.left_out > 0).then(|| {
         format!(

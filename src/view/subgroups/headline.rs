@@ -4,7 +4,7 @@ use super::phrases::{advice, finding, tone, whom};
 use super::slices::set_aside_finding;
 use crate::chart::Format;
 use crate::report::Context;
-use crate::report::subgroups::{Assessment, Conditions, Detail, Fault, Slices, Stage, survey};
+use crate::report::subgroups::{Assessment, Conditions, Detail, Fault, Slices, survey};
 use crate::settings::subgroups::{AFTER_FIX, FOCUS};
 use crate::view::words::counted;
 use crate::view::{Action, Depth, Finding, Headline, Tab, Tile, Value};
@@ -19,7 +19,7 @@ struct Failure<'a> {
 }
 
 pub fn headline(cx: &Context, depth: Depth) -> Headline {
-    let Ok(survey) = &*survey(cx, Stage::AsGiven) else { return Headline::default() };
+    let Ok(survey) = &*survey(cx) else { return Headline::default() };
     let slices = (depth == Depth::Full).then(|| cx.section::<Slices>());
     let mut failures: Vec<Failure> = (survey.distinct_failures().into_iter())
         .map(|group| Failure {

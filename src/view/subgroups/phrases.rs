@@ -43,10 +43,11 @@ impl Vocabulary {
             Model::Binary(_) => {
                 ("Predicted", "Observed", "Observed − predicted", Format::Percent, Format::Points)
             }
-            _ => ("Confidence", "Accuracy", "Accuracy − confidence", Format::Percent, Format::Points),
+            Model::Classes(_) | Model::TopLabel(_) => {
+                ("Confidence", "Accuracy", "Accuracy − confidence", Format::Percent, Format::Points)
+            }
         };
-        let brier =
-            if matches!(cx.predictions.model, Model::Classes(_)) { "Top-label Brier" } else { "Brier" };
+        let brier = if cx.predictions.model.classes().is_some() { "Top-label Brier" } else { "Brier" };
         Self { predicted, observed, gap, value, difference, brier }
     }
 }

@@ -4,7 +4,7 @@ use super::phrases::{finding, whom};
 use super::table;
 use crate::chart::Format;
 use crate::report::Context;
-use crate::report::subgroups::{CoverageSlices, Slice, Slices, Stage, survey};
+use crate::report::subgroups::{CoverageSlices, Slice, Slices, survey};
 use crate::settings::subgroups::TRUST;
 use crate::view::words::{counted, listed};
 use crate::view::{Action, Finding, Panel, Piece, Table, Tone};
@@ -35,7 +35,7 @@ pub(super) fn panels(cx: &Context) -> Vec<Piece> {
 
 /// A slice that the table has already named is no new alarm.
 fn slice_finding(cx: &Context, slice: &Slice) -> Finding {
-    let survey = survey(cx, Stage::AsGiven);
+    let survey = survey(cx);
     if !survey.as_ref().as_ref().is_ok_and(|survey| survey.singles_out(&slice.conditions)) {
         return finding(cx, &slice.conditions, &slice.assessment, "held-out row");
     }

@@ -4,9 +4,7 @@ use super::phrases::{Vocabulary, badge, whom};
 use crate::chart::Format;
 use crate::report::Context;
 use crate::report::regression::given_interval;
-use crate::report::subgroups::{
-    Assessment, Conditions, Detail, Group, Stage, Survey, conformal_coverage, slopes,
-};
+use crate::report::subgroups::{Assessment, Conditions, Detail, Group, Survey, conformal_coverage, slopes};
 use crate::settings::subgroups::FOCUS;
 use crate::stats::{Estimate, Maybe};
 use crate::view::words::counted;
@@ -19,14 +17,14 @@ pub(super) enum Columns {
     All,
 }
 
-pub(super) fn groups(cx: &Context, survey: &Survey, open: &Group, stage: Stage, columns: Columns) -> Table {
+pub(super) fn groups(cx: &Context, survey: &Survey, open: &Group, columns: Columns) -> Table {
     let mut headings = headings(cx, "Group");
     let mut extras = Vec::new();
     if cx.predictions.model.event().is_some() {
         headings.push(Heading::number("Slope", Format::Number).term("slope"));
-        extras.push((columns == Columns::All).then(|| slopes(cx, stage)));
+        extras.push((columns == Columns::All).then(|| slopes(cx)));
     }
-    if stage == Stage::AsGiven {
+    if !cx.is_fixed() {
         headings.push(Heading::number("Conformal coverage", Format::Percent).term("group-coverage"));
         extras.push((columns == Columns::All).then(|| conformal_coverage(cx)));
     }
@@ -83,5 +81,5 @@ pub(super) fn row(cx: &Context, conditions: &Conditions, assessment: &Assessment
             );
         }
     }
-    TableRow::new(cells).rows(assessment.rows)
+    TableRow::new(cells).rows(assessment.rows).group(conditions.0.clone())
 }

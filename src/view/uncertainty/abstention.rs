@@ -13,7 +13,7 @@ use crate::settings::uncertainty::{
 use crate::stats::uncertainty::{RISK, Refusal};
 use crate::stats::{Estimate, Maybe};
 use crate::view::regression::marks::{nominal, number, percent, upright};
-use crate::view::words::{counted, split_sentence};
+use crate::view::words::{counted, deployment_sentence, split_sentence};
 use crate::view::{
     Action, Control, Download, Finding, Heading, Input, Panel, Table, TableRow, Tile, Tone, Value,
 };
@@ -28,7 +28,8 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
                 panel
                     .finding(refused(&abstention, *refusal))
                     .controls(controls(cx, &abstention))
-                    .note(split_sentence(cx)),
+                    .note(split_sentence(cx))
+                    .notes(deployment_sentence(cx)),
             );
         }
     };
@@ -51,8 +52,12 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let panel = most_deferred(rule).into_iter().fold(panel, Panel::finding).charts(charts(&abstention, rule));
     Some(
         panel
-            .downloads([Download::file("uncertainty-rows", "Every row, with its decision (CSV)")])
+            .downloads([
+                Download::file("uncertainty-rows", "Every row, with its decision (CSV)"),
+                Download::file("abstention-rule", "The rule (JSON)"),
+            ])
             .note(split_sentence(cx))
+            .notes(deployment_sentence(cx))
             .notes(caveat)
             .notes(drift),
     )
@@ -85,12 +90,7 @@ fn certified(cx: &Context, abstention: &Abstention, rule: &Certified) -> Finding
         false => format!("Defer when {name} is {side} {threshold}."),
     };
     let text = format!("{opening} Then {promise}, certified at the {} level.", nominal(1.0 - RISK));
-    let bounds = |found: &Maybe<Estimate>| found.as_ref().ok().and_then(|found| found.interval);
-    let falls_short = match abstention.goal {
-        Goal::Accuracy => bounds(&rule.overall.accuracy).is_some_and(|(_, high)| high < target),
-        Goal::Coverage => bounds(&rule.overall.deferred).is_some_and(|(low, _)| 1.0 - low < target),
-    };
-    if falls_short {
+    if abstention.falls_short(rule) {
         return Finding::new(Tone::Warning, text).advice(
             "The test rows fall clearly short of this, so they are probably not like the calibration rows.",
         );
@@ -201,7 +201,12 @@ fn charts(abstention: &Abstention, rule: &Certified) -> Vec<Chart> {
         |id: &str, title: &str, name: &str, pick: fn(&Outcome) -> &Maybe<Estimate>| {
             let points = shown.iter().zip(0..).filter_map(|(group, line)| {
                 let share = pick(&group.found).as_ref().ok()?;
-                Some(Point::new(share.value, f64::from(line)).interval(share.interval).rows(group.found.rows))
+                Some(
+                    Point::new(share.value, f64::from(line))
+                        .interval(share.interval)
+                        .rows(group.found.rows)
+                        .group(group.condition()),
+                )
             });
             let names = shown.iter().map(|group| group_label(group)).collect();
             Chart::new(id, title, Axis::new(name, Format::Percent), Axis::categories("", names))
@@ -236,6 +241,7 @@ pub(super) fn table(cx: &Context) -> Option<Panel> {
             Value::of(baseline),
         ])
         .rows(*rows)
+        .group(group.condition())
     };
     let table = Table::new(
         "abstention-by-group",

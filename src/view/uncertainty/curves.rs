@@ -2,7 +2,6 @@
 
 use super::phrases::{doubt_name, is_numeric};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
-use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::uncertainty::{Ranking, Rankings, doubts, lacks_noise};
 use crate::settings::uncertainty::{ABSTAIN_BY, Doubt};
@@ -19,7 +18,7 @@ fn shown(cx: &Context, loss: f64) -> f64 {
 /// With two classes, entropy ranks rows just as confidence does. Without variances, the epistemic part is the total.
 pub(super) fn is_distinct(cx: &Context, doubt: Doubt) -> bool {
     match doubt {
-        Doubt::Entropy => !matches!(cx.predictions.model, Model::Binary(_)),
+        Doubt::Entropy => !cx.predictions.model.is_binary(),
         Doubt::Epistemic => !lacks_noise(&cx.predictions) || !doubts(&cx.predictions).contains(&Doubt::Total),
         _ => true,
     }
@@ -38,6 +37,10 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
             counted(rankings.draws, "row")
         )
     });
+    let fixed = cx
+        .deployed()
+        .is_fixed()
+        .then(|| "After the recalibration, on the rows that it was not fitted on.".to_owned());
     let panel =
         Panel::new("selective", "Does the model know when it is wrong?").finding(finding(cx, best.0, best.1));
     Some(
@@ -45,6 +48,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
             .charts([chart(cx, &curves, ideal)])
             .table(table(cx, &curves, ideal))
             .notes(draws)
+            .notes(fixed)
             .methods(&["auacc", "error-detection"]),
     )
 }

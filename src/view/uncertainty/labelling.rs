@@ -74,10 +74,9 @@ fn finding(cx: &Context, shortlist: &Shortlist) -> Finding {
 fn chart(cx: &Context, shortlist: &Shortlist) -> Option<Chart> {
     let shown = charted(&shortlist.groups, |shares| shares.of_epistemic);
     let bars = |name: &str, ink, pick: fn(&Shares) -> f64| {
-        let points = shown
-            .iter()
-            .zip(0..)
-            .map(|(group, line)| Point::new(pick(&group.found), f64::from(line)).rows(group.found.rows));
+        let points = shown.iter().zip(0..).map(|(group, line)| {
+            Point::new(pick(&group.found), f64::from(line)).rows(group.found.rows).group(group.condition())
+        });
         Mark::new(MarkKind::Bars, name, ink, points)
     };
     let names = shown.iter().map(|group| group_label(group)).collect();

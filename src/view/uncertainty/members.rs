@@ -3,7 +3,8 @@
 use super::phrases::is_numeric;
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
-use crate::report::regression::{Loss, losses, numeric};
+use crate::report::metrics::CRPS;
+use crate::report::regression::losses;
 use crate::report::uncertainty::{Growth, MEMBER_COVERAGE, Size, ranks};
 use crate::view::regression::marks::{level, nominal, number, percent};
 use crate::view::words::counted;
@@ -111,7 +112,7 @@ pub(super) fn rank_histogram(cx: &Context) -> Option<Panel> {
             .mark(Mark::new(MarkKind::Bars, "Rows", Ink::Accent, bars))
             .mark(level("Right spread", even))
             .caption("A U shape means too little spread, a hump too much, and a slope bias.");
-    let gaussian = losses(cx, numeric(cx)?).get(Loss::Crps).clone().ok();
+    let gaussian = losses(cx).get(CRPS).clone().ok();
     let tile = |value, detail| Tile::new("CRPS", value, Format::Number).detail(detail).term("crps");
     let tiles = gaussian
         .map(|crps| tile(Value::of(crps), "of the pooled Gaussian"))

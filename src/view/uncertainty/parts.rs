@@ -94,7 +94,7 @@ fn density(density: &Density, unit: &str) -> Chart {
     let axis = |name| Axis::new(format!("{name}{unit}"), Format::Number);
     // One crowded corner would otherwise leave every other cell near white.
     let shares = density.cells.iter().map(|cell| cell.share).filter(|&share| share > 0.0);
-    let shares = shares.sorted_by(f64::total_cmp).collect_vec();
+    let shares = shares.sorted_unstable_by(f64::total_cmp).collect_vec();
     let darkest = shares.get(shares.len() * 9 / 10).copied().unwrap_or(1.0);
     Chart::new("uncertainty-density", "Aleatoric against epistemic", axis("Aleatoric"), axis("Epistemic"))
         .mark(
@@ -140,7 +140,12 @@ pub(super) fn group_chart(summary: &Summary, part: usize, pick: Pick) -> Option<
     let shown = charted(&summary.groups, |means| means.epistemic.as_ref().map_or(0.0, |mean| mean.value));
     let bars = shown.iter().zip(0..).filter_map(|(group, line)| {
         let mean = pick(&group.found).as_ref().ok()?;
-        Some(Point::new(mean.value, f64::from(line)).interval(mean.interval).rows(group.found.rows))
+        Some(
+            Point::new(mean.value, f64::from(line))
+                .interval(mean.interval)
+                .rows(group.found.rows)
+                .group(group.condition()),
+        )
     });
     let (mark, name) = (Mark::new(MarkKind::Bars, PARTS[part], INKS[part], bars), PARTS[part].to_lowercase());
     let (x, y) = (
@@ -166,7 +171,9 @@ pub(super) fn table(cx: &Context) -> Option<Panel> {
         let Means { rows, total, aleatoric, epistemic } = &group.found;
         let parts = [total, aleatoric, epistemic].map(Value::of);
         let cells = [Value::text(group_label(group)), Value::of(rows)].into_iter().chain(parts);
-        TableRow::new(cells.chain([Value::of(group.found.epistemic_share())])).rows(*rows)
+        TableRow::new(cells.chain([Value::of(group.found.epistemic_share())]))
+            .rows(*rows)
+            .group(group.condition())
     };
     let table = Table::new(
         "uncertainty-by-group",

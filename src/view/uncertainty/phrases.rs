@@ -3,6 +3,7 @@
 use crate::report::Context;
 use crate::report::uncertainty::InGroup;
 use crate::settings::uncertainty::Doubt;
+use crate::stats::InOrder;
 
 pub(super) fn is_numeric(cx: &Context) -> bool {
     cx.predictions.model.event().is_none()
@@ -47,7 +48,7 @@ pub(super) fn charted<T>(groups: &[InGroup<T>], value: impl Fn(&T) -> f64) -> Ve
     const MOST: usize = 14;
     let mut shown: Vec<&InGroup<T>> = groups.iter().collect();
     if shown.len() > MOST {
-        shown.sort_by(|a, b| value(&b.found).total_cmp(&value(&a.found)));
+        shown.order_by(|a, b| value(&b.found).total_cmp(&value(&a.found)));
         shown.truncate(MOST);
     }
     shown

@@ -30,7 +30,7 @@ pub(super) fn text(cx: &Context, fitted: &Fitted) -> Result<String, Error> {
             )));
         }
         Model::Classes(classes) => writer.query(classes),
-        _ => writer.expression(),
+        Model::Binary(_) | Model::TopLabel(_) | Model::Numeric(_) => writer.expression(),
     };
     Ok(format!("-- {}\n{body}\n", provenance(fitted)))
 }

@@ -1,0 +1,164 @@
+//! What differs between the kinds of model. Every match here is exhaustive, so a new kind must answer each.
+
+use std::sync::Arc;
+
+use super::{Binary, ClassScores, Classes, Event, Interval, Model, Numeric, Quantile, TopLabel, TopLabels};
+use crate::stats::calibration::is_decided;
+use crate::table::Values;
+
+impl Model {
+    /// What calibration is about: the positive class, or the top label being right.
+    pub fn event(&self) -> Option<&Event> {
+        match self {
+            Self::Binary(Binary { event, .. })
+            | Self::Classes(Classes { top: event, .. })
+            | Self::TopLabel(TopLabel { top: event, .. }) => Some(event),
+            Self::Numeric(_) => None,
+        }
+    }
+
+    pub fn binary(&self) -> Option<&Binary> {
+        match self {
+            Self::Binary(binary) => Some(binary),
+            Self::Classes(_) | Self::TopLabel(_) | Self::Numeric(_) => None,
+        }
+    }
+
+    pub fn classes(&self) -> Option<&Classes> {
+        match self {
+            Self::Classes(classes) => Some(classes),
+            Self::Binary(_) | Self::TopLabel(_) | Self::Numeric(_) => None,
+        }
+    }
+
+    pub fn numeric(&self) -> Option<&Numeric> {
+        match self {
+            Self::Numeric(numeric) => Some(numeric),
+            Self::Binary(_) | Self::Classes(_) | Self::TopLabel(_) => None,
+        }
+    }
+
+    pub fn is_binary(&self) -> bool {
+        self.binary().is_some()
+    }
+
+    /// Whether its event is that the top label is right.
+    pub fn is_about_top_label(&self) -> bool {
+        match self {
+            Self::Classes(_) | Self::TopLabel(_) => true,
+            Self::Binary(_) | Self::Numeric(_) => false,
+        }
+    }
+
+    /// Whether every class has a probability, which sets and entropies need.
+    pub fn scores_each_class(&self) -> bool {
+        match self {
+            Self::Binary(_) | Self::Classes(_) => true,
+            Self::TopLabel(_) | Self::Numeric(_) => false,
+        }
+    }
+
+    pub fn class_names(&self) -> &[String] {
+        match self {
+            Self::Binary(binary) => &binary.names,
+            Self::Classes(classes) => &classes.names,
+            Self::TopLabel(top) => top.labels.as_ref().map_or(&[], |labels| &labels.names),
+            Self::Numeric(_) => &[],
+        }
+    }
+
+    /// The true class of a case with an outcome, where there are classes and it is no draw.
+    pub fn true_class(&self, case: usize) -> Option<usize> {
+        match self {
+            Self::Binary(binary) => {
+                Some(binary.event.y[case]).filter(|&y| is_decided(y)).map(|y| usize::from(y == 1.0))
+            }
+            Self::Classes(classes) => Some(classes.y[case] as usize),
+            Self::TopLabel(top) => top.labels.as_ref().map(|labels| labels.y[case] as usize),
+            Self::Numeric(_) => None,
+        }
+    }
+
+    /// Whether a case has the same outcome as one of another model of this kind. `None` where the file only says
+    /// whether each model was right, which may differ.
+    pub(super) fn shares_outcome(&self, case: usize, other: &Self, its_case: usize) -> Option<bool> {
+        let class = |model: &Self, case| Some(model.class_names()[model.true_class(case)?].to_lowercase());
+        match self {
+            Self::Binary(binary) => Some(binary.event.y[case] == other.event()?.y[its_case]),
+            Self::Classes(_) => Some(self.true_class(case) == other.true_class(its_case)),
+            Self::TopLabel(_) => Some(class(self, case)? == class(other, its_case)?),
+            Self::Numeric(numeric) => {
+                // One file may hold single precision.
+                let (own, other) = (numeric.y[case], other.numeric()?.y[its_case]);
+                Some((own - other).abs() <= 1e-6 * own.abs())
+            }
+        }
+    }
+
+    /// A model as it was read, on these of its cases, of which the first `known` have outcomes.
+    pub(super) fn gather(&self, cases: &[u32], known: usize) -> Self {
+        let pick = |values: &Values, cases: &[u32]| {
+            Arc::new(cases.iter().map(|&case| values[case as usize]).collect())
+        };
+        let codes = |codes: &[u32], cases: &[u32]| -> Vec<u32> {
+            cases.iter().map(|&case| codes[case as usize]).collect()
+        };
+        let (all, known) = (|values: &Values| -> Values { pick(values, cases) }, &cases[..known]);
+        let event = |event: &Event| Event {
+            p: all(&event.p),
+            y: pick(&event.y, known),
+            logit: event.logit.as_ref().map(all),
+        };
+        match self {
+            Self::Binary(binary) => {
+                Self::Binary(Binary { event: event(&binary.event), names: binary.names.clone() })
+            }
+            Self::Classes(classes) => Self::Classes(Classes {
+                top: event(&classes.top),
+                names: classes.names.clone(),
+                scores: ClassScores {
+                    rows: Arc::new(codes(&classes.scores.rows, cases)),
+                    ..classes.scores.clone()
+                },
+                y: codes(&classes.y, known),
+                predicted: codes(&classes.predicted, cases),
+            }),
+            Self::TopLabel(label) => Self::TopLabel(TopLabel {
+                top: event(&label.top),
+                labels: label.labels.as_ref().map(|labels| TopLabels {
+                    names: labels.names.clone(),
+                    y: codes(&labels.y, known),
+                    predicted: codes(&labels.predicted, cases),
+                }),
+            }),
+            Self::Numeric(numeric) => Self::Numeric(Numeric {
+                y: pick(&numeric.y, known),
+                mean: numeric.mean.as_ref().map(all),
+                sd: numeric.sd.as_ref().map(all),
+                quantiles: numeric
+                    .quantiles
+                    .iter()
+                    .map(|q| Quantile { level: q.level, values: all(&q.values) })
+                    .collect(),
+                interval: numeric.interval.as_ref().map(|given| Interval {
+                    lower: all(&given.lower),
+                    upper: all(&given.upper),
+                    level: given.level,
+                }),
+            }),
+        }
+    }
+
+    /// Without the quantiles and the interval whose levels another model lacks, so that their losses are alike.
+    /// `None` if there are none to drop.
+    pub fn cut_down_to(&self, other: &Self) -> Option<Self> {
+        let (own, other) = (self.numeric()?, other.numeric()?);
+        let mut kept = own.clone();
+        kept.quantiles.retain(|own| other.quantiles.iter().any(|theirs| theirs.level == own.level));
+        kept.interval.take_if(|own| other.interval.as_ref().is_none_or(|theirs| theirs.level != own.level));
+        let is_smaller =
+            kept.quantiles.len() < own.quantiles.len() || kept.interval.is_some() != own.interval.is_some();
+        let is_left = kept.mean.is_some() || kept.interval.is_some() || !kept.quantiles.is_empty();
+        (is_smaller && is_left).then_some(Self::Numeric(kept))
+    }
+}

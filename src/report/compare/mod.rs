@@ -1,0 +1,27 @@
+//! One model against its rivals on the cases that they share, and against itself in other periods.
+
+mod contrast;
+mod figures;
+mod periods;
+mod rivals;
+
+pub use contrast::{Contrast, Pair, Verdict};
+pub(super) use figures::{model_figures, period_figures};
+pub use periods::{Change, Period, change, likely_period, periods};
+pub use rivals::{Breakdown, Comparison, GroupContrast, Groups, Rivalry, breakdown, challenger, groups};
+
+use super::Context;
+use crate::settings::compare::CHALLENGER;
+use crate::{Choice, Error};
+
+/// Refuses settings that do not fit these predictions.
+pub(super) fn check(cx: &Context) -> Result<(), Error> {
+    periods::grouping(cx)?;
+    match cx.get(&CHALLENGER).filter(|name| !name.is_empty()) {
+        Some(name) if cx.models().iter().all(|model| model.predictions.name != name) => {
+            Err(Error::new(format!("“challenger” names “{name}”, but there is no such model."))
+                .with_choices([Choice::new("Use the best rival", [(CHALLENGER.name, "")])]))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,126 @@
+//! One model against itself, across the values of the `period` column.
+
+use std::sync::Arc;
+
+use crate::predictions::{Grouping, MISSING_GROUP};
+use crate::report::metrics::{Metric, Scale};
+use crate::report::monitoring::{Aspect, LEVEL, Shift, shifts_between};
+use crate::report::subject::Subject;
+use crate::report::{Context, calibration};
+use crate::settings::compare::PERIOD;
+use crate::settings::general::CUT;
+use crate::stats::{Check, Difference, Estimate, Maybe, Undefined, mean_with_interval};
+use crate::{Choice, Error};
+
+const MOST_PERIODS: usize = 60;
+/// A score must move by this share of itself to matter.
+const TOLERATED_CHANGE: f64 = 0.02;
+
+pub struct Period {
+    pub name: String,
+    pub cx: Context,
+}
+
+/// Every value is a period, unless `cut` names the column.
+pub(super) fn grouping(cx: &Context) -> Result<Option<Arc<Grouping>>, Error> {
+    let found = cx.cached("", || {
+        let Some(column) = cx.get(&PERIOD).filter(|column| !column.is_empty()) else { return Ok(None) };
+        let column = cx.predictions.column_name(&column)?;
+        let cut = cx.get(&CUT).into_iter().rfind(|(name, _)| cx.predictions.column_name(name) == Ok(column));
+        let grouping = cx.predictions.grouping(column, Some(cut.map(|(_, cuts)| cuts).unwrap_or_default()))?;
+        match grouping.names.len() {
+            ..=MOST_PERIODS => Ok(Some(Arc::new(grouping))),
+            many => Err(Error::new(format!(
+                "“{column}” has {many} values, and at most {MOST_PERIODS} periods are compared. Choose a coarser \
+                 column, or make it the “time” and use the Monitor tab."
+            ))),
+        }
+    });
+    let without = Choice::new("Compare no periods", [(PERIOD.name, "")]);
+    Result::clone(&found).map_err(|error: Error| error.with_choices([without]))
+}
+
+/// A column whose name says that it holds periods, and that has a few.
+pub fn likely_period(cx: &Context) -> Option<String> {
+    const NAMES: [&str; 8] =
+        ["year", "quarter", "period", "release", "version", "vintage", "cohort", "season"];
+    let is_named = |column: &&String| {
+        column.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|word| NAMES.contains(&word))
+    };
+    let has_few = |column: &&String| {
+        cx.grouping(column).is_ok_and(|found| found.cuts.is_none() && (2..=12).contains(&found.names.len()))
+    };
+    let time = cx.predictions.time.as_ref().filter(|time| !time.is_calendar).map(|time| time.column.clone());
+    cx.searchable_columns().iter().chain(&time).filter(is_named).find(has_few).cloned()
+}
+
+/// In order, without those that have no outcome.
+pub fn periods(cx: &Context) -> Vec<Period> {
+    let Ok(Some(column)) = grouping(cx) else { return Vec::new() };
+    let period = |(code, name): (usize, &String)| {
+        let on_its_rows = || {
+            // Asked for again, so that the cache learns which settings these rows depend on.
+            let column = grouping(cx).ok().flatten().ok_or(Undefined::NO_ROWS)?;
+            let is_in = |case: usize| column.code(case) as usize == code;
+            let own = cx.predictions.restricted(cx.predictions.model.clone(), &cx.split(), &is_in);
+            if own.rows().is_empty() { Err(Undefined::NO_ROWS) } else { Ok(Arc::new(own)) }
+        };
+        Some(Period { name: name.clone(), cx: cx.about(Subject::Period(code), &on_its_rows).ok()? })
+    };
+    column.names.iter().enumerate().filter(|(_, name)| *name != MISSING_GROUP).filter_map(period).collect()
+}
+
+/// From one period to the next. Their cases differ, so nothing is paired.
+pub struct Change {
+    pub metric: Metric,
+    pub scores: [f64; 2],
+    /// The later less the earlier, with its 95% interval.
+    pub difference: Estimate,
+    /// The score's test shares 5% with those of the shifts.
+    pub is_worse: bool,
+    pub is_better: bool,
+    pub shifts: Vec<Shift>,
+}
+
+impl Change {
+    /// Whether the model discriminates less, or its slope or its mean gap has moved away from the ideal.
+    pub fn has_lost(&self, aspect: Aspect) -> bool {
+        self.shifts.iter().any(|shift| shift.aspect == aspect && shift.has_worsened())
+    }
+
+    /// A higher loss alone may only mean harder cases.
+    pub fn has_decayed(&self) -> bool {
+        self.shifts.iter().any(Shift::has_worsened)
+    }
+}
+
+pub(super) fn score(metric: Metric, period: &Period) -> Maybe<Estimate> {
+    let (rows, by_case) = (period.cx.predictions.rows(), metric.by_case(&period.cx.predictions.model)?);
+    let found = mean_with_interval(rows.pick(&rows.filter(|case| !by_case(case).is_nan())), &by_case)?;
+    if found.value.is_finite() { Ok(found) } else { Err(Undefined::new("a loss is infinite")) }
+}
+
+pub fn change(cx: &Context, earlier: &Period, later: &Period) -> Arc<Maybe<Change>> {
+    later.cx.cached(&earlier.name, || {
+        let both =
+            |&metric: &Metric| Some((metric, [score(metric, earlier).ok()?, score(metric, later).ok()?]));
+        let scored = Metric::proper_for(&cx.predictions.model).iter().find_map(both);
+        let (metric, [before, after]) = scored.ok_or(Undefined::new("no proper score is finite in both"))?;
+        let difference = Difference::unpaired(before, after);
+        let harm = if metric.scale == Scale::Share { -difference.value } else { difference.value };
+        let moved = |effect| Check {
+            effect,
+            tolerance: TOLERATED_CHANGE * before.value.abs(),
+            p_value: difference.p_value(),
+        };
+        let cases = [earlier, later].map(|period| period.cx.predictions.rows().filter(|_| true));
+        Ok(Change {
+            metric,
+            scores: [before.value, after.value],
+            difference: difference.estimate(calibration::LEVEL),
+            is_worse: moved(harm).fails(LEVEL),
+            is_better: moved(-harm).fails(LEVEL),
+            shifts: shifts_between(cx, [&cases[0], &cases[1]])?,
+        })
+    })
+}

@@ -1,0 +1,70 @@
+//! What the report says about rival models, and about one model in several periods.
+
+mod curves;
+mod groups;
+mod models;
+mod parts;
+mod periods;
+mod phrases;
+mod terms;
+
+pub(super) use terms::TERMS;
+
+use super::{Action, Depth, Headline, Locked, Panel, Piece, Step, Tab, Tone};
+use crate::report::Context;
+use crate::report::compare::{likely_period, periods};
+use crate::settings::compare::PERIOD;
+
+fn has_rivals(cx: &Context) -> bool {
+    cx.models().len() > 1 || !cx.models_left_out().is_empty()
+}
+
+/// Whether the file calls for the tab.
+pub(super) fn is_offered(cx: &Context) -> bool {
+    has_rivals(cx) || !periods(cx).is_empty() || likely_period(cx).is_some()
+}
+
+fn pieces(panels: impl IntoIterator<Item = Option<Panel>>) -> Vec<Piece> {
+    panels.into_iter().flatten().map(Piece::from).collect()
+}
+
+pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
+    let (has_rivals, has_periods) = (has_rivals(cx), !periods(cx).is_empty());
+    if !has_rivals && !has_periods {
+        let offer = |column: String| Action::new(format!("Compare by {column}")).set(&PERIOD, column);
+        return Err(Locked {
+            text: "This needs a second model, as a column or a file over the same cases; or a column of periods, \
+                   such as the year, to compare the model with itself."
+                .into(),
+            sample: None,
+            actions: likely_period(cx).map(offer).into_iter().collect(),
+        });
+    }
+    let steps = [
+        (has_rivals, Step::quick("Pairing the models", |cx| pieces([Some(models::panel(cx))]))),
+        (has_rivals, Step::quick("Recalibrating both", |cx| pieces([parts::panel(cx)]))),
+        (has_rivals, Step::quick("Comparing each group", |cx| pieces([groups::panel(cx)]))),
+        (has_periods, Step::quick("Comparing the periods", |cx| pieces([Some(periods::panel(cx))]))),
+        (has_rivals, Step::slow("Scoring each model", |cx| pieces([models::own_rows(cx)]))),
+    ];
+    Ok(steps.into_iter().filter(|(applies, _)| *applies).map(|(_, step)| step).collect())
+}
+
+/// The models' curves on the Calibration tab, where embeds of them point.
+pub(super) fn side_by_side(cx: &Context) -> Option<Panel> {
+    let charts = [curves::of_models(cx, "model-reliability"), models::chart(cx, "model-differences")];
+    let panel = Panel::new("models", "The models side by side").charts(charts.into_iter().flatten());
+    (!panel.blocks.is_empty()).then(|| panel.note("The Compare tab says which is better.").folded())
+}
+
+pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
+    let between_models = models::finding(cx).map(|mut finding| {
+        if let Some(warning) = (depth == Depth::Full).then(|| groups::warning(cx)).flatten() {
+            (finding.tone, finding.advice) = (Tone::Warning, warning);
+        }
+        finding.action(Action::new("Compare the models").go(Tab::Compare, "compare"))
+    });
+    let between_periods = periods::finding(cx, &periods(cx))
+        .map(|finding| finding.action(Action::new("Compare the periods").go(Tab::Compare, "periods")));
+    Headline { findings: between_models.into_iter().chain(between_periods).collect(), ..Headline::default() }
+}

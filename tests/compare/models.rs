@@ -1,0 +1,281 @@
+//! Which model is better. `scripts/references/compare.py` prints the reference values.
+
+use plumbline::export::share::Snapshot;
+use plumbline::report::Context;
+use plumbline::report::compare::{Comparison, Verdict};
+use plumbline::view::{self, Block, Tab, Tone};
+use strum::VariantArray;
+
+use crate::common::{assert_near, context, figure, panels, refusal, sample, value, words};
+use crate::files::{COLUMNS, KINDS, champion_and_challenger, even, event, normal, simulated, with};
+
+pub fn reference(header: &str, line: impl Fn(usize, [f64; 4]) -> String) -> String {
+    simulated(header, 400, 0, |row, _| line(row, [389, 577, 211, 733].map(|step| even(row, step))))
+}
+
+#[track_caller]
+fn assert_estimate(cx: &Context, name: &str, wanted: [f64; 3]) {
+    let found = figure(cx, name);
+    let (low, high) = found.interval.unwrap();
+    [found.value.unwrap(), low, high]
+        .into_iter()
+        .zip(wanted)
+        .for_each(|(found, wanted)| assert_near(found, wanted, 1e-8));
+}
+
+#[track_caller]
+pub fn assert_says(cx: &Context, tab: Tab, phrase: &str) {
+    let findings =
+        panels(cx, tab).into_iter().flat_map(|panel| panel.blocks).filter_map(|block| match block {
+            Block::Finding(finding) => Some(format!("{} {}\n", finding.text, finding.advice)),
+            Block::Note(note) => Some(note + "\n"),
+            _ => None,
+        });
+    let said: String = findings.collect();
+    assert!(said.contains(phrase), "{said}");
+}
+
+fn verdict(cx: &Context) -> Verdict {
+    cx.section::<Comparison>().rivals[0].overall.as_ref().unwrap().verdict
+}
+
+#[test]
+fn differences_match_scipy_at_a_level_shared_among_the_rivals() {
+    let csv = reference("old,new,third,y,region", |row, [u, v, w, z]| {
+        format!(
+            "{},{},{w},{},{}",
+            (u + w) / 2.0,
+            (3.0 * u + z) / 4.0,
+            u8::from(v < u),
+            if row % 4 == 0 { "north" } else { "south" }
+        )
+    });
+    let cx = context(&csv, &with(&COLUMNS, &[("rival", "third")]));
+    assert_estimate(
+        &cx,
+        "calibration.brier_difference model=new",
+        [-0.04598154149817156, -0.06218874445779362, -0.029774338538549487],
+    );
+    assert_near(
+        value(&cx, "calibration.brier_difference model=new & region=north"),
+        -0.03411727861044456,
+        1e-12,
+    );
+    assert_near(
+        value(&cx, "calibration.auc_difference model=new & region=north"),
+        0.09123649459783911,
+        1e-12,
+    );
+    assert_says(&cx, Tab::Compare, "Against “old”, “new” is better; “third” is worse.");
+    assert_says(
+        &context(&csv, &with(&COLUMNS, &[("rival", "third"), ("challenger", "third")])),
+        Tab::Compare,
+        "“old” is better than “third”",
+    );
+    assert!(
+        refusal(&csv, &with(&COLUMNS, &[("challenger", "fourth")])).to_string().contains("no such model")
+    );
+}
+
+#[test]
+fn gaps_leave_the_same_pairs_in_columns_and_in_stacks() {
+    let predictions = |row: usize, [u, v, w, z]: [f64; 4]| {
+        let new = if row % 5 > 0 { ((3.0 * u + z) / 4.0).to_string() } else { String::new() };
+        ((u + w) / 2.0, new, u8::from(v < u))
+    };
+    let wide = reference("old,new,y,region", |row, draws| {
+        let (old, new, y) = predictions(row, draws);
+        format!("{old},{new},{y},north")
+    });
+    let long = reference("case,system,p,y", |row, draws| {
+        let (old, new, y) = predictions(row, draws);
+        format!("c{row},old,{old},{y}\nc{row},new,{new},{y}")
+    });
+    let mut lines: Vec<&str> = long.lines().collect();
+    lines[1..].sort_by_key(|line| line.split(',').nth(2));
+    let stacked = |id| {
+        vec![("probability", "p"), ("outcome", "y"), ("model", "system"), ("primary", "old"), ("id", id)]
+    };
+    for cx in
+        [context(&wide, &COLUMNS), context(&long, &stacked("")), context(&lines.join("\n"), &stacked("case"))]
+    {
+        assert_eq!(value(&cx, "compare.rows model=new"), 320.0);
+        assert_estimate(
+            &cx,
+            "calibration.brier_difference model=new",
+            [-0.04862319652273493, -0.06457458538108349, -0.03267180766438637],
+        );
+    }
+    let shuffled = context(&lines.join("\n"), &stacked(""));
+    assert_says(&shuffled, Tab::Compare, "cannot be compared: their rows differ");
+    assert_eq!(figure(&shuffled, "compare.told_apart model=new").value, None);
+}
+
+#[test]
+fn a_model_that_skips_the_hard_cases_does_not_win_by_it() {
+    let csv = simulated("old,new,y,region", 2000, 1, |row, random| {
+        let p = if row % 2 == 0 { 0.5 } else { 0.02 };
+        format!("{p},{},{},north", if row % 2 == 0 { "" } else { "0.2" }, event(random, p))
+    });
+    let cx = context(&csv, &COLUMNS);
+    assert!(value(&cx, "calibration.brier model=new") < value(&cx, "calibration.brier model=old"));
+    for tab in [Tab::Overview, Tab::Compare] {
+        assert_says(&cx, tab, "“old” is better than “new”");
+    }
+}
+
+#[test]
+fn the_true_mean_of_a_skewed_outcome_beats_its_median() {
+    let csv = simulated("mean,median,y", 4000, 1, |row, random| {
+        let scale = 1.0 + (row % 5) as f64;
+        format!("{},{scale},{}", scale * 0.5_f64.exp(), scale * normal(random).exp())
+    });
+    let cx = context(&csv, &[("mean", "mean"), ("rival", "median"), ("outcome", "y")]);
+    assert!(value(&cx, "regression.mae_difference model=median") < 0.0);
+    assert_says(&cx, Tab::Compare, "“mean” is better than “median”: its mean squared error is");
+}
+
+#[test]
+fn numbers_are_compared_by_what_both_models_state() {
+    let csv = reference("old,spread,new,y", |_, [u, v, w, _]| {
+        format!("{},2,{},{}", 10.0 * u + 4.0 * w, 10.0 * u + 2.0, 10.0 * u + 4.0 * v)
+    });
+    let given =
+        [("mean", "old"), ("sd", "spread"), ("rival", "new"), ("outcome", "y"), ("score", "normalized")];
+    let cx = context(&csv, &given);
+    assert_estimate(
+        &cx,
+        "regression.mse_difference model=new",
+        [-1.2769828333894848, -1.5625001031989454, -0.9914655635800241],
+    );
+    assert_eq!(figure(&cx, "regression.crps model=new").value, None);
+    // The standard deviation stays with the model that it belongs to.
+    let switched = context(&csv, &with(&given[..4], &[("primary", "new")]));
+    assert_eq!(figure(&switched, "regression.crps").value, None);
+    assert_eq!(value(&switched, "regression.crps model=old"), value(&cx, "regression.crps"));
+
+    let csv = reference("case,system,tau,q,y", |row, [u, v, ..]| {
+        let line = |(system, level, offset): (&str, f64, f64)| {
+            format!("c{row},{system},{level},{},{}", 10.0 * u + offset, 10.0 * u + 4.0 * v)
+        };
+        let stated = [
+            ("a", 0.01, -1.0),
+            ("a", 0.25, 0.0),
+            ("a", 0.75, 4.0),
+            ("a", 0.99, 5.0),
+            ("b", 0.25, 1.0),
+            ("b", 0.75, 3.0),
+        ];
+        stated.map(line).join("\n")
+    });
+    let cx = context(
+        &csv,
+        &[
+            ("quantile", "q"),
+            ("quantile-level", "tau"),
+            ("id", "case"),
+            ("model", "system"),
+            ("outcome", "y"),
+        ],
+    );
+    assert_near(value(&cx, "regression.pinball_difference model=b"), -0.12371655104063428, 1e-12);
+    assert_says(&cx, Tab::Compare, "“b” is better than “a”: its pinball loss");
+}
+
+#[test]
+fn models_with_outcomes_of_their_own_are_ranked_by_accuracy() {
+    // The second is nearly always wrong and says so, which gives it the better Brier score.
+    let csv = simulated("question,system,sure,right", 200, 1, |row, _| {
+        format!("q{row},a,0.7,{}\nq{row},b,0.1,{}", u8::from(row % 10 < 7), u8::from(row % 10 == 9))
+    });
+    let cx = context(
+        &csv,
+        &[("confidence", "sure"), ("outcome", "right"), ("model", "system"), ("id", "question")],
+    );
+    assert_near(value(&cx, "calibration.accuracy_difference model=b"), -0.6, 1e-12);
+    assert_near(value(&cx, "calibration.brier_difference model=b"), 0.09 - 0.21, 1e-12);
+    assert_says(&cx, Tab::Compare, "“a” is better than “b”: its accuracy is 70.0% against 10.0%");
+}
+
+#[test]
+fn a_few_disputed_outcomes_are_left_out_and_many_stop_the_comparison() {
+    let with_disputes = |every: usize| {
+        let csv = simulated("case,system,p,y", 200, 1, |row, _| {
+            format!("c{row},a,0.4,{}\nc{row},b,0.6,{}", row % 2, (row + usize::from(row % every == 0)) % 2)
+        });
+        context(&csv, &[("probability", "p"), ("outcome", "y"), ("model", "system"), ("id", "case")])
+    };
+    assert_eq!(value(&with_disputes(50), "compare.rows model=b"), 196.0);
+    assert_says(&with_disputes(50), Tab::Compare, "gives them another outcome: 4 cases");
+    assert_says(&with_disputes(3), Tab::Compare, "cases with the same id have different outcomes");
+}
+
+#[test]
+fn the_rows_said_to_be_needed_are_about_enough() {
+    let compare = |cases, seed| {
+        let (csv, settings) = KINDS[4].stacked(&[0.3, 0.45], cases, seed);
+        context(&csv, &settings)
+    };
+    // The true difference is 0.45² − 0.3², so take a small file that happens to show just that.
+    let is_typical = |cx: &Context| (value(cx, "regression.mse_difference model=m1") - 0.1125).abs() < 0.004;
+    let small = (0..).map(|seed| compare(150, seed)).find(is_typical).unwrap();
+    let Verdict::CannotTell { rows_needed: Some(needed) } = verdict(&small) else {
+        panic!("{:?}", verdict(&small))
+    };
+    assert_says(&small, Tab::Compare, "These rows cannot tell “m0” from “m1”");
+    let found = (0..100).filter(|&seed| verdict(&compare(needed as usize, seed)) == Verdict::Worse).count();
+    assert!((62..=95).contains(&found), "{found} of 100 with {needed} rows");
+}
+
+#[test]
+fn a_copy_of_a_model_scores_the_same() {
+    let csv = reference("old,new,y,region", |_, [u, v, ..]| format!("{u},{u},{},north", u8::from(v < u)));
+    assert_says(&context(&csv, &COLUMNS), Tab::Compare, "score the same on every case");
+}
+
+#[test]
+fn calibration_and_discrimination_are_told_apart() {
+    let cx = context(&champion_and_challenger(20_000, 9.0, false), &COLUMNS);
+    assert_says(&cx, Tab::Compare, "“new” ranks better");
+    assert_says(&cx, Tab::Compare, "After Platt scaling of each, “new”");
+    assert_says(&cx, Tab::Compare, "“new”: poorly calibrated, overconfident.");
+}
+
+#[test]
+fn a_winner_is_shown_where_it_is_worse() {
+    let cx = context(&champion_and_challenger(12_000, 1.0, true), &COLUMNS);
+    assert_eq!(verdict(&cx), Verdict::Better);
+    assert_says(&cx, Tab::Compare, "“new” is worse for region north (1,500 cases)");
+    let Block::Finding(first) = &panels(&cx, Tab::Overview)[1].blocks[0] else { panic!() };
+    assert!(first.text.starts_with("“new” is better than “old”"), "{first:?}");
+    assert_eq!((first.tone, first.advice.as_str()), (Tone::Warning, "But “new” is worse for region north."));
+}
+
+#[test]
+fn one_control_makes_a_rival_the_subject_of_every_tab() {
+    let csv = champion_and_challenger(2000, 3.0, false);
+    assert!(words(&context(&csv, &COLUMNS), Tab::Compare).contains(r#"key: "primary""#));
+    let switched = context(&csv, &with(&COLUMNS, &[("primary", "new")]));
+    let alone =
+        context(&csv, &[("probability", "new"), ("rival", "old"), ("outcome", "y"), ("group", "region")]);
+    for &tab in Tab::VARIANTS.iter().filter(|tab| ![Tab::Compare, Tab::Calibration].contains(tab)) {
+        assert_eq!(panels(&switched, tab), panels(&alone, tab));
+    }
+    assert_eq!(panels(&switched, Tab::Calibration)[0], panels(&alone, Tab::Calibration)[0]);
+    assert!(view::summary(&switched).reading.contains("“new”"));
+}
+
+#[test]
+fn the_tab_appears_only_for_files_that_call_for_it() {
+    let has_tab = |cx: &Context| {
+        Snapshot::take(cx, Vec::new(), Tab::VARIANTS).tabs.iter().any(|view| view.tab == Tab::Compare)
+    };
+    assert!(!has_tab(&sample("digits", &[])));
+    for kind in &KINDS {
+        let (csv, settings) = kind.stacked(&[0.3, 0.5, 0.9], 200, 1);
+        let cx = context(&csv, &settings);
+        assert!(has_tab(&cx));
+        let ids: Vec<String> = panels(&cx, Tab::Compare).into_iter().map(|panel| panel.id).collect();
+        assert_eq!(ids, ["compare", "compare-parts", "compare-groups", "compare-scores"], "{}", kind.name);
+    }
+}
