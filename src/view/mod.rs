@@ -30,4 +30,4 @@ pub use panel::{Block, Finding, Panel, Piece, RowPanel, Tile};
 pub use stage::Stage;
 pub use summary::{Summary, summary};
 pub use table::{Heading, Table, TableRow, Value};
-pub use tabs::{Locked, Step, Tab, steps, tabs};
+pub use tabs::{Locked, Step, Tab, panel, steps, tabs};

@@ -33,8 +33,14 @@ pub struct Headline {
 
 pub(super) fn steps() -> Vec<Step> {
     vec![
-        Step::quick("Measuring calibration", |cx| panels(cx, Depth::Quick)),
-        Step::slow("Searching for weak slices and the best fix", |cx| panels(cx, Depth::Full)),
+        Step::quick("Measuring calibration", &["overview", "findings", "overview-more"], |cx| {
+            panels(cx, Depth::Quick)
+        }),
+        Step::slow(
+            "Searching for weak slices and the best fix",
+            &["overview", "findings", "overview-more"],
+            |cx| panels(cx, Depth::Full),
+        ),
     ]
 }
 

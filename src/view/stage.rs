@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Step;
+
 /// Work that is about to start, or under way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stage {
@@ -15,5 +17,14 @@ pub struct Stage {
 impl Stage {
     pub fn new(label: impl Into<String>) -> Self {
         Self { label: label.into(), done: None, is_extra: false }
+    }
+
+    /// Before the step at this place.
+    pub fn before(steps: &[Step], place: usize) -> Self {
+        Self {
+            label: steps[place].label.into(),
+            done: (place > 0).then(|| place as f64 / steps.len() as f64),
+            is_extra: steps[place..].iter().all(|step| step.is_slow),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString, VariantArray};
 
-use super::{Action, Piece};
+use super::{Action, Panel, Piece};
 use super::{
     calibration, compare, conformal, monitoring, overview, recalibration, regression, subgroups, uncertainty,
 };
@@ -59,19 +59,33 @@ impl Tab {
 pub struct Step {
     /// Shown while it runs: "Searching for weak slices".
     pub label: &'static str,
+    /// The ids of the panels that it may give.
+    pub panels: &'static [&'static str],
     pub run: fn(&Context) -> Vec<Piece>,
     /// A search or cross-validation. The page is `ready` once only such steps remain.
     pub is_slow: bool,
 }
 
 impl Step {
-    pub fn quick(label: &'static str, run: fn(&Context) -> Vec<Piece>) -> Self {
-        Self { label, run, is_slow: false }
+    pub fn quick(
+        label: &'static str,
+        panels: &'static [&'static str],
+        run: fn(&Context) -> Vec<Piece>,
+    ) -> Self {
+        Self { label, panels, run, is_slow: false }
     }
 
-    pub fn slow(label: &'static str, run: fn(&Context) -> Vec<Piece>) -> Self {
-        Self { label, run, is_slow: true }
+    pub fn slow(
+        label: &'static str,
+        panels: &'static [&'static str],
+        run: fn(&Context) -> Vec<Piece>,
+    ) -> Self {
+        Self { label, panels, run, is_slow: true }
     }
+}
+
+pub(super) fn pieces(panels: impl IntoIterator<Item = Option<Panel>>) -> Vec<Piece> {
+    panels.into_iter().flatten().map(Piece::from).collect()
 }
 
 /// A tab that does not apply to these predictions.
@@ -110,4 +124,10 @@ pub fn steps(cx: &Context, tab: Tab) -> Result<Vec<Step>, Locked> {
         Tab::Conformal => conformal::steps(cx),
         Tab::Monitor => monitoring::steps(cx),
     }
+}
+
+/// One panel in its final form, from the one step that gives it.
+pub fn panel(cx: &Context, tab: Tab, id: &str) -> Option<Piece> {
+    let step = steps(cx, tab).ok()?.into_iter().rfind(|step| step.panels.contains(&id))?;
+    (step.run)(cx).into_iter().find(|piece| piece.on_screen().id == id)
 }

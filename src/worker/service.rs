@@ -5,11 +5,11 @@ use std::path::Path;
 use std::rc::Rc;
 
 use plumbline::Error;
-use plumbline::export::{self, Artifact, share, share::Snapshot, share::Source};
+use plumbline::export::{self, Artifact, share, share::Draft, share::Snapshot, share::Source};
 use plumbline::report::{self, Context, Figure};
 use plumbline::settings::Settings;
 use plumbline::table::Failure;
-use plumbline::view::{self, Block, Panel, Piece, Step, Tab};
+use plumbline::view::{self, Block, Panel, Piece, Tab};
 use strum::VariantArray;
 
 use super::held::{self, Held, Reader, Rows};
@@ -50,22 +50,6 @@ impl Turn<'_> {
     async fn pause(&self) -> Result<(), Halt> {
         wire::sleep(0).await;
         if self.counter.get() == self.number { Ok(()) } else { Err(Halt::Overtaken) }
-    }
-
-    async fn run(&self, cx: &Context, steps: &[Step], on_pieces: &dyn Fn(Vec<Piece>)) -> Result<(), Halt> {
-        for (index, step) in steps.iter().enumerate() {
-            // No pause comes before the first step, so a dragged slider gets results as it moves.
-            if index > 0 {
-                self.pause().await?;
-            }
-            (self.send)(Reply::Stage(Stage {
-                label: step.label.into(),
-                done: (index > 0).then(|| index as f64 / steps.len() as f64),
-                is_extra: steps[index..].iter().all(|step| step.is_slow),
-            }));
-            on_pieces((step.run)(cx));
-        }
-        Ok(())
     }
 
     /// Sends the bulk of long tables ahead, and returns the rest.
@@ -159,7 +143,15 @@ async fn show(cx: &Context, tab: Tab, turn: &Turn<'_>) -> Result<(), Halt> {
     let tabs = tabs.map(|tab| (tab, view::steps(cx, tab).err())).collect();
     (turn.send)(Reply::Outline(Outline { summary: view::summary(cx), tabs, tab }));
     let steps = view::steps(cx, tab).unwrap_or_default();
-    turn.run(cx, &steps, &|pieces| (turn.send)(turn.deliver(&pieces))).await
+    for (place, step) in steps.iter().enumerate() {
+        // No pause comes before the first step, so a dragged slider gets results as it moves.
+        if place > 0 {
+            turn.pause().await?;
+        }
+        (turn.send)(Reply::Stage(Stage::before(&steps, place)));
+        (turn.send)(turn.deliver(&(step.run)(cx)));
+    }
+    Ok(())
 }
 
 /// Sends the outline of a snapshot's tab, and returns its panels.
@@ -201,10 +193,13 @@ async fn take_snapshot(rows: &Rows, settings: &Pairs, turn: &Turn<'_>) -> Result
         return Ok(Rc::clone(snapshot));
     }
     let cx = rows.context(settings, turn.send)?;
-    // Running the steps here fills the cache with progress and Cancel, which `Snapshot::take` lacks.
-    let steps: Vec<Step> = Tab::VARIANTS.iter().flat_map(|&tab| view::steps(&cx, tab)).flatten().collect();
-    turn.run(&cx, &steps, &drop).await?;
-    let snapshot = Rc::new(Snapshot::take(&cx, rows.stamps(turn.send)?, Tab::VARIANTS));
+    let mut draft = Draft::new(&cx, Tab::VARIANTS);
+    while let Some(stage) = draft.next_stage() {
+        (turn.send)(Reply::Stage(stage));
+        draft.advance();
+        turn.pause().await?;
+    }
+    let snapshot = Rc::new(draft.finish(rows.stamps(turn.send)?));
     rows.taken.replace(Some((settings.clone(), Rc::clone(&snapshot))));
     Ok(snapshot)
 }

@@ -60,8 +60,12 @@ pub fn assert_near(found: f64, wanted: f64, tolerance: f64) {
 /// A tab once all its steps have run, private panels included. Empty if the tab is locked.
 pub fn panels(cx: &Context, tab: Tab) -> Vec<Panel> {
     let mut panels: Vec<Panel> = Vec::new();
-    for piece in view::steps(cx, tab).unwrap_or_default().iter().flat_map(|step| (step.run)(cx)) {
+    let steps = view::steps(cx, tab).unwrap_or_default();
+    for (step, piece) in
+        steps.iter().flat_map(|step| (step.run)(cx).into_iter().map(move |piece| (step, piece)))
+    {
         let panel = piece.on_screen().clone();
+        assert!(step.panels.contains(&panel.id.as_str()), "“{}” does not declare {}", step.label, panel.id);
         match panels.iter_mut().find(|known| known.id == panel.id) {
             Some(known) => *known = panel,
             None => panels.push(panel),

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use plumbline::stats::tails::{binomial_at_least, binomial_at_most, normal_above, t_critical, wilson};
-use plumbline::stats::{Level, Rows, correlation, kth_smallest, mean_with_interval, sorted_by};
+use plumbline::stats::{InOrder, Level, Rows, correlation, kth_smallest, mean_with_interval, sorted_by};
 
 use crate::common::assert_near;
 
@@ -66,4 +66,15 @@ fn an_order_statistic_repeats_each_row_by_its_count() {
     let rows = Rows::weighted(6, Some(&counts), None);
     let found = (1..=10).map_while(|k| kth_smallest(&VALUES, rows, k)).collect_vec();
     assert_eq!(found, [1.0, 1.0, 2.0, 2.0, 2.0, 4.0, 5.0, 7.0, 8.0]);
+}
+
+#[test]
+fn the_shared_sort_agrees_with_the_standard_one_and_keeps_ties_in_order() {
+    for length in 0..200_u32 {
+        let mut items: Vec<(u32, u32)> = (0..length).map(|at| ((at * at * 31 + length) % 17, at)).collect();
+        let mut wanted = items.clone();
+        wanted.sort_by_key(|item| item.0);
+        items.order_by_key(|item| item.0);
+        assert_eq!(items, wanted);
+    }
 }

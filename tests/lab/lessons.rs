@@ -6,7 +6,7 @@ use plumbline::lab::active_learning::{ActiveLearning, Strategy};
 use plumbline::lab::guarantee::Guarantee;
 use plumbline::lab::overconfidence::Overconfidence;
 use plumbline::lab::regression::{self, Regression};
-use plumbline::lab::two_kinds::{Method, Region, TwoKinds};
+use plumbline::lab::two_kinds::{Region, Sampler, TwoKinds};
 use plumbline::settings::Settings;
 use statrs::distribution::ContinuousCDF;
 
@@ -54,7 +54,7 @@ fn noise_is_aleatoric_and_emptiness_epistemic() {
         assert_says(&panels, "ensemble", &["is mostly aleatoric"]);
         assert_says(&panels, "dropout", &["is mostly aleatoric"]);
         assert_says(&panels, "comparison", &["5 times the training"]);
-        for (method, contrast) in [(Method::Ensemble, 5.0), (Method::Dropout, 1.5)] {
+        for (method, contrast) in [(Sampler::Ensemble, 5.0), (Sampler::Dropout, 1.5)] {
             let votes = run.test_votes(method, &settings);
             let (noisy, empty) = (run.within(Region::Noisy, &votes), run.within(Region::Empty, &votes));
             assert!(noisy.aleatoric > 0.5 && noisy.aleatoric > 1.5 * empty.aleatoric, "{noisy:?} {empty:?}");
@@ -73,7 +73,7 @@ fn more_data_removes_ignorance_and_leaves_noise() {
             "ensemble",
             &["empty region fell", "added 100 in the empty region"],
         );
-        let (before, after) = (run.votes_before().unwrap(), run.test_votes(Method::Ensemble, &settings));
+        let (before, after) = (run.votes_before().unwrap(), run.test_votes(Sampler::Ensemble, &settings));
         assert!(
             run.within(Region::Empty, &after).epistemic < run.within(Region::Empty, &before).epistemic / 4.0
         );
@@ -95,7 +95,8 @@ fn the_ensemble_learns_the_noise_and_cqr_follows_it() {
         assert_near(right.aleatoric.sqrt() / run.curve.sd(0.8), 1.0, 0.3);
         assert!(gap.epistemic > 4.0 * left.epistemic.max(right.epistemic));
 
-        let (constant, cqr) = (run.assess(regression::Method::Constant), run.assess(regression::Method::Cqr));
+        let (constant, cqr) =
+            (run.assess(regression::IntervalMethod::Constant), run.assess(regression::IntervalMethod::Cqr));
         assert_near(constant.overall.share.value, 0.9, 0.035);
         assert_near(cqr.overall.share.value, 0.9, 0.035);
         assert!(constant.zones[0].share.value > 0.98 && constant.zones[3].share.value < 0.82);

@@ -20,7 +20,7 @@ pub use advice::{reveals, warnings};
 pub use chart_table::chart_table;
 pub use html::html;
 pub use link::{Sharing, open_data, open_report};
-pub use snapshot::{Snapshot, TabView};
+pub use snapshot::{Draft, Snapshot, TabView};
 pub use stamp::{FileStamp, Stamping};
 pub use stored::{LARGEST_JSON, from_json, is_report_json, json};
 pub use terminal::text;

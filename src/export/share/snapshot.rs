@@ -9,7 +9,7 @@ use super::FileStamp;
 use crate::report::Context;
 use crate::settings::general::SEED;
 use crate::stats::Ordered;
-use crate::view::{self, Action, Block, Locked, Panel, Piece, Summary, Tab};
+use crate::view::{self, Action, Block, Locked, Panel, Piece, Stage, Step, Summary, Tab};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -39,43 +39,73 @@ pub struct TabView {
     pub locked: Option<Locked>,
 }
 
-impl TabView {
-    fn compute(cx: &Context, tab: Tab) -> Self {
-        let steps = match view::steps(cx, tab) {
-            Ok(steps) => steps,
-            Err(locked) => return Self { tab, panels: Vec::new(), locked: Some(locked) },
-        };
-        let mut panels: Vec<Panel> = Vec::new();
-        for piece in steps.iter().flat_map(|step| (step.run)(cx)) {
+/// A snapshot in the making. It runs a step at a time, so that its caller can show progress, or stop.
+pub struct Draft<'a> {
+    cx: &'a Context,
+    tabs: Vec<TabView>,
+    steps: Vec<Step>,
+    /// For each step still to run, last first, its place in `tabs`.
+    owners: Vec<usize>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(cx: &'a Context, tabs: &[Tab]) -> Self {
+        let mut draft = Self { cx, tabs: Vec::new(), steps: Vec::new(), owners: Vec::new() };
+        for (place, tab) in
+            view::tabs(cx, tabs, tabs.iter().copied().exactly_one().ok()).into_iter().enumerate()
+        {
+            let steps = view::steps(cx, tab);
+            draft.steps.extend(steps.iter().flatten());
+            draft.owners.resize(draft.steps.len(), place);
+            draft.tabs.push(TabView { tab, panels: Vec::new(), locked: steps.err() });
+        }
+        draft.owners.reverse();
+        draft
+    }
+
+    /// The step that [`Draft::advance`] would run, if any is left.
+    pub fn next_stage(&self) -> Option<Stage> {
+        (!self.owners.is_empty()).then(|| Stage::before(&self.steps, self.steps.len() - self.owners.len()))
+    }
+
+    pub fn advance(&mut self) {
+        let step = self.steps.len() - self.owners.len();
+        let Some(owner) = self.owners.pop() else { return };
+        let panels = &mut self.tabs[owner].panels;
+        for piece in (self.steps[step].run)(self.cx) {
             let Piece::Shared(panel) = piece else { continue };
             match panels.iter_mut().find(|earlier| earlier.id == panel.id) {
                 Some(earlier) => *earlier = panel,
                 None => panels.push(panel),
             }
         }
-        Self { tab, panels, locked: None }
+    }
+
+    /// Runs whatever steps are left.
+    pub fn finish(mut self, files: Vec<FileStamp>) -> Snapshot {
+        while !self.owners.is_empty() {
+            self.advance();
+        }
+        let mut snapshot = Snapshot {
+            version: env!("CARGO_PKG_VERSION").into(),
+            files,
+            settings: self.cx.given_settings(),
+            seed: self.cx.get(&SEED).to_string(),
+            summary: view::summary(self.cx),
+            tabs: self.tabs,
+            has_groups: true,
+            ..Snapshot::default()
+        };
+        snapshot.assumed = snapshot.settings_in_controls();
+        snapshot.freeze();
+        snapshot
     }
 }
 
 impl Snapshot {
     /// Runs every step of these tabs.
     pub fn take(cx: &Context, files: Vec<FileStamp>, tabs: &[Tab]) -> Self {
-        let mut snapshot = Self {
-            version: env!("CARGO_PKG_VERSION").into(),
-            files,
-            settings: cx.given_settings(),
-            seed: cx.get(&SEED).to_string(),
-            summary: view::summary(cx),
-            tabs: view::tabs(cx, tabs, tabs.iter().copied().exactly_one().ok())
-                .into_iter()
-                .map(|tab| TabView::compute(cx, tab))
-                .collect(),
-            has_groups: true,
-            ..Self::default()
-        };
-        snapshot.assumed = snapshot.settings_in_controls();
-        snapshot.freeze();
-        snapshot
+        Draft::new(cx, tabs).finish(files)
     }
 
     /// Whether these are the files that it was made from, whatever they are now called.

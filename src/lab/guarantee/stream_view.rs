@@ -43,7 +43,7 @@ fn finding(run: &Guarantee, shift: f64, fixed: &Replay, adaptive: Option<&Replay
         ),
     };
     let coverage = run.coverage_after(fixed);
-    let (low, high) = coverage.law.band(run.alpha);
+    let (low, high) = coverage.distribution.band(run.alpha);
     let (side, tone) = match coverage.share.value {
         share if share < low => ("under", Tone::Warning),
         share if share > high => ("over", Tone::Neutral),

@@ -15,7 +15,8 @@ pub(super) use main_panel::persistence;
 pub use phrases::{autocorrelation_finding, direction_words, percent, score};
 pub(super) use terms::TERMS;
 
-use super::{Action, Depth, Finding, Headline, Locked, Panel, Piece, Step, Tab, Tile, Value};
+use super::tabs::pieces;
+use super::{Action, Depth, Finding, Headline, Locked, Step, Tab, Tile, Value};
 use crate::chart::{Format, Shape};
 use crate::predictions::Model;
 use crate::report::Context;
@@ -24,10 +25,12 @@ use verdict::Judgement;
 
 pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
     Ok(vec![
-        Step::quick("Measuring calibration", |cx| pieces([main_panel::panel(cx)])),
-        Step::quick("Comparing the classes", |cx| pieces([classes::panel(cx)])),
-        Step::quick("Measuring without bins", |cx| pieces([unbinned::panel(cx), checks::panel(cx)])),
-        Step::quick("Testing grades", |cx| {
+        Step::quick("Measuring calibration", &["calibration"], |cx| pieces([main_panel::panel(cx)])),
+        Step::quick("Comparing the classes", &["classes"], |cx| pieces([classes::panel(cx)])),
+        Step::quick("Measuring without bins", &["without-bins", "calibration-tests"], |cx| {
+            pieces([unbinned::panel(cx), checks::panel(cx)])
+        }),
+        Step::quick("Testing grades", &["grades", "decision-curve", "mean-consistency", "bins"], |cx| {
             pieces([
                 validation::grades(cx),
                 validation::decision(cx),
@@ -35,12 +38,8 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
                 main_panel::bins(cx),
             ])
         }),
-        Step::slow("Drawing each model", |cx| pieces([super::compare::side_by_side(cx)])),
+        Step::slow("Drawing each model", &["models"], |cx| pieces([super::compare::side_by_side(cx)])),
     ])
-}
-
-fn pieces(panels: impl IntoIterator<Item = Option<Panel>>) -> Vec<Piece> {
-    panels.into_iter().flatten().map(Piece::from).collect()
 }
 
 /// The verdict in a few words.

@@ -10,7 +10,8 @@ mod terms;
 
 pub(super) use terms::TERMS;
 
-use super::{Action, Depth, Headline, Locked, Panel, Piece, Step, Tab, Tone};
+use super::tabs::pieces;
+use super::{Action, Depth, Headline, Locked, Panel, Step, Tab, Tone};
 use crate::report::Context;
 use crate::report::compare::{likely_period, periods};
 use crate::settings::compare::PERIOD;
@@ -22,10 +23,6 @@ fn has_rivals(cx: &Context) -> bool {
 /// Whether the file calls for the tab.
 pub(super) fn is_offered(cx: &Context) -> bool {
     has_rivals(cx) || !periods(cx).is_empty() || likely_period(cx).is_some()
-}
-
-fn pieces(panels: impl IntoIterator<Item = Option<Panel>>) -> Vec<Piece> {
-    panels.into_iter().flatten().map(Piece::from).collect()
 }
 
 pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
@@ -41,11 +38,20 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
         });
     }
     let steps = [
-        (has_rivals, Step::quick("Pairing the models", |cx| pieces([Some(models::panel(cx))]))),
-        (has_rivals, Step::quick("Recalibrating both", |cx| pieces([parts::panel(cx)]))),
-        (has_rivals, Step::quick("Comparing each group", |cx| pieces([groups::panel(cx)]))),
-        (has_periods, Step::quick("Comparing the periods", |cx| pieces([Some(periods::panel(cx))]))),
-        (has_rivals, Step::slow("Scoring each model", |cx| pieces([models::own_rows(cx)]))),
+        (has_rivals, Step::quick("Pairing the models", &["compare"], |cx| pieces([Some(models::panel(cx))]))),
+        (has_rivals, Step::quick("Recalibrating both", &["compare-parts"], |cx| pieces([parts::panel(cx)]))),
+        (
+            has_rivals,
+            Step::quick("Comparing each group", &["compare-groups"], |cx| pieces([groups::panel(cx)])),
+        ),
+        (
+            has_periods,
+            Step::quick("Comparing the periods", &["periods"], |cx| pieces([Some(periods::panel(cx))])),
+        ),
+        (
+            has_rivals,
+            Step::slow("Scoring each model", &["compare-scores"], |cx| pieces([models::own_rows(cx)])),
+        ),
     ];
     Ok(steps.into_iter().filter(|(applies, _)| *applies).map(|(_, step)| step).collect())
 }

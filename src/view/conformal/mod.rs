@@ -12,6 +12,7 @@ pub use phrases::size_label;
 pub(super) use terms::TERMS;
 
 use super::regression::marks::{nominal, percent};
+use super::tabs::pieces;
 use super::{Action, Control, Depth, Finding, Headline, Input, Locked, Piece, Step, Tab, Tile, Tone, Value};
 use crate::chart::Format;
 use crate::report::Context;
@@ -23,23 +24,26 @@ const SEVERE_COVERAGE: f64 = 0.5;
 
 pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
     Ok(vec![
-        Step::quick("Fitting the conformal threshold", |cx| {
-            let evaluation = cx.section::<Evaluation>();
-            let panels = [
-                Some(summary::panel(cx)),
-                groups::panel(&evaluation),
-                Some(method::threshold(cx, &evaluation.fitted)),
-            ];
-            let examples = Piece::private(examples::panel(cx, &evaluation.fitted));
-            panels.into_iter().flatten().map(Piece::from).chain([examples]).collect()
+        Step::quick(
+            "Fitting the conformal threshold",
+            &["conformal", "conformal-groups", "conformal-threshold", "conformal-examples"],
+            |cx| {
+                let evaluation = cx.section::<Evaluation>();
+                let panels = [
+                    Some(summary::panel(cx)),
+                    groups::panel(&evaluation),
+                    Some(method::threshold(cx, &evaluation.fitted)),
+                ];
+                let examples = Piece::private(examples::panel(cx, &evaluation.fitted));
+                panels.into_iter().flatten().map(Piece::from).chain([examples]).collect()
+            },
+        ),
+        Step::slow("Comparing the scores", &["conformal-comparison"], |cx| {
+            pieces([method::comparison(cx, &fitted(cx))])
         }),
-        Step::slow("Comparing the scores", |cx| {
-            method::comparison(cx, &fitted(cx)).into_iter().map(Piece::from).collect()
-        }),
-        Step::slow("Checking hard and easy rows", |cx| {
+        Step::slow("Checking hard and easy rows", &["conformal-conditional", "conformal-table"], |cx| {
             let evaluation = cx.section::<Evaluation>();
-            let panels = [groups::conditional(cx, &evaluation), groups::table(&evaluation)];
-            panels.into_iter().flatten().map(Piece::from).collect()
+            pieces([groups::conditional(cx, &evaluation), groups::table(&evaluation)])
         }),
     ])
 }

@@ -13,6 +13,7 @@ pub(super) use advice::movement;
 pub(super) use status::headline;
 pub(super) use terms::TERMS;
 
+use super::tabs::pieces;
 use super::{Action, Locked, Step};
 use crate::report::Context;
 use crate::settings::columns::{ROW_ORDER, TIME};
@@ -26,10 +27,10 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
         });
     }
     Ok(vec![
-        Step::quick("Replaying the log", |cx| vec![status::panel(cx).into()]),
-        Step::quick("Trying the remedies", |cx| diagnosis::panel(cx).into_iter().map(Into::into).collect()),
-        Step::quick("Listing the alerts", alerts::panels),
-        Step::slow("Adapting the threshold", adapting::panels),
-        Step::slow("Scoring each window", |cx| over_time::panel(cx).into_iter().map(Into::into).collect()),
+        Step::quick("Replaying the log", &["monitor"], |cx| vec![status::panel(cx).into()]),
+        Step::quick("Trying the remedies", &["diagnosis"], |cx| pieces([diagnosis::panel(cx)])),
+        Step::quick("Listing the alerts", &["alerts", "production"], alerts::panels),
+        Step::slow("Adapting the threshold", &["adapting", "featureless"], adapting::panels),
+        Step::slow("Scoring each window", &["windows"], |cx| pieces([over_time::panel(cx)])),
     ])
 }

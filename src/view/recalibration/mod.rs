@@ -13,7 +13,8 @@ pub use names::{in_sentence, name};
 pub(super) use terms::TERMS;
 
 use super::calibration::score;
-use super::{Action, Depth, Headline, Locked, Panel, Piece, Step, Tab, Tile, Value};
+use super::tabs::pieces;
+use super::{Action, Depth, Headline, Locked, Step, Tab, Tile, Value};
 use crate::chart::Format;
 use crate::report::Context;
 use crate::report::recalibration::{choice, is_routine, judged};
@@ -22,15 +23,13 @@ use crate::stats::{Defined, Maybe};
 
 pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
     Ok(vec![
-        Step::quick("Cross-validating the fixes", |cx| vec![recommendation::panel(cx).into()]),
-        Step::slow("Judging each fix on the test rows", |cx| pieces(comparison::panel(cx))),
-        Step::slow("Checking the groups after each fix", |cx| pieces(groups::panel(cx))),
-        Step::slow("Drawing the fitted map", |cx| pieces(map::panel(cx))),
+        Step::quick("Cross-validating the fixes", &["recalibration"], |cx| {
+            vec![recommendation::panel(cx).into()]
+        }),
+        Step::slow("Judging each fix on the test rows", &["fixes"], |cx| pieces([comparison::panel(cx)])),
+        Step::slow("Checking the groups after each fix", &["group-fixes"], |cx| pieces([groups::panel(cx)])),
+        Step::slow("Drawing the fitted map", &["fitted-map"], |cx| pieces([map::panel(cx)])),
     ])
-}
-
-fn pieces(panel: Option<Panel>) -> Vec<Piece> {
-    panel.into_iter().map(Piece::from).collect()
 }
 
 fn test_ece(cx: &Context, method: Method) -> Maybe<f64> {

@@ -31,20 +31,22 @@ fn pieces(cx: &Context, makers: &[Maker]) -> Vec<Piece> {
 
 pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
     Ok(vec![
-        Step::quick("Measuring calibration", |cx| {
+        Step::quick("Measuring calibration", &["quantile-calibration", "bias", "regression-scores"], |cx| {
             pieces(cx, &[|cx, model| Some(panels::calibration(cx, model)), panels::bias, panels::scores])
         }),
-        Step::slow("Checking each quantile", |cx| pieces(cx, &[panels::quantiles])),
+        Step::slow("Checking each quantile", &["quantiles"], |cx| pieces(cx, &[panels::quantiles])),
     ])
 }
 
 /// The Recalibrate tab for numeric outcomes; `steps` is their Calibration tab.
 pub(super) fn recalibration_steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
     Ok(vec![
-        Step::quick("Fitting shifts and scales", |cx| {
+        Step::quick("Fitting shifts and scales", &["regression-fix"], |cx| {
             pieces(cx, &[|cx, model| Some(fixes::choice(cx, model))])
         }),
-        Step::quick("Measuring each gap", |cx| pieces(cx, &[consistency::panel])),
+        Step::quick("Measuring each gap", &["regression-consistency"], |cx| {
+            pieces(cx, &[consistency::panel])
+        }),
     ])
 }
 

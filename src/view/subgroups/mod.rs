@@ -34,9 +34,13 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
         });
     }
     Ok(vec![
-        Step::quick("Testing each group", |cx| groups::panels(cx, Columns::Quick)),
-        Step::quick("Comparing error rates", fairness::panels),
-        Step::slow("Fitting each group's slope", |cx| groups::panels(cx, Columns::All)),
-        Step::slow("Searching for weak slices", slices::panels),
+        Step::quick("Testing each group", &["groups", "group-pairs", "group-diagrams"], |cx| {
+            groups::panels(cx, Columns::Quick)
+        }),
+        Step::quick("Comparing error rates", &["fairness", "fairness-trade-off"], fairness::panels),
+        Step::slow("Fitting each group's slope", &["groups", "group-pairs", "group-diagrams"], |cx| {
+            groups::panels(cx, Columns::All)
+        }),
+        Step::slow("Searching for weak slices", &["slices"], slices::panels),
     ])
 }

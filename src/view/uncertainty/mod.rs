@@ -10,14 +10,11 @@ mod terms;
 
 pub(super) use terms::TERMS;
 
+use super::tabs::pieces;
 use super::{Action, Depth, Finding, Headline, Locked, Panel, Piece, Step, Tab, Tile, Tone, Value};
 use crate::chart::Format;
 use crate::report::Context;
 use crate::report::uncertainty::{Summary, can_abstain, has_epistemic};
-
-fn pieces<const N: usize>(panels: [Option<Panel>; N]) -> Vec<Piece> {
-    panels.into_iter().flatten().map(Piece::from).collect()
-}
 
 pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
     let (splits, abstains) = (has_epistemic(&cx.predictions), can_abstain(cx));
@@ -33,13 +30,18 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
     let steps = [
         (
             splits,
-            Step::quick("Splitting the uncertainty", |cx| pieces([parts::overall(cx), parts::groups(cx)])),
+            Step::quick("Splitting the uncertainty", &["decomposition", "uncertainty-groups"], |cx| {
+                pieces([parts::overall(cx), parts::groups(cx)])
+            }),
         ),
-        (abstains, Step::quick("Ranking the errors", |cx| pieces([curves::panel(cx)]))),
-        (abstains, Step::quick("Certifying a threshold", |cx| pieces([abstention::panel(cx)]))),
+        (abstains, Step::quick("Ranking the errors", &["selective"], |cx| pieces([curves::panel(cx)]))),
+        (
+            abstains,
+            Step::quick("Certifying a threshold", &["abstention"], |cx| pieces([abstention::panel(cx)])),
+        ),
         (
             splits,
-            Step::quick("Choosing rows to label", |cx| {
+            Step::quick("Choosing rows to label", &["label-next", "label-next-rows"], |cx| {
                 pieces([labelling::panel(cx)])
                     .into_iter()
                     .chain(labelling::list(cx).map(Piece::private))
@@ -48,12 +50,17 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
         ),
         (
             splits,
-            Step::slow("Trying smaller ensembles", |cx| {
-                pieces([members::growth(cx), members::rank_histogram(cx), parts::table(cx)])
-            }),
+            Step::slow(
+                "Trying smaller ensembles",
+                &["members", "rank-histogram", "uncertainty-table"],
+                |cx| pieces([members::growth(cx), members::rank_histogram(cx), parts::table(cx)]),
+            ),
         ),
-        (abstains, Step::slow("Listing the groups", |cx| pieces([abstention::table(cx)]))),
-        (!splits, Step::quick("Looking for members", |_| pieces([Some(invitation())]))),
+        (
+            abstains,
+            Step::slow("Listing the groups", &["abstention-table"], |cx| pieces([abstention::table(cx)])),
+        ),
+        (!splits, Step::quick("Looking for members", &["decomposition"], |_| pieces([Some(invitation())]))),
     ];
     Ok(steps.into_iter().filter(|(applies, _)| *applies).map(|(_, step)| step).collect())
 }
