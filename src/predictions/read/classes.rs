@@ -205,7 +205,12 @@ fn class_scores(member: &[Cells], kept: &Kept, are_logits: bool) -> ClassScores 
         return ClassScores { columns, rows: kept.rows(&member[0].rows), are_logits, fixed: None };
     }
     let rows = Arc::new((0..kept.table_rows.len() as u32).collect());
-    ClassScores { columns: member.iter().map(|cells| kept.values(cells)).collect(), rows, are_logits, fixed: None }
+    ClassScores {
+        columns: member.iter().map(|cells| kept.values(cells)).collect(),
+        rows,
+        are_logits,
+        fixed: None,
+    }
 }
 
 /// The mean of the members' probabilities, or the only member as it is.
