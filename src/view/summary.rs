@@ -109,7 +109,10 @@ fn kind(predictions: &Predictions) -> String {
 
 fn reading(cx: &Context) -> String {
     let (predictions, roles) = (&cx.predictions, &cx.predictions.roles);
-    let named = |key: &dyn Spec| roles.has(key).then(|| spanned(&roles.titles(key)));
+    let named = |key: &dyn Spec| {
+        let titles = roles.titles(key);
+        roles.has(key).then(|| if key.name() == OUTCOME.name { spanned(&titles) } else { quoted(titles) })
+    };
     let source = source(roles);
     let mut parts = vec![match (&predictions.model, named(&OUTCOME), named(&PREDICTED)) {
         (_, None, _) => format!("Predictions in {source}, with no outcome"),

@@ -50,6 +50,7 @@ fn what_is_left_over_or_suspect_is_asked_about() {
         ("fit:at 0, lwr:at -0.1, upr:at 0.1, mpg:value", "An interval for the mean"),
         ("p_0:ranked 0, p_1:ranked 1, p_2:ranked 2, label:class", "sorted by rank"),
         ("p_0:prob 1, p_1:prob 2, p_2:prob 0, species:class name", "in another order"),
+        ("scores.cat:part 0, scores.dog:part 1, scores.emu:part 2, answer:class name", "never renormalised"),
         ("q1:at -0.7, q2:at 0, q3:at 0.7, y:value", "do not give their levels"),
         ("model:region, probability:p, label:y", "Are those the models"),
         ("probability:p, label:y, count:days", "how many identical rows"),
@@ -113,6 +114,13 @@ fn rows_are_not_left_out_for_their_values_unasked() {
     assert_eq!(asked.iter().map(|cx| cx.predictions.known).collect_vec(), [400, 390]);
     let asked = answers(&spoilt(&file("mu:at 0, sigma:sd, y:value", 400), 1, 40, "0"), "not above 0");
     assert_eq!(asked.iter().map(|cx| cx.predictions.known).collect_vec(), [400, 390]);
+}
+
+#[test]
+fn rows_that_lack_only_their_bounds_are_not_lost_unasked() {
+    let csv = file("y_pred:at 0, lower:at -2, upper:at 2, y:value", 400);
+    let asked = answers(&spoilt(&csv, 1, 10, ""), "“y_pred” has a value, but not “lower” and “upper”");
+    assert_eq!(asked.iter().map(|cx| cx.predictions.known).collect_vec(), [400, 360]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::evidence::words::TRUTH_WORDS;
 use super::evidence::{Fit, Grade, Survey, distance};
 use crate::Error;
 use crate::predictions::roles::Roles;
-use crate::settings::columns::{MEMBER, OUTCOME, PredictionKind};
+use crate::settings::columns::{CLASS_ID, MEMBER, OUTCOME, PredictionKind, QUANTILE_LEVEL};
 
 /// Readings that differ by fewer points than this are too close to call.
 const MARGIN: f64 = 2.0;
@@ -179,6 +179,8 @@ fn absorb_parts(mut all: Vec<Candidate>) -> Vec<Candidate> {
         let own = &all[whole];
         let [columns, outcome]: [FxHashSet<usize>; 2] = [&own.columns, &own.outcome]
             .map(|family| family.iter().chain(&own.restating).map(|column| column.place).collect());
+        // In a long file a single row is no prediction, whatever its outcome.
+        let is_long = own.value(&QUANTILE_LEVEL).or(own.value(&CLASS_ID)).is_some();
         let is_within = |part: &Candidate| {
             part.columns.len() < own.columns.len()
                 && !(part.kind == PredictionKind::Classes
@@ -186,7 +188,7 @@ fn absorb_parts(mut all: Vec<Candidate>) -> Vec<Candidate> {
                     && own.value(&MEMBER).is_none()
                     && holds(&own.columns, part.columns[0]))
                 && part.columns.iter().all(|column| columns.contains(&column.place))
-                && part.outcome.iter().all(|column| outcome.contains(&column.place))
+                && (is_long || part.outcome.iter().all(|column| outcome.contains(&column.place)))
                 && (own.fit.has_skill() || !part.fit.has_skill())
                 && own.fit.points() > part.fit.points() - MARGIN
         };
@@ -270,7 +272,10 @@ fn rivalry(best: &Candidate, others: &[&Candidate]) -> String {
             && !best.uses(other.columns[0])
             && !best.uses(other.outcome[0])
     };
-    if best.fit.has_skill() && others.iter().any(is_apart) {
+    if best.fit.has_skill()
+        && best.named.max(best.outcome_named) > Grade::Silent
+        && others.iter().any(is_apart)
+    {
         "Several outcomes each have a prediction of their own, and they are checked one at a time. Which one?"
             .into()
     } else if best.uses(next.columns[0]) && holds(&best.columns, next.outcome[0]) {

@@ -11,7 +11,7 @@ use super::spread::convert;
 use crate::predictions::codes;
 use crate::predictions::model::inner;
 use crate::predictions::names::{Name, quantile_at, quantile_levels};
-use crate::predictions::roles::{Notice, quoted};
+use crate::predictions::roles::{Notice, quoted, spanned};
 use crate::predictions::{Ensemble, Interval, Members, Model, Numeric, Quantile};
 use crate::settings::columns::*;
 use crate::settings::key::Spec;
@@ -29,22 +29,26 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     let members = member_names(screen, &means).filter(|_| !is_long_quantiles);
     let (mut spreads, are_variances) = find_spreads(screen, means.len())?;
     allow_gaps(screen, &mut means, &mut spreads);
-    for cells in means.iter().chain(&spreads) {
+    let (mut quantiles, mut bounds) = (read_quantiles(screen)?, cells_of(screen, &[&LOWER, &UPPER], false)?);
+    for cells in &means {
         screen.require(cells, "a finite number", |value| value.abs() < LARGEST);
     }
-    if members.is_none() && !spreads.is_empty() {
-        screen
-            .remedies
-            .push(Choice::new("Keep the rows, and use no spread", [(SD.name, ""), (VARIANCE.name, "")]));
+    if let ([mean], None, false) = (&means[..], &members, is_long_quantiles) {
+        let ends = quantiles.iter().map(|(_, cells)| cells.clone()).collect_vec();
+        let [has_spread, has_bounds, has_quantiles] = [
+            (&spreads, [&SD as &dyn Spec, &VARIANCE]),
+            (&bounds, [&LOWER, &UPPER]),
+            (&ends, [&QUANTILE, &QUANTILE]),
+        ]
+        .map(|(cells, keys)| goes_with(screen, mean, cells, &keys));
+        spreads.retain(|_| has_spread);
+        bounds.retain(|_| has_bounds);
+        quantiles.retain(|_| has_quantiles);
     }
-    for cells in &spreads {
-        match members {
-            Some(_) => screen.require(cells, "0 or more", |spread| spread >= 0.0),
-            None => screen.require(cells, "above 0", |spread| spread > 0.0),
-        }
-    }
-    let quantiles = read_quantiles(screen)?;
-    let bounds = cells_of(screen, &[&LOWER, &UPPER], false)?;
+    let (wanted, least) = if members.is_some() { ("0 or more", 0.0) } else { ("above 0", f64::MIN_POSITIVE) };
+    spreads
+        .iter()
+        .for_each(|cells| screen.require(cells, wanted, |spread| (least..LARGEST).contains(&spread)));
     for cells in quantiles.iter().map(|(_, cells)| cells).chain(&bounds) {
         screen.require(cells, "a usable number", |value| value.abs() < LARGEST || value.is_infinite());
     }
@@ -106,6 +110,27 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
             members.map(|names| Ensemble { names, members: Members::Numeric { means, variances } }),
         )
     }))
+}
+
+/// Whether a spread or a band is there at all. Where only some rows lack it, those would be lost to the point
+/// prediction too, so doing without it is offered.
+fn goes_with(screen: &mut Screen, mean: &Cells, cells: &[Cells], keys: &[&dyn Spec]) -> bool {
+    let Some(first) = cells.first() else { return false };
+    let names = spanned(&cells.iter().map(|cells| cells.column.name()).collect_vec());
+    if cells.iter().all(|cells| cells.iter().all(f64::is_nan)) {
+        screen.notices.push(Notice::note(format!("These rows have no values in {names}.")));
+        return false;
+    }
+    let is_lacking =
+        |case: &usize| !mean.at(*case).is_nan() && cells.iter().any(|cells| cells.at(*case).is_nan());
+    let lacking = (0..screen.cases()).filter(is_lacking).collect_vec();
+    let reason = format!("“{}” has a value, but not {names}", mean.column.name());
+    lacking.iter().for_each(|&case| screen.reject_value(case, &reason));
+    if !lacking.is_empty() || cells.len() == 1 && first.iter().any(|spread| spread <= 0.0) {
+        let cleared = keys.iter().map(|key| key.name()).dedup().map(|key| (key, ""));
+        screen.remedies.push(Choice::new(format!("Keep the rows, and do without {names}"), cleared));
+    }
+    true
 }
 
 fn cells_of<'r>(screen: &Screen<'r>, keys: &[&dyn Spec], by_layer: bool) -> Result<Vec<Cells<'r>>, Error> {

@@ -116,7 +116,7 @@ fn is_rival(other: &Candidate, reading: &Candidate, roles: &Roles) -> bool {
     let is_single =
         other.value(&MEAN).is_some() || other.columns.len() == 1 && other.kind != PredictionKind::Number;
     let is_on_scale = match reading.kind {
-        PredictionKind::Number => true,
+        PredictionKind::Number => !fit.has_skill() || fit.agreement >= 0.1_f64.min(reading.fit.agreement),
         _ if roles.settings.get(&SCALE) == Some(Scale::Log) || column.is_log_probability() => false,
         _ => {
             other.value(&LOGIT).is_some()

@@ -10,6 +10,7 @@ use crate::predictions::names::{Grid, Name};
 use crate::predictions::roles::Roles;
 use crate::predictions::rounding::sums_to_one;
 use crate::settings::columns::{LOGIT, MEMBER, OUTCOME, PROBABILITY};
+use crate::settings::key::Spec;
 
 const MOST_FAMILIES: usize = 12;
 
@@ -39,40 +40,52 @@ pub fn search<'a>(survey: &'a Survey, roles: &Roles, outcomes: &dyn Fn() -> Fami
             && (family[0].is_within_hundred()
                 || family.iter().filter(|own| own.has_over(1)).map(|own| own.is_whole()).all_equal())
     };
-    let all =
-        [family::by_name(&soft), by_stem, named_for_labels(&soft, outcomes), runs_summing_to_one(&bounded)];
-    let ranked = family::distinct(all.concat()).into_iter().filter(is_uniform).filter_map(|family| {
-        let grid = Grid::new(&titles(&family))
-            .filter(|_| family[0].name.has(MEMBER_WORDS) || family[0].name.numbers().count() > 1);
-        let first = grid.as_ref().map_or_else(|| family.clone(), |grid| first_member(grid, &family));
-        let named = family.iter().map(|own| own.naming.prediction).min()?.max(if grid.is_some() {
-            Grade::Hint
-        } else {
-            Grade::Against
-        });
-        let is_whole = adds_up(&first, survey);
-        let is_probability = first
-            .iter()
-            .all(|own| own.is_within_hundred() && own.naming.is_probability && !own.name.is_logit());
+    let labelled = named_for_labels(&soft, outcomes);
+    let all = [labelled.clone(), family::by_name(&soft), by_stem, runs_summing_to_one(&bounded)];
+    let found = family::distinct(all.concat()).into_iter().filter(is_uniform).filter_map(|family| {
+        let is_labelled = labelled.iter().any(|own| titles(own) == titles(&family));
+        Found::new(family, is_labelled, survey, roles)
+    });
+    let rank =
+        |(found, adds_up): &(Found, bool)| (*adds_up, found.named, usize::MAX - found.columns[0].place);
+    found.k_largest_by_key(MOST_FAMILIES, rank).map(|(found, _)| found).collect()
+}
+
+impl<'a> Found<'a> {
+    /// With whether they sum to 1. Fractions that do not may still be probabilities, if they are named as such or for
+    /// the labels, and reading then asks.
+    fn new(columns: Family<'a>, is_labelled: bool, survey: &Survey, roles: &Roles) -> Option<(Self, bool)> {
+        let name = &columns[0].name;
+        let could_be_grid = name.has(MEMBER_WORDS) || name.numbers().count() > 1;
+        let grid = could_be_grid.then(|| Grid::new(&titles(&columns))).flatten();
+        let first = grid.as_ref().map_or_else(|| columns.clone(), |grid| first_member(grid, &columns));
+        let adds_up = adds_up(&first, survey);
+        let is_probability = |own: &&Profile| {
+            (own.is_within_hundred() && own.naming.is_probability
+                || is_labelled && own.is_fraction() && !name.is_numbered())
+                && !own.name.is_logit()
+        };
+        let are_probabilities = adds_up || first.iter().all(is_probability);
         let is_negative = first.iter().filter(|own| own.range().0 < 0.0).count() * 2 > first.len();
-        let are_logits = !is_whole && !is_probability && (first[0].name.is_logit() || is_negative);
-        let is_open = roles.is_open(if grid.is_some() {
-            &MEMBER
-        } else if are_logits {
-            &LOGIT
-        } else {
-            &PROBABILITY
-        });
-        let is_possible =
-            (is_whole || are_logits || is_probability) && (named > Grade::Against || is_whole) && is_open;
-        is_possible.then_some((family, grid, are_logits, named.max(Grade::Silent), is_whole))
-    });
-    let ranked = ranked.k_largest_by_key(MOST_FAMILIES, |(family, .., named, is_whole)| {
-        (*is_whole, *named, usize::MAX - family[0].place)
-    });
-    ranked
-        .map(|(family, grid, are_logits, named, _)| Found { columns: family, grid, are_logits, named })
-        .collect()
+        let are_logits = !are_probabilities && (name.is_logit() || is_negative);
+        let least = match () {
+            () if grid.is_some() => Grade::Hint,
+            () if adds_up => Grade::Silent,
+            () => Grade::Against,
+        };
+        let named = columns.iter().map(|own| own.naming.prediction).min()?.max(least);
+        let found = Self { columns, grid, are_logits, named };
+        ((are_probabilities || are_logits) && named > Grade::Against && roles.is_open(found.key()))
+            .then_some((found, adds_up))
+    }
+
+    pub fn key(&self) -> &'static dyn Spec {
+        match (&self.grid, self.are_logits) {
+            (Some(_), _) => &MEMBER,
+            (None, true) => &LOGIT,
+            (None, false) => &PROBABILITY,
+        }
+    }
 }
 
 pub fn first_member<'a>(grid: &Grid, family: &[&'a Profile<'a>]) -> Family<'a> {

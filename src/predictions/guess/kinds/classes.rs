@@ -14,7 +14,6 @@ use crate::predictions::names::Grid;
 use crate::predictions::roles::{Notice, Roles, spanned};
 use crate::predictions::rounding::sums_to_one;
 use crate::settings::columns::*;
-use crate::settings::key::Spec;
 use crate::stats::softmax;
 use crate::{Choice, Error};
 
@@ -70,7 +69,9 @@ fn given<'a>(survey: &'a Survey, roles: &Roles) -> Option<Found<'a>> {
 }
 
 impl<'a> Scores<'a> {
-    fn new(Found { columns, grid, are_logits, named }: Found<'a>, roles: &Roles) -> Self {
+    fn new(found: Found<'a>, roles: &Roles) -> Self {
+        let key = found.key();
+        let Found { columns, grid, are_logits, named } = found;
         let first = grid.as_ref().map_or_else(|| columns.clone(), |grid| first_member(grid, &columns));
         let as_probabilities = |mut row: Vec<f64>| {
             let absent = if are_logits { f64::NEG_INFINITY } else { 0.0 };
@@ -86,13 +87,6 @@ impl<'a> Scores<'a> {
         let rows = family::rows(&first).map(as_probabilities).collect_vec();
         let centre =
             rows.iter().map(|p| p.as_ref().map_or(f64::NAN, |p| p[if p.len() == 2 { 1 } else { top(p) }]));
-        let key: &dyn Spec = if grid.is_some() {
-            &MEMBER
-        } else if are_logits {
-            &LOGIT
-        } else {
-            &PROBABILITY
-        };
         let is_top_few = !are_logits && is_top_few(&first);
         let is_top_only = is_top_few || roles.settings.get(&KIND) == Some(PredictionKind::TopLabel);
         let kind = if is_top_only { PredictionKind::TopLabel } else { PredictionKind::Classes };
@@ -157,7 +151,12 @@ impl<'a> Scores<'a> {
             _ => Fit::of_classes(&rows),
         };
         let mut own = self.own.against(&[labels], fit, roles);
-        if is_by_name && !labels.has_numbers() {
+        // Features can be named for the labels too, as `home_form` and `away_form` are.
+        let is_telling =
+            self.sums_to_one || own.named > Grade::Silent || self.own.columns[0].name.words.len() == 1;
+        if is_by_name && !labels.has_numbers() && !is_telling {
+            own.named = Grade::Hint;
+        } else if is_by_name && !labels.has_numbers() {
             own.named = Grade::Plain;
             own.outcome_named =
                 own.outcome_named.max(if is_by_word { Grade::Qualified } else { Grade::Silent });

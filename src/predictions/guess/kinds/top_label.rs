@@ -137,7 +137,8 @@ impl<'a> Matched<'a> {
             if on_right.is_reversed { 0.0 } else { on_right.agreement.max(0.4) },
         );
         let is_named = named >= Grade::Qualified;
-        if !is_named && !(labels.has_skill() && is_bounded) || self.hits == 0.0 && !is_named {
+        let kappa = (self.hits - self.chance) / (1.0 - self.chance);
+        if !(is_named || labels.has_skill() && is_bounded && kappa > 0.2) {
             return None;
         }
         // A score that gives the label by a threshold is one class's probability.
