@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::codes::is_code;
 use super::names::Name;
+use crate::stats::InOrder;
 use crate::table::{Column, Labels};
 
 /// What two spellings of one value have in common: letter case and Unicode form are set aside.
@@ -117,7 +118,7 @@ impl Levels {
             spellings[level].push(label);
             level_of_label[label] = level as u32;
         }
-        spellings.iter_mut().for_each(|same| same.sort_by_key(|&label| Reverse(uses[label])));
+        spellings.iter_mut().for_each(|same| same.order_by_key(|&label| Reverse(uses[label])));
         let name = |label: usize| labels.names[label].clone();
         Self {
             names: spellings.iter().map(|same| name(same[0])).collect(),

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::labels::{Levels, natural_order, truth};
 use super::names::{Name, PREDICTION_WORDS, PROBABILITY_WORDS, distinguishing_parts};
+use crate::stats::Ordered;
 
 pub(super) struct Matching {
     /// For each level of the outcome, its column.
@@ -51,7 +52,7 @@ impl Matching {
         // Numbered columns count in their numbers' order, wherever they stand in the file.
         let is_numbered = names.iter().all(|name| name.parse::<u32>().is_ok());
         let number = |class: &usize| names[*class].parse::<u32>().ok().filter(|_| is_numbered);
-        let order = (0..names.len()).sorted_by_key(number).collect_vec();
+        let order = (0..names.len()).ordered_by_key(number).collect_vec();
         let shortened = Some(class_names(&levels.names)).filter(|parts| *parts != levels.names);
         let readings = [
             Some(Self::by_name(&levels.names, columns)),
@@ -116,7 +117,8 @@ impl Matching {
         let is_text = labels.iter().any(|label| label.parse::<f64>().is_err());
         let compare = |a: &String, b: &String| if is_text { a.cmp(b) } else { natural_order(a, b) };
         let mut classes = vec![None; labels.len()];
-        for (level, &class) in labelled(levels).sorted_by(|&a, &b| compare(&labels[a], &labels[b])).zip(order)
+        for (level, &class) in
+            labelled(levels).ordered_by(|&a, &b| compare(&labels[a], &labels[b])).zip(order)
         {
             classes[level] = Some(class);
         }

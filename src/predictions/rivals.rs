@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::labels::{Levels, all_labels};
-use super::names::Name;
+use super::names::{Name, quantile_at};
 use super::roles::{PREDICTION_KEYS, Roles, quoted};
 use super::{Model, Predictions, filter, read};
 use crate::Error;
@@ -126,6 +126,30 @@ impl Predictions {
             roles.settings.set(cleared.name(), Vec::new())?;
         }
         roles.assign(key, [column]);
+        let is_column = |name: &&str| *name != column && self.roles.find(name).is_ok();
+        roles.assign(
+            &RIVAL,
+            [self.name.as_str()].into_iter().chain(self.roles.values(&RIVAL)).filter(is_column),
+        );
+        // `a-lo-90` beside the mean `a` has its like in `b-lo-90`.
+        let renamed = |key: &&'static dyn Spec| {
+            let own = self
+                .roles
+                .values(*key)
+                .into_iter()
+                .map(|name| name.replacen(&self.name, column, 1))
+                .collect_vec();
+            let is_other =
+                |(new, old): (&String, &str)| new != old && self.roles.find(quantile_at(new).0).is_ok();
+            own.iter().zip(self.roles.values(*key)).all(is_other).then_some((*key, own))
+        };
+        let sets: [&[&dyn Spec]; 4] = [&[&LOWER, &UPPER], &[&QUANTILE], &[&SD], &[&VARIANCE]];
+        let is_wide = self.roles.has(&MEAN) && !self.roles.has(&QUANTILE_LEVEL);
+        for keys in sets.into_iter().filter(|_| is_wide) {
+            for (key, columns) in keys.iter().map(renamed).collect::<Option<Vec<_>>>().unwrap_or_default() {
+                roles.assign(key, columns);
+            }
+        }
         Ok(())
     }
 

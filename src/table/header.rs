@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::nested::literal;
 use super::{cell, levels};
+use crate::stats::Ordered;
 
 /// How many rows the layout is judged from.
 pub const SAMPLE: usize = 200;
@@ -125,7 +126,7 @@ impl Shape {
             cells.map(|text| if is_value(text) { 2 } else { -1 }).sum::<i32>() > 0
         };
         let ends = (0..width).filter(|index| index.min(&(width - 1 - index)) < &(COLUMNS_JUDGED / 2));
-        let filled = later.iter().map(|row| row.filled()).sorted().nth(later.len() / 2).unwrap_or(0);
+        let filled = later.iter().map(|row| row.filled()).ordered().nth(later.len() / 2).unwrap_or(0);
         Self { width, filled, valued: ends.filter(holds_values).collect() }
     }
 

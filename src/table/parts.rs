@@ -1,5 +1,6 @@
 //! Finds the parts of a table in names such as `val_logits`, `val_labels`, `test_logits` and `test_labels`.
 
+use crate::stats::Ordered;
 use itertools::Itertools;
 
 /// The column that says which part of one file a row came from.
@@ -35,7 +36,7 @@ pub fn by_name<'a>(pieces: &[Piece<'a>]) -> Option<Vec<Part<'a>>> {
     };
     let any_word = |cut: &Cut<'a, '_>| group(pieces, cut).filter(differ_in_length);
     let mut parts = any_word(&first).or_else(|| any_word(&last)).or_else(|| group(pieces, &known))?;
-    let placed = parts.iter().flat_map(|part| &part.pieces).map(|&(index, _)| index).sorted().collect_vec();
+    let placed = parts.iter().flat_map(|part| &part.pieces).map(|&(index, _)| index).ordered().collect_vec();
     let mut longest_left = 0;
     for (index, piece) in pieces.iter().enumerate().filter(|(index, _)| placed.binary_search(index).is_err())
     {

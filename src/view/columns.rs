@@ -11,6 +11,7 @@ use crate::settings::columns::*;
 use crate::settings::general::{GROUP, IGNORE};
 use crate::settings::reading::{ENCODING, JOIN, MISSING, NOT_MISSING, SHEET};
 use crate::settings::{Settings, key::Spec};
+use crate::stats::Ordered;
 use crate::table::{Column, Kind};
 
 const PREVIEW_ROWS: usize = 6;
@@ -72,7 +73,7 @@ impl Chooser<'_> {
                 .map(String::as_str)
                 .chain(in_force)
                 .unique()
-                .sorted()
+                .ordered()
                 .map(|name| (name, name));
             controls.push(Control::new(
                 &POSITIVE,
@@ -186,7 +187,7 @@ impl Chooser<'_> {
                 .map(|labels| labels.names)
                 .filter(|names| names.len() > 1)
                 .unwrap_or_default();
-            names.iter().sorted().map(|name| format!("{}={name}", column.name())).collect_vec()
+            names.iter().ordered().map(|name| format!("{}={name}", column.name())).collect_vec()
         };
         let offered = self
             .table_columns()

@@ -1,7 +1,7 @@
 //! What the page asks of the worker, and what comes back. Rows are never among it.
 
 use plumbline::Error;
-use plumbline::export::share::{Sharing, Source};
+use plumbline::export::share::{Sharing, Snapshot, Source};
 pub use plumbline::view::Stage;
 use plumbline::view::{Locked, Panel, Summary, Tab, TableRow};
 use serde::{Deserialize, Serialize};
@@ -67,6 +67,8 @@ pub enum Reply {
     MoreRows(String, Vec<TableRow>),
     Panels(Vec<Panel>),
     File(Handle),
+    /// For the page to write as HTML under this file name, since it already holds the code that draws charts.
+    Unwritten(String, Box<Snapshot>),
     Figures(Vec<FigureLine>),
     /// With sentences on what the link reveals.
     Packed(Source, Vec<String>),

@@ -108,12 +108,7 @@ impl Service {
                         .with_session(&settings, turn.send, |session| view::columns(session, &settings))?,
                 )
             }
-            Job::Save(settings, saving) => {
-                let Artifact { file_name, text } = save(held()?, &settings, saving, turn).await?;
-                let text =
-                    if file_name.ends_with(".csv") { export::spreadsheet::for_excel(text) } else { text };
-                Reply::File(held::file(&file_name, text.as_bytes()))
-            }
+            Job::Save(settings, saving) => save(held()?, &settings, saving, turn).await?,
             Job::Figures(settings) => {
                 let figures = report::figures(&held()?.rows()?.context(&settings, turn.send)?);
                 Reply::Figures(figures.into_iter().map(figure_line).collect())
@@ -165,19 +160,19 @@ fn replay(snapshot: &Snapshot, tab: Tab, turn: &Turn) -> Reply {
     turn.deliver(&open.iter().flat_map(|view| &view.panels).cloned().map(Piece::from).collect::<Vec<_>>())
 }
 
-async fn save(held: &Held, settings: &Pairs, saving: Saving, turn: &Turn<'_>) -> Result<Artifact, Halt> {
-    let (write, extension): (fn(&Snapshot) -> String, _) = match saving {
-        Saving::Export(name) => {
-            return Ok(export::download(&held.rows()?.context(settings, turn.send)?, &name)?);
-        }
-        Saving::Html => (share::html, "html"),
-        Saving::Json => (share::json, "json"),
-    };
+async fn save(held: &Held, settings: &Pairs, saving: Saving, turn: &Turn<'_>) -> Result<Reply, Halt> {
+    if let Saving::Export(name) = saving {
+        let Artifact { file_name, text } =
+            export::download(&held.rows()?.context(settings, turn.send)?, &name)?;
+        let text = if file_name.ends_with(".csv") { export::spreadsheet::for_excel(text) } else { text };
+        return Ok(Reply::File(held::file(&file_name, text.as_bytes())));
+    }
     let snapshot = snapshot(held, settings, turn).await?;
     let stem = snapshot.files.first().and_then(|file| Path::new(&file.name).file_prefix()?.to_str());
-    Ok(Artifact {
-        file_name: format!("{}-report.{extension}", stem.unwrap_or("plumbline")),
-        text: write(&snapshot),
+    let name = |extension: &str| format!("{}-report.{extension}", stem.unwrap_or("plumbline"));
+    Ok(match saving {
+        Saving::Html => Reply::Unwritten(name("html"), Box::new(Snapshot::clone(&snapshot))),
+        _ => Reply::File(held::file(&name("json"), share::json(&snapshot).as_bytes())),
     })
 }
 

@@ -66,7 +66,7 @@ fn differences_match_scipy_at_a_level_shared_among_the_rivals() {
         0.09123649459783911,
         1e-12,
     );
-    assert_says(&cx, Tab::Compare, "Against “old”, “new” is better; “third” is worse.");
+    assert_says(&cx, Tab::Compare, "“new” is better than “old”; “third” is worse.");
     assert_says(
         &context(&csv, &with(&COLUMNS, &[("rival", "third"), ("challenger", "third")])),
         Tab::Compare,
@@ -80,7 +80,7 @@ fn differences_match_scipy_at_a_level_shared_among_the_rivals() {
 #[test]
 fn gaps_leave_the_same_pairs_in_columns_and_in_stacks() {
     let predictions = |row: usize, [u, v, w, z]: [f64; 4]| {
-        let new = if row % 5 > 0 { ((3.0 * u + z) / 4.0).to_string() } else { String::new() };
+        let new = if !row.is_multiple_of(5) { ((3.0 * u + z) / 4.0).to_string() } else { String::new() };
         ((u + w) / 2.0, new, u8::from(v < u))
     };
     let wide = reference("old,new,y,region", |row, draws| {
@@ -183,6 +183,24 @@ fn numbers_are_compared_by_what_both_models_state() {
 }
 
 #[test]
+fn a_rival_column_brings_the_columns_that_are_named_after_it() {
+    let csv = reference("old,old-lo,old-hi,new,new-lo,new-hi,y", |_, [u, v, ..]| {
+        format!("{u},{},{},{u},{},{},{}", u - 1.0, u + 1.0, u - 0.45, u + 0.45, u + v - 0.5)
+    });
+    let given = [
+        ("mean", "old"),
+        ("lower", "old-lo"),
+        ("upper", "old-hi"),
+        ("level", "0.9"),
+        ("rival", "new"),
+        ("outcome", "y"),
+    ];
+    let cx = context(&csv, &given);
+    assert_near(value(&cx, "intervals.width model=new"), 0.9, 1e-12);
+    assert_says(&cx, Tab::Compare, "“new” is better than “old”: its pinball loss");
+}
+
+#[test]
 fn models_with_outcomes_of_their_own_are_ranked_by_accuracy() {
     // The second is nearly always wrong and says so, which gives it the better Brier score.
     let csv = simulated("question,system,sure,right", 200, 1, |row, _| {
@@ -262,7 +280,7 @@ fn one_control_makes_a_rival_the_subject_of_every_tab() {
         assert_eq!(panels(&switched, tab), panels(&alone, tab));
     }
     assert_eq!(panels(&switched, Tab::Calibration)[0], panels(&alone, Tab::Calibration)[0]);
-    assert!(view::summary(&switched).reading.contains("“new”"));
+    assert_eq!(view::summary(&switched).reading, view::summary(&alone).reading);
 }
 
 #[test]

@@ -12,13 +12,13 @@ use futures::future::AbortHandle;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use plumbline::Error;
-use plumbline::export::share::Address;
+use plumbline::export::share::{self, Address};
 use plumbline::settings::Settings;
 use plumbline::view::Tab;
 
 use crate::dataset::Dataset;
 use crate::protocol::{Handle, Job, Outline, Reply, Saving, Stage};
-use crate::ui::Panels;
+use crate::ui::{Panels, browser};
 pub use hosts::{DraftHost, ReportHost};
 
 /// All that decides what a tab shows.
@@ -132,6 +132,9 @@ impl App {
         let study = self.shown.get_untracked()?;
         match self.run_errand(&study, Job::Save(study.settings.pairs(), saving)).await {
             Ok(Some(Reply::File(Handle(file)))) => return Some(file),
+            Ok(Some(Reply::Unwritten(name, snapshot))) => {
+                return Some(browser::file(&name, &share::html(&snapshot).into()));
+            }
             Ok(_) => {}
             Err(error) => self.complain("The download could not be made", error, Remedy::None),
         }

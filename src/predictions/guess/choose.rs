@@ -10,6 +10,7 @@ use super::evidence::{Fit, Grade, Survey, distance};
 use crate::Error;
 use crate::predictions::roles::Roles;
 use crate::settings::columns::{CLASS_ID, MEMBER, OUTCOME, PredictionKind, QUANTILE_LEVEL};
+use crate::stats::InOrder;
 
 /// Readings that differ by fewer points than this are too close to call.
 const MARGIN: f64 = 2.0;
@@ -43,7 +44,7 @@ impl<'a> Ranking<'a> {
             own.support -= if own.outcome[0].name.has(TRUTH_WORDS) { 1.0 } else { HARD_LABEL };
         }
         let mut kept = absorb_parts(all);
-        kept.sort_unstable_by(|a, b| b.score().total_cmp(&a.score()).then_with(|| places(a).cmp(&places(b))));
+        kept.order_by(|a, b| b.score().total_cmp(&a.score()).then_with(|| places(a).cmp(&places(b))));
         Self(kept)
     }
 

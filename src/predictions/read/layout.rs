@@ -11,6 +11,7 @@ use crate::predictions::labels::{Levels, all_labels};
 use crate::predictions::roles::{Roles, quoted};
 use crate::settings::columns::*;
 use crate::stats::Level;
+use crate::stats::Ordered;
 use crate::table::Column;
 use crate::{Choice, Error};
 
@@ -125,7 +126,7 @@ impl Layout {
         self.leave_out(&mut rows, format!("“{}” is not a level between 0 and 1", column.name()), |row| {
             level(row).is_none()
         });
-        let levels: Vec<Level> = rows.iter().filter_map(|&row| level(row)).unique().sorted().collect();
+        let levels: Vec<Level> = rows.iter().filter_map(|&row| level(row)).unique().ordered().collect();
         let names: Vec<String> = levels.iter().map(Level::to_string).collect();
         let place = |row: u32| levels.partition_point(|&other| Some(other) < level(row));
         let layers = self.pivot(roles, &rows, &names, place, "level")?;

@@ -15,6 +15,7 @@ use crate::predictions::roles::{Notice, quoted, spanned};
 use crate::predictions::{Ensemble, Interval, Members, Model, Numeric, Quantile};
 use crate::settings::columns::*;
 use crate::settings::key::Spec;
+use crate::stats::InOrder;
 use crate::stats::Level;
 use crate::table::Values;
 use crate::{Choice, Error};
@@ -226,7 +227,7 @@ fn read_quantiles<'r>(screen: &mut Screen<'r>) -> Result<Vec<(Level, Cells<'r>)>
             .map(|(level, column)| Ok((level, screen.cells(roles.find(column)?)?)))
             .collect::<Result<_, Error>>()?
     };
-    quantiles.sort_by_key(|(level, _)| *level);
+    quantiles.order_by_key(|(level, _)| *level);
     if let Some((level, _)) = quantiles.iter().duplicates_by(|(level, _)| *level).next() {
         return Err(Error::new(format!(
             "Two quantile columns have the level {level}. Put each one's level in its name, as in q0.1."

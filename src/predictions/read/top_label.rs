@@ -14,6 +14,7 @@ use crate::predictions::labels::{Levels, all_labels, class_keys, natural_order, 
 use crate::predictions::roles::{Notice, quoted};
 use crate::predictions::{Event, Model, TopLabel, TopLabels};
 use crate::settings::columns::{CONFIDENCE, OUTCOME, POSITIVE, PREDICTED};
+use crate::stats::Ordered;
 use crate::stats::complement;
 
 pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
@@ -42,7 +43,7 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     let key = |label: &String| keys(label);
     let is_yes_or_no = every().all(|label| truth(&key(label)).is_some());
     let names =
-        every().unique_by(|label| key(label)).cloned().sorted_by(|a, b| natural_order(a, b)).collect_vec();
+        every().unique_by(|label| key(label)).cloned().ordered_by(|a, b| natural_order(a, b)).collect_vec();
     if names.len() > 2
         && names.len() == known().count() + predicted.names.len()
         && roles.table.rows() > 2 * names.len()

@@ -9,6 +9,7 @@ use crate::predictions::roles::{find, quoted};
 use crate::settings::Settings;
 use crate::settings::columns::ROW_ORDER;
 use crate::settings::reading::JOIN;
+use crate::stats::InOrder;
 use crate::table::{Column, Kind, Note, Table};
 use crate::{Choice, Error};
 
@@ -183,7 +184,7 @@ impl<'p> Pair<'p, '_> {
                     (name, end - *rows as u32..end)
                 })
                 .collect_vec();
-            files.sort_by_key(|(name, _)| *name);
+            files.order_by_key(|(name, _)| *name);
             files
         });
         let [rows, other_rows] = self.rows();

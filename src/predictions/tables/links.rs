@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::Error;
 use crate::predictions::FILE_COLUMN;
 use crate::settings::Settings;
+use crate::stats::InOrder;
 use crate::table::{Column, Kind, Labels, Table};
 
 /// The code of a missing value, which matches nothing.
@@ -136,7 +137,7 @@ pub fn shared<'a>(tables: [&'a Table; 2], settings: &Settings) -> Vec<Link<'a>> 
         (!is_chance && !link.is_row_number()).then_some(link)
     };
     let mut links = namesakes(tables).into_iter().filter_map(link).collect_vec();
-    links.sort_by_key(|link| Reverse(link.common));
+    links.order_by_key(|link| Reverse(link.common));
     links
 }
 
@@ -164,7 +165,7 @@ pub fn renamed<'a>(
     let links = pairs.map(|((a, own), (b, other))| Link::of([a, b], [own, other]));
     let mut links =
         links.filter(|link| link.is_renamed() && !link.is_row_number()).take(MOST_TRIED).collect_vec();
-    links.sort_by_key(|link| Reverse(link.common));
+    links.order_by_key(|link| Reverse(link.common));
     links.truncate(MOST_RENAMED);
     links
 }

@@ -11,6 +11,8 @@ use crate::stats::{Check, Difference, Estimate, Maybe, Rows, Undefined, mean, so
 
 /// Two models score alike when the rows rule out a difference of this share of the score.
 const NEGLIGIBLE: f64 = 0.01;
+/// A verdict takes this share of its level, which leaves the rest for the questions that follow it.
+pub(super) const VERDICT_SHARE: f64 = 0.9;
 /// Fewer rows give no verdict, since the t interval leans on their mean being near normal.
 const FEWEST_ROWS: f64 = 10.0;
 /// With fewer cases of the rarer outcome, the rows understate how much a difference in Brier score varies.
@@ -44,7 +46,7 @@ pub struct Contrast {
     pub rows: u64,
     /// The main model's, then the rival's.
     pub scores: [f64; 2],
-    /// The rival's less the main model's, with its interval at the level of the test.
+    /// The rival's less the main model's, with its interval.
     pub difference: Estimate,
     pub verdict: Verdict,
     /// That the rival is worse.
@@ -87,7 +89,7 @@ impl Pair {
         tried.find(Result::is_ok).unwrap_or(Err(Undefined::new("no proper score is finite for both")))
     }
 
-    /// Equal models are told apart with probability `level`.
+    /// The interval misses with probability `level`, and equal models are told apart less often than that.
     pub fn contrast(&self, metric: Metric, rows: Rows, level: f64) -> Maybe<Contrast> {
         let (scores, mut difference) =
             if metric == AUC { self.in_auc(rows)? } else { self.in_mean(metric, rows)? };
@@ -100,7 +102,7 @@ impl Pair {
             Check { effect: harm, tolerance: NEGLIGIBLE * scores[0].abs(), p_value: difference.p_value() };
         let estimate = difference.estimate(level);
         let within = estimate.interval.map_or(f64::INFINITY, |(low, high)| high.max(-low));
-        let verdict = match check.p_value < level {
+        let verdict = match check.p_value < VERDICT_SHARE * level {
             true if harm > 0.0 => Verdict::Worse,
             true => Verdict::Better,
             false if within <= check.tolerance => Verdict::Alike { within },

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::contrast::VERDICT_SHARE;
 use super::{Contrast, Pair, Verdict};
 use crate::predictions::Model;
 use crate::report::calibration::LEVEL;
@@ -12,10 +13,7 @@ use crate::report::metrics::{ACCURACY, AUC, BRIER};
 use crate::report::subgroups::{Conditions, GroupIndex};
 use crate::report::{Context, Section};
 use crate::settings::compare::CHALLENGER;
-use crate::stats::{Check, Maybe, Ordered, Undefined};
-
-/// The three further questions share this much while the models are not told apart overall.
-const LEVEL_WHILE_TIED: f64 = 0.005;
+use crate::stats::{Maybe, Ordered, Undefined};
 
 pub struct Rivalry {
     /// In [`Context::models`].
@@ -50,7 +48,7 @@ impl Section for Comparison {
 impl Comparison {
     /// For the ranking, the scores after a fix, and the groups, each. A difference overall earns them a closer look.
     fn further_level(&self, overall: &Contrast) -> f64 {
-        self.level * if overall.tells_apart() { 1.0 } else { LEVEL_WHILE_TIED / LEVEL } / 3.0
+        self.level * if overall.tells_apart() { 1.0 } else { 1.0 - VERDICT_SHARE } / 3.0
     }
 }
 
@@ -141,10 +139,9 @@ pub fn groups(cx: &Context) -> Arc<Maybe<Groups>> {
         let contrasts = layout.map(pair.rows(), |rows| pair.contrast(overall.metric, rows, level));
         let groups = layout.conditions().zip(contrasts).filter_map(|(conditions, contrast)| {
             let contrast = contrast.ok()?;
-            let check = contrast.check;
-            let is_clear =
-                contrast.rows >= ROWS_TO_TELL && Check { effect: check.effect.abs(), ..check }.fails(level);
-            let (is_worse, is_better) = (is_clear && check.effect > 0.0, is_clear && check.effect < 0.0);
+            let is_telling = contrast.rows >= ROWS_TO_TELL && !contrast.is_slight();
+            let [is_worse, is_better] =
+                [Verdict::Worse, Verdict::Better].map(|verdict| is_telling && contrast.verdict == verdict);
             Some(GroupContrast { conditions, contrast, is_worse, is_better })
         });
         let by_harm = |a: &GroupContrast, b: &GroupContrast| {

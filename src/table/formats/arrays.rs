@@ -8,6 +8,7 @@ use super::archive::Archive;
 use super::npy::Array;
 use super::{hold, numbered, stack_parts};
 use crate::Error;
+use crate::stats::Ordered;
 use crate::table::column::{Builder, Column, Element};
 use crate::table::combine::BARE_ARRAY;
 use crate::table::parts::{self, Piece};
@@ -212,7 +213,7 @@ impl Block {
         let (members, classes) = if swapped { (inner, outer) } else { (outer, inner) };
         notes.push(format!("Read “{name}” as {members} members with {classes} classes each."));
         let places = iproduct!(0..outer, 0..inner).map(|(a, b)| if swapped { (b, a) } else { (a, b) });
-        let sorted = places.zip(self.columns).sorted_by_key(|(place, _)| *place);
+        let sorted = places.zip(self.columns).ordered_by_key(|(place, _)| *place);
         sorted
             .map(|((member, class), column)| {
                 let element = Element { list: format!("{name}_{class}"), key: member.to_string() };

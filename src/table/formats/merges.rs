@@ -2,6 +2,7 @@
 
 use calamine::Dimensions;
 
+use crate::stats::InOrder;
 use crate::table::header::Row;
 use crate::table::limits;
 
@@ -14,7 +15,7 @@ pub struct Merges {
 
 impl Merges {
     pub fn new(mut ranges: Vec<Dimensions>) -> Self {
-        ranges.sort_unstable_by_key(|range| std::cmp::Reverse(range.start));
+        ranges.order_by_key(|range| std::cmp::Reverse(range.start));
         Self { waiting: ranges, open: Vec::new() }
     }
 

@@ -6,6 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::Branch;
 use crate::settings::Settings;
+use crate::stats::InOrder;
 use crate::table::column::{Column, Kind, Labels, Padded};
 use crate::table::limits;
 
@@ -194,7 +195,7 @@ impl Order {
         let mut fields = self.names.iter().cloned().zip(columns.into_iter().map(field)).collect_vec();
         // An order that differs by row says nothing of the classes, so the first row must not set theirs.
         if self.places.iter().any(|(_, indices)| indices.len() > 1) {
-            fields.sort_unstable_by(|a, b| counting_order(&a.0).cmp(&counting_order(&b.0)));
+            fields.order_by(|a, b| counting_order(&a.0).cmp(&counting_order(&b.0)));
         }
         Some(fields)
     }

@@ -44,7 +44,7 @@ pub(super) fn warning(cx: &Context) -> Option<String> {
 fn findings([main, rival]: [&str; 2], overall: &Contrast, groups: &Groups, tone: Tone) -> Vec<Finding> {
     let loss = |GroupContrast { conditions, contrast, .. }: &GroupContrast| {
         let text = format!(
-            "“{rival}” is worse for {} ({}): its {} is {}, a loss of {}.",
+            "“{rival}” is worse for {} ({}): its {} is {}, a difference of {}.",
             whom(conditions),
             counted(contrast.rows, "case"),
             measure(contrast),
@@ -53,13 +53,22 @@ fn findings([main, rival]: [&str; 2], overall: &Contrast, groups: &Groups, tone:
         );
         Finding::new(tone, text).rows(contrast.rows)
     };
-    let mut findings = groups.distinct_losses().into_iter().take(MOST_FINDINGS).map(loss).collect_vec();
+    let most = if overall.verdict == Verdict::Worse { 1 } else { MOST_FINDINGS };
+    let mut findings = groups.distinct_losses().into_iter().take(most).map(loss).collect_vec();
     match findings.first_mut() {
         Some(first) if overall.verdict != Verdict::Worse => {
             first.advice =
                 format!("The overall result hides this. Mend it, or keep “{main}” for these cases.");
         }
-        Some(_) => {}
+        Some(first) => {
+            let count = |fits: fn(&&GroupContrast) -> bool| groups.0.iter().filter(fits).count();
+            first.advice = format!(
+                "It is worse overall. Of {}, it is clearly worse in {} and clearly better in {}.",
+                counted(groups.0.len() as u64, "group"),
+                count(|group| group.is_worse),
+                count(|group| group.is_better)
+            );
+        }
         None => {
             let text = format!(
                 "In none of {} is “{rival}” clearly worse than “{main}”.",

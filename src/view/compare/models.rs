@@ -71,7 +71,7 @@ fn duel(names: [&str; 2], overall: &Contrast) -> (String, String) {
     if let Some([better, worse]) = ranked(overall, names) {
         let is_rival_better = overall.verdict == Verdict::Better;
         let text = format!(
-            "“{better}” is better than “{worse}”: its {measure} is {} on {cases}, a gain of {}.",
+            "“{better}” is better than “{worse}”: its {measure} is {} on {cases}, a difference of {}.",
             scores(overall, is_rival_better),
             margin(overall)
         );
@@ -106,24 +106,28 @@ fn duel(names: [&str; 2], overall: &Contrast) -> (String, String) {
     }
 }
 
-/// "Against “a”, “b” is better; 4 rivals are worse; “c” is within chance."
+/// "“b” is better than “a”; 4 rivals are worse; “c” is within chance."
 fn standings(main: &str, comparison: &Comparison) -> String {
-    let clause = |fits: fn(&Contrast) -> bool, one: &str, several: &str| {
+    type Fits = fn(&Contrast) -> bool;
+    let kinds: [(Fits, _, _); 3] = [
+        (|found| found.verdict == Verdict::Better, "better", "than"),
+        (|found| found.verdict == Verdict::Worse, "worse", "than"),
+        (|found| !found.tells_apart(), "within chance", "of"),
+    ];
+    let mut clauses = Vec::new();
+    for (fits, standing, link) in kinds {
         let fitting = comparison.rivals.iter().filter(|rival| rival.overall.as_ref().is_ok_and(fits));
         let names = fitting.map(|rival| format!("“{}”", rival.name)).collect_vec();
-        match names.len() {
-            0 => None,
-            1 => Some(format!("{} {one}", names[0])),
-            2..=MOST_NAMED => Some(format!("{} {several}", listed(&names))),
-            many => Some(format!("{many} rivals {several}")),
-        }
-    };
-    let clauses = [
-        clause(|found| found.verdict == Verdict::Better, "is better", "are better"),
-        clause(|found| found.verdict == Verdict::Worse, "is worse", "are worse"),
-        clause(|found| !found.tells_apart(), "is within chance", "are within chance"),
-    ];
-    format!("Against “{main}”, {}.", clauses.into_iter().flatten().join("; "))
+        let subject = match names.len() {
+            0 => continue,
+            1 => format!("{} is", names[0]),
+            2..=MOST_NAMED => format!("{} are", listed(&names)),
+            many => format!("{many} rivals are"),
+        };
+        let object = if clauses.is_empty() { format!(" {link} “{main}”") } else { String::new() };
+        clauses.push(format!("{subject} {standing}{object}"));
+    }
+    clauses.join("; ") + "."
 }
 
 fn controls(cx: &Context, comparison: &Comparison) -> Vec<Control> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::curves::overlay;
 use super::models::scores_table;
-use super::phrases::{margin, measure, ranked, scores};
+use super::phrases::{margin, measure, named_scores, ranked, scores};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::predictions::Model;
 use crate::report::Context;
@@ -23,17 +23,17 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let is_numeric = cx.predictions.model.numeric().is_some();
     let title =
         if is_numeric { "Would a fix close the gap?" } else { "Is it calibration, or discrimination?" };
-    let verdicts = sides.iter().filter_map(|(name, side)| {
-        let verdict = match side.predictions.model.numeric() {
-            Some(model) => regression::verdict(side, model),
-            None => calibration::verdict(side)?,
-        };
-        Some(format!(
-            "“{name}”: {}.",
-            verdict.text.replacen(':', ",", 1).to_lowercase().replace("gaussian", "Gaussian")
-        ))
-    });
-    let verdicts = verdicts.collect_vec().join(" ");
+    let verdict = |side: &Context| {
+        let verdict = side.predictions.model.numeric().map(|model| regression::verdict(side, model));
+        let text =
+            verdict.or_else(|| calibration::verdict(side)).unwrap_or_default().text.replacen(':', ",", 1);
+        let first = text.chars().next().map_or(0, char::len_utf8);
+        text[..first].to_lowercase() + &text[first..]
+    };
+    let verdicts = match pair.sides.each_ref().map(verdict) {
+        [own, theirs] if own == theirs => format!("Both: {own}."),
+        [own, theirs] => format!("“{}”: {own}. “{}”: {theirs}.", names[0], names[1]),
+    };
     let sentences = [ranking(cx, names, breakdown), after_fix(cx, names, overall, breakdown)];
     let finding = match sentences.into_iter().flatten().join(" ") {
         text if text.is_empty() => Finding::new(Tone::Neutral, verdicts),
@@ -66,7 +66,7 @@ fn ranking(cx: &Context, names: [&str; 2], breakdown: &Breakdown) -> Option<Stri
             "“{better}” {wins}{} ({figures}).",
             if found.is_slight() { ", if only slightly" } else { "" }
         ),
-        None => format!("Neither {ties} ({figures})."),
+        None => format!("Neither {ties} ({} {}).", measure(found), named_scores(found, names)),
     })
 }
 
@@ -79,10 +79,13 @@ fn after_fix(cx: &Context, names: [&str; 2], overall: &Contrast, breakdown: &Bre
             format!("{opening}, “{better}” {still}wins on {measure}, by {}.", margin(found))
         }
         None if matches!(found.verdict, Verdict::Alike { .. }) => {
-            format!("{opening}, they score alike ({measure} {}).", scores(found, false))
+            format!("{opening}, they score alike ({measure} {}).", named_scores(found, names))
         }
         None => {
-            format!("{opening}, the test rows cannot tell them apart ({measure} {}).", scores(found, false))
+            format!(
+                "{opening}, the test rows cannot tell them apart ({measure} {}).",
+                named_scores(found, names)
+            )
         }
     })
 }

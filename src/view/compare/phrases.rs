@@ -26,6 +26,12 @@ pub(super) fn scores(contrast: &Contrast, is_rival_first: bool) -> String {
     format!("{} against {}", show(is_rival_first), show(!is_rival_first))
 }
 
+/// "0.760 for “a”, 0.761 for “b”".
+pub(super) fn named_scores(contrast: &Contrast, [main, rival]: [&str; 2]) -> String {
+    let [own, theirs] = contrast.scores.map(|score| contrast.metric.format.show(score));
+    format!("{own} for “{main}”, {theirs} for “{rival}”")
+}
+
 /// The better model's name, then the other's.
 pub(super) fn ranked<'a>(contrast: &Contrast, [main, rival]: [&'a str; 2]) -> Option<[&'a str; 2]> {
     match contrast.verdict {

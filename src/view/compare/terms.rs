@@ -25,7 +25,8 @@ pub const TERMS: &[Term] = &[
         method: &[
             "Each model gets its own fit of one fix on the shared calibration rows, and the two are compared on the \
              shared test rows. A difference in AUC has DeLong’s paired interval.",
-            "These two tests and those of the groups share 5% if the models differ overall, and 0.5% if they do not.",
+            "These two tests and those of the groups share 5% if the models differ overall. Otherwise they share the \
+             0.5% that the overall verdict leaves them.",
         ],
     },
     Term {

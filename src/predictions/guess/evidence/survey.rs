@@ -8,6 +8,7 @@ use super::{Family, Grade, Profile};
 use crate::predictions::roles::Roles;
 use crate::settings::columns::OUTCOME;
 use crate::settings::{Settings, key::Spec};
+use crate::stats::InOrder;
 use crate::table::{Kind, Table};
 
 /// The sample has about this many cells, within these numbers of rows.
@@ -153,7 +154,7 @@ fn best<'p>(family: &[&'p Profile<'p>], count: usize, merit: &dyn Fn(&Profile) -
     }
     let merits = family.iter().map(|profile| merit(profile)).collect_vec();
     let mut order = (0..family.len()).collect_vec();
-    order.sort_unstable_by(|&a, &b| merits[b].total_cmp(&merits[a]).then(a.cmp(&b)));
+    order.order_by(|&a, &b| merits[b].total_cmp(&merits[a]).then(a.cmp(&b)));
     order[..count].sort_unstable();
     order[..count].iter().map(|&at| family[at]).collect()
 }

@@ -7,6 +7,7 @@ use crate::predictions::guess::evidence::words::PREDICTION_WORDS;
 use crate::predictions::guess::evidence::{Profile, Survey};
 use crate::predictions::labels::Levels;
 use crate::predictions::roles::Roles;
+use crate::stats::InOrder;
 use crate::table::Kind;
 
 const MOST_VALUES: usize = 20;
@@ -66,7 +67,7 @@ fn bands_prediction(column: &Profile, prediction: &Profile) -> bool {
         *range = (range.0.min(value), range.1.max(value));
     }
     let mut ranges = ranges.into_values().collect_vec();
-    ranges.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    ranges.order_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
     // A model that gives each group one fixed probability is still worth checking by group.
     prediction.filled().count() >= FEWEST_ROWS_TO_JUDGE
         && ranges.iter().any(|(low, high)| low < high)

@@ -9,6 +9,7 @@ use crate::predictions::guess::evidence::{Grade, Survey, distance};
 use crate::predictions::guess::kinds;
 use crate::predictions::roles::{Notice, PREDICTION_KEYS, Roles, quoted, reread};
 use crate::settings::columns::*;
+use crate::stats::InOrder;
 
 /// So many notes on columns that were passed over are enough.
 const MOST_NOTES: usize = 2;
@@ -35,7 +36,7 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
         other.outcome[0].place == outcome.place && !taken.contains(other.columns[0].title())
     };
     let mut others = searched.as_ref().unwrap_or(ranking).all().iter().filter(is_free).collect_vec();
-    others.sort_unstable_by_key(|other| (other.columns[0].place, other.kind != reading.kind));
+    others.order_by_key(|other| (other.columns[0].place, other.kind != reading.kind));
     others.dedup_by_key(|other| other.columns[0].place);
 
     let main = roles
@@ -77,7 +78,8 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
         [&*main].into_iter().chain(rivals.clone()),
     );
     as_members.settings.push((RIVAL.name.into(), String::new()));
-    let text = format!("The report is about “{main}”. It is compared with {}.", quoted(&rivals));
+    let text =
+        format!("“{main}” is compared with {}. The report is about one of them at a time.", quoted(&rivals));
     roles.notices.push(Notice::note(text).or(as_members));
 }
 

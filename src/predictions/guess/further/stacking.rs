@@ -11,6 +11,7 @@ use crate::predictions::names::Name;
 use crate::predictions::read::case_ids;
 use crate::predictions::roles::{FILE_COLUMN, Notice, Roles, quoted};
 use crate::settings::columns::*;
+use crate::stats::InOrder;
 use crate::table::Kind;
 use crate::{Choice, Error};
 
@@ -277,7 +278,7 @@ impl<'a> Stack<'a> {
         };
         let fewest_values = rows / layers.level_count().max(1) / 2;
         let mut alone = those(&columns, |own| own.level_count() >= fewest_values);
-        alone.sort_unstable_by_key(|own| (!own.name.ends_with("id index idx row"), own.place));
+        alone.order_by_key(|own| (!own.name.ends_with("id index idx row"), own.place));
         let mut ids = alone
             .into_iter()
             .take(10)

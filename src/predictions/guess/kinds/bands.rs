@@ -8,6 +8,7 @@ use crate::predictions::guess::evidence::{Family, Fit, Grade, Profile};
 use crate::predictions::names::{Name, around_number, quantile_levels};
 use crate::predictions::roles::{Notice, Roles, spanned};
 use crate::settings::columns::{LEVEL, LOWER, QUANTILE, UPPER};
+use crate::stats::InOrder;
 use crate::stats::Level;
 use crate::{Choice, Error};
 
@@ -196,7 +197,7 @@ fn of_pairs<'a>(
                 .map_or((None, None), |(level, notice)| (Some(level), notice));
         }
     }
-    pairs.sort_unstable_by_key(|(level, lower, _)| (*level, lower.place));
+    pairs.order_by_key(|(level, lower, _)| (*level, lower.place));
     let (level, lower, upper) = pairs[pairs.len() - 1];
     let as_quantiles = |&(level, lower, upper): &(Option<Level>, _, _)| {
         let tail = Level::new(level?.complement().value() / 2.0)?;
@@ -299,7 +300,7 @@ fn of_quantiles(family: Family<'_>) -> Option<Band<'_>> {
         .clone()
         .or_else(|| evenly().filter(|_| first.name.has("q quantile quantiles") && family.len() > 1))?;
     let mut rising = family.into_iter().zip(levels).collect_vec();
-    rising.sort_unstable_by_key(|(_, level)| *level);
+    rising.order_by_key(|(_, level)| *level);
     let columns = rising.iter().map(|(column, _)| *column).collect_vec();
     let (lowest, highest) = (rising[0].1, rising[rising.len() - 1].1);
     let is_predicted = first.name.has(PREDICTION_WORDS);
