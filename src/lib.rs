@@ -11,6 +11,8 @@
 //! # Ok::<(), plumbline::Error>(())
 //! ```
 
+#[doc(hidden)]
+pub mod decoder;
 mod error;
 
 #[doc(hidden)]

@@ -18,3 +18,11 @@ mod shapes;
 mod simulated;
 mod splits;
 mod statistics;
+
+#[path = "../common/decoding.rs"]
+mod decoding;
+
+#[test]
+fn text_is_decoded_alike_wherever_its_blocks_end() {
+    decoding::check_every_cut();
+}

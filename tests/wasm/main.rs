@@ -20,3 +20,11 @@ mod jobs;
 mod page;
 
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_dedicated_worker);
+
+#[path = "../common/decoding.rs"]
+mod decoding;
+
+#[wasm_bindgen_test::wasm_bindgen_test]
+fn the_browser_decodes_text_as_the_command_line_does() {
+    decoding::check_every_cut();
+}

@@ -2,9 +2,10 @@
 
 use std::io::Read;
 
-use encoding_rs::{Decoder, Encoding};
+use encoding_rs::Encoding;
 
 use crate::Error;
+use crate::decoder::Decoder;
 use crate::table::source::unreadable;
 
 /// Small enough to stay in the processor's cache.
@@ -24,7 +25,7 @@ impl<'a> Window<'a> {
     pub fn new(source: &'a mut dyn Read, encoding: &'static Encoding) -> Self {
         Self {
             source,
-            decoder: encoding.new_decoder(),
+            decoder: Decoder::new(encoding),
             block: Vec::new(),
             text: String::new(),
             is_last: false,
@@ -43,9 +44,7 @@ impl<'a> Window<'a> {
         self.block.reserve(wanted);
         let count = self.source.take(wanted as u64).read_to_end(&mut self.block).map_err(unreadable)?;
         self.is_last = count < wanted;
-        self.text.reserve(self.decoder.max_utf8_buffer_length(count).expect("a block fits in memory"));
-        // With that much room, the whole block is decoded.
-        _ = self.decoder.decode_to_string(&self.block, &mut self.text, self.is_last);
+        self.decoder.decode(&self.block, &mut self.text, self.is_last);
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
+use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Shape};
 use crate::report::Context;
 use crate::report::calibration::{Line, coarse_bins, ranked};
 use crate::report::regression::{assessment, intervals, numeric, profiles};
@@ -49,10 +49,7 @@ pub(super) fn overlay(id: &str, subjects: &[(&str, &Context)]) -> Option<Chart> 
     }
     let traces = inks().filter_map(|((name, cx), ink)| {
         let profiles = profiles(cx, numeric(cx)?);
-        let points = profiles
-            .residuals
-            .iter()
-            .map(|bin| Point { interval: None, ..estimate_at(bin.at, bin.seen) }.rows(bin.rows));
+        let points = profiles.residuals.iter().map(|bin| estimate_at(bin.at, bin.seen).rows(bin.rows));
         Some(Mark::new(MarkKind::Trace, *name, ink, points))
     });
     let axis = |label| Axis::new(label, Format::Number);
@@ -60,8 +57,8 @@ pub(super) fn overlay(id: &str, subjects: &[(&str, &Context)]) -> Option<Chart> 
         Chart::new(id, "Bias by predicted value", axis("Predicted value"), axis("Mean outcome − prediction"));
     Some(
         traces
-            .fold(chart.mark(level("No bias", 0.0)), Chart::mark)
-            .caption("In bins of equal rows. Nearer 0 is better."),
+            .fold(chart.shape(Shape::Wide).mark(level("No bias", 0.0)), Chart::mark)
+            .caption("In bins of equal rows, with 95% intervals. Nearer 0 is better."),
     )
 }
 

@@ -127,8 +127,8 @@ fn table([main, rival]: [&str; 2], overall: &Contrast, groups: &Groups, tone: To
         );
         let numbers = [
             Value::of(found.rows),
-            Value::of(found.scores[1]),
             Value::of(found.scores[0]),
+            Value::of(found.scores[1]),
             Value::of(found.difference),
         ];
         let cells = [Value::text(whom(&group.conditions)), verdict].into_iter().chain(numbers);
@@ -139,8 +139,8 @@ fn table([main, rival]: [&str; 2], overall: &Contrast, groups: &Groups, tone: To
         Heading::text("Group"),
         Heading::text("Verdict").term("group-difference"),
         Heading::number("Cases", Format::Count),
-        Heading::number(rival, metric.format),
         Heading::number(main, metric.format),
+        Heading::number(rival, metric.format),
         Heading::number("Difference", difference_format(metric)),
     ];
     Table::new(

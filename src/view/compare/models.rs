@@ -6,10 +6,10 @@ use super::curves::calibration_columns;
 use super::phrases::{badge, difference_format, direction, heading, margin, measure, ranked, scores, size};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
-use crate::report::compare::{Comparison, Contrast, Rivalry, Verdict, challenger};
+use crate::report::compare::{Comparison, Contrast, Rivalry, Verdict, challenger, likely_period, periods};
 use crate::report::metrics::Metric;
 use crate::settings::columns::{MODEL, PRIMARY};
-use crate::settings::compare::CHALLENGER;
+use crate::settings::compare::{CHALLENGER, PERIOD};
 use crate::view::regression::marks::upright;
 use crate::view::words::{counted, listed};
 use crate::view::{Action, Control, Finding, Heading, Input, Panel, Table, TableRow, Tile, Tone, Value};
@@ -19,7 +19,10 @@ const MOST_NAMED: usize = 3;
 pub(super) fn panel(cx: &Context) -> Panel {
     let comparison = cx.section::<Comparison>();
     let panel = Panel::new("compare", "Which model is better?");
-    let mut panel = finding(cx).into_iter().fold(panel, Panel::finding).controls(controls(cx, &comparison));
+    let offer = likely_period(cx).filter(|_| periods(cx).is_empty());
+    let offer = offer.map(|column| Action::new(format!("Compare by {column} too")).set(&PERIOD, column));
+    let finding = finding(cx).map(|finding| offer.into_iter().fold(finding, Finding::action));
+    let mut panel = finding.into_iter().fold(panel, Panel::finding).controls(controls(cx, &comparison));
     match (&comparison.rivals[..], challenger(cx, &comparison)) {
         ([_], Some((rival, overall))) => panel = panel.tiles(tiles(cx, rival, overall)),
         (_, Some(_)) => {
@@ -188,40 +191,40 @@ fn table(cx: &Context, comparison: &Comparison) -> Table {
         .filter_map(|rival| Some((rival, rival.overall.as_ref().ok()?)))
         .collect_vec();
     let metric = compared[0].1.metric;
+    let is_mixed = compared.iter().any(|(_, found)| found.metric != metric);
     let row = |(rival, found): &(&Rivalry, &Contrast)| {
         let cells = [
             Value::text(&rival.name),
             badge(found.verdict),
-            Value::text(found.metric.before_root().label),
             Value::of(found.rows),
-            Value::of(found.scores[1]),
             Value::of(found.scores[0]),
+            Value::of(found.scores[1]),
             Value::of(found.difference),
         ];
         let action = Action::new("Look closely").set(&CHALLENGER, &rival.name);
-        TableRow::new(cells).rows(found.rows).action(action).marked(Some(rival.place) == closest)
+        let by = is_mixed.then(|| Value::text(found.metric.before_root().label));
+        TableRow::new(cells.into_iter().chain(by))
+            .rows(found.rows)
+            .action(action)
+            .marked(Some(rival.place) == closest)
     };
     let headings = [
         Heading::text("Rival"),
         Heading::text("Verdict").term("paired-difference"),
-        Heading::text("By"),
         Heading::number("Shared cases", Format::Count),
-        Heading::number("Its score", metric.format),
         Heading::number(main, metric.format),
+        Heading::number("The rival", metric.format),
         Heading::number("Difference", difference_format(metric)),
     ];
-    Table::new(
-        "model-differences",
-        format!("Each rival and “{main}”, on the cases that both predict"),
-        headings,
-        compared.iter().map(row),
-    )
+    let score = if is_mixed { "Scores" } else { metric.before_root().label };
+    let caption = format!("{score} of “{main}” and each rival, on the cases that both predict");
+    let headings = headings.into_iter().chain(is_mixed.then(|| Heading::text("Score")));
+    Table::new("model-differences", caption, headings, compared.iter().map(row))
 }
 
 /// Every score of some subjects, each on its own rows.
 pub(super) fn scores_table(id: &str, caption: &str, noun: &str, subjects: &[(&str, &Context)]) -> Table {
-    let applies = |metric: &Metric| subjects.iter().any(|(_, cx)| metric.applies_to(&cx.predictions.model));
-    let metrics = Metric::all_for(&subjects[0].1.predictions.model).filter(applies).collect_vec();
+    let metrics = Metric::all_for(&subjects[0].1.predictions.model).collect_vec();
     let row = |&(name, cx): &(&str, &Context)| {
         let (model, rows) = (&cx.predictions.model, cx.predictions.rows());
         let score =
@@ -233,7 +236,14 @@ pub(super) fn scores_table(id: &str, caption: &str, noun: &str, subjects: &[(&st
     let further = calibration_columns(subjects[0].1).into_iter().map(|(heading, _)| heading);
     let headings = [Heading::text(noun), Heading::number("Rows", Format::Count)];
     let headings = headings.into_iter().chain(metrics.iter().copied().map(heading)).chain(further);
-    Table::new(id, caption, headings, subjects.iter().map(row))
+    let mut table = Table::new(id, caption, headings, subjects.iter().map(row));
+    for column in (0..table.headings.len()).rev() {
+        if table.rows.iter().all(|row| row.cells[column] == Value::Blank) {
+            table.headings.remove(column);
+            table.rows.iter_mut().for_each(|row| _ = row.cells.remove(column));
+        }
+    }
+    table
 }
 
 pub(super) fn own_rows(cx: &Context) -> Option<Panel> {

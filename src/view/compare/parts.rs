@@ -96,7 +96,8 @@ fn decomposition(cx: &Context, sides: &[(&str, &Context)]) -> Option<Chart> {
     let bars = sides.iter().zip(0..).map(|((name, side), series)| {
         let found = in_order(side);
         let corp = &found.defined().ok()?.corp;
-        let points = [Point::new(0.0, corp.mcb), Point::new(1.0, corp.dsc)];
+        let points = [Point::new(0.0, corp.mcb), Point::new(1.0, corp.dsc)]
+            .map(|point| point.rows(side.predictions.rows_used()));
         Some(Mark::new(MarkKind::Bars, *name, Ink::Series(series), points))
     });
     let whose = if cx.predictions.model.is_binary() { "the" } else { "the top label’s" };
