@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import axe from "axe-core";
 import { SAMPLES } from "./sharing-support.mjs";
-import { complete, loans, openTab, pick, state, useSite } from "./support.mjs";
+import { complete, loans, openTab, pick, state, twoModels, useSite } from "./support.mjs";
 
 const rig = useSite();
 
@@ -37,6 +37,15 @@ for (const [index, sample] of SAMPLES.entries()) {
     }
   });
 }
+
+test("axe-core passes the Compare tab on a phone", async (t) => {
+  const fragment = "#probability=champion&rival=challenger&period=year&tab=compare";
+  const page = await rig.open(t, fragment, { viewport: { width: 360, height: 800 } });
+  await pick(page, "models.csv", twoModels());
+  await complete(page);
+  await unfold(page);
+  await assertAccessible(page, "Compare");
+});
 
 test("axe-core passes the first screen, an error, the Columns panel and the dialogs", async (t) => {
   const page = await rig.open(t, "", { viewport: { width: 360, height: 800 } });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { complete, loans, openTab, pick, useSite } from "./support.mjs";
+import { complete, loans, openTab, pick, twoModels, useSite } from "./support.mjs";
 
 const rig = useSite();
 
@@ -11,21 +11,9 @@ function says(page, text) {
   return page.locator("#tab").getByText(text).first().waitFor();
 }
 
-/** The challenger knows each row's true risk, except in the north, where it has it backwards. */
-function models() {
-  const line = (/** @type {unknown} */ _, /** @type {number} */ row) => {
-    const risk = 0.05 + (0.9 * ((row * 389) % 1009)) / 1009;
-    const outcome = Number(((row * 577) % 1013) / 1013 < risk);
-    const region = row % 10 === 0 ? "north" : ["east", "south", "west"][row % 3];
-    const challenger = region === "north" ? 0.75 - risk / 2 : risk;
-    return [(0.4 + risk / 5).toFixed(4), challenger.toFixed(4), outcome, region, 2024 + (row % 7 > 3 ? 1 : 0)].join();
-  };
-  return ["champion,challenger,outcome,region,year", ...Array.from({ length: 6000 }, line)].join("\n");
-}
-
 test("two models are compared, and one control makes the rival the subject of every tab", async (t) => {
   const page = await rig.open(t, "#probability=champion&rival=challenger&group=region");
-  await pick(page, "models.csv", models());
+  await pick(page, "models.csv", twoModels());
   await complete(page);
   await says(page, "“challenger” is better than “champion”");
   await page.getByRole("button", { name: "Compare the models" }).click();
@@ -39,7 +27,7 @@ test("two models are compared, and one control makes the rival the subject of ev
 
 test("a column of years offers the tab, and a file with nothing to compare has none", async (t) => {
   const page = await rig.open(t, "#probability=champion&rival=");
-  await pick(page, "models.csv", models());
+  await pick(page, "models.csv", twoModels());
   await complete(page);
   await openTab(page, "Compare");
   await page.getByRole("button", { name: "Compare by year" }).click();

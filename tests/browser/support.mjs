@@ -180,3 +180,15 @@ export function loans(rows = 4000, branches = 5) {
   };
   return ["probability,outcome,late,branch", ...Array.from({ length: rows }, line)].join("\n");
 }
+
+/** The challenger knows each row's true risk, except in the north, where it has it backwards. */
+export function twoModels() {
+  const line = (/** @type {unknown} */ _, /** @type {number} */ row) => {
+    const risk = 0.05 + (0.9 * ((row * 389) % 1009)) / 1009;
+    const outcome = Number(((row * 577) % 1013) / 1013 < risk);
+    const region = row % 10 === 0 ? "north" : ["east", "south", "west"][row % 3];
+    const challenger = region === "north" ? 0.75 - risk / 2 : risk;
+    return [(0.4 + risk / 5).toFixed(4), challenger.toFixed(4), outcome, region, 2024 + (row % 7 > 3 ? 1 : 0)].join();
+  };
+  return ["champion,challenger,outcome,region,year", ...Array.from({ length: 6000 }, line)].join("\n");
+}
