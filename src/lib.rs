@@ -22,6 +22,8 @@ pub mod export;
 #[doc(hidden)]
 pub mod lab;
 #[doc(hidden)]
+pub mod page;
+#[doc(hidden)]
 pub mod predictions;
 #[doc(hidden)]
 pub mod report;

@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures::StreamExt;
-use futures::lock::Mutex;
 use plumbline::Error;
 use plumbline::export::share::Source;
 use plumbline::view::{Block, TableRow};
 
 use crate::pool::{HEAVY, LIGHT};
 use crate::protocol::{Content, Job, Loaded, Reply, Stage};
-use crate::thread::{Replies, Thread};
+use crate::thread::{Queue, Replies, Thread};
 use crate::wire;
 
 /// How long a cancelled step may run on before its worker is ended, at the price of reading the file again.
@@ -21,41 +20,32 @@ const PATIENCE_MILLISECONDS: u32 = 5_000;
 pub struct Dataset {
     pub loaded: Loaded,
     pub source: Source,
-    /// The page that frames this one supplied it, and so may hear its figures.
-    pub is_from_parent: bool,
     /// Kept so that a dead worker can be replaced.
     content: Content,
     thread: RefCell<Thread>,
-    reviving: Mutex<()>,
+    queue: Queue,
 }
 
 impl Dataset {
     /// Loads into a fresh worker, so that a failure costs nothing that is on screen.
     pub async fn open(content: Content, source: Source, on_stage: &dyn Fn(Stage)) -> Result<Self, Error> {
         let (thread, loaded) = load(&content, on_stage).await?;
-        Ok(Self {
-            loaded,
-            source,
-            is_from_parent: false,
-            content,
-            thread: thread.into(),
-            reviving: Mutex::new(()),
-        })
+        Ok(Self { loaded, source, content, thread: thread.into(), queue: Queue::default() })
     }
 
     pub fn is_snapshot(&self) -> bool {
         self.loaded.snapshot_minimum.is_some()
     }
 
-    pub fn is_alive(&self) -> bool {
-        self.thread.borrow().is_alive()
-    }
-
     /// Reads the content again first, if the worker has died.
     pub async fn ask(&self, job: &Job, on_stage: &dyn Fn(Stage)) -> Result<Replies<Reply>, Error> {
-        let _one_at_a_time = self.reviving.lock().await;
-        if !self.is_alive() {
-            self.thread.replace(load(&self.content, on_stage).await?.0);
+        let _turn = self.queue.turn().await;
+        if !self.thread.borrow().is_alive() {
+            let (thread, loaded) = load(&self.content, on_stage).await?;
+            if loaded.fingerprint != self.loaded.fingerprint {
+                return Err(Error::new("The file has changed since it was opened. Open it again."));
+            }
+            self.thread.replace(thread);
         }
         Ok(with_whole_tables(self.thread.borrow().ask(job)))
     }
@@ -65,10 +55,16 @@ impl Dataset {
         answer(self.ask(job, on_stage).await?, on_stage).await
     }
 
+    /// Frees the worker's memory, once earlier requests have been sent.
+    pub async fn rest(self: Rc<Self>) {
+        let _turn = self.queue.turn().await;
+        self.thread.borrow().kill();
+    }
+
     /// Ends the analyses under way. The rows stay, unless a step will not end.
     pub async fn stop(self: Rc<Self>) {
         // The next job waits, or it would die with the worker.
-        let _one_at_a_time = self.reviving.lock().await;
+        let _turn = self.queue.turn().await;
         let heard = self.thread.borrow().ask::<Reply>(&Job::Stop).count();
         let timeout = std::pin::pin!(wire::sleep(PATIENCE_MILLISECONDS));
         if let futures::future::Either::Right(_) = futures::future::select(heard, timeout).await {

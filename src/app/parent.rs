@@ -8,6 +8,8 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use plumbline::Error;
 use plumbline::export::share::Source;
+use plumbline::page::screen::{self, Cause};
+use plumbline::page::{Command, Data, Desk, Event, Target, View};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, File, MessageEvent};
@@ -33,7 +35,7 @@ pub fn connect(app: App) {
         }
     });
     let fragment = Memo::new(move |_| {
-        let is_supplied = app.shown.read().as_ref().is_some_and(|study| study.dataset.is_from_parent);
+        let is_supplied = app.page.read().desk(Target::Report).is_some_and(Desk::is_supplied);
         is_supplied.then(|| app.address.read().fragment())
     });
     Effect::new(move || {
@@ -73,32 +75,23 @@ impl Message {
     }
 
     async fn obey(self, app: App, supplier: StoredValue<String>) {
-        let study = match self.field("type").as_string().as_deref() {
+        let request = match self.field("type").as_string().as_deref() {
             Some("plumbline:load") => {
                 supplier.set_value(self.origin.clone());
                 self.load(app).await
             }
-            Some("plumbline:settings") => {
-                app.opened().await;
-                steerable(app)
-            }
+            Some("plumbline:settings") => self.steer(app).await,
             _ => return,
         };
-        match study.and_then(|study| self.apply(study)) {
+        match request {
             Err(error) => self.refuse(&error),
-            Ok(study) => {
-                let run = app.begin(study.clone());
-                spawn_local(async move {
-                    self.report(app, &study, run.finish().await)
-                        .await
-                        .inspect_err(|error| self.refuse(error))
-                        .ok();
-                });
-            }
+            Ok(request) => spawn_local(async move {
+                self.report(app, request).await.inspect_err(|error| self.refuse(error)).ok();
+            }),
         }
     }
 
-    async fn load(&self, app: App) -> Result<Study, Error> {
+    async fn load(&self, app: App) -> Result<Request, Error> {
         let data = self.field("data");
         let is_bytes = data.is_instance_of::<ArrayBuffer>() || ArrayBuffer::is_view(&data);
         if !data.is_string() && !data.is_instance_of::<Blob>() && !is_bytes {
@@ -106,12 +99,28 @@ impl Message {
         }
         let name = self.field("name").as_string().or_else(|| data.dyn_ref().map(File::name));
         let file = browser::file(name.as_deref().unwrap_or("predictions"), &data);
-        app.open_from_parent(Handle(file)).await?.ok_or_else(cancelled)
+        // Settings that suited the last file may not suit this one.
+        let settings = app.page.read_untracked().linked_settings().clone();
+        let view =
+            self.apply(View { settings, tab: app.address.read_untracked().tab.unwrap_or_default() })?;
+        app.dispatch(Event::Supplied(file.name(), vec![Handle(file)], view.clone()));
+        let data = app.page.read_untracked().reading();
+        app.until(&|page| page.reading() != data).await;
+        let failure = || app.page.read_untracked().unreadable().cloned().unwrap_or_else(cancelled);
+        data.and_then(|data| Request::new(app, data, view)).ok_or_else(failure)
     }
 
-    /// Lays the message's settings over the study's. `null` gives a key back to its default.
-    fn apply(&self, study: Study) -> Result<Study, Error> {
-        let (mut settings, mut tab) = (study.settings.clone(), study.tab);
+    async fn steer(&self, app: App) -> Result<Request, Error> {
+        app.until(&|page| page.reading().is_none()).await;
+        let nothing = || Error::new("There is no data for these settings to apply to.");
+        let (target, data, base) = steerable(app).ok_or_else(nothing)?;
+        let view = self.apply(base)?;
+        app.obey(Command::Screen(target, screen::Command::Show(view.clone())));
+        Request::new(app, data, view).ok_or_else(nothing)
+    }
+
+    /// Lays the message's settings over the view's. `null` gives a key back to its default.
+    fn apply(&self, View { mut settings, mut tab }: View) -> Result<View, Error> {
         let given = self.field("settings");
         let entries = match () {
             () if given.is_null_or_undefined() => Array::new(),
@@ -136,16 +145,17 @@ impl Message {
                 _ => settings.set(&key, values)?,
             }
         }
-        Ok(Study { settings, tab, ..study })
+        Ok(View { settings, tab })
     }
 
-    async fn report(&self, app: App, study: &Study, outcome: Result<(), Error>) -> Result<(), Error> {
-        match (study.dataset.is_from_parent, self.field("figures").is_truthy()) {
+    async fn report(&self, app: App, request: Request) -> Result<(), Error> {
+        match (request.is_supplied, self.field("figures").is_truthy()) {
             (false, false) => return Ok(()),
             (false, true) => return Err(Error::new("Figures are given only for data that this page sent.")),
-            (true, false) => return outcome,
-            (true, true) => outcome?,
+            (true, false) => return request.outcome(app).await,
+            (true, true) => request.outcome(app).await?,
         }
+        let study = &request.study;
         let Some(Reply::Figures(figures)) =
             app.run_errand(study, Job::Figures(study.settings.pairs())).await?
         else {
@@ -157,12 +167,43 @@ impl Message {
     }
 }
 
-/// The study that settings apply to. The reader's own file is out of bounds, since filtering it and
+/// A view that the parent asked for, under way.
+struct Request {
+    data: Data,
+    study: Study,
+    is_supplied: bool,
+}
+
+impl Request {
+    fn new(app: App, data: Data, view: View) -> Option<Self> {
+        let is_supplied = app.page.read_untracked().desk_of(data)?.is_supplied();
+        Some(Self { data, study: app.study(data, &view)?, is_supplied })
+    }
+
+    /// Waits for the run to end. One that was overtaken has not failed.
+    async fn outcome(&self, app: App) -> Result<(), Error> {
+        let is_own = |view: &View| view.settings == self.study.settings;
+        let is_running = |desk: &Desk<_>| desk.screen.stage().and(desk.screen.running()).is_some_and(is_own);
+        app.until(&|page| !page.desk_of(self.data).is_some_and(is_running)).await;
+        let page = app.page.read_untracked();
+        let setback = page.desk_of(self.data).and_then(|desk| desk.screen.setback());
+        match setback.filter(|setback| is_own(&setback.study)).map(|setback| &setback.cause) {
+            Some(Cause::Refused(error) | Cause::Died(error)) => Err(error.clone()),
+            Some(Cause::Cancelled) | None => Ok(()),
+        }
+    }
+}
+
+/// The view that settings apply to. The reader's own file is out of bounds, since filtering it and
 /// watching the frame's height would give its rows away.
-fn steerable(app: App) -> Result<Study, Error> {
-    let study = app.wanted().or(app.draft.get_untracked());
-    let study = study.filter(|study| !matches!(study.dataset.source, Source::File(_)));
-    study.ok_or_else(|| Error::new("There is no data for these settings to apply to."))
+fn steerable(app: App) -> Option<(Target, Data, View)> {
+    let page = app.page.read_untracked();
+    let is_arriving = page.desk(Target::Incoming).is_some_and(|desk| desk.screen.running().is_some());
+    let has_report = page.desk(Target::Report).is_some();
+    let target = if is_arriving || !has_report { Target::Incoming } else { Target::Report };
+    let (data, view) = (page.desk(target)?.data, page.view(target)?);
+    let is_own = matches!(app.study(data, view)?.dataset.source, Source::File(_));
+    (!is_own).then(|| (target, data, view.clone()))
 }
 
 fn cancelled() -> Error {

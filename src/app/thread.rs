@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures::channel::mpsc::{self, UnboundedSender};
+use futures::channel::oneshot;
 use futures::stream::{LocalBoxStream, StreamExt};
 use js_sys::{Array, WebAssembly};
 use plumbline::Error;
@@ -144,5 +145,21 @@ impl Line {
         for asker in self.open.take().into_values() {
             asker.unbounded_send(Err(error.clone())).ok();
         }
+    }
+}
+
+/// A lock that is given in the order of asking, which `futures`' is not. A request that jumped the queue would
+/// be ended by an older one.
+#[derive(Default)]
+pub struct Queue(Cell<Option<oneshot::Receiver<()>>>);
+
+impl Queue {
+    /// The turn lasts until what this returns is dropped.
+    pub async fn turn(&self) -> oneshot::Sender<()> {
+        let (turn, end) = oneshot::channel();
+        if let Some(earlier) = self.0.replace(Some(end)) {
+            earlier.await.ok();
+        }
+        turn
     }
 }

@@ -4,7 +4,7 @@
 pub(super) const ADDED: &str = "added";
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Link(pub(super) Vec<(String, String)>);
+pub struct Link(pub(crate) Vec<(String, String)>);
 
 impl Link {
     pub fn parse(fragment: &str) -> Self {

@@ -135,6 +135,11 @@ impl Levels {
         self.level_of_label.get(label as usize).copied().unwrap_or(Self::MISSING)
     }
 
+    /// The values before any were merged.
+    pub fn spellings(&self) -> &Labels {
+        &self.labels
+    }
+
     pub fn position(&self, typed: &str) -> Option<usize> {
         let exactly = self.names.iter().position(|name| name == typed);
         exactly.or_else(|| self.names.iter().position(|name| same(typed, name)))

@@ -20,6 +20,7 @@ pub mod tables;
 
 use std::sync::Arc;
 
+pub use filter::{Offer, offers};
 pub use groups::{Grouping, MISSING_GROUP};
 pub use guess::{guess, guess_knowing, layouts};
 pub use model::*;

@@ -53,6 +53,7 @@ impl Session {
 
     /// Validates the predictions, unless the roles are as they were. A failure changes nothing.
     pub fn context(&mut self, settings: &Settings) -> Result<Context, Error> {
+        settings::relations::check(settings)?;
         let (predictions, cache) = match self.loaded_for(settings) {
             Some(loaded) => (Arc::clone(&loaded.predictions), Arc::clone(&loaded.cache)),
             None => {

@@ -141,7 +141,7 @@ pub const UNCERTAINTY_AS: Optional<Spread> = Optional {
 pub const WHERE: Repeated<(String, String)> = Repeated {
     name: "where",
     parse: column_and_value,
-    help: "Keep only rows with COLUMN=VALUE; values of one column are alternatives",
+    help: "Keep only rows with COLUMN=VALUE or COLUMN=LOW..HIGH; values of one column are alternatives",
 };
 
 pub const OUTPUT_TYPE: Optional<(String, String)> = Optional {

@@ -12,6 +12,7 @@ pub mod monitoring;
 pub mod parse;
 pub mod reading;
 pub mod recalibration;
+pub mod relations;
 pub mod subgroups;
 pub mod uncertainty;
 

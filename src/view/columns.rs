@@ -156,7 +156,6 @@ impl Chooser<'_> {
             groups,
             time,
             self.column(&SPLIT, "Calibration or test", |column| column.kind() == Kind::Text),
-            self.filter(),
         ];
         if let Some(predictions) = self.predictions.filter(|_| self.roles.has(&MODEL)) {
             let options = predictions.stacked_models().into_iter().map(|model| (model.clone(), model));
@@ -168,7 +167,6 @@ impl Chooser<'_> {
     fn further_controls(&self) -> Vec<Control> {
         vec![
             self.control(&IGNORE, "Never group or search by", any, self.settings.raw(IGNORE.name)),
-            self.text(&WHERE, "Any filter", "COLUMN=VALUE; COLUMN=VALUE"),
             self.text(&OUTPUT_TYPE, "Type of output to read", "output_type=quantile"),
             self.text(&MISSING, "Values that mean none", "-9999; COLUMN=VALUE"),
             self.text(&NOT_MISSING, "Values that do not", "NA; COLUMN=VALUE"),
@@ -176,30 +174,6 @@ impl Chooser<'_> {
             self.text(&JOIN, "Join the files on", "COLUMN; ONE=OTHER"),
             self.text(&ENCODING, "Text encoding", "windows-1252"),
         ]
-    }
-
-    /// Offers the values of the columns that have few.
-    fn filter(&self) -> Control {
-        let given = self.roles.settings.raw(WHERE.name);
-        let of_column = |column: &Column| {
-            let names = column
-                .labels(12)
-                .map(|labels| labels.names)
-                .filter(|names| names.len() > 1)
-                .unwrap_or_default();
-            names.iter().ordered().map(|name| format!("{}={name}", column.name())).collect_vec()
-        };
-        let offered = self
-            .table_columns()
-            .take(MOST_OPTIONS)
-            .filter(|column| !column.name().contains('='))
-            .flat_map(of_column)
-            .take(2 * MOST_OPTIONS);
-        let options = offered
-            .chain(given.iter().cloned())
-            .unique()
-            .map(|filter| (filter.clone(), filter.replacen('=', " = ", 1)));
-        Control::with_values(&WHERE, "Keep only rows with", Input::several(options), given.to_vec())
     }
 
     fn table_columns(&self) -> impl Iterator<Item = &Column> {

@@ -11,6 +11,7 @@ pub mod uncertainty;
 
 mod columns;
 mod control;
+mod filter;
 mod glossary;
 mod overview;
 mod panel;
@@ -24,6 +25,7 @@ pub mod words;
 pub use crate::chart::Tone;
 pub use columns::columns;
 pub use control::{Action, Control, Download, Input};
+pub use filter::{Facet, facet};
 pub use glossary::{Term, term, terms};
 pub use overview::{Depth, Headline};
 pub use panel::{Block, Finding, Panel, Piece, RowPanel, Tile};

@@ -1,5 +1,6 @@
 //! The worker again, with the readers that are too heavy for the page's first download.
 
+mod fingerprint;
 mod held;
 mod port;
 mod protocol;

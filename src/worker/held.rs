@@ -75,15 +75,17 @@ impl Held {
         })))
     }
 
-    pub fn describe(&self) -> Loaded {
+    pub fn describe(&self, fingerprint: String) -> Loaded {
         match self {
             Self::Rows(rows) => Loaded {
                 name: rows.files.iter().map(|file| file.0.name()).join(", "),
                 snapshot_minimum: None,
+                fingerprint,
             },
             Self::Snapshot(snapshot) => Loaded {
                 name: snapshot.files.iter().map(|file| &file.name).join(", "),
                 snapshot_minimum: Some(snapshot.minimum),
+                fingerprint,
             },
         }
     }
@@ -195,6 +197,6 @@ fn start(file: &File, length: f64) -> Result<Vec<u8>, Error> {
     slices::bytes(file, 0.0, length).map(|bytes| bytes.to_vec()).map_err(|cause| unreadable(file, &cause))
 }
 
-fn unreadable(file: &File, cause: &io::Error) -> Error {
+pub fn unreadable(file: &File, cause: &io::Error) -> Error {
     Error::new(format!("“{}” could not be read: {cause}.", file.name()))
 }

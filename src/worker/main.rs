@@ -1,5 +1,6 @@
 //! The worker: it owns the rows and answers the page's requests.
 
+mod fingerprint;
 mod held;
 mod port;
 mod protocol;

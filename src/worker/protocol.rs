@@ -2,8 +2,9 @@
 
 use plumbline::Error;
 use plumbline::export::share::{Sharing, Snapshot, Source};
+pub use plumbline::page::{Loaded, Outline};
 pub use plumbline::view::Stage;
-use plumbline::view::{Locked, Panel, Summary, Tab, TableRow};
+use plumbline::view::{Facet, Panel, Tab, TableRow};
 use serde::{Deserialize, Serialize};
 use web_sys::File;
 
@@ -34,6 +35,8 @@ pub enum Job {
     Show(Pairs, Tab),
     /// The Columns panel. A later `Columns` ends it.
     Columns(Pairs),
+    /// The filter's offer for a column and a search. A later `Facet` ends it.
+    Facet(Pairs, String, String),
     Save(Pairs, Saving),
     Figures(Pairs),
     /// Packs a snapshot for a link.
@@ -66,6 +69,7 @@ pub enum Reply {
     /// would hold up the page.
     MoreRows(String, Vec<TableRow>),
     Panels(Vec<Panel>),
+    Facet(Facet),
     File(Handle),
     /// For the page to write as HTML under this file name, since it already holds the code that draws charts.
     Unwritten(String, Box<Snapshot>),
@@ -74,24 +78,6 @@ pub enum Reply {
     Packed(Source, Vec<String>),
     /// With the snapshot's settings.
     Matched(Pairs),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Loaded {
-    /// The names of the files that the report is about.
-    pub name: String,
-    /// For a snapshot, the size under which it withholds groups; 0 when it withholds none.
-    pub snapshot_minimum: Option<u64>,
-}
-
-/// All of a tab's screen but its panels.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Outline {
-    pub summary: Summary,
-    /// The tabs on offer, and why each does not apply, if it does not.
-    pub tabs: Vec<(Tab, Option<Locked>)>,
-    /// The tab asked for, unless a snapshot lacks it.
-    pub tab: Tab,
 }
 
 /// A figure as a host page receives it.

@@ -12,8 +12,9 @@ use plumbline::table::Failure;
 use plumbline::view::{self, Block, Panel, Piece, Tab};
 use strum::VariantArray;
 
+use super::fingerprint::fingerprint;
 use super::held::{self, Held, Reader, Rows};
-use super::protocol::{FigureLine, Job, Outline, Pairs, Reply, Saving, Stage};
+use super::protocol::{Content, FigureLine, Job, Outline, Pairs, Reply, Saving, Stage};
 use super::wire;
 
 const ROWS_PER_MESSAGE: usize = 300;
@@ -24,6 +25,7 @@ pub struct Service {
     /// Each counts the requests that end earlier jobs of its kind.
     shows: Cell<u32>,
     columns: Cell<u32>,
+    facets: Cell<u32>,
     stops: Cell<u32>,
 }
 
@@ -68,13 +70,21 @@ impl Turn<'_> {
 
 impl Service {
     pub fn new(read: Reader) -> Self {
-        Self { read, held: OnceCell::new(), shows: 0.into(), columns: 0.into(), stops: 0.into() }
+        Self {
+            read,
+            held: OnceCell::new(),
+            shows: 0.into(),
+            columns: 0.into(),
+            facets: 0.into(),
+            stops: 0.into(),
+        }
     }
 
     pub async fn answer(&self, job: Job, send: &dyn Fn(Reply)) {
         let (counter, overtaken): (_, &[_]) = match job {
             Job::Show(..) => (&self.shows, &[&self.shows]),
             Job::Columns(_) => (&self.columns, &[&self.columns]),
+            Job::Facet(..) => (&self.facets, &[&self.facets]),
             Job::Stop => (&self.stops, &[&self.shows, &self.stops]),
             _ => (&self.stops, &[]),
         };
@@ -91,11 +101,14 @@ impl Service {
         let held = || self.held.get().ok_or_else(|| Error::new("No file is open."));
         let reply = match job {
             Job::Stop => return Ok(()),
-            Job::Load(content) => match Held::load(content, self.read, turn.send) {
-                Ok(held) => Reply::Loaded(self.held.get_or_init(|| held).describe()),
-                Err(Failure::NeedsHeavyReader) => Reply::NeedsHeavyReader,
-                Err(Failure::Refused(error)) => Reply::Refused(error),
-            },
+            Job::Load(content) => {
+                let files = if let Content::Files(files) = &content { files.clone() } else { Vec::new() };
+                match Held::load(content, self.read, turn.send) {
+                    Ok(held) => Reply::Loaded(self.held.get_or_init(|| held).describe(fingerprint(&files)?)),
+                    Err(Failure::NeedsHeavyReader) => Reply::NeedsHeavyReader,
+                    Err(Failure::Refused(error)) => Reply::Refused(error),
+                }
+            }
             Job::Show(settings, tab) => match held()? {
                 Held::Rows(rows) => return show(&rows.context(&settings, turn.send)?, tab, turn).await,
                 Held::Snapshot(snapshot) => replay(snapshot, tab, turn),
@@ -107,6 +120,13 @@ impl Service {
                         .rows()?
                         .with_session(&settings, turn.send, |session| view::columns(session, &settings))?,
                 )
+            }
+            Job::Facet(settings, column, query) => {
+                let settings = Settings::from_pairs(settings)?;
+                let table = held()?
+                    .rows()?
+                    .with_session(&settings, turn.send, |session| session.table(&settings))??;
+                Reply::Facet(view::facet(&table, &settings, &column, &query))
             }
             Job::Save(settings, saving) => save(held()?, &settings, saving, turn).await?,
             Job::Figures(settings) => {

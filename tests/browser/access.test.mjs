@@ -30,8 +30,10 @@ for (const [index, sample] of SAMPLES.entries()) {
   test(`axe-core passes every tab of ${sample}, ${colorScheme}, at ${width} px`, async (t) => {
     const page = await rig.open(t, `#sample=${sample}`, { colorScheme, viewport: { width, height: 800 } });
     await complete(page);
-    for (const tab of await page.getByRole("tab").allTextContents()) {
-      await openTab(page, tab);
+    const tabs = await page.getByRole("tab").allTextContents();
+    assert.ok(tabs.length >= 7);
+    for (const tab of tabs) {
+      await openTab(page, tab, { mayBeLocked: true });
       await unfold(page);
       await assertAccessible(page, tab);
     }
@@ -88,6 +90,7 @@ test("the main journey works by keyboard alone, and its results are announced", 
   await page.keyboard.press("ArrowRight");
   const first = await page.locator(".read-out").innerText();
   await page.keyboard.press("End");
+  assert.match(await page.locator(".read-out").innerText(), /\d%/);
   assert.notEqual(await page.locator(".read-out").innerText(), first);
 
   await tabTo(page, page.getByRole("tab", { name: "Overview" }), "Shift+Tab");

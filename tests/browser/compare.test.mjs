@@ -36,5 +36,6 @@ test("a column of years offers the tab, and a file with nothing to compare has n
   const plain = await rig.open(t);
   await pick(plain, "loans.csv", loans());
   await complete(plain);
+  assert.equal(await plain.getByRole("tab", { name: "Calibration" }).count(), 1);
   assert.equal(await plain.getByRole("tab", { name: "Compare" }).count(), 0);
 });

@@ -62,5 +62,6 @@ test("a redeploy over a warm cache mixes no old file in", async (t) => {
   await page.reload();
   await complete(page);
   assert.ok(server.requests.includes(`/assets/${next}/worker.js`));
+  assert.ok(asked.some((url) => url.endsWith(`${next}/app_bg.wasm`)));
   assert.deepEqual(asked.filter((url) => url.includes(old)), []);
 });

@@ -29,7 +29,7 @@ test("a dropped file gives its report, with the chart painted", async (t) => {
     return canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean);
   });
   assert.ok(inked);
-  assert.match(await page.locator(".summary").innerText(), /loans\.csv\s+4,000 rows · binary/);
+  assert.match(await page.locator(".summary").innerText(), /loans\.csv\s+4,000 rows used, 0 skipped · binary/);
   assert.match(await report(page), /0\.050/, "the ECE that the rows were built to have");
 });
 
@@ -113,6 +113,8 @@ test("a slider keeps its grip while results stream in", async (t) => {
   await complete(page);
   assert.equal(await slider.inputValue(), await slider.getAttribute("max"));
   assert.ok(await slider.evaluate((input) => input === document.activeElement));
+  const target = `${Math.round(100 * (1 - Number(await slider.inputValue())))}%`;
+  assert.ok((await page.locator("#tab .finding").first().innerText()).includes(target), target);
   assert.notEqual(await report(page), before);
 });
 
@@ -133,13 +135,16 @@ test("Back and reload keep a sample's view", async (t) => {
 
 test("after a reload, the same file takes up its settings again and another does not", async (t) => {
   const page = await withLoans(t, "#outcome=late");
-  for (const [name, keeps] of Object.entries({ "loans.csv": true, "other.csv": false })) {
+  const files = /** @type {const} */ ([["loans.csv", 4000, true], ["renamed.csv", 4000, true], ["renamed.csv", 800, false]]);
+  for (const [name, rows, keeps] of files) {
     await page.reload();
-    await page.getByText("Open loans.csv again").waitFor();
-    await pick(page, name, loans());
+    await page.getByText(/Open \w+\.csv again/).waitFor();
+    await pick(page, name, loans(rows));
     await complete(page);
-    assert.equal(page.url().includes("outcome=late"), keeps);
+    assert.equal(new URL(page.url()).hash, `#file=${name}${keeps ? "&outcome=late" : ""}`);
   }
+  await page.getByRole("button", { name: "Use the earlier settings" }).click();
+  await page.waitForURL(/outcome=late/);
 });
 
 test("a long table is paged, searched, sorted and downloaded whole", async (t) => {

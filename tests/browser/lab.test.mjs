@@ -30,6 +30,7 @@ test("the dashboard downloads nothing of the Lab, and links to it", async (t) =>
   rig.server.requests.length = 0;
   const page = await rig.open(t);
   await page.waitForLoadState("networkidle");
+  await page.waitForFunction(() => performance.getEntriesByType("resource").some(({ name }) => name.endsWith("/worker_bg.wasm")));
   assert.deepEqual(rig.server.requests.filter((path) => path.includes("lab")), []);
   const policy = () => page.locator("meta[http-equiv=Content-Security-Policy]").getAttribute("content");
   const dashboardPolicy = await policy();
@@ -43,6 +44,7 @@ test("an embed trains in a sandboxed frame, and opens its predictions in the das
   const lab = await rig.open(t, "lab.html#epochs=60&seed=4");
   await complete(lab);
   const sentence = await finding(lab, "training").innerText();
+  assert.equal(await lab.getByRole("navigation").count(), 1);
   await press(lab, "Embed code");
   const snippet = await lab.locator(".snippet pre").filter({ hasText: "<iframe" }).innerText();
 

@@ -7,6 +7,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import path from "node:path";
 import { after, before } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -20,7 +21,7 @@ import { chromium } from "playwright-core";
 export const site = process.env.PLUMBLINE_SITE ?? fileURLToPath(new URL("../../dist", import.meta.url));
 
 /** Milliseconds before a wait fails. Tests wait for states, so this only has to outlast a slow machine. */
-export const PATIENCE = 120_000;
+export const PATIENCE = Number(process.env.PLUMBLINE_PATIENCE ?? 120_000);
 
 const READABLE_ANYWHERE = { "access-control-allow-origin": "*" };
 
@@ -69,9 +70,12 @@ export function findProgram(...names) {
   return execFileSync("sh", ["-c", lookUp], { encoding: "utf8" }).trim();
 }
 
+export function findChromium() {
+  return process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome");
+}
+
 export function launch() {
-  const executablePath = process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome");
-  return chromium.launch({ executablePath });
+  return chromium.launch({ executablePath: findChromium() });
 }
 
 /**
@@ -113,6 +117,21 @@ export function useSite(hosting) {
 }
 
 /**
+ * Polls until `look` gives something. It may fail meanwhile, as while a page is being replaced.
+ * @template T
+ * @param {() => Promise<T>} look
+ * @param {string} what
+ */
+export async function eventually(look, what) {
+  let cause;
+  for (const end = Date.now() + PATIENCE; Date.now() < end; await sleep(50)) {
+    const found = await look().catch((error) => void (cause = error));
+    if (found) return found;
+  }
+  throw new Error(`Waited in vain for ${what}`, { cause });
+}
+
+/**
  * Waits for `<html data-state>` in a page or a frame.
  * @param {PageOrFrame} page
  * @param {"empty" | "working" | "ready" | "error"} name
@@ -140,12 +159,29 @@ export function pick(page, name, content) {
 }
 
 /**
+ * Opens a tab, and waits until it is drawn. It must have panels, or what a test does not find there would
+ * prove nothing. With `mayBeLocked`, the reason for having none will do.
  * @param {PageOrFrame} page
  * @param {string} name
  */
-export async function openTab(page, name) {
+export async function openTab(page, name, { mayBeLocked = false } = {}) {
   await page.getByRole("tab", { name }).click();
+  await page.getByRole("tab", { name, selected: true }).waitFor();
   await complete(page);
+  const content = page.locator(mayBeLocked ? "#tab :is(.panel, .lock)" : "#tab .panel");
+  assert.ok((await content.count()) > 0, `${name} shows nothing`);
+}
+
+/**
+ * Fails unless the whole element comes on the screen, without scrolling to it.
+ * @param {import("playwright-core").Locator} element
+ */
+export async function assertInView(element) {
+  const look = async () => {
+    const [box, screen] = [await element.boundingBox(), element.page().viewportSize()];
+    return box && screen && box.x >= 0 && box.y >= 0 && box.x + box.width <= screen.width && box.y + box.height <= screen.height;
+  };
+  await eventually(look, `${element} to be in view`);
 }
 
 /**

@@ -3,5 +3,6 @@ interface Window {
   axe: typeof import("axe-core");
   heard: Record<string, any>[];
   held: (Worker & { isEnded?: boolean })[];
+  withholdsPanels?: boolean;
   holds: string | null;
 }

@@ -1,6 +1,8 @@
 //! The worker's own code, run in a real browser worker.
 #![cfg(all(target_arch = "wasm32", feature = "web"))]
 
+#[path = "../../src/worker/fingerprint.rs"]
+mod fingerprint;
 #[path = "../../src/worker/held.rs"]
 mod held;
 #[path = "../../src/app/ui/order.rs"]

@@ -19,7 +19,7 @@ impl Lab {
             Err(error) => Err(error),
         };
         match reply {
-            Ok(Reply::Refused(error)) | Err(error) => self.problem.set(Some(error.to_string())),
+            Ok(Reply::Refused(error)) | Err(error) => self.complain(error),
             Ok(reply) => return Some(reply),
         }
         None
@@ -38,8 +38,9 @@ impl Lab {
 }
 
 impl Host for Lab {
-    fn set(&self, key: &str, values: Vec<String>) {
+    fn set(&self, key: &str, values: Vec<String>) -> bool {
         self.change(|link| link.with(key, &values.concat()));
+        true
     }
 
     fn act(&self, action: &Action) {

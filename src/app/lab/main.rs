@@ -14,9 +14,10 @@ mod wire;
 
 use leptos::prelude::*;
 use plumbline::lab::Link;
+use plumbline::page::{Level, screen::Command};
 
 use state::Lab;
-use ui::{Scope, browser, frame, painter, progress_bar, when};
+use ui::{Scope, browser, frame, messages, painter};
 
 fn main() {
     console_error_panic_hook::set_once();
@@ -26,6 +27,7 @@ fn main() {
         let follow_address = move || lab.open(Link::parse(&window().location().hash().unwrap_or_default()));
         follow_address();
         window_event_listener(leptos::ev::hashchange, move |_| follow_address());
+        lab.follow_visibility();
         publish_state(lab);
         frame::report_height();
         view(lab)
@@ -36,47 +38,29 @@ fn main() {
 /// The same attributes of `<html>` as the dashboard sets.
 fn publish_state(lab: Lab) {
     Effect::new(move || {
-        let is_working = lab.stage.read().is_some() || painter::is_busy();
+        let screen = lab.screen.read();
         let state = match () {
-            () if is_working => "working",
-            () if lab.problem.read().is_some() => "error",
+            () if screen.stage().is_some() || painter::is_busy() => "working",
+            () if lab.messages().iter().any(|message| message.level == Level::Problem) => "error",
             () => "ready",
         };
         browser::mark_root("data-state", Some(state));
-        browser::mark_root("data-complete", (state == "ready" && !lab.is_stopped.get()).then_some(""));
+        browser::mark_root("data-complete", (state == "ready" && screen.is_complete()).then_some(""));
     });
 }
 
 fn view(lab: Lab) -> AnyView {
-    let problem = move || {
-        let card = move || {
-            view! {
-                <div class="problem">
-                    <p>{move || lab.problem.get()}</p>
-                    <button class="close" aria-label="Dismiss" on:click=move |_| lab.problem.set(None)></button>
-                </div>
-            }
-            .into_any()
-        };
-        when(move || lab.problem.read().is_some(), card)
+    let full_page = move || {
+        let link = lab.screen.read().shown().cloned().unwrap_or_default();
+        format!("#{}", link.with("embed", "").with("theme", "").fragment())
     };
-    let stopped = move || {
-        view! {
-            <p class="banner">
-                "Stopped before the experiment was finished. "
-                <button class="action" on:click=move |_| lab.change(|link| link)>"Carry on"</button>
-            </p>
-        }
-        .into_any()
-    };
-    let full_page = move || format!("#{}", lab.link.get().with("embed", "").with("theme", "").fragment());
+    let stage = Memo::new(move |_| lab.screen.read().stage().cloned());
+    let obey = Callback::new(move |command| lab.obey(command));
     view! {
-        <div class="problems" role="alert">{problem()}</div>
-        {when(move || lab.is_stopped.get(), stopped)}
-        <div id="tab">{lab.panels.view(Scope::new(lab))}</div>
+        {messages(Memo::new(move |_| lab.messages()), stage, Command::Cancel, obey)}
+        <div id="tab" tabindex="-1">{lab.panels.view(Scope::new(lab))}</div>
         <p class="credit"><a href=full_page target="_blank" rel="noopener">"Open in the Plumbline Lab"</a></p>
-        {progress_bar(Memo::new(move |_| lab.stage.get()), Callback::new(move |()| lab.cancel()))}
-        <p class="unseen" role="status">{move || lab.stage.read().is_none().then(|| lab.panels.first_finding())}</p>
+        <p class="unseen" role="status">{move || stage.read().is_none().then(|| lab.panels.first_finding())}</p>
     }
     .into_any()
 }

@@ -1,46 +1,40 @@
-//! The link on show, and the run that the worker makes of it.
+//! Runs the Lab's screen: it passes events in, and gives the screen's orders to the worker.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use futures::StreamExt;
-use futures::lock::Mutex;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use plumbline::Error;
 use plumbline::lab::{Job, Link, Reply};
+use plumbline::page::screen::{Command, News, Order, Screen, Ticket};
+use plumbline::page::{Level, Message};
 use plumbline::settings::parse;
 use plumbline::view::Stage;
 use wasm_bindgen::JsValue;
 
-use crate::thread::{Program, Replies, Thread};
-use crate::ui::{Panels, browser, painter};
+use crate::thread::{Program, Queue, Replies, Thread};
+use crate::ui::{Panels, browser, frame, painter};
 
 #[derive(Clone, Copy, Default)]
 pub struct Lab {
-    /// The last link that the worker accepted.
-    pub link: RwSignal<Link>,
-    /// The key of the experiment that it names, once there is one.
-    experiment: StoredValue<Option<String>>,
-    /// The link being run, which the next change builds on.
-    wanted: StoredValue<Link>,
-    /// Counts the runs begun, so that each knows whether it is the latest.
-    run: StoredValue<u32>,
+    pub screen: RwSignal<Screen<Link>>,
     pub panels: Panels,
-    pub stage: RwSignal<Option<Stage>>,
-    pub problem: RwSignal<Option<String>>,
-    pub is_stopped: RwSignal<bool>,
+    /// Why a download or a link could not be made.
+    complaint: RwSignal<Option<Error>>,
 }
 
 /// Starts the worker first, if none is alive.
 pub async fn ask(job: Job) -> Result<Replies<Reply>, Error> {
-    thread_local!(static THREAD: Rc<Mutex<Option<Thread>>> = Rc::default());
-    let slot = THREAD.with(Rc::clone);
-    let mut slot = slot.lock().await;
+    thread_local!(static WORKER: Rc<(Queue, RefCell<Option<Thread>>)> = Rc::default());
+    let (queue, slot) = &*WORKER.with(Rc::clone);
+    let _turn = queue.turn().await;
     let thread = match slot.take().filter(Thread::is_alive) {
         Some(thread) => thread,
         None => Program::fetch("worker-lab").await?.start()?,
     };
-    Ok(slot.insert(thread).ask(&job))
+    Ok(slot.borrow_mut().insert(thread).ask(&job))
 }
 
 impl Lab {
@@ -48,75 +42,89 @@ impl Lab {
         let is_embedded = link.get("embed").is_some_and(|embed| parse::switch(embed) == Ok(true));
         browser::mark_root("data-embed", is_embedded.then_some(""));
         painter::force_theme(link.get("theme").and_then(|theme| parse::choice(theme).ok()));
-        self.problem.set(None);
-        self.begin(link);
+        self.obey(Command::Show(link));
     }
 
     pub fn change(self, edit: impl FnOnce(Link) -> Link) {
-        self.problem.set(None);
-        self.begin(edit(self.wanted.get_value()));
+        let link = self.screen.read_untracked().wanted().cloned().unwrap_or_default();
+        self.obey(Command::Show(edit(link)));
     }
 
-    pub fn cancel(self) {
-        self.run.update_value(|run| *run += 1);
-        self.stage.set(None);
-        self.is_stopped.set(true);
-        spawn_local(async { drop(ask(Job::Stop).await) });
+    pub fn obey(self, command: Command<Link>) {
+        self.complaint.set(None);
+        self.step(|screen| screen.obey(command));
     }
 
-    fn begin(self, link: Link) {
-        self.run.update_value(|run| *run += 1);
-        self.wanted.set_value(link.clone());
-        self.stage.set(Some(Stage::new("Setting up")));
-        self.is_stopped.set(false);
-        self.panels.expire();
-        let number = self.run.get_value();
-        spawn_local(async move {
-            let outcome = self.follow(&link, number).await;
-            if self.run.get_value() != number {
-                return;
+    pub fn complain(self, error: Error) {
+        self.complaint.set(Some(error));
+    }
+
+    /// It is reactive.
+    pub fn messages(self) -> Vec<Message<Command<Link>>> {
+        let failed =
+            |error| Message::new(Level::Problem, "That could not be made", error, Some(Command::Dismiss));
+        self.screen.read().message().into_iter().chain(self.complaint.get().map(failed)).collect()
+    }
+
+    /// Training waits while the reader has scrolled away. A frame that starts out of sight still trains, since
+    /// its height and printing need the result.
+    pub fn follow_visibility(self) {
+        let is_off_screen = frame::watch_off_screen();
+        Effect::new(move |was_off_screen: Option<bool>| {
+            let command = if is_off_screen.get() { Command::Suspend } else { Command::Resume };
+            if was_off_screen.is_some() && self.screen.read_untracked().shown().is_some() {
+                self.step(|screen| screen.obey(command));
             }
-            self.stage.set(None);
-            let Err(error) = outcome else { return self.panels.sweep() };
-            self.problem.set(Some(error.to_string()));
-            // Running the last good link again puts the controls back.
-            let last = self.link.get_untracked();
-            if self.experiment.read_value().is_some() && last != link {
-                self.begin(last);
-            }
+            is_off_screen.get()
         });
     }
 
-    async fn follow(self, link: &Link, number: u32) -> Result<(), Error> {
-        let mut replies = ask(Job::Run(link.fragment())).await?;
-        while let Some(reply) = replies.next().await {
-            let is_latest = self.run.get_value() == number;
-            match reply? {
-                Reply::Refused(error) => return Err(error),
-                Reply::Accepted(experiment) => self.accept(link, experiment),
-                Reply::Progress(label, done) if is_latest => {
-                    self.stage.set(Some(Stage { done: Some(done), ..Stage::new(label) }));
-                }
-                Reply::Panels(panels) if is_latest => self.panels.put(panels),
-                Reply::Panels(panels) => self.panels.put_interim(panels),
-                _ => {}
-            }
+    fn step(self, event: impl FnOnce(&mut Screen<Link>) -> Option<Order<Link>>) {
+        let order = event(&mut self.screen.write());
+        match order {
+            Some(Order::Run(ticket)) => spawn_local(self.run(ticket)),
+            Some(Order::Stop) => spawn_local(async { drop(ask(Job::Stop).await) }),
+            None => {}
         }
-        Ok(())
+        self.publish();
     }
 
-    fn accept(self, link: &Link, experiment: String) {
-        if self.experiment.read_value().as_ref() != Some(&experiment) {
-            self.panels.clear();
-            browser::find("nav [aria-current]").map(|tab| tab.remove_attribute("aria-current"));
-            browser::find(&format!("nav [href$='={experiment}']"))
-                .map(|tab| tab.set_attribute("aria-current", "page"));
-            self.experiment.set_value(Some(experiment));
+    fn publish(self) {
+        let screen = self.screen.read_untracked();
+        self.panels.show(screen.entries());
+        let Some(link) = screen.shown().filter(|_| screen.pending().is_none()) else { return };
+        let fragment = link.fragment();
+        // WebKit allows a hundred changes of the history in ten seconds.
+        if window().location().hash().unwrap_or_default().trim_start_matches('#') != fragment {
+            browser::record(&fragment, &JsValue::NULL, false);
         }
-        self.link.set(link.clone());
-        // A sandboxed frame may refuse.
-        if let Ok(history) = window().history() {
-            history.replace_state_with_url(&JsValue::NULL, "", Some(&format!("#{}", link.fragment()))).ok();
+        browser::find("nav [aria-current]").map(|tab| tab.remove_attribute("aria-current"));
+        browser::find(&format!("nav [href$='={}']", screen.outline()))
+            .map(|tab| tab.set_attribute("aria-current", "page"));
+    }
+
+    async fn run(self, ticket: Ticket<Link>) {
+        let tell = |news| self.step(|screen| screen.hear(&ticket, news));
+        let mut replies = match ask(Job::Run(ticket.study.fragment())).await {
+            Ok(replies) => replies,
+            Err(error) => return tell(News::Died(error)),
+        };
+        while let Some(reply) = replies.next().await {
+            match reply {
+                Err(error) => return tell(News::Died(error)),
+                Ok(Reply::Refused(error)) => return tell(News::Refused(error)),
+                // The worker's downloads are of this link from now on, so it takes the screen at once.
+                Ok(Reply::Accepted(experiment)) => {
+                    tell(News::Accepted(ticket.study.clone(), experiment));
+                    tell(News::Panels(Vec::new()));
+                }
+                Ok(Reply::Progress(label, done)) => {
+                    tell(News::Stage(Stage { done: Some(done), ..Stage::new(label) }));
+                }
+                Ok(Reply::Panels(panels)) => tell(News::Panels(panels)),
+                Ok(_) => {}
+            }
         }
+        tell(News::Finished);
     }
 }

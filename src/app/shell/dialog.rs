@@ -18,7 +18,7 @@ pub fn opener(app: App, name: &'static str, class: &'static str, content: fn(App
                 <h2>{name} " this report"</h2>
                 <button class="close" aria-label="Close" on:click=close></button>
                 {content(app)}
-                {messages::progress(app)}
+                {messages::view(app)}
             </dialog>
         }
         .into_any()

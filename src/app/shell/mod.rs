@@ -4,6 +4,7 @@ mod columns;
 mod dialog;
 mod embed;
 mod export;
+mod filter;
 mod link;
 mod messages;
 mod share;
@@ -12,6 +13,7 @@ mod tabs;
 
 use leptos::prelude::*;
 use plumbline::export::share::{Address, Source};
+use plumbline::page::Command;
 
 use crate::state::App;
 use crate::ui::{browser, when};
@@ -22,14 +24,12 @@ pub fn view(app: App) -> AnyView {
     let toolbar = browser::find("#tools").expect("index.html has a toolbar");
     mount_to(toolbar, move || when(move || has_report() && is_full_page(), move || tools(app))).forget();
     view! {
-        {messages::problem(app)}
-        {messages::remark(app)}
+        {messages::view(app)}
         {when(move || has_report() && is_full_page(), move || summary::view(app))}
         {when(move || has_report() && !is_full_page(), move || summary::caveats(app))}
         {when(move || app.shows_columns.get() && is_live(app.draft), move || columns::view(app))}
         {when(has_report, move || tabs::view(app))}
         {when(move || has_report() && !is_full_page(), move || credit(app))}
-        {messages::progress(app)}
         {messages::announcer(app)}
     }
     .into_any()
@@ -47,7 +47,7 @@ fn tools(app: App) -> AnyView {
                 class="button"
                 id="columns-button"
                 aria-expanded=move || app.shows_columns.get().to_string()
-                on:click=move |_| app.shows_columns.update(|shows| *shows = !*shows)
+                on:click=move |_| app.obey(Command::ShowColumns(!app.shows_columns.get_untracked()))
             >
                 "Columns"
             </button>

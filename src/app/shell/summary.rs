@@ -31,7 +31,7 @@ pub fn view(app: App) -> AnyView {
     view! {
         <div class="summary">
             <div class="summary-line">
-                <h1>{name}</h1>
+                <h1 tabindex="-1">{name}</h1>
                 <p>{facts}</p>
                 <p class="reading">{part(summary, |summary| summary.reading.clone())}</p>
             </div>

@@ -15,29 +15,21 @@ pub fn view(app: App) -> AnyView {
     let locked =
         Memo::new(move |_| app.outline.get().tabs.into_iter().find(|(tab, _)| *tab == open.get())?.1);
     let chart = Memo::new(move |_| app.address.read().chart.clone());
+    let is_complete = Memo::new(move |_| app.is_complete());
     let panels = move || match chart.get() {
-        Some(id) => app.panels.digest_view(scope, move |panels| only_chart(panels, &id, app.is_complete())),
+        Some(id) => app.panels.digest_view(scope, move |panels| only_chart(panels, &id, is_complete.get())),
         None => app.panels.view(scope),
     };
     let heading = || view! { <h1 class="unseen">"Plumbline report"</h1> }.into_any();
-    let stopped = move || {
-        view! {
-            <p class="banner">
-                "Stopped before this tab was finished. "
-                <button class="action" on:click=move |_| app.go(open.get_untracked())>"Carry on"</button>
-            </p>
-        }
-        .into_any()
-    };
     view! {
         {when(move || app.shows_tabs(), move || bar(app, open))}
         {when(move || app.address.read().embed, heading)}
         <div
             id="tab"
+            tabindex="-1"
             role=move || if app.shows_tabs() { "tabpanel" } else { "region" }
             aria-label=move || open.get().title()
         >
-            {when(move || app.is_stopped.get(), stopped)}
             {move || locked.get().map(|locked| lock(open.get_untracked(), locked, scope))}
             {panels}
         </div>
@@ -67,24 +59,8 @@ fn bar(app: App, open: Memo<Tab>) -> AnyView {
         }
         .into_any()
     };
-    let strip = NodeRef::<leptos::html::Div>::new();
-    // On a narrow screen the open tab may lie beyond the edge of the bar.
-    Effect::new(move || {
-        let (Some(strip), Some(button)) =
-            (strip.get(), browser::find(&format!("#{}", button_id(open.get()))))
-        else {
-            return;
-        };
-        strip.set_scroll_left(button.offset_left() + (button.offset_width() - strip.client_width()) / 2);
-    });
     view! {
-        <div
-            class="tabs"
-            role="tablist"
-            aria-label="Analyses"
-            node_ref=strip
-            on:keydown=move |event| step(app, &event)
-        >
+        <div class="tabs" role="tablist" aria-label="Analyses" on:keydown=move |event| step(app, &event)>
             {keyed(move || app.outline.get().tabs, |entry| button_id(entry.0), button)}
         </div>
     }

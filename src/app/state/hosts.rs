@@ -3,10 +3,11 @@
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
-use plumbline::view::Action;
+use plumbline::page::{Command, Edit, Page, Target};
+use plumbline::view::{Action, Tab};
 use web_sys::File;
 
-use super::{App, Study};
+use super::App;
 use crate::protocol::Saving;
 use crate::ui::Host;
 
@@ -17,10 +18,24 @@ pub struct ReportHost(pub App);
 pub struct DraftHost(pub App);
 
 impl App {
-    fn set(self, base: Option<Study>, key: &str, values: Vec<String>) {
-        let Some(base) = base else { return };
-        let mut settings = base.settings.clone();
-        self.change(base, settings.set(key, values).map(|()| settings));
+    pub fn go(self, tab: Tab) {
+        self.edit(Target::Report, Edit::new(&[], Some(tab)));
+    }
+
+    /// Returns false if the edit is refused at once.
+    fn edit(self, target: Target, edit: Edit) -> bool {
+        self.panels.seek(None);
+        self.obey(Command::Edit(target, edit));
+        self.page.read_untracked().desk(target).is_some_and(|desk| desk.screen.setback().is_none())
+    }
+
+    fn set(self, target: Target, key: &str, values: Vec<String>) -> bool {
+        self.edit(target, Edit { settings: vec![(key.into(), values)], tab: None })
+    }
+
+    fn act(self, target: Target, action: &Action) {
+        self.edit(target, Edit::new(&action.settings, action.tab));
+        self.panels.seek(action.panel.clone());
     }
 
     /// Whether an embed lets the reader touch this key, or the tab bar for `tabs`. It is reactive.
@@ -35,12 +50,12 @@ impl App {
 }
 
 impl Host for ReportHost {
-    fn set(&self, key: &str, values: Vec<String>) {
-        self.0.set(self.0.wanted(), key, values);
+    fn set(&self, key: &str, values: Vec<String>) -> bool {
+        self.0.set(Target::Report, key, values)
     }
 
     fn act(&self, action: &Action) {
-        self.0.wanted().into_iter().for_each(|study| self.0.act(study, action));
+        self.0.act(Target::Report, action);
     }
 
     fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<File>> {
@@ -60,12 +75,12 @@ impl Host for ReportHost {
 }
 
 impl Host for DraftHost {
-    fn set(&self, key: &str, values: Vec<String>) {
-        self.0.set(self.0.draft.get_untracked(), key, values);
+    fn set(&self, key: &str, values: Vec<String>) -> bool {
+        self.0.set(self.0.page.with_untracked(Page::draft), key, values)
     }
 
     fn act(&self, action: &Action) {
-        self.0.draft.get_untracked().into_iter().for_each(|study| self.0.act(study, action));
+        self.0.act(self.0.page.with_untracked(Page::draft), action);
     }
 
     fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<File>> {

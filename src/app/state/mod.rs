@@ -1,27 +1,29 @@
-//! What the page knows, and how it changes.
+//! Runs the page's state machine: it passes events in, carries out the effects, and publishes the state.
 
-mod address;
+mod effects;
 mod hosts;
-mod open;
-mod show;
+mod inputs;
 mod status;
 
 use std::rc::Rc;
+use std::task::{Poll, Waker};
 
-use futures::future::AbortHandle;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use plumbline::Error;
 use plumbline::export::share::{self, Address};
+use plumbline::page::{Command, Data, Event, Outline, Page, Target, View};
 use plumbline::settings::Settings;
 use plumbline::view::Tab;
 
 use crate::dataset::Dataset;
-use crate::protocol::{Handle, Job, Outline, Reply, Saving, Stage};
+use crate::protocol::{Handle, Job, Reply, Saving};
 use crate::ui::{Panels, browser};
+use effects::Slot;
 pub use hosts::{DraftHost, ReportHost};
 
-/// All that decides what a tab shows.
+type Files = Vec<Handle>;
+
+/// A view, with the worker that can answer questions on it.
 #[derive(Clone)]
 pub struct Study {
     pub dataset: Rc<Dataset>,
@@ -29,101 +31,96 @@ pub struct Study {
     pub tab: Tab,
 }
 
-#[derive(Clone, PartialEq)]
-pub struct Problem {
-    pub title: String,
-    pub error: Error,
-    pub remedy: Remedy,
+impl PartialEq for Study {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.dataset, &other.dataset)
+            && (&self.settings, self.tab) == (&other.settings, other.tab)
+    }
 }
 
-/// What the reader can do about a problem, beside closing it.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Remedy {
-    None,
-    /// Change the draft's settings.
-    Mend,
-    /// Run the draft again, in a new worker.
-    Retry,
-}
-
-#[derive(Clone, Copy, Default)]
+/// Only [`App::dispatch`] writes the signals. Those after `page` are parts of it, which change less often.
+#[derive(Clone, Copy)]
 pub struct App {
-    /// The URL's fragment.
+    pub page: RwSignal<Page<Files>, LocalStorage>,
     pub address: RwSignal<Address>,
-    /// The settings in the fragment as it was given, before any change on screen.
-    linked: StoredValue<Settings, LocalStorage>,
-
-    /// The study on screen: the last one that gave a report.
+    /// The study on screen.
     pub shown: RwSignal<Option<Study>, LocalStorage>,
-    /// The study being computed. A refusal takes it back to the one on screen.
-    wanted: StoredValue<Option<Study>, LocalStorage>,
-    /// The last study that the reader asked for. It outlives a refusal, so that it can be mended.
+    /// The last study that the reader asked for, even if it gives no report.
     pub draft: RwSignal<Option<Study>, LocalStorage>,
-    /// Counts the runs begun, so that each knows whether it is the latest.
-    run: StoredValue<u32>,
-
     pub outline: RwSignal<Outline>,
     pub panels: Panels,
-    pub problem: RwSignal<Option<Problem>>,
-    /// A passing remark that needs no answer.
-    pub remark: RwSignal<Option<String>>,
     pub shows_columns: RwSignal<bool>,
-
-    /// The stages of opening a file, of the open tab, and of a download or link.
-    opening: RwSignal<Option<Stage>>,
-    analysing: RwSignal<Option<Stage>>,
-    errand: RwSignal<Option<Stage>>,
-    /// The open tab was left unfinished.
-    pub is_stopped: RwSignal<bool>,
-    opener: StoredValue<Option<AbortHandle>>,
-    /// The reader's own latest files, so that Back can return to them.
-    own_files: StoredValue<Vec<Handle>, LocalStorage>,
+    workers: StoredValue<Vec<(Data, Slot)>, LocalStorage>,
+    waiting: StoredValue<Vec<Waker>, LocalStorage>,
 }
 
 impl App {
-    /// The work that the reader is waiting for. It is reactive.
-    pub fn stage(self) -> Option<Stage> {
-        self.opening.get().or(self.errand.get()).or(self.analysing.get())
-    }
-
-    pub fn wanted(self) -> Option<Study> {
-        self.wanted.get_value()
-    }
-
-    /// Whether the report on screen is about this study's data.
-    pub fn shows_data_of(self, study: &Study) -> bool {
-        self.shown.read_untracked().as_ref().is_some_and(|shown| Rc::ptr_eq(&shown.dataset, &study.dataset))
-    }
-
-    pub fn complain(self, title: impl Into<String>, error: Error, remedy: Remedy) {
-        self.problem.set(Some(Problem { title: title.into(), error, remedy }));
-    }
-
-    /// Closes the problem and gives up the draft.
-    pub fn dismiss(self) {
-        self.problem.set(None);
-        self.draft.set(self.wanted());
-        self.record_address();
-    }
-
-    /// Stops the work named by [`Self::stage`], and keeps what is on screen.
-    pub fn cancel(self) {
-        if self.opening.get_untracked().is_some() {
-            self.abandon_opening();
-        } else if let Some(study) = self.wanted() {
-            spawn_local(study.dataset.stop());
-            self.errand.set(None);
-            self.halt();
+    pub fn new() -> Self {
+        Self {
+            page: RwSignal::new_local(Page::new(inputs::surroundings())),
+            address: Default::default(),
+            shown: Default::default(),
+            draft: Default::default(),
+            outline: Default::default(),
+            panels: Default::default(),
+            shows_columns: Default::default(),
+            workers: Default::default(),
+            waiting: Default::default(),
         }
-        self.dismiss();
+    }
+
+    pub fn dispatch(self, event: Event<Files>) {
+        let effects = self.page.write().step(event);
+        self.workers.write_value().retain(|(data, _)| self.page.read_untracked().uses(*data));
+        effects.into_iter().for_each(|effect| self.carry_out(effect));
+        self.publish();
+        self.waiting.write_value().drain(..).for_each(Waker::wake);
+    }
+
+    pub fn obey(self, command: Command) {
+        self.dispatch(Event::Command(command));
+    }
+
+    fn publish(self) {
+        let page = self.page.read_untracked();
+        let study = |target| self.study(page.desk(target)?.data, page.view(target)?);
+        let report = page.desk(Target::Report);
+        let shown = report.and_then(|desk| self.study(desk.data, desk.screen.shown()?));
+        if let Some((desk, study)) = report.zip(shown.as_ref()) {
+            change(self.outline, &Outline { tab: study.tab, ..desk.screen.outline().clone() });
+        }
+        change(self.address, page.address());
+        change(self.shown, &shown);
+        change(self.draft, &study(page.draft()));
+        change(self.shows_columns, &page.shows_columns());
+        self.panels.show(report.map(|desk| desk.screen.entries()).unwrap_or_default());
+    }
+
+    pub fn study(self, data: Data, view: &View) -> Option<Study> {
+        Some(Study { dataset: self.dataset(data)?, settings: view.settings.clone(), tab: view.tab })
+    }
+
+    /// Waits until the page's state passes this test.
+    pub async fn until(self, test: &dyn Fn(&Page<Files>) -> bool) {
+        let poll = |context: &mut std::task::Context| {
+            if test(&self.page.read_untracked()) {
+                return Poll::Ready(());
+            }
+            self.waiting.write_value().push(context.waker().clone());
+            Poll::Pending
+        };
+        std::future::poll_fn(poll).await;
+    }
+
+    pub fn complain(self, title: impl Into<String>, error: Error) {
+        self.dispatch(Event::Failed(title.into(), error));
     }
 
     /// Has the worker of the study on screen do a job, with progress. A cancelled job has no reply.
     pub async fn run_errand(self, study: &Study, job: Job) -> Result<Option<Reply>, Error> {
-        self.errand.set(Some(Stage::new("Preparing")));
-        let on_stage = |stage| self.errand.update(|errand| *errand = errand.take().and(Some(stage)));
-        let reply = study.dataset.answer(&job, &on_stage).await;
-        self.errand.set(None);
+        self.dispatch(Event::ErrandBegan);
+        let reply = study.dataset.answer(&job, &|stage| self.dispatch(Event::Errand(Some(stage)))).await;
+        self.dispatch(Event::Errand(None));
         reply
     }
 
@@ -136,8 +133,15 @@ impl App {
                 return Some(browser::file(&name, &share::html(&snapshot).into()));
             }
             Ok(_) => {}
-            Err(error) => self.complain("The download could not be made", error, Remedy::None),
+            Err(error) => self.complain("The download could not be made", error),
         }
         None
+    }
+}
+
+/// Sets a signal only if that changes it.
+fn change<T: Clone + PartialEq>(signal: impl Set<Value = T> + WithUntracked<Value = T>, value: &T) {
+    if signal.with_untracked(|old| old != value) {
+        signal.set(value.clone());
     }
 }

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use plumbline::export::share::Source;
+use plumbline::page::Level;
 use strum::AsRefStr;
 
 use super::App;
@@ -33,16 +34,20 @@ impl App {
 
     /// Whether the open tab has all its panels. It is reactive.
     pub fn is_complete(self) -> bool {
-        self.shown.read().is_some() && self.analysing.read().is_none() && !self.is_stopped.get()
+        self.page.read().is_complete()
+    }
+
+    /// It is reactive.
+    pub fn has_problem(self) -> bool {
+        self.page.read().messages().iter().any(|message| message.level == Level::Problem)
     }
 
     fn state(self, before: Option<State>) -> State {
-        let is_computing = self.analysing.read().as_ref().is_some_and(|stage| !stage.is_extra);
         // Painting again, after a resize or a search, does not make a ready page unready.
         let is_first_painting = before == Some(State::Working) && painter::is_busy();
         match () {
-            () if self.opening.read().is_some() || is_computing || is_first_painting => State::Working,
-            () if self.problem.read().is_some() => State::Error,
+            () if self.page.read().is_working() || is_first_painting => State::Working,
+            () if self.has_problem() => State::Error,
             () if self.shown.read().is_some() => State::Ready,
             () => State::Empty,
         }
@@ -51,8 +56,8 @@ impl App {
     fn screen(self) -> &'static str {
         let is_arriving = match self.address.read().source {
             Source::None | Source::File(_) | Source::Sample(_) => false,
-            Source::Hosted(_) => self.problem.read().is_none(),
-            Source::Report(_) | Source::Data(_) => self.stage().is_some(),
+            Source::Hosted(_) => !self.has_problem(),
+            Source::Report(_) | Source::Data(_) => self.page.read().stage().is_some(),
         };
         match self.shown.read().is_some() {
             true => "report",

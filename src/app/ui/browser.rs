@@ -8,7 +8,7 @@ use leptos::task::spawn_local;
 use plumbline::Error;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, Element, File, HtmlAnchorElement, HtmlElement, ResizeObserver, Response, Url};
+use web_sys::{Blob, Element, File, History, HtmlAnchorElement, HtmlElement, ResizeObserver, Response, Url};
 
 use crate::wire;
 
@@ -47,6 +47,12 @@ pub fn mark_root(name: &str, value: Option<&str>) {
         Some(value) => root.set_attribute(name, value).ok(),
         None => root.remove_attribute(name).ok(),
     };
+}
+
+/// Adds an entry to the history, or rewrites the current one. A sandboxed frame may refuse.
+pub fn record(fragment: &str, state: &JsValue, is_step: bool) {
+    let write = if is_step { History::push_state_with_url } else { History::replace_state_with_url };
+    window().history().and_then(|history| write(&history, state, "", Some(&format!("#{fragment}")))).ok();
 }
 
 pub fn unique_id() -> String {

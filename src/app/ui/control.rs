@@ -22,7 +22,10 @@ impl Field {
     pub fn set(self, values: Vec<String>) {
         self.is_typing.set_value(false);
         self.values.set(values.clone());
-        self.scope.host().set(&self.control.get_untracked().key, values);
+        let Control { key, values: in_force, .. } = self.control.get_untracked();
+        if !self.scope.host().set(&key, values) {
+            self.values.set(in_force);
+        }
     }
 
     pub fn value(self) -> String {

@@ -17,6 +17,14 @@ pub fn is_framed() -> bool {
     parent().is_some()
 }
 
+/// Whether the frame is scrolled out of sight, as `attention.js` reports it.
+pub fn watch_off_screen() -> RwSignal<bool> {
+    let look = || browser::find("html[data-off-screen]").is_some();
+    let is_off_screen = RwSignal::new(look());
+    window_event_listener_untyped("offscreenchange", move |_| is_off_screen.set(look()));
+    is_off_screen
+}
+
 pub fn report_height() {
     let Some(body) = document().body() else { return };
     browser::watch_size(&body.clone(), move || {

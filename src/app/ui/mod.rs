@@ -9,10 +9,10 @@ mod choice;
 mod control;
 mod download;
 mod finding;
+mod messages;
 mod order;
 mod panel;
 mod panels;
-mod progress;
 mod reactive;
 mod table;
 mod term;
@@ -27,14 +27,14 @@ use web_sys::File;
 pub use control::control;
 pub use download::copy_button;
 pub use finding::{actions, finding};
+pub use messages::messages;
 pub use panels::Panels;
-pub use progress::progress_bar;
 pub use reactive::{keyed, part, when};
 
 /// The page around the panels: it carries out what the reader asks for.
 pub trait Host {
-    /// Replaces a key's values. None give it back to its default.
-    fn set(&self, key: &str, values: Vec<String>);
+    /// Replaces a key's values. None give it back to its default. Returns false if they are refused at once.
+    fn set(&self, key: &str, values: Vec<String>) -> bool;
 
     fn act(&self, action: &Action);
 

@@ -3,15 +3,10 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use plumbline::page::screen::Entry;
 use plumbline::view::{Block, Panel};
 
 use super::{Scope, keyed, panel::panel, part};
-
-#[derive(Clone, PartialEq)]
-struct Entry {
-    panel: Arc<Panel>,
-    is_stale: bool,
-}
 
 #[derive(Clone, Copy, Default)]
 pub struct Panels {
@@ -21,43 +16,10 @@ pub struct Panels {
 }
 
 impl Panels {
-    /// Starts a new run: what is on screen stays until it is replaced or swept.
-    pub fn expire(self) {
-        self.entries.write().iter_mut().for_each(|entry| entry.is_stale = true);
-        self.sought.set(None);
-    }
-
-    /// Takes panels of the latest run.
-    pub fn put(self, panels: Vec<Panel>) {
-        let mut entries = self.entries.write();
-        for panel in panels {
-            let entry = Entry { panel: Arc::new(panel), is_stale: false };
-            if let Some(old) = entries.iter_mut().find(|old| old.panel.id == entry.panel.id) {
-                *old = entry;
-            } else {
-                let after_fresh = entries.iter().rposition(|old| !old.is_stale).map_or(0, |index| index + 1);
-                entries.insert(after_fresh, entry);
-            }
+    pub fn show(self, entries: Vec<Entry>) {
+        if *self.entries.read_untracked() != entries {
+            self.entries.set(entries);
         }
-    }
-
-    /// Takes panels of a run that was overtaken, which are still newer than what is on screen.
-    pub fn put_interim(self, panels: Vec<Panel>) {
-        let mut entries = self.entries.write();
-        for panel in panels {
-            if let Some(old) = entries.iter_mut().find(|old| old.is_stale && old.panel.id == panel.id) {
-                old.panel = Arc::new(panel);
-            }
-        }
-    }
-
-    /// Ends a run: what it did not replace goes.
-    pub fn sweep(self) {
-        self.entries.write().retain(|entry| !entry.is_stale);
-    }
-
-    pub fn clear(self) {
-        self.entries.write().clear();
     }
 
     pub fn seek(self, id: Option<String>) {

@@ -10,6 +10,7 @@ mod further;
 mod kinds;
 pub mod layouts;
 mod refusal;
+mod withdrawn;
 
 use std::sync::Arc;
 
@@ -35,7 +36,8 @@ pub fn guess_knowing(
     given: &Settings,
 ) -> (Roles, Result<(), Error>) {
     let mut roles = Roles::new(table, given.clone());
-    let result = complete(known, &mut roles);
+    let result = complete(known, &mut roles)
+        .map_err(|error| withdrawn::explain(known, &roles, given).unwrap_or(error));
     (roles, result)
 }
 

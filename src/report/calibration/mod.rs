@@ -97,12 +97,6 @@ pub fn autocorrelation(cx: &Context, residual: impl Fn(usize) -> f64) -> Option<
 
 /// Refuses settings that do not fit these predictions.
 pub(super) fn check(cx: &Context) -> Result<(), Error> {
-    let Limits { excellent, poor } = cx.limits();
-    if excellent > poor {
-        return Err(Error::new(format!(
-            "“ece-excellent” ({excellent}) must not be above “ece-poor” ({poor})."
-        )));
-    }
     if let Some(column) = cx.get(&GRADE).filter(|column| !column.is_empty()) {
         cx.grouping(&column)?;
     }

@@ -109,6 +109,19 @@ fn packed_sas(text: &str) -> Option<f64> {
     Some(midnight(year(digits)?, month(name)?, small(day)?)? + clock_seconds(clock)?)
 }
 
+/// The first and last instant of a year, a month, a day or a time that is written with its year first.
+pub fn iso_period(text: &str) -> Option<[f64; 2]> {
+    let first = text.split('-').next().filter(|first| first.len() == 4).and_then(year)?;
+    let start = if text.len() == 4 { midnight(first, 1, 1) } else { Written::parse(text)?.day_first }?;
+    let length = match (text.matches(':').count(), text.split('-').collect::<Vec<_>>().as_slice()) {
+        (0, [_]) if text.len() == 4 => DAY * f64::from(Date::new(first, 1, 1).ok()?.days_in_year()),
+        (0, [_, named]) => DAY * f64::from(Date::new(first, month(named)?, 1).ok()?.days_in_month()),
+        (0, _) => DAY,
+        _ => return Some([start; 2]),
+    };
+    Some([start, (start + length).next_down()])
+}
+
 fn split_clock(text: &str) -> (&str, Option<&str>) {
     let Some(colon) = text.bytes().position(|byte| byte == b':') else { return (text, None) };
     let date = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
