@@ -99,6 +99,11 @@ need_firefox() {
   [ -n "${FIREFOX:-}" ] || have firefox-esr || have firefox || from_system "Firefox (on PATH, or named by FIREFOX)" firefox-esr
 }
 
+need_webkit() {
+  { have WebKitWebDriver && have xvfb-run && have xauth; } ||
+    from_system "WebKitGTK's WebDriver server and Xvfb" webkit2gtk-driver xvfb xauth
+}
+
 need_shellcheck() {
   have shellcheck || from_system ShellCheck shellcheck
 }
