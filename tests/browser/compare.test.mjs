@@ -29,7 +29,7 @@ test("a column of years offers the tab, and a file with nothing to compare has n
   const page = await rig.open(t, "#probability=champion&rival=");
   await pick(page, "models.csv", twoModels());
   await complete(page);
-  await openTab(page, "Compare");
+  await openTab(page, "Compare", { mayBeLocked: true });
   await page.getByRole("button", { name: "Compare by year" }).click();
   await says(page, "From 2024 to 2025, nothing changed beyond chance");
 
