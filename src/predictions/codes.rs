@@ -54,13 +54,8 @@ pub(super) fn far_outside(values: &[f64]) -> Option<f64> {
         let is_far = match is_code(value) {
             // Among values that are never negative, a negative code need not be far.
             true => {
-                gap > 2.0 * range
-                    || value < 0.0
-                        && end.next <= 0.0
-                        && end.count > 2
-                        && (value < -1.0
-                            || range > 5.0 * gap
-                            || value == -1.0 && range <= 1.0 && other.count * 4 < filled)
+                let are_signs = value == -1.0 && gap == 1.0 && range <= 4.0 && other.count * 20 > filled;
+                gap > 2.0 * range || value < 0.0 && end.next <= 0.0 && end.count > 2 && !are_signs
             }
             false => gap > 20.0 * range && end.count > 2 && value != 0.0 && value.abs() > 1.0,
         };
@@ -83,6 +78,11 @@ fn adding(
 
 pub(super) fn means_none(column: &str, code: &str, settings: &Settings) -> Choice {
     adding(format!("“{code}” means that there is no value"), &MISSING, (column, code), settings)
+}
+
+pub(super) fn is_a_name(word: &str, settings: &Settings) -> Choice {
+    let kept = settings.get(&NOT_MISSING).into_iter().chain([word.to_owned()]);
+    Choice::new(format!("“{word}” is the name of a class"), kept.map(|value| (NOT_MISSING.name, value)))
 }
 
 /// Asks about a value that looks like a code, unless the user has said that it is real.

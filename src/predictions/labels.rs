@@ -149,6 +149,13 @@ impl Levels {
         self.counts.iter().sum()
     }
 
+    /// Whether only the events are recorded: there is one value, which does not say no, and many rows lack it.
+    pub fn marks_events(&self, rows: usize) -> bool {
+        matches!(&self.names[..], [only] if truth(only) != Some(false))
+            && self.filled() > 1
+            && (rows - self.filled()) * 20 > rows.max(100)
+    }
+
     /// The two commonest levels, if all the others are slips.
     pub fn main_pair(&self) -> Option<(usize, usize)> {
         let rank = |&level: &usize| (self.is_code(level), Reverse(self.counts[level]), level);

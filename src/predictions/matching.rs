@@ -61,6 +61,7 @@ impl Matching {
             shortened
                 .map(|parts| Self::by_name(&parts, &names))
                 .filter(|found| found.is_in_names(levels, columns)),
+            Self::by_first_letters(&levels.names, &names),
             Some(Self::by_position(levels, &order, 0, "by position, counting from 0")),
             Some(Self::by_position(levels, &order, 1, "by position, counting from 1")),
             (is_numbered && labelled(levels).count() == names.len()).then(|| Self::sorted(levels, &order)),
@@ -95,6 +96,29 @@ impl Matching {
             exact.get(label.as_str()).or_else(|| similar.get(&loose(label)).filter(|_| may_be_loose)).copied()
         };
         Self { classes: labels.iter().map(class).collect(), assumption: None }
+    }
+
+    /// `H` for `home`, or `neg` for `negative`, if every word picks out one.
+    fn by_first_letters(labels: &[String], names: &[String]) -> Option<Self> {
+        let words = |all: &[String]| -> Option<Vec<String>> {
+            let is_word = |name: &String| name.starts_with(char::is_alphabetic);
+            (all.len() <= 50 && all.iter().all(is_word))
+                .then(|| all.iter().map(|name| name.to_lowercase()).collect())
+        };
+        let (labels, names) = (words(labels)?, words(names)?);
+        let class = |label: &String| {
+            names
+                .iter()
+                .positions(|name| name.starts_with(label) || label.starts_with(name))
+                .exactly_one()
+                .ok()
+        };
+        let classes = labels.iter().map(class).collect_vec();
+        classes
+            .iter()
+            .flatten()
+            .all_unique()
+            .then_some(Self { classes, assumption: Some("by their first letters") })
     }
 
     fn is_in_names(&self, levels: &Levels, columns: &[String]) -> bool {

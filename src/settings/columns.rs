@@ -9,7 +9,7 @@ use crate::stats::Level;
 #[rustfmt::skip]
 pub const KEYS: &[&dyn Spec] = &[
     &KIND, &OUTCOME, &POSITIVE, &PROBABILITY, &LOGIT, &RATING, &SCALE, &CONFIDENCE, &PREDICTED,
-    &CLASS_ID, &CLASS_NAME, &NORMALIZE, &BAD_ROWS, &OUTPUT_TYPE,
+    &CLASS_ID, &CLASS_NAME, &NORMALIZE, &BAD_ROWS, &EMPTY_OUTCOME, &OUTPUT_TYPE,
     &MEAN, &SD, &VARIANCE, &LOWER, &UPPER, &LEVEL, &QUANTILE, &QUANTILE_LEVEL,
     &MEMBER, &MEMBER_VARIANCE, &ID, &MEMBER_ID, &ALEATORIC, &EPISTEMIC, &UNCERTAINTY, &UNCERTAINTY_AS,
     &RIVAL, &MODEL, &PRIMARY, &TIME, &SPLIT, &WEIGHT, &COUNT, &CLUSTER, &WHERE,
@@ -108,11 +108,27 @@ pub const BAD_ROWS: Optional<BadRows> = Optional {
     help: "For many rows with values out of range: skip them, or clamp probabilities to 0 and 1",
 };
 
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum EmptyOutcome {
+    Waiting,
+    Negative,
+}
+
+pub const EMPTY_OUTCOME: Optional<EmptyOutcome> = Optional {
+    name: "empty-outcome",
+    parse: parse::choice,
+    help: "Whether an empty outcome is still to come (waiting), or means that there was no event (negative)",
+};
+
 #[derive(Clone, Copy, Debug, PartialEq, AsRefStr, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum Scale {
     Fraction,
     Percent,
+    /// Hundredths of a percent.
+    #[strum(serialize = "basis-points")]
+    BasisPoints,
     /// ln p.
     Log,
     /// For members, which have no key of their own for logits.
@@ -122,7 +138,7 @@ pub enum Scale {
 pub const SCALE: Optional<Scale> = Optional {
     name: "scale",
     parse: parse::choice,
-    help: "Whether probabilities run from 0 to 1 (fraction), to 100 (percent) or are ln p (log); members may be logit",
+    help: "Whether probabilities run from 0 to 1 (fraction), to 100 (percent), to 10,000 (basis-points) or are ln p (log); members may be logit",
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, AsRefStr, EnumString, VariantNames)]

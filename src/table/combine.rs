@@ -40,6 +40,7 @@ impl Table {
             problems: Vec::new(),
             notes: Vec::new(),
             keys: Vec::new(),
+            is_by_order: tables.iter().any(|(_, table)| table.is_by_order),
         };
         let (mut sources, mut blanks) = (Builder::default(), Vec::new());
         for (index, &(name, table)) in tables.iter().enumerate() {

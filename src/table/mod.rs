@@ -45,6 +45,8 @@ pub struct Table {
     problems: Vec<Problem>,
     notes: Vec<Note>,
     keys: Vec<String>,
+    /// Files were set side by side on no evidence but their lengths.
+    pub is_by_order: bool,
 }
 
 impl Table {
@@ -65,7 +67,7 @@ impl Table {
         }
         notes.extend(make_names_unique(&mut columns).map(Note::from));
         column::share_decimal_mark(&columns);
-        Ok(Self { columns, lines, problems, notes, keys: Vec::new() })
+        Ok(Self { columns, lines, problems, notes, keys: Vec::new(), is_by_order: false })
     }
 
     pub fn rows(&self) -> usize {

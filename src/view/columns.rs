@@ -127,6 +127,7 @@ impl Chooser<'_> {
                 &[
                     ("fraction", "Fractions"),
                     ("percent", "Percentages"),
+                    ("basis-points", "Basis points"),
                     ("log", "Logarithms"),
                     ("logit", "Logits (members)"),
                 ],
@@ -135,6 +136,11 @@ impl Chooser<'_> {
                 &BAD_ROWS,
                 "Many values out of range",
                 &[("skip", "Leave the rows out"), ("clamp", "Clamp probabilities")],
+            ),
+            self.choice(
+                &EMPTY_OUTCOME,
+                "An empty outcome is",
+                &[("waiting", "Still to come"), ("negative", "No event")],
             ),
             self.column(&WEIGHT, "Weight", numeric),
             self.column(&COUNT, "Count of identical rows", numeric),

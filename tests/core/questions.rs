@@ -51,6 +51,12 @@ fn what_is_left_over_or_suspect_is_asked_about() {
         ("p_0:ranked 0, p_1:ranked 1, p_2:ranked 2, label:class", "sorted by rank"),
         ("p_0:prob 1, p_1:prob 2, p_2:prob 0, species:class name", "in another order"),
         ("scores.cat:part 0, scores.dog:part 1, scores.emu:part 2, answer:class name", "never renormalised"),
+        ("y_true:y, y_pred:coin, utilisation:member 0", "is not what gives the labels"),
+        ("p_x:prob 1, p_y:prob 2, p_z:prob 0, species:class name", "Which class is each column?"),
+        ("hypertension:y, renewed:rarer-y, y_prob:p", "could each be the outcome"),
+        ("target:at 9, sales:value, forecast:at 0", "could each be the outcome"),
+        ("AVAL:days, CNSR:y, risk_5y:p", "censored"),
+        ("score:p, is_fraud:y /1", "What does an empty cell mean?"),
         ("q1:at -0.7, q2:at 0, q3:at 0.7, y:value", "do not give their levels"),
         ("model:region, probability:p, label:y", "Are those the models"),
         ("probability:p, label:y, count:days", "how many identical rows"),
@@ -121,6 +127,51 @@ fn rows_that_lack_only_their_bounds_are_not_lost_unasked() {
     let csv = file("y_pred:at 0, lower:at -2, upper:at 2, y:value", 400);
     let asked = answers(&spoilt(&csv, 1, 10, ""), "“y_pred” has a value, but not “lower” and “upper”");
     assert_eq!(asked.iter().map(|cx| cx.predictions.known).collect_vec(), [400, 360]);
+}
+
+#[test]
+fn small_percentages_are_not_taken_for_fractions() {
+    let rows = (0..3000).map(|row| format!("0.{},{}", 1 + row % 9, u8::from(row % 200 == 8))).join("\n");
+    let named = crate::common::context(&format!("risk_percent,outcome\n{rows}"), &[]);
+    assert_near(value(&named, "calibration.predicted"), 0.005, 1e-4);
+    assert_near(
+        value(&answers(&format!("risk,outcome\n{rows}"), "Is it in percent?")[0], "calibration.predicted"),
+        0.005,
+        1e-4,
+    );
+}
+
+#[test]
+fn limits_and_a_class_called_na_cost_no_rows_unasked() {
+    let limits = answers(&spoilt(&file("probability:p, label:y", 400), 0, 20, "<0.01"), "only a limit");
+    assert_eq!(limits.iter().map(|cx| cx.predictions.known).collect_vec(), [400, 380]);
+    for layout in [
+        "confidence:confidence, predicted:top name, label:class name",
+        "p_cat:prob 0, p_dog:prob 1, p_emu:prob 2, label:class name",
+    ] {
+        assert_eq!(
+            answers(&file(layout, 400).replace("emu", "NA"), "it may be a class")[0].predictions.known,
+            400
+        );
+    }
+}
+
+#[test]
+fn cases_that_come_once_for_each_value_of_a_column_are_not_pooled_unasked() {
+    let cases = file("id:row, y:y, prob:p", 100);
+    let rows = ["a", "b"]
+        .iter()
+        .flat_map(|name| cases.lines().skip(1).map(move |line| format!("{line},{name}")))
+        .join("\n");
+    let asked = answers(&format!("id,y,prob,variable\n{rows}"), "once for each value of “variable”");
+    assert_eq!(asked.iter().map(|cx| cx.predictions.known).collect_vec(), [100, 100, 200]);
+}
+
+#[test]
+fn files_set_side_by_side_with_no_skill_may_be_in_another_order() {
+    let mut open =
+        session(&[("a.csv", &file("probability:p", 300)), ("b.csv", &file("label:coin", 300))]).unwrap();
+    assert!(open.context(&Settings::default()).err().unwrap().to_string().contains("in another order"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::common::{assert_near, context, value};
+use crate::common::{assert_near, context, session, settings, value};
 use crate::simulated::file;
 
 const CLASSES: [&str; 3] = ["cat", "dog", "emu"];
@@ -103,6 +103,22 @@ fn the_outcomes_own_error_bars_are_no_interval() {
     let cx = context(&format!("observed,predicted,lower,upper\n{}", rows.format("\n")), &[]);
     assert!(cx.predictions.roles.settings.raw("lower").is_empty());
     assert!(cx.predictions.roles.notices[0].text.contains("its error bars"));
+}
+
+#[test]
+fn a_submission_and_its_solution_may_call_their_column_alike() {
+    let wanted = value(&context(&file("p:p, y:y", 200), &[]), "calibration.brier");
+    let (scores, outcomes) = (file("id:row, target:p", 200), file("id:row, target:y", 200));
+    let outcomes =
+        outcomes.lines().take(1).chain(outcomes.lines().skip(1).collect_vec().into_iter().rev()).join("\n");
+    for files in [[("a.csv", &*scores), ("b.csv", &*outcomes)], [("b.csv", &*outcomes), ("a.csv", &*scores)]]
+    {
+        assert_near(
+            value(&session(&files).unwrap().context(&settings(&[])).unwrap(), "calibration.brier"),
+            wanted,
+            1e-12,
+        );
+    }
 }
 
 #[test]

@@ -61,6 +61,7 @@ impl Case {
             "uniform" => self.uniform.to_string(),
             "days" => (900.0 * self.uniform).ceil().to_string(),
             "y" => side(self.y),
+            "rarer-y" => side(self.uniform < sigmoid(self.z - 2.0)),
             "hard" => side(p >= 0.5),
             "p" => p.to_string(),
             "1-p" => (1.0 - p).to_string(),

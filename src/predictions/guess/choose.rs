@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::candidate::Candidate;
 use super::evidence::family::holds;
 use super::evidence::words::TRUTH_WORDS;
-use super::evidence::{Fit, Grade, Survey, distance};
+use super::evidence::{Fit, Grade, Profile, Survey, distance};
 use crate::Error;
 use crate::predictions::roles::Roles;
 use crate::settings::columns::{CLASS_ID, MEMBER, OUTCOME, PredictionKind, QUANTILE_LEVEL};
@@ -120,6 +120,17 @@ impl<'a> Ranking<'a> {
             () if fit.is_perfect && !(own.outcome_named == Grade::Plain && own.named >= Grade::Qualified) => {
                 format!("“{outcome}” follows exactly from {prediction}, as the model's own hard label would.")
             }
+            () if fit.lacks_skill() && survey.table.is_by_order => format!(
+                "With the files' rows taken in the same order, {prediction} does not predict “{outcome}” better than chance, \
+                 as if they were in another order. A column of ids in both would match them."
+            ),
+            () if own.named <= Grade::Hint
+                && let Some(labels) = other_labels(own, survey, roles) =>
+            {
+                format!(
+                    "{prediction} is not named as a probability, and is not what gives the labels in “{labels}”."
+                )
+            }
             () if fit.lacks_skill() && !is_named && !(own.named == Grade::Plain && is_outcome) => {
                 format!("{prediction} does not predict “{outcome}” better than chance.")
             }
@@ -167,6 +178,19 @@ fn is_tenable(candidate: &Candidate) -> bool {
             1 => fit.has_skill() || fit.is_open(),
             _ => fit.has_skill() && fit.agreement >= 0.3,
         }
+}
+
+/// A column of predicted labels that this probability does not explain.
+fn other_labels<'a>(own: &Candidate, survey: &'a Survey, roles: &Roles) -> Option<&'a str> {
+    let labels = survey.free_where(roles, |column| {
+        column.naming.prediction == Grade::Plain && column.sides().is_some() && !own.uses(column)
+    });
+    let follows = |column: &&Profile| {
+        column.sides().is_some_and(|sides| Fit::of_event(&own.centre, &sides.values).is_perfect)
+    };
+    let is_unexplained =
+        own.kind == PredictionKind::Binary && !own.fit.is_open() && !labels.iter().any(follows);
+    labels.first().filter(|_| is_unexplained).map(|column| column.title())
 }
 
 fn is_mostly_empty(candidate: &Candidate) -> bool {
@@ -249,8 +273,34 @@ fn challenges(other: &Candidate, best: &Candidate) -> bool {
             || has_the_truth
             || grades_otherwise
             || has_the_skill
+            || could_be_the_outcome(other, best)
             || is_second_task(other, best));
     (best.score() - other.score() < MARGIN || is_left_over) && !agree(other, best)
+}
+
+/// A model that is badly calibrated can fit one of its own inputs better than its outcome. So where no name settles
+/// it, the scale does not either, and any column that it predicts about as well could be meant.
+fn could_be_the_outcome(other: &Candidate, best: &Candidate) -> bool {
+    let (own, column) = (best.outcome[0], other.outcome[0]);
+    let is_same_prediction = other.columns[0].place == best.columns[0].place && other.kind == best.kind;
+    let is_unsettled = best.outcome_named <= other.outcome_named.min(Grade::Hint);
+    let is_as_strong = if best.is_number() {
+        // A target may be what was hoped for.
+        let is_weakly_named = best.outcome_named == Grade::Hint
+            || own.name.has("target") && own.naming.outcome == best.outcome_named;
+        other.fit.strength > best.fit.strength
+            && (is_unsettled && other.fit.agreement > 0.02 || is_weakly_named && other.fit.is_forecast())
+    } else {
+        // Features are often coded 1 and 2, and outcomes seldom.
+        let is_coded =
+            column.levels().is_some_and(|levels| levels.names.iter().all(|name| name.parse::<f64>().is_ok()));
+        let is_like_an_outcome = column.has_usual_sides() || column.sides().is_some() && !is_coded;
+        is_unsettled
+            && is_like_an_outcome
+            && !other.fit.is_reversed
+            && other.fit.strength > 0.4 * best.fit.strength
+    };
+    is_same_prediction && other.fit.has_skill() && is_as_strong
 }
 
 /// A second outcome beside its own prediction.

@@ -13,7 +13,7 @@ use crate::predictions::labels::{Levels, all_labels, same, truth};
 use crate::predictions::matching::{Matching, class_names, indicator_order};
 use crate::predictions::roles::{Notice, quoted};
 use crate::settings::columns::{CLASS_ID, CLASS_NAME, KIND, OUTCOME, POSITIVE, PredictionKind};
-use crate::table::Column;
+use crate::table::{Column, MISSING_WORDS};
 
 pub(super) struct ClassLabels {
     /// One for each column. Classes that occur take the outcome's spelling.
@@ -103,6 +103,9 @@ fn labelled(
     scores: &[Cells],
 ) -> Result<ClassLabels, Error> {
     let roles = screen.roles;
+    if names.iter().any(|name| MISSING_WORDS.contains(&&*name.to_lowercase())) {
+        screen.check_class_word(outcome, |word| names.iter().any(|name| name == word))?;
+    }
     let given = roles.values(&CLASS_NAME);
     if !given.is_empty() && given.len() != columns.len() {
         return Err(Error::new(format!(

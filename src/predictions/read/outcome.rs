@@ -5,10 +5,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::screen::{Cells, Kept, Screen};
+use crate::predictions::codes;
 use crate::predictions::labels::{Levels, all_labels, truth};
 use crate::predictions::matching::level_in_name;
 use crate::predictions::roles::{Notice, quoted};
-use crate::settings::columns::{OUTCOME, POSITIVE};
+use crate::settings::columns::{EMPTY_OUTCOME, EmptyOutcome, OUTCOME, POSITIVE};
 use crate::table::{Column, Kind, Values};
 use crate::{Choice, Error};
 
@@ -21,17 +22,31 @@ pub(super) struct BinaryOutcome {
     levels: Option<Levels>,
     /// For each level; NaN for a slip.
     values: Vec<f64>,
+    /// What an empty cell counts as.
+    empty: f64,
 }
 
 impl BinaryOutcome {
     /// `score` is the prediction, whose name and values may say which class it is about.
     pub fn read(screen: &mut Screen, score: Option<&Cells>) -> Result<Self, Error> {
         let Some(column) = screen.roles.column(&OUTCOME) else {
-            return Ok(Self { names: ["0".into(), "1".into()], levels: None, values: Vec::new() });
+            return Ok(Self {
+                names: ["0".into(), "1".into()],
+                levels: None,
+                values: Vec::new(),
+                empty: f64::NAN,
+            });
         };
         let levels = Levels::of_all(all_labels(column), screen.roles.table.rows());
         let given = screen.roles.value(&POSITIVE);
+        let empty = screen.roles.settings.get(&EMPTY_OUTCOME);
+        if empty.is_none() && levels.marks_events(screen.roles.table.rows()) {
+            return Err(only_events(column, &levels));
+        }
         let mut outcome = match (by_convention(&levels, column), given) {
+            (None, None) if levels.names.len() == 1 && empty.is_some() => {
+                one_against_rest(&levels, Some(0), "")
+            }
             (Some(mut usual), None) => {
                 if score.is_some_and(|score| is_about_negative(&usual, &levels, score)) {
                     usual.flip();
@@ -53,6 +68,9 @@ impl BinaryOutcome {
         if given.is_none() && levels.names.len() > 2 && !outcome.values.iter().any(|value| value.is_nan()) {
             drop_slips(&levels, &mut outcome);
         }
+        if empty == Some(EmptyOutcome::Negative) {
+            outcome.empty = 0.0;
+        }
         let fault = format!("neither {} nor {}", outcome.names[0], outcome.names[1]);
         outcome.levels = Some(levels);
         screen.require_outcome(column, &fault, |row| !outcome.at(row).is_nan());
@@ -65,7 +83,7 @@ impl BinaryOutcome {
             .as_ref()
             .and_then(|levels| self.values.get(levels.at(row) as usize))
             .copied()
-            .unwrap_or(f64::NAN)
+            .unwrap_or(self.empty)
     }
 
     pub fn gather(&self, kept: &Kept) -> Values {
@@ -76,6 +94,18 @@ impl BinaryOutcome {
         self.names.reverse();
         self.values.iter_mut().for_each(|value| *value = 1.0 - *value);
     }
+}
+
+fn only_events(column: &Column, levels: &Levels) -> Error {
+    let message = format!(
+        "“{}” is either “{}” or empty. What does an empty cell mean?",
+        column.name(),
+        levels.names[0]
+    );
+    Error::new(message).with_choices([
+        Choice::new("The event did not happen", [(EMPTY_OUTCOME.name, EmptyOutcome::Negative)]),
+        Choice::new("The outcome is not known yet", [(EMPTY_OUTCOME.name, EmptyOutcome::Waiting)]),
+    ])
 }
 
 /// 0/1, −1/1, true/false, yes/no and their kin; numbers between 0 and 1 are draws or shares.
@@ -97,7 +127,7 @@ fn by_convention(levels: &Levels, column: &Column) -> Option<BinaryOutcome> {
     };
     let names = [name(0.0), name(1.0)];
     let values = values.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect();
-    Some(BinaryOutcome { names, levels: None, values })
+    Some(BinaryOutcome { names, levels: None, values, empty: f64::NAN })
 }
 
 /// The positive class need not occur, so long as at most one other does.
@@ -120,7 +150,7 @@ fn one_against_rest(levels: &Levels, positive: Option<usize>, absent_name: &str)
     let other =
         others.exactly_one().map_or_else(|_| format!("not {name}"), |level| levels.names[level].clone());
     let values = (0..levels.names.len()).map(|level| f64::from(Some(level) == positive)).collect();
-    BinaryOutcome { names: [other, name.into()], levels: None, values }
+    BinaryOutcome { names: [other, name.into()], levels: None, values, empty: f64::NAN }
 }
 
 /// With two class names and a few misspellings, the misspellings must not count as the negative class.
@@ -178,7 +208,15 @@ fn by_evidence(
             column.name(),
             quoted(&levels.names)
         ))
-        .with_choices(positive_choices(levels)));
+        .with_choices(positive_choices(levels))
+        .with_choices(
+            // A third word may be "open" or "unknown".
+            levels
+                .names
+                .iter()
+                .filter(|_| levels.names.len() == 3)
+                .map(|name| codes::means_none(column.name(), name, &screen.roles.settings)),
+        ));
     };
     let (positive, other) = if gap > 0.0 { (a, b) } else { (b, a) };
     let text = format!(

@@ -1,12 +1,16 @@
 //! Decides, from all of a column's values, whether its probabilities are fractions or percentages.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
+use super::layout::ABSENT;
 use super::screen::{Cells, Screen};
 use crate::predictions::codes;
+use crate::predictions::names::Name;
 use crate::predictions::roles::{Notice, Roles, reread};
 use crate::predictions::rounding::ROUNDING;
-use crate::settings::columns::{BAD_ROWS, BadRows, LOGIT, RATING, SCALE, Scale};
+use crate::settings::columns::{BAD_ROWS, BadRows, LOGIT, PROBABILITY, RATING, SCALE, Scale};
 use crate::{Choice, Error};
 
 /// A thousand class columns need not each have a note.
@@ -87,8 +91,12 @@ pub(super) fn to_probabilities(
 
 /// Brings one column to fractions. A value that was rounded just past 0 or 1 is clamped, and the rest are left out.
 pub(super) fn on_scale(screen: &mut Screen, cells: &mut Cells, scale: Scale) {
+    if screen.roles.settings.get(&BAD_ROWS) == Some(BadRows::Clamp) {
+        read_limits(cells);
+    }
     match scale {
         Scale::Percent if !cells.had_percent_sign => cells.map(from_percent),
+        Scale::BasisPoints => cells.map(|points| from_percent(from_percent(points))),
         Scale::Log => cells.map(f64::exp),
         _ => {}
     }
@@ -112,15 +120,40 @@ pub(super) fn on_scale(screen: &mut Screen, cells: &mut Cells, scale: Scale) {
         screen.notices.extend((screen.notices.len() < MOST_NOTES).then(|| Notice::note(text)));
     }
     let clamp = Choice::new("Clamp them to 0 and 1", [(BAD_ROWS.name, BadRows::Clamp)]);
-    if cells.iter().any(|p| is_outside(p) && !codes::is_code(p)) && !screen.remedies.contains(&clamp) {
+    let is_limit = |case: usize| {
+        cells.at(case).is_nan()
+            && cells.rows[case] != ABSENT
+            && limit(&cells.column.text(cells.rows[case] as usize)).is_some()
+    };
+    if (0..cells.rows.len()).any(is_limit) {
+        screen.remedies.push(Choice::new("Take each limit as the value", [(BAD_ROWS.name, BadRows::Clamp)]));
+    } else if cells.iter().any(|p| is_outside(p) && !codes::is_code(p)) && !screen.remedies.contains(&clamp) {
         screen.remedies.push(clamp);
     }
     let wanted = match scale {
         Scale::Percent => "between 0 and 100",
+        Scale::BasisPoints => "between 0 and 10,000",
         Scale::Log => "0 or less",
         Scale::Fraction | Scale::Logit => "between 0 and 1",
     };
     screen.require(cells, wanted, |p| (0.0..=1.0).contains(&p));
+}
+
+/// The number in a cell such as `<1%` or `>0.99`, and whether it has a percent sign.
+pub(super) fn limit(cell: &str) -> Option<(f64, bool)> {
+    let number = cell.strip_prefix(['<', '>', '≤', '≥'])?.trim_start_matches(['=', ' ']);
+    Some((number.trim_end_matches(['%', ' ']).replace(',', ".").parse().ok()?, number.ends_with('%')))
+}
+
+fn read_limits(cells: &mut Cells) {
+    for row in 0..cells.values.len() {
+        if let Some((value, is_percent)) =
+            cells.values[row].is_nan().then(|| limit(&cells.column.text(row))).flatten()
+        {
+            Arc::make_mut(&mut cells.values)[row] =
+                if is_percent && cells.had_percent_sign { from_percent(value) } else { value };
+        }
+    }
 }
 
 /// Gives the same number as typing the fraction would: 7 / 100 in `f64` may fall on the other side of a bin edge from 0.07.
@@ -170,12 +203,33 @@ fn decide(screen: &mut Screen, cells: &[Cells], base_rate: impl FnOnce() -> f64)
         );
         return Err(Error::new(message).with_choices([as_rating]));
     }
-    if tally.above_one == 0 || tally.above_one == 1 && tally.inside > 0 {
-        return Ok(false);
-    }
     let rate = base_rate();
     let misfit = |sum: f64| (rate.max(0.5 / tally.filled as f64) / (sum / tally.filled as f64)).ln().abs();
     let (fraction_misfit, percent_misfit) = (misfit(tally.sum_to_one), misfit(tally.sum / 100.0));
+    if tally.above_one == 0 || tally.above_one == 1 && tally.inside > 0 {
+        if rate.is_nan() {
+            return Ok(false);
+        }
+        // Small percentages look like fractions, but for the events being a hundred times rarer.
+        let fits_as_percent = percent_misfit < 1.0 && fraction_misfit > 3.0 && tally.sum_to_one > 50.0;
+        let is_named = name.contains('%') || Name::new(name).has("pct percent percentage");
+        if is_named && percent_misfit < fraction_misfit && tally.sum_to_one > 10.0 {
+            screen.notices.push(
+                Notice::note(format!("“{name}” is read as percentages, as its name and the outcomes say."))
+                    .or(as_scale("Read it as fractions", Scale::Fraction)),
+            );
+            return Ok(true);
+        }
+        let message =
+            format!("The events are about a hundred times rarer than “{name}” says. Is it in percent?");
+        let question =
+            Error::new(message).with_choices([as_percent, as_scale("Read it as fractions", Scale::Fraction)]);
+        if fits_as_percent && !roles.is_given(&PROBABILITY) {
+            return Err(question);
+        }
+        screen.notices.extend(fits_as_percent.then(|| Notice::from(&question)));
+        return Ok(false);
+    }
     let is_mostly_above = tally.above_one > tally.inside;
     if is_mostly_above && tally.largest <= 10.0 && (tally.not_whole == 0 || percent_misfit > 1.2) {
         let message = format!(

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::Accounting;
 use super::layout::{ABSENT, Layout};
+use super::scale::limit;
 use crate::predictions::codes;
 use crate::predictions::roles::{Notice, Roles};
 use crate::settings::columns::{BAD_ROWS, BadRows, OUTCOME};
+use crate::settings::reading::MISSING;
 use crate::table::{Column, Values};
 use crate::{Choice, Error};
 
@@ -153,6 +155,9 @@ impl<'r> Screen<'r> {
                 row if cells.column.is_missing(row as usize) => {
                     self.reject_cell(case, cells.column, row, "empty")
                 }
+                row if cells.at(case).is_nan() && limit(&cells.column.text(row as usize)).is_some() => {
+                    self.reject_for_value(case, cells.column, row, "only a limit")
+                }
                 row if cells.at(case).is_nan() => self.reject_cell(case, cells.column, row, "not a number"),
                 row => self.reject_for_value(case, cells.column, row, &format!("not {wanted}")),
             }
@@ -197,7 +202,7 @@ impl<'r> Screen<'r> {
         let reason = format!("“{}” is {fault}", column.name());
         if !self.selective.contains(&reason) {
             let cell = column.text(row as usize);
-            if cell.parse().map_or(true, codes::is_code) {
+            if cell.parse().map_or(limit(&cell).is_none(), codes::is_code) {
                 self.remedies.push(codes::means_none(column.name(), &cell, &self.roles.settings));
             }
             self.selective.push(reason);
@@ -222,6 +227,22 @@ impl<'r> Screen<'r> {
         let skip = (count < self.cases() as u64)
             .then(|| Choice::new("Leave them out", [(BAD_ROWS.name, BadRows::Skip)]));
         Err(Error::new(message).with_choices(self.remedies.iter().take(4).cloned().chain(skip)))
+    }
+
+    /// Asks when a word that counts as missing, such as `NA`, seems to be one of the classes.
+    pub fn check_class_word(&self, labels: &Column, is_class: impl Fn(&str) -> bool) -> Result<(), Error> {
+        let settings = &self.roles.settings;
+        let mut rows = 0..self.roles.table.rows();
+        let word = rows.find_map(|row| labels.missing_word(row).filter(|word| is_class(word)));
+        let Some(word) = word.filter(|_| settings.get(&MISSING).is_empty()) else { return Ok(()) };
+        let message = format!(
+            "“{word}” in “{}” usually means that there is no value, but here it may be a class. Which is it?",
+            labels.name()
+        );
+        Err(Error::new(message).with_choices([
+            codes::is_a_name(&word, settings),
+            codes::means_none(labels.name(), &word, settings),
+        ]))
     }
 
     /// The case's outcome is still to come.

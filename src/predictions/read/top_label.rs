@@ -29,6 +29,11 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
         return only_right_or_wrong(screen, confidence);
     };
     let rows = Arc::clone(&screen.layout.rows);
+    let has_confidence =
+        |row: &usize| predicted_column.missing_word(*row).is_some() && !confidence.values[*row].is_nan();
+    if (0..roles.table.rows()).filter(has_confidence).nth(5).is_some() {
+        screen.check_class_word(predicted_column, |_| true)?;
+    }
     let [predicted, actual] =
         [predicted_column, outcome].map(|column| Levels::of_classes(all_labels(column), roles.table.rows()));
     for (case, &row) in rows.iter().enumerate().filter(|&(_, &row)| predicted.at(row) == Levels::MISSING) {

@@ -77,6 +77,9 @@ pub fn are_alike(a: &Source, b: &Source) -> bool {
     };
     let (own, other) = (names(a), names(b));
     let (shared, fewer) = (own.intersection(&other).count(), own.len().min(other.len()));
+    if shared * 2 >= fewer && are_two_halves(a, b) {
+        return false;
+    }
     if own == other || shared * 2 < fewer {
         return own == other;
     }
@@ -88,6 +91,23 @@ pub fn are_alike(a: &Source, b: &Source) -> bool {
         None => shared == fewer && fewer > 1,
     };
     agree && !share_days(a, b)
+}
+
+/// Whether they have the same cases, and only together give a report. Then they are a submission and its solution,
+/// though both call their column `target`.
+fn are_two_halves(a: &Source, b: &Source) -> bool {
+    if a.is_whole()
+        || b.is_whole()
+        || a.has_prediction() && b.has_prediction()
+        || a.table.columns().len().min(b.table.columns().len()) < 2
+    {
+        return false;
+    }
+    let tables = [&a.table, &b.table];
+    let (shared, rows) = (links::shared(tables, a.settings), tables.map(Table::rows));
+    keys::find(&shared.iter().collect_vec(), rows).first().is_some_and(|key| {
+        !key.repeats(0) && !key.repeats(1) && (0..2).any(|side| key.matched[side] * 10 > rows[side] * 9)
+    })
 }
 
 /// Whether they are about the same cases on the same days. Then they are forecasts and what happened, though

@@ -212,7 +212,9 @@ impl<'p> Pair<'p, '_> {
         })?;
         let note =
             format!("{} are set side by side: their rows are taken to be in the same order.", self.both());
-        Ok(self.add_columns([(0..left as u32).collect(), order], &[])?.with_notes([note.into()]))
+        let mut table = self.add_columns([(0..left as u32).collect(), order], &[])?.with_notes([note.into()]);
+        table.is_by_order = self.settings.get(&JOIN).is_empty();
+        Ok(table)
     }
 
     fn by_key(&self, key: &Key) -> Result<Table, Error> {

@@ -224,6 +224,16 @@ fn date_form(seconds: f64) -> Option<String> {
 }
 
 fn loose_form(name: &str) -> String {
+    // One file may name a picture or a recording by its path, and the other by its stem.
+    let is_media = |ending: &str| {
+        ["png", "jpg", "jpeg", "tif", "tiff", "dcm", "wav", "mp3", "mp4", "txt"]
+            .contains(&&*ending.to_lowercase())
+    };
+    let stem = name
+        .rsplit_once('.')
+        .filter(|(_, ending)| is_media(ending))
+        .and_then(|(path, _)| path.rsplit(['/', '\\']).next());
+    let name = stem.unwrap_or(name);
     match name.trim_start_matches('0') {
         _ if !name.bytes().all(|byte| byte.is_ascii_digit()) => name.to_lowercase(),
         "" => "0".into(),

@@ -74,7 +74,13 @@ fn assemble<'a>(sources: Vec<Source<'a>>, settings: &'a Settings) -> Result<Tabl
     let mut passed = Vec::new();
     for other in others {
         if !other.is_optional {
-            main = join::join(&main, &other, settings)?;
+            let are_whole = || {
+                main.is_whole()
+                    && other.is_whole()
+                    && !links::namesakes([&main.table, &other.table]).is_empty()
+            };
+            main = join::join(&main, &other, settings)
+                .map_err(|error| if are_whole() { named_apart([&main, &other]) } else { error })?;
             continue;
         }
         let is_wanted = !main.is_whole() || other.has_prediction();
@@ -89,6 +95,15 @@ fn assemble<'a>(sources: Vec<Source<'a>>, settings: &'a Settings) -> Result<Tabl
     }
     let note = format!("Passed over {}, which the predictions do not need or do not match.", quoted(&passed));
     Ok(main.table.with_notes((!passed.is_empty()).then(|| Note::from(note))))
+}
+
+fn named_apart(sources: [&Source; 2]) -> Error {
+    let [own, other] = sources.map(|source| quoted(source.prediction()));
+    Error::new(format!(
+        "{} each hold predictions with their outcomes, for other cases, but their columns differ: one has {own} and \
+         the other {other}. Give the columns the same names, and the rows will be read together.",
+        quoted(sources.map(|source| &source.name))
+    ))
 }
 
 fn which_file(sources: [&Source; 2]) -> Error {

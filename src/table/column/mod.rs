@@ -125,6 +125,13 @@ impl Column {
         Some(part.cells.text(row)).filter(|text| !part.means_missing(text)).unwrap_or_default()
     }
 
+    /// The word, such as `NA`, for which a cell of a text column counts as missing.
+    pub fn missing_word(&self, row: usize) -> Option<Cow<'_, str>> {
+        let (part, row) = self.locate(row);
+        Some(part.cells.text(row))
+            .filter(|text| part.kind == Kind::Text && !text.is_empty() && part.means_missing(text))
+    }
+
     pub(super) fn rows(&self) -> usize {
         self.ends[self.ends.len() - 1]
     }

@@ -15,6 +15,9 @@ pub struct Fit {
     z: f64,
     /// 1 when the outcome equals the prediction on average at every level, and near 0 for a mere correlate.
     pub agreement: f64,
+    /// How closely they go together, whatever the scale: a correlation, or for an event the gap between its two
+    /// sides' predictions, in standard deviations.
+    pub strength: f64,
     /// From 0 to 1: whether there were rows enough for skill to show.
     power: f64,
     /// It has skill only when read the other way round.
@@ -38,7 +41,9 @@ impl Fit {
         if is_reversed {
             (sums.mean_y, sums.covariance) = (1.0 - sums.mean_y, -sums.covariance);
         }
-        Self { is_reversed, is_perfect: rarer >= 5.0 && is_thresholded(p, y), ..sums.fit(rarer) }
+        let fit = sums.fit(rarer);
+        let strength = finite(fit.strength / sums.var_y.sqrt());
+        Self { is_reversed, strength, is_perfect: rarer >= 5.0 && is_thresholded(p, y), ..fit }
     }
 
     /// For sides that are only names, so that neither way round is the reverse.
@@ -65,6 +70,7 @@ impl Fit {
         Self {
             z: finite(gain / (squares - gain * gain / n).max(1e-12).sqrt()).min(n),
             agreement: if slope > 0.0 { agreement(((1.0 - slope) / slope).powi(2)) } else { 0.0 },
+            strength: 0.0,
             power: ((n - commonest) / ENOUGH_ROWS).min(1.0),
             is_reversed: false,
             is_perfect: n - commonest >= 10.0
@@ -77,6 +83,7 @@ impl Fit {
         Self {
             z: finite((hits - chance) / (chance * (1.0 - chance) / n).sqrt()),
             agreement,
+            strength: 0.0,
             power: (n * (1.0 - chance) / ENOUGH_ROWS).min(1.0),
             is_reversed: false,
             is_perfect: hits == 1.0 && n * (1.0 - chance) >= 10.0,
@@ -170,6 +177,7 @@ impl Moments {
             } else {
                 0.0
             },
+            strength: correlation,
             power: if self.var_x > 0.0 { (telling_rows / ENOUGH_ROWS).min(1.0) } else { 0.0 },
             ..Fit::default()
         }

@@ -12,7 +12,7 @@ pub mod words {
     pub const MODEL_WORDS: &str = "model models xgb xgboost lgb lgbm lightgbm catboost gbm rf forest lasso ridge \
         logistic logreg lr glm ols gam svm svr svc knn mlp nn cnn rnn lstm gru bert transformer regressor classifier \
         regression arima sarima sarimax ets prophet theta ensemble blend champion challenger baseline benchmark naive \
-        persistence climatology system pct percent pop ctr xg hazard";
+        persistence climatology system pct percent pop ctr xg hazard sim simulated modelled modeled oof";
     pub const LOGIT_WORDS: &str = "logit logits logodds logprob logprobs";
 
     /// They can only mean what happened.
@@ -23,7 +23,7 @@ pub mod words {
     pub const OUTCOME_HINTS: &str = "y class event events result response correct answer default defaulted defaults \
         bad won win winner clicked click churn churned died death dead mortality fraud converted conversion survived \
         attrition readmitted diagnosis disease success status purchase purchased subscribed exited rain rained \
-        experimental reference human";
+        experimental reference human stroke cancer";
 
     /// They add nothing to what the other words say.
     pub const FILLER_WORDS: &str = "y of the is as class classes label labels target value values val test oof cv raw \
@@ -31,17 +31,17 @@ pub mod words {
     /// Something that was worked out from the outcome, or known before it.
     pub const DERIVED_WORDS: &str = "residual residuals resid resids error errors err diff mae mse rmse mape brier ape \
         logloss lag lagged prev previous prior past rolling roll shap feature features feat emb embedding threshold \
-        cutoff cooksd leverage entropy";
+        cutoff cooksd leverage entropy ly enc encoding zscore";
     /// They seldom name a prediction, though they may name what is predicted.
     pub const MEASURE_WORDS: &str = "horizon date time year month week day step count weight rank decile bin band \
         id index version type age";
 
-    pub const LOWER_WORDS: &str = "lower lo low lwr lb lcl lci lpi lowerbound";
-    pub const UPPER_WORDS: &str = "upper hi high upr ub ucl uci upi up upperbound";
+    pub const LOWER_WORDS: &str = "lower lo low lwr lb lcl lci lpi lowerbound pessimistic";
+    pub const UPPER_WORDS: &str = "upper hi high upr ub ucl uci upi up upperbound optimistic";
     /// They say how a prediction is given, and not whose it is.
     pub const PART_WORDS: &str = "bound bounds limit interval intervals ci pi pis conf confidence credible hdi hpd \
         obs q p quantile quantiles quant pct percentile perc tau th x l u var variance scale standard error total \
-        predictive posterior";
+        predictive posterior indiv individual";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,13 +81,16 @@ impl Naming {
         let is_probability =
             name.words.iter().enumerate().any(tells) && !name.is("pvalue pval pvalues pvals");
         let is_predicted = name.has(PREDICTION_WORDS) && !name.is("hat");
-        let is_strong = is_probability || is_predicted || name.is_logit();
+        // A margin is as often the gap between the top two classes.
+        let is_strong = is_probability || is_predicted || name.is_logit() && !name.is("margin");
         let is_truth =
             name.starts_with(TRUTH_WORDS) || name.ends_with("outcome actual observed truth obs gt");
         let is_derived = name.has(DERIVED_WORDS) || name.is("hat");
         let is_bound =
             name.has("lower upper lwr upr lcl ucl lo hi") || name.has("ci") && name.has("low high");
-        let is_companion = is_bound || name.is_spread();
+        let is_companion = is_bound
+            || name.is_spread() && !name.ends_with(PREDICTION_WORDS)
+            || name.is("pessimistic optimistic");
 
         let known = [PROBABILITY_WORDS, PREDICTION_WORDS, SCORE_WORDS, MEAN_WORDS, LOGIT_WORDS, FILLER_WORDS];
         let is_bare =
@@ -98,8 +101,9 @@ impl Naming {
             () if is_strong && name.ends_with(MEASURE_WORDS) => Grade::Hint,
             () if is_strong => Grade::Qualified,
             () if is_derived || is_truth => Grade::Against,
+            () if name.is("oof") => Grade::Qualified,
             () if is_bare && (name.has(SCORE_WORDS) || name.has(MEAN_WORDS)) => Grade::Qualified,
-            () if name.has(SCORE_WORDS) || name.has(MODEL_WORDS) || name.is("z") => Grade::Hint,
+            () if name.has(SCORE_WORDS) || name.has(MODEL_WORDS) || name.is("z margin") => Grade::Hint,
             () if name.has(LABEL_WORDS) || name.is("y") || name.is(MEASURE_WORDS) => Grade::Against,
             () => Grade::Silent,
         };
@@ -146,8 +150,14 @@ impl Name {
     pub(in crate::predictions::guess) fn is_subject_of(&self, prediction: &Name) -> bool {
         let is_in = |generic: &[&str]| {
             let mut subject = self.others(generic).peekable();
-            subject.peek().is_some() && subject.all(|word| prediction.words.iter().any(|own| own == word))
+            subject.peek().is_some()
+                && subject.all(|word| prediction.words.iter().any(|own| are_akin(own, word)))
         };
         is_in(&[TRUTH_WORDS, FILLER_WORDS]) || is_in(&[TRUTH_WORDS, FILLER_WORDS, OUTCOME_HINTS])
     }
+}
+
+/// The same word, perhaps with another ending: `readmit` and `readmitted`.
+fn are_akin(a: &str, b: &str) -> bool {
+    a == b || a.len().min(b.len()) >= 5 && (a.starts_with(b) || b.starts_with(a))
 }

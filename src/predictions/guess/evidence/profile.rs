@@ -132,7 +132,12 @@ impl<'a> Profile<'a> {
         let read = || {
             let could =
                 self.column.kind() == Kind::Text || self.mostly(self.counts.halves) && !self.has_over(8);
-            Sides::new(could.then(|| self.levels())??, self.sampled)
+            let levels = could.then(|| self.levels())??;
+            let is_marked = |&row: &u32| f64::from(levels.at(row) != Levels::MISSING);
+            match self.marks_events() {
+                true => Some(Sides { values: self.sampled.iter().map(is_marked).collect(), are_usual: true }),
+                false => Sides::new(levels, self.sampled),
+            }
         };
         self.sides.get_or_init(read).as_ref()
     }
@@ -180,7 +185,23 @@ impl<'a> Profile<'a> {
 
     /// On all rows, since a sample can miss a rare event.
     pub fn is_constant(&self) -> bool {
-        self.counts.range.is_none_or(|(low, high)| low == high) && self.level_count() <= 1
+        self.counts.range.is_none_or(|(low, high)| low == high)
+            && self.level_count() <= 1
+            && !self.marks_events()
+    }
+
+    /// One value, such as 1 or X, on some rows and nothing on the others.
+    fn marks_events(&self) -> bool {
+        self.levels().is_some_and(|levels| {
+            levels.marks_events(self.table_rows)
+                && (self.naming.outcome > Grade::Silent || truth(&levels.names[0]).is_some())
+        })
+    }
+
+    /// Gives it another name for the guess.
+    pub fn respell(&mut self, spelling: String) {
+        self.name = Name::new(&spelling);
+        (self.naming, self.spelling) = (Naming::new(&self.name), spelling);
     }
 
     fn mostly(&self, count: usize) -> bool {

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::naming::words::TRUTH_WORDS;
+use super::naming::words::{LABEL_WORDS, PREDICTION_WORDS, TRUTH_WORDS};
 use super::{Family, Grade, Profile};
+use crate::predictions::names::Name;
 use crate::predictions::roles::Roles;
 use crate::settings::columns::OUTCOME;
 use crate::settings::{Settings, key::Spec};
@@ -50,12 +51,20 @@ impl<'a> Survey<'a> {
         let mut profiles = columns
             .map(|(column, spelling)| Profile::new(column, spelling, (sampled, table.rows()), settings))
             .collect_vec();
+        tell_twins_apart(&mut profiles);
         // Beside an actual value, a target is what was hoped for, and a label may be the model's.
         let is_truth =
             |profile: &Profile| profile.naming.outcome >= Grade::Qualified && profile.name.has(TRUTH_WORDS);
         if profiles.iter().any(|profile| is_truth(profile) && profile.name.has("actual true truth gold")) {
             for profile in
                 profiles.iter_mut().filter(|profile| profile.name.is("target label") && !is_truth(profile))
+            {
+                profile.naming.outcome = Grade::Hint;
+            }
+        }
+        // Beside an x, a y may be a coordinate.
+        if profiles.iter().any(|profile| profile.name.is("x") && profile.has_over(20) && !profile.is_index) {
+            for profile in profiles.iter_mut().filter(|profile| profile.name.is("y") && profile.has_over(20))
             {
                 profile.naming.outcome = Grade::Hint;
             }
@@ -144,6 +153,39 @@ impl<'a> Survey<'a> {
             as_outcome(own) + plainest.iter().map(|other| fit(other, own)).fold(0.0, f64::max)
         };
         (best(&predictions, SHORTLIST, &merit), best(&outcomes, SHORTLIST, &outcome_merit))
+    }
+}
+
+/// Two joined files may call their column alike, as `target` and `target (solution.csv)`. Which is the prediction
+/// shows in the second file's name, or in one having fractions where the other has two sides.
+fn tell_twins_apart(profiles: &mut [Profile]) {
+    let places: FxHashMap<&str, usize> =
+        profiles.iter().map(|profile| (profile.title(), profile.place)).collect();
+    for second in 0..profiles.len() {
+        let Some((title, file)) =
+            profiles[second].title().strip_suffix(')').and_then(|title| title.rsplit_once(" ("))
+        else {
+            continue;
+        };
+        let Some(&first) =
+            places.get(title).filter(|&&first| file.contains('.') && profiles[first].has_numbers())
+        else {
+            continue;
+        };
+        let (file, is_soft) =
+            (Name::new(file), |at: usize| profiles[at].is_fraction() && !profiles[at].is_hard());
+        let is_predicted = profiles[first].naming.prediction >= Grade::Qualified;
+        let words = match () {
+            () if is_soft(first) && profiles[second].is_hard() => ["predicted", "actual"],
+            () if is_soft(second) && profiles[first].is_hard() => ["actual", "predicted"],
+            () if file.has(TRUTH_WORDS) || file.has("solution answers labels key") => ["predicted", "actual"],
+            () if is_predicted => continue,
+            () if file.has(PREDICTION_WORDS) || file.has("submission sub") => ["actual", "predicted"],
+            () => ["first", "second"],
+        };
+        let stem = Name::new(title).others(&[TRUTH_WORDS, LABEL_WORDS, "y"]).join(" ");
+        profiles[first].respell(format!("{} {stem}", words[0]));
+        profiles[second].respell(format!("{} {stem}", words[1]));
     }
 }
 

@@ -126,6 +126,9 @@ fn is_rival(other: &Candidate, reading: &Candidate, roles: &Roles) -> bool {
                 || column.is_within_hundred() && !reading.columns[0].is_fraction()
         }
     };
+    // Beside one class of several, the others are no rivals.
+    let is_one_of_several =
+        !reading.is_number() && other.outcome[0].sides().is_none() && !other.outcome[0].is_fraction();
     let is_sibling = column.name.is_numbered() && column.name.pattern() == reading.columns[0].name.pattern();
     let is_model = match other.named {
         _ if is_sibling => true,
@@ -135,6 +138,7 @@ fn is_rival(other: &Candidate, reading: &Candidate, roles: &Roles) -> bool {
     };
     other.kind == reading.kind
         && is_single
+        && !is_one_of_several
         && is_on_scale
         && is_model
         && !fit.is_perfect

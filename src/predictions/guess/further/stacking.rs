@@ -18,7 +18,7 @@ use crate::{Choice, Error};
 const MEMBER_NAMES: &str = "member memberid pass passid mcpass dropoutpass draw drawid sample sampleid mcsample seed run \
  ensemblemember replicate";
 const MODEL_NAMES: &str = "model modelname modelid forecaster config wflowid learner learnerid";
-const MODEL_HINTS: &str = "model version variant method algorithm estimator classifier system source forecaster config \
+const MODEL_HINTS: &str = "model version variant method algo algorithm estimator classifier system source forecaster config \
  learner checkpoint";
 const RESAMPLE_WORDS: &str = "resample resamples fold repeat bootstrap boot iteration";
 const MOST_LAYERS: usize = 1000;
@@ -36,6 +36,7 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
         announce_models(model, roles);
     }
     file.resamples(roles);
+    file.check_repeats(reading, roles)?;
     survey.fill(roles, &SPLIT, |own| {
         own.title() == FILE_COLUMN && own.level_count() == 2 && each_has_outcomes(own, reading)
     });
@@ -159,6 +160,51 @@ impl<'a> Stack<'a> {
             ])),
             None => Ok(found),
         }
+    }
+
+    /// Asks about any other column whose values each go over all the same cases, since pooling would count every case
+    /// several times. Forecasts of one outcome from several horizons are meant to be pooled.
+    fn check_repeats(&self, reading: &Candidate, roles: &Roles) -> Result<(), Error> {
+        let outcome = reading
+            .outcome
+            .first()
+            .filter(|_| roles.is_open(&MODEL) && roles.is_open(&MEMBER_ID) && !roles.has(&CLUSTER));
+        let Some(outcome) = outcome.filter(|outcome| !outcome.is_constant()) else { return Ok(()) };
+        let is_even = |own: &Profile| {
+            let could_be = own.column.kind() == Kind::Text || own.is_whole() && !own.has_over(MOST_LAYERS);
+            let levels = could_be.then(|| own.levels()).flatten();
+            levels.is_some_and(|levels| (2..=MOST_LAYERS).contains(&levels.names.len()) && levels.counts.iter().all_equal() && levels.counts[0] >= 10)
+                && !own.is_index
+                && !own.name.has("horizon lead leadtime step ahead h origin cutoff day days week month year hour time date visit")
+        };
+        let is_layers = |own: &&'a Profile<'a>| {
+            let ids = self.naming_columns(roles, own);
+            own.level_count() < self.rows.len() / own.level_count().max(1) * 2
+                && !ids.is_empty()
+                && self.has_one_outcome(roles, &ids)
+                && self.distinct(&[&ids[..], self.layers.as_slice()].concat()) * own.level_count()
+                    == self.rows.len()
+        };
+        let even = self.survey.free_where(roles, |own| own.place != outcome.place && is_even(own));
+        let is_filtered =
+            |own: &&Profile| roles.settings.get(&WHERE).iter().any(|(column, _)| column == own.title());
+        let Some(layers) = even.into_iter().take(5).find(is_layers).filter(|own| !is_filtered(own)) else {
+            return Ok(());
+        };
+        let name = layers.title();
+        let as_members = Choice::new("They are members of one ensemble", [(MEMBER_ID.name, name)]);
+        if reading.is_number() && can_be_members(roles) && are_draws(&layers.name, layers.level_count()) {
+            return Err(samples_statement(&format!("The rows that “{name}” numbers"), as_members));
+        }
+        let choices = [
+            Some(Choice::new("They are models: report on one, and compare", [(MODEL.name, name)])),
+            can_be_members(roles).then_some(as_members),
+            Some(Choice::new("Pool the rows", [(MODEL.name, "")])),
+        ];
+        let message = format!(
+            "Every case comes once for each value of “{name}”, with the same outcome. What are those values?"
+        );
+        Err(Error::new(message).with_choices(choices.into_iter().flatten()))
     }
 
     /// Resampling names each row of the data, and repeats it for each tuning candidate and in each resample.

@@ -292,16 +292,30 @@ fn of_quantiles(family: Family<'_>) -> Option<Band<'_>> {
     let (stated, first) = (quantile_levels(&spellings), family[0]);
     let is_marked = family.iter().any(|column| is_quantile(column));
     let evenly = || {
-        (1..=family.len())
-            .map(|rank| Level::new(rank as f64 / (family.len() + 1) as f64))
-            .collect::<Option<Vec<_>>>()
+        let are_quartiles =
+            family.len() == 2 && family.iter().flat_map(|column| column.name.numbers()).eq(["1", "3"]);
+        let level = |rank: usize| {
+            if are_quartiles { rank as f64 / 2.0 - 0.25 } else { rank as f64 / (family.len() + 1) as f64 }
+        };
+        (1..=family.len()).map(|rank| Level::new(level(rank))).collect::<Option<Vec<_>>>()
     };
     let levels: Vec<Level> = stated
         .clone()
         .or_else(|| evenly().filter(|_| first.name.has("q quantile quantiles") && family.len() > 1))?;
     let mut rising = family.into_iter().zip(levels).collect_vec();
     rising.order_by_key(|(_, level)| *level);
-    let columns = rising.iter().map(|(column, _)| *column).collect_vec();
+    let mut columns = rising.iter().map(|(column, _)| *column).collect_vec();
+    // In energy and hydrology, P90 is the value that is exceeded nine times in ten.
+    let falls = |values: &[f64]| values.is_sorted_by(|a, b| a >= b) && values.first() > values.last();
+    let are_exceeded = is_marked
+        && stated.is_some()
+        && first.name.has("p")
+        && share_of_rows(&columns, &falls) > 0.95
+        && !first.is_fraction();
+    if are_exceeded {
+        rising = rising.into_iter().rev().map(|(column, level)| (column, level.complement())).collect();
+        columns.reverse();
+    }
     let (lowest, highest) = (rising[0].1, rising[rising.len() - 1].1);
     let is_predicted = first.name.has(PREDICTION_WORDS);
     let is_sorted = || share_of_rows(&columns, &|values| values.is_sorted()) > 0.95;
@@ -319,11 +333,18 @@ fn of_quantiles(family: Family<'_>) -> Option<Band<'_>> {
         }
         () => Grade::Hint,
     };
+    let notice = are_exceeded.then(|| {
+        Notice::note(format!(
+            "“{}” is the lowest, so each number is read as the chance of being exceeded.",
+            columns[0].title()
+        ))
+    });
     let doubt = stated.is_none().then(|| {
         let names = spanned(&columns.iter().map(|column| column.title()).collect_vec());
-        let label = format!("They are evenly spaced, from {lowest} to {highest}");
-        Error::new(format!("{names} look like quantiles, but the names do not give their levels. If they are not evenly spaced, put each level in its column's name, as in q0.1."))
+        let label = format!("They run evenly from {lowest} to {highest}");
+        Error::new(format!("{names} look like quantiles, but the names do not give their levels. For other levels than those \
+             below, put each in its column's name, as in q0.1."))
             .with_choices([Choice::new::<&str>(label, [])])
     });
-    is_set.then_some(Band { stem, columns, form: Form::Quantiles(rising), named, notice: None, doubt })
+    is_set.then_some(Band { stem, columns, form: Form::Quantiles(rising), named, notice, doubt })
 }

@@ -81,7 +81,10 @@ fn given<'a>(survey: &'a Survey, roles: &Roles) -> Option<Candidate<'a>> {
 
 fn is_logit(column: &Profile) -> bool {
     let is_named = column.name.is_logit() || column.name.is("z decisionfunction") && column.range().0 < 0.0;
-    is_named && !column.is_log_probability() && !(column.naming.is_probability && column.is_fraction())
+    is_named
+        && !(column.name.is("margin") && column.is_fraction())
+        && !column.is_log_probability()
+        && !(column.naming.is_probability && column.is_fraction())
 }
 
 /// A column with no telling name must be on the scale of probabilities, unless there is nothing else.
@@ -112,7 +115,7 @@ fn single<'a>(score: &'a Profile<'a>, roles: &Roles) -> Option<Candidate<'a>> {
         score.naming.prediction.min(if is_confidence(score) { Grade::Qualified } else { Grade::Plain });
     let mut own = Candidate::new(PredictionKind::Binary, vec![score], named, centre)
         .with(key, [score.title()])
-        .with(&SCALE, score.is_log_probability().then_some(Scale::Log));
+        .with(&SCALE, scale_in_name(score));
     let is_of_negative = score.name.words.last().is_some_and(|word| truth(word) == Some(false));
     own.support +=
         members::preference(&score.name) - 0.1 * f64::from(is_of_negative) - 3.0 * f64::from(score.is_hard());
@@ -120,6 +123,11 @@ fn single<'a>(score: &'a Profile<'a>, roles: &Roles) -> Option<Candidate<'a>> {
         own.support -= if score.is_fraction() { 0.05 } else { 0.5 };
     }
     roles.is_open(key).then_some(own)
+}
+
+fn scale_in_name(column: &Profile) -> Option<Scale> {
+    let is_in_points = column.naming.is_probability && column.name.has("bps bp") && !column.is_fraction();
+    column.is_log_probability().then_some(Scale::Log).or(is_in_points.then_some(Scale::BasisPoints))
 }
 
 pub fn is_confidence(column: &Profile) -> bool {
@@ -134,6 +142,8 @@ pub fn as_probabilities(column: &Profile, is_logit: bool) -> Vec<f64> {
     let values = column.numbers.iter().copied();
     if column.is_log_probability() {
         values.map(f64::exp).collect()
+    } else if scale_in_name(column) == Some(Scale::BasisPoints) {
+        values.map(|points| points / 1e4).collect()
     } else if is_logit || low < -1.0 && high > 1.0 {
         values.map(sigmoid).collect()
     } else if low > -1.0 && high < 2.0 || column.is_fraction() {

@@ -48,7 +48,15 @@ pub fn search<'a>(survey: &'a Survey, roles: &Roles, outcomes: &dyn Fn() -> Fami
     });
     let rank =
         |(found, adds_up): &(Found, bool)| (*adds_up, found.named, usize::MAX - found.columns[0].place);
-    found.k_largest_by_key(MOST_FAMILIES, rank).map(|(found, _)| found).collect()
+    let best = found.k_largest_by_key(MOST_FAMILIES, rank).collect_vec();
+    // Some of the columns of a set that sums to 1 are no set of their own.
+    let is_part = |own: &Found| {
+        let mut wholes =
+            best.iter().filter(|(whole, adds_up)| *adds_up && whole.columns.len() > own.columns.len());
+        wholes.any(|(whole, _)| family::holds(&whole.columns, own.columns[0]))
+    };
+    let are_parts = best.iter().map(|(own, adds_up)| !adds_up && is_part(own)).collect_vec();
+    best.into_iter().zip(are_parts).filter(|(_, is_part)| !is_part).map(|((found, _), _)| found).collect()
 }
 
 impl<'a> Found<'a> {

@@ -15,10 +15,12 @@ pub fn top(p: &[f64]) -> usize {
     (1..p.len()).fold(0, |top, class| if p[class] > p[top] { class } else { top })
 }
 
-/// The question, and the fit under the better matching. `labels` has each column's.
+/// The question, and the fit under the better matching. `labels` has each column's label as things stand; if nothing
+/// speaks for that matching, it `is_arbitrary`, and there is always a question.
 pub fn other_order(
     rows: &[(Vec<f64>, usize)],
     labels: &[Option<&str>],
+    is_arbitrary: bool,
     own: &Candidate,
 ) -> Option<(Error, Fit)> {
     let labels: Vec<&str> =
@@ -33,15 +35,22 @@ pub fn other_order(
         own.iter().sum::<f64>() / own.len() as f64
     };
     let overall = (0..labels.len()).map(|column| mean(None, column)).collect_vec();
-    let column_of = |class| {
-        top(&(0..labels.len()).map(|column| mean(Some(class), column) - overall[column]).collect_vec())
-    };
-    let order = (0..labels.len()).map(column_of).collect_vec();
+    let pairs = (0..labels.len()).cartesian_product(0..labels.len());
+    let mut lifts = pairs
+        .map(|(class, column)| (mean(Some(class), column) - overall[column], class, column))
+        .collect_vec();
+    lifts.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+    let mut order = vec![usize::MAX; labels.len()];
+    for (_, class, column) in lifts {
+        if order[class] == usize::MAX && !order.contains(&column) {
+            order[class] = column;
+        }
+    }
     let hits = |order: &dyn Fn(usize) -> usize| {
         rows.iter().filter(|(p, class)| top(p) == order(*class)).count() as f64
     };
     let (now, then) = (hits(&|class| class), hits(&|class| order[class]));
-    if !order.iter().all_unique() || then - now < 3.0 * (then + now).sqrt() {
+    if !is_arbitrary && then - now < 3.0 * (then + now).sqrt().min((rows.len() as f64).sqrt()) {
         return None;
     }
     let better = (0..labels.len())
@@ -59,7 +68,18 @@ pub fn other_order(
         percent(now),
         percent(then)
     );
+    let message = match is_arbitrary {
+        true => format!(
+            "{} are not named for the values of “{}”. Which class is each column?",
+            own.prediction(),
+            own.outcome[0].title()
+        ),
+        false => message,
+    };
     let reordered = rows.iter().map(|(p, class)| (p.clone(), order[*class])).collect_vec();
     let choices = [choice("The columns are", &better), choice("Keep the order", &labels)];
-    Some((Error::new(message).with_choices(choices), Fit::of_classes(&reordered)))
+    Some((
+        Error::new(message).with_choices(choices.into_iter().take(2 - usize::from(is_arbitrary))),
+        Fit::of_classes(&reordered),
+    ))
 }

@@ -124,7 +124,15 @@ impl<'a> Scores<'a> {
         roles: &Roles,
     ) -> Option<Candidate<'a>> {
         let (levels, count) = (labels.levels().filter(|levels| levels.filled() > 0)?, self.classes.len());
-        let matching = Matching::new(levels, &self.classes, &roles.values(&CLASS_NAME))?;
+        let matching = Matching::new(levels, &self.classes, &roles.values(&CLASS_NAME));
+        let is_arbitrary = matching.is_none();
+        let could_match = (3..=MOST_REORDERED).contains(&count)
+            && levels.names.len() == count
+            && self.sums_to_one
+            && roles.is_open(&CLASS_NAME);
+        let in_any_order =
+            || Matching { classes: (0..count).map(Some).collect(), assumption: Some("in any order") };
+        let matching = matching.or_else(|| could_match.then(in_any_order))?;
         let class = |code: u32| matching.classes.get(code as usize).copied().flatten();
         let classes = labels.codes().into_iter().map(class).collect_vec();
         let rows = self.beside(&classes);
@@ -175,7 +183,7 @@ impl<'a> Scores<'a> {
                 matching.classes.iter().position(|own| *own == Some(class)).map(|level| &*levels.names[level])
             };
             let labels = (0..count.min(MOST_REORDERED + 1)).map(label).collect_vec();
-            if let Some((doubt, fit)) = other_order(&rows, &labels, &own) {
+            if let Some((doubt, fit)) = other_order(&rows, &labels, is_arbitrary, &own) {
                 (own.doubt, own.fit, own.support) = (Some(doubt), fit, own.support - 1.0);
             }
         }

@@ -23,7 +23,7 @@ const MOST_COLUMNS: usize = 12;
 pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
     let given = survey.all_of(roles, &[&QUANTILE, &PROBABILITY, &LOGIT]);
     let is_value = |column: &Profile| {
-        column.name.is("value values")
+        column.name.is("value values firstvalue")
             || column.naming.prediction >= Grade::Qualified && !column.naming.is_companion
     };
     let values = match roles.has_prediction() {

@@ -6,7 +6,7 @@ use super::bands::{self, Band, Form};
 use super::{members, spread};
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::family::{self, holds, row_means, those, titles};
-use crate::predictions::guess::evidence::words::MEAN_WORDS;
+use crate::predictions::guess::evidence::words::{MEAN_WORDS, TRUTH_WORDS};
 use crate::predictions::guess::evidence::{Family, Fit, Grade, Profile, Survey, distance};
 use crate::predictions::names::Grid;
 use crate::predictions::roles::{Notice, Roles, spanned};
@@ -29,6 +29,7 @@ pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
     let is_quantity = |column: &Profile| {
         column.has_numbers()
             && (column.sides().is_none()
+                || are_small_counts(column)
                 || !column.is_whole() && !column.has_usual_sides()
                 || survey.sampled.len() <= 10)
     };
@@ -96,6 +97,11 @@ pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
         }
     }
     all
+}
+
+/// Mostly 0 and 1, but with larger whole numbers too, as counts of claims are.
+fn are_small_counts(column: &Profile) -> bool {
+    column.is_whole() && column.range().0 == 0.0 && column.share(|count| count == 2.0) > 0.002
 }
 
 fn could_be_point(column: &Profile) -> bool {
@@ -243,13 +249,18 @@ fn pair<'a>(
 ) -> Option<Candidate<'a>> {
     let main = forecast.columns[0];
     let mut own = forecast.against(&[outcome], Fit::of_number(&forecast.centre, outcome.trimmed()), roles);
+    if outcome.name.has("target") && own.outcome_named == Grade::Qualified && !outcome.name.has(TRUTH_WORDS) {
+        own.outcome_named = Grade::Hint;
+    }
     own.fit.is_perfect |=
         forecast.columns.len() == 1 && Fit::of_number(&main.numbers, &outcome.numbers).is_perfect;
     if roles.has_prediction() {
         return Some(own);
     }
     let is_probability = forecast.columns.iter().all(|column| column.is_fraction()) && outcome.is_whole();
-    let has_sides = outcome.sides().is_some() && (is_probability || outcome.has_usual_sides());
+    let has_sides = outcome.sides().is_some()
+        && !are_small_counts(outcome)
+        && (is_probability || outcome.has_usual_sides());
     if has_sides || forecast.columns.len() == 1 && are_labels(main, outcome) {
         return None;
     }
@@ -355,7 +366,9 @@ fn state_level<'a>(own: &mut Candidate<'a>, survey: &'a Survey, roles: &Roles) {
         return;
     }
     let is_level = |column: &Profile| {
-        column.name.is("level confidencelevel conflevel coverage alpha")
+        column
+            .name
+            .is("level confidencelevel conflevel coverage nominalcoverage targetcoverage nominal width alpha")
             && column.has_numbers()
             && column.is_constant()
     };

@@ -56,7 +56,7 @@ fn could_be_confidence(column: &Profile) -> bool {
         || column.is_log_probability()
         || column.is_within_hundred() && column.naming.is_probability;
     let is_soft = !column.is_hard() || is_confidence(column);
-    is_on_scale && is_soft && column.naming.prediction > Grade::Silent && !column.naming.is_companion
+    is_on_scale && is_soft && column.naming.prediction > Grade::Against && !column.naming.is_companion
 }
 
 fn is_right_or_wrong(column: &Profile) -> bool {
@@ -139,6 +139,12 @@ impl<'a> Matched<'a> {
         let is_named = named >= Grade::Qualified;
         let kappa = (self.hits - self.chance) / (1.0 - self.chance);
         if !(is_named || labels.has_skill() && is_bounded && kappa > 0.2) {
+            return None;
+        }
+        // A score with no telling name must at least behave as a confidence does.
+        let is_told = score.naming.is_probability || score.naming.prediction >= Grade::Qualified || is_given;
+        let is_hinted = is_named && score.naming.prediction > Grade::Silent;
+        if !(is_told || is_bounded && (is_hinted || on_right.is_forecast())) {
             return None;
         }
         // A score that gives the label by a threshold is one class's probability.

@@ -7,6 +7,7 @@ use crate::predictions::guess::evidence::{Grade, Profile, Survey};
 use crate::predictions::names::Name;
 use crate::predictions::roles::{Notice, Roles};
 use crate::settings::columns::{KIND, OUTCOME, PredictionKind};
+use crate::table::Kind;
 use crate::{Choice, Error};
 
 const TIME_WORDS: &str = "time times t duration years year months month days day weeks week yrs";
@@ -28,7 +29,8 @@ pub fn check_kind(kind: PredictionKind) -> Result<(), Error> {
 }
 
 pub fn are_draws(name: &Name, count: usize) -> bool {
-    name.has("sample samples draw draws sim simulation trajectory path") && count >= FEWEST_DRAWS
+    name.has("sample samples draw draws sim simulation trajectory path realization realisation")
+        && count >= FEWEST_DRAWS
 }
 
 /// `as_members` reads them as an ensemble all the same.
@@ -80,7 +82,7 @@ fn follow_up<'a>(reading: &Candidate, survey: &'a Survey) -> Option<(&'a Profile
     times.take(20).find_map(|(time, grade)| {
         let is_status = |status: &&Profile| {
             let is_named =
-                status.name.has("status censored censor cens censoring fustat relapse recurrence event")
+                status.name.has("status censored censor cens censoring cnsr fustat fstat relapse recurrence progressed progression event")
                     || status.name.is("events dead death died delta e d observed os pfs");
             // Beside a plain `event`, a `time` that only rises is a log's clock.
             let is_clock = time.numbers.is_sorted()
@@ -102,12 +104,19 @@ fn follow_up<'a>(reading: &Candidate, survey: &'a Survey) -> Option<(&'a Profile
 
 fn time_grade(column: &Profile) -> Option<Grade> {
     let name = &column.name;
-    let is_follow_up = name.has("futime tte followup survtime rfstime ostime pfstime stime ttdeath ttcancer")
-        || name.has("survival surv follow fu os pfs dfs rfs event death censor censoring")
+    let is_follow_up = name.has("futime tte followup survtime rfstime ostime pfstime stime lenfol")
+        || name.has("survival surv follow fu os pfs dfs rfs efs event death censor censoring")
             && name.has(TIME_WORDS)
-        || name.starts_with(TIME_WORDS) && name.has("to until");
+        || name.starts_with(TIME_WORDS) && name.has("to until")
+        || name.is("os pfs dfs rfs efs ttdeath ttcancer");
+    if column.column.kind() == Kind::Date {
+        return (name.has("followup censor censoring")
+            || name.has("follow last") && name.has("up contact seen"))
+        .then_some(Grade::Qualified);
+    }
     let is_time = name.others(&[TIME_WORDS, "in of y true actual observed obs"]).next().is_none()
-        && name.has(TIME_WORDS);
+        && name.has(TIME_WORDS)
+        || name.is("aval");
     let (low, high) = column.range();
     let is_calendar = column.is_whole() && low > 1800.0 && high < 2200.0;
     let is_length = column.has_over(4)
@@ -135,7 +144,7 @@ fn events_and_trials<'a>(
     roles: &Roles,
 ) -> Option<(&'a str, &'a str)> {
     let p = reading.columns[0];
-    if reading.kind != PredictionKind::Binary || !p.is_fraction() || !roles.is_open(&OUTCOME) {
+    if reading.columns.len() > 1 || !p.is_fraction() || !roles.is_open(&OUTCOME) {
         return None;
     }
     let counts = survey.numbers_where(roles, |column| {
@@ -146,7 +155,8 @@ fn events_and_trials<'a>(
         let is_trials = |trials: &&&Profile| {
             let expected: f64 = p.numbers.iter().zip(&trials.numbers).map(|(p, n)| p * n).filter(|count| !count.is_nan()).sum();
             trials.place != events.place
-                && (0.3..3.0).contains(&(events.filled().sum::<f64>() / expected))
+                && trials.range().1 > events.range().1
+ && (0.3..3.0).contains(&(events.filled().sum::<f64>() / expected))
                 && share_of_rows(&[events, trials], &|row| row[0] <= row[1]) == 1.0
                 && trials.name.has("n trials total obligors count exposure exposures attempts impressions size accounts loans patients cases")
         };
