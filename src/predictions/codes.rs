@@ -63,6 +63,15 @@ pub(super) fn far_outside(values: &[f64]) -> Option<f64> {
     })
 }
 
+/// A sheet's formulas give 0 for the periods that are still to come.
+fn ends_in_zeros(values: &[f64]) -> bool {
+    let past = values.iter().rposition(|value| *value != 0.0).map_or(0, |last| last + 1);
+    values.len() - past >= 3
+        && past >= 20
+        && !values[..past].contains(&0.0)
+        && !values.is_sorted_by(|a, b| a >= b)
+}
+
 /// Adds to a key's values, so that an earlier answer stands.
 fn adding(
     label: String,
@@ -87,7 +96,9 @@ pub(super) fn is_a_name(word: &str, settings: &Settings) -> Choice {
 
 /// Asks about a value that looks like a code, unless the user has said that it is real.
 pub(super) fn check(column: &Column, values: &[f64], roles: &Roles) -> Result<(), Error> {
-    let Some(code) = far_outside(values) else { return Ok(()) };
+    let Some(code) = far_outside(values).or_else(|| ends_in_zeros(values).then_some(0.0)) else {
+        return Ok(());
+    };
     let is_real = |given: &String| {
         let value =
             given.strip_prefix(column.name()).and_then(|rest| rest.strip_prefix('=')).unwrap_or(given);

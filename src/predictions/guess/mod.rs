@@ -5,11 +5,13 @@
 
 mod candidate;
 mod choose;
+mod contest;
 mod evidence;
 mod further;
 mod kinds;
 pub mod layouts;
 mod refusal;
+mod suspicion;
 mod withdrawn;
 
 use std::sync::Arc;

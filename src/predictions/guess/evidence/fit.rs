@@ -18,6 +18,10 @@ pub struct Fit {
     /// How closely they go together, whatever the scale: a correlation, or for an event the gap between its two
     /// sides' predictions, in standard deviations.
     pub strength: f64,
+    /// How far the outcome moves for each unit of the prediction.
+    pub slope: f64,
+    /// The two have about the same centre and spread, whether or not they go together.
+    pub is_on_scale: bool,
     /// From 0 to 1: whether there were rows enough for skill to show.
     power: f64,
     /// It has skill only when read the other way round.
@@ -71,6 +75,8 @@ impl Fit {
             z: finite(gain / (squares - gain * gain / n).max(1e-12).sqrt()).min(n),
             agreement: if slope > 0.0 { agreement(((1.0 - slope) / slope).powi(2)) } else { 0.0 },
             strength: 0.0,
+            is_on_scale: true,
+            slope,
             power: ((n - commonest) / ENOUGH_ROWS).min(1.0),
             is_reversed: false,
             is_perfect: n - commonest >= 10.0
@@ -84,6 +90,8 @@ impl Fit {
             z: finite((hits - chance) / (chance * (1.0 - chance) / n).sqrt()),
             agreement,
             strength: 0.0,
+            is_on_scale: true,
+            slope: 1.0,
             power: (n * (1.0 - chance) / ENOUGH_ROWS).min(1.0),
             is_reversed: false,
             is_perfect: hits == 1.0 && n * (1.0 - chance) >= 10.0,
@@ -178,6 +186,9 @@ impl Moments {
                 0.0
             },
             strength: correlation,
+            is_on_scale: (self.mean_y - self.mean_x).powi(2) < self.var_y / 4.0
+                && (0.25..4.0).contains(&(self.var_y / self.var_x)),
+            slope,
             power: if self.var_x > 0.0 { (telling_rows / ENOUGH_ROWS).min(1.0) } else { 0.0 },
             ..Fit::default()
         }

@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
+use crate::Choice;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::choose::Ranking;
 use crate::predictions::guess::evidence::family::titles;
-use crate::predictions::guess::evidence::{Grade, Survey, distance};
+use crate::predictions::guess::evidence::{Grade, Profile, Survey, distance};
 use crate::predictions::guess::kinds;
 use crate::predictions::roles::{Notice, PREDICTION_KEYS, Roles, quoted, reread};
 use crate::settings::columns::*;
@@ -13,6 +14,7 @@ use crate::stats::InOrder;
 
 /// So many notes on columns that were passed over are enough.
 const MOST_NOTES: usize = 2;
+const MOST_OUTCOMES: usize = 3;
 
 pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mut Roles) {
     let Some(outcome) = reading.outcome.first() else { return };
@@ -83,24 +85,44 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
     roles.notices.push(Notice::note(text).or(as_members));
 }
 
-/// Says so when a column that is plainly named as the outcome lost to one that the prediction fits.
+/// Says so when the outcome won by its fit: over a column that is plainly named as one, or with no name to back it.
 pub fn other_outcome(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mut Roles) {
+    let Some(own) = reading.outcome.first().filter(|_| !roles.is_given(&OUTCOME)) else { return };
     let is_passed_over = |other: &&Candidate| {
         other.columns[0].place == reading.columns[0].place
             && other.outcome[0].naming.outcome == Grade::Plain
-            && reading
-                .outcome
-                .first()
-                .is_some_and(|own| own.naming.outcome < Grade::Plain && !own.is_recoding_of(other.outcome[0]))
+            && own.naming.outcome < Grade::Plain
+            && !own.is_recoding_of(other.outcome[0])
     };
-    let Some(other) = ranking.all().iter().find(is_passed_over) else { return };
-    let why = if other.fit.is_perfect {
-        "follows exactly from the prediction"
-    } else {
-        "fits the prediction less well"
-    };
-    let text = format!("“{}” is not taken as the outcome, since it {why}.", other.outcome[0].title());
-    roles.notices.push(Notice::note(text).or(other.choice("It is the outcome", survey, &roles.as_given())));
+    if let Some(other) = ranking.all().iter().find(is_passed_over) {
+        let why = if other.fit.is_perfect {
+            "follows exactly from the prediction"
+        } else {
+            "fits the prediction less well"
+        };
+        let text = format!("“{}” is not taken as the outcome, since it {why}.", other.outcome[0].title());
+        roles.notices.push(Notice::note(text).or(other.choice(
+            "It is the outcome",
+            survey,
+            &roles.as_given(),
+        )));
+    } else if reading.outcome_named == Grade::Silent && reading.kind == PredictionKind::Binary {
+        let flags = survey.free_where(roles, |other| {
+            other.naming.outcome > Grade::Against
+                && other.naming.prediction <= Grade::Silent
+                && other.has_usual_sides()
+                && !other.is_constant()
+        });
+        let choose = |other: &&Profile| {
+            Choice::new(format!("The outcome is “{}”", other.title()), [(OUTCOME.name, other.title())])
+        };
+        let text = format!(
+            "No column is named as the outcome. “{}” is taken, since it is the one that the prediction fits.",
+            own.title()
+        );
+        let choices = flags.iter().take(MOST_OUTCOMES).map(choose).collect_vec();
+        roles.notices.extend((!flags.is_empty()).then(|| Notice { choices, ..Notice::note(text) }));
+    }
 }
 
 /// A copy of the prediction on another scale, or its complement.

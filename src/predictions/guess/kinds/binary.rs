@@ -81,10 +81,8 @@ fn given<'a>(survey: &'a Survey, roles: &Roles) -> Option<Candidate<'a>> {
 
 fn is_logit(column: &Profile) -> bool {
     let is_named = column.name.is_logit() || column.name.is("z decisionfunction") && column.range().0 < 0.0;
-    is_named
-        && !(column.name.is("margin") && column.is_fraction())
-        && !column.is_log_probability()
-        && !(column.naming.is_probability && column.is_fraction())
+    let is_a_share = column.is_fraction() && (column.naming.is_probability || column.name.is("margin"));
+    is_named && !is_a_share && !column.is_log_probability()
 }
 
 /// A column with no telling name must be on the scale of probabilities, unless there is nothing else.

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::Fit;
 use crate::settings::columns::CLASS_NAME;
+use crate::stats::InOrder;
 use crate::{Choice, Error};
 
 /// With more classes, a sample is too small to show another order of the labels.
@@ -39,7 +40,7 @@ pub fn other_order(
     let mut lifts = pairs
         .map(|(class, column)| (mean(Some(class), column) - overall[column], class, column))
         .collect_vec();
-    lifts.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+    lifts.order_by(|a, b| b.0.total_cmp(&a.0));
     let mut order = vec![usize::MAX; labels.len()];
     for (_, class, column) in lifts {
         if order[class] == usize::MAX && !order.contains(&column) {
@@ -50,7 +51,9 @@ pub fn other_order(
         rows.iter().filter(|(p, class)| top(p) == order(*class)).count() as f64
     };
     let (now, then) = (hits(&|class| class), hits(&|class| order[class]));
-    if !is_arbitrary && then - now < 3.0 * (then + now).sqrt().min((rows.len() as f64).sqrt()) {
+    let reordered = Fit::of_classes(&rows.iter().map(|(p, class)| (p.clone(), order[*class])).collect_vec());
+    let is_better = reordered.has_skill() && reordered.agreement > own.fit.agreement + 0.3;
+    if !is_arbitrary && !is_better && then - now < 3.0 * (then + now).sqrt().min((rows.len() as f64).sqrt()) {
         return None;
     }
     let better = (0..labels.len())
@@ -76,10 +79,9 @@ pub fn other_order(
         ),
         false => message,
     };
-    let reordered = rows.iter().map(|(p, class)| (p.clone(), order[*class])).collect_vec();
-    let choices = [choice("The columns are", &better), choice("Keep the order", &labels)];
+    let choices = [choice("As they fit best, they are", &better), choice("They are", &labels)];
     Some((
-        Error::new(message).with_choices(choices.into_iter().take(2 - usize::from(is_arbitrary))),
-        Fit::of_classes(&reordered),
+        Error::new(message).with_choices(choices.into_iter().unique_by(|choice| choice.settings.clone())),
+        reordered,
     ))
 }

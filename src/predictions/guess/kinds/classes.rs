@@ -146,9 +146,9 @@ impl<'a> Scores<'a> {
             wasted > 10.0 && wasted > 0.2 * rows.len() as f64 && levels.names.len() == 2 && !is_by_word;
         let is_numbered = self.own.columns[0].name.is_numbered();
         // Two columns that are not named for the labels may be two sides, each with its own outcome, or two models.
-        let is_pair_of_others =
-            count == 2 && !(is_by_name && !labels.has_numbers()) && !(self.sums_to_one || self.are_logits)
-                || count == 2 && !is_by_name && !is_numbered;
+        let is_paired = (is_by_name || is_numbered)
+            && (self.sums_to_one || self.are_logits || is_by_name && !labels.has_numbers());
+        let is_pair_of_others = count == 2 && !is_paired;
         if (is_other || is_pair_of_others) && !roles.has_prediction() {
             return None;
         }
@@ -183,7 +183,12 @@ impl<'a> Scores<'a> {
                 matching.classes.iter().position(|own| *own == Some(class)).map(|level| &*levels.names[level])
             };
             let labels = (0..count.min(MOST_REORDERED + 1)).map(label).collect_vec();
-            if let Some((doubt, fit)) = other_order(&rows, &labels, is_arbitrary, &own) {
+            if let Some((doubt, fit)) = other_order(
+                &rows,
+                &labels,
+                is_arbitrary || !is_by_name && !fit.has_skill() && !fit.is_open(),
+                &own,
+            ) {
                 (own.doubt, own.fit, own.support) = (Some(doubt), fit, own.support - 1.0);
             }
         }

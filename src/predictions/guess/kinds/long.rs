@@ -212,9 +212,9 @@ impl<'a> Long<'a, '_> {
             let filled = labels.iter().zip(&p).filter(|(_, p)| !p.is_nan()).collect_vec();
             let count = filled.iter().map(|(label, _)| label).unique().count();
             let mean = filled.iter().map(|(_, p)| **p).sum::<f64>() / filled.len() as f64;
-            if !is_given
-                && !((2..=MOST_CLASSES).contains(&count) && (0.6..1.4).contains(&(mean * count as f64)))
-            {
+            let could_add_up =
+                (2..=MOST_CLASSES).contains(&count) && (0.6..1.4).contains(&(mean * count as f64));
+            if !is_given && !could_add_up {
                 continue;
             }
             let outcomes = survey.outcomes(roles, |own| {

@@ -6,7 +6,7 @@ use super::bands::{self, Band, Form};
 use super::{members, spread};
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::family::{self, holds, row_means, those, titles};
-use crate::predictions::guess::evidence::words::{MEAN_WORDS, TRUTH_WORDS};
+use crate::predictions::guess::evidence::words::{MEAN_WORDS, PREDICTION_WORDS, TRUTH_WORDS};
 use crate::predictions::guess::evidence::{Family, Fit, Grade, Profile, Survey, distance};
 use crate::predictions::names::Grid;
 use crate::predictions::roles::{Notice, Roles, spanned};
@@ -36,14 +36,8 @@ pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
     let mut outcomes = survey.outcomes(roles, |column| {
         is_quantity(column) || roles.has_prediction() && column.naming.outcome == Grade::Plain
     });
-    outcomes.retain(|column| {
-        roles.has(&OUTCOME)
-            || !column.naming.is_companion
-                && !(bands::is_quantile(column)
-                    && column.naming.outcome < Grade::Plain
-                    && column.name.words.len() > 1
-                    && column.name.has("q quantile"))
-    });
+    let is_quantile = |column: &Profile| column.name.has("q quantile") && bands::is_quantile(column);
+    outcomes.retain(|column| roles.has(&OUTCOME) || !(column.naming.is_companion || is_quantile(column)));
     let forecasts = if roles.has_prediction() {
         outcomes = if roles.has(&OUTCOME) { survey.outcomes(roles, |_| true) } else { outcomes };
         given(survey, roles).into_iter().collect()
@@ -182,11 +176,17 @@ fn with_point<'a>(point: &'a Profile<'a>, bands: &[Band<'a>], points: &[&'a Prof
         let fit = Fit::of_number(&band.centre(), &point.numbers);
         fit.has_skill() || fit.is_open()
     };
-    let is_its = |band: &&Band| match (band.stem == stem, point.naming.prediction >= Grade::Qualified) {
+    let is_its = |band: &&Band| match (
+        band.stem == stem,
+        point.naming.prediction >= Grade::Qualified || point.name.has(PREDICTION_WORDS),
+    ) {
         (true, _) if !stem.is_empty() => true,
         (true, _) => follows(band),
         (false, true) if band.stem.is_empty() => follows(band),
-        (false, is_named) => (band.stem.is_empty() || is_named && stem.is_empty()) && lies_around(band),
+        (false, is_named) => {
+            (band.stem.is_empty() || is_named && (stem.is_empty() || stem.ends_with(&band.stem)))
+                && lies_around(band)
+        }
     };
     let own_bands = bands.iter().filter(is_its).collect_vec();
     let rank = |band: &&&Band| (band.stem != stem, band.is_for_the_mean(), usize::MAX - band.columns.len());

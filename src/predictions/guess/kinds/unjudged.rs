@@ -155,7 +155,7 @@ fn events_and_trials<'a>(
         let is_trials = |trials: &&&Profile| {
             let expected: f64 = p.numbers.iter().zip(&trials.numbers).map(|(p, n)| p * n).filter(|count| !count.is_nan()).sum();
             trials.place != events.place
-                && trials.range().1 > events.range().1
+                && trials.mean() > events.mean()
  && (0.3..3.0).contains(&(events.filled().sum::<f64>() / expected))
                 && share_of_rows(&[events, trials], &|row| row[0] <= row[1]) == 1.0
                 && trials.name.has("n trials total obligors count exposure exposures attempts impressions size accounts loans patients cases")

@@ -1,0 +1,82 @@
+//! Suspects the reading before the model: signs that the best reading is still not the one meant.
+
+use super::candidate::Candidate;
+use super::contest::agree;
+use super::evidence::family::holds;
+use super::evidence::{Fit, Grade, Profile, Survey};
+use crate::predictions::roles::Roles;
+use crate::settings::columns::PredictionKind;
+
+/// Why a reading should not be reported unasked, even with no other in sight.
+pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Roles) -> Option<String> {
+    let (fit, prediction, outcome) = (own.fit, own.prediction(), own.outcome[0].title());
+    let is_named = own.named >= Grade::Qualified && own.outcome_named >= Grade::Qualified;
+    let is_explained = |place: usize| {
+        let mut fellows = all.iter().filter(|other| agree(own, other) && other.fit.is_forecast());
+        let column = &survey.profiles[place];
+        own.uses(column) || holds(&own.restating, column) || fellows.any(|other| other.uses(column))
+    };
+    let features = || {
+        let spare = survey.numbers_where(roles, |column| column.has_over(2));
+        spare.iter().filter(|column| !is_explained(column.place)).take(2).count()
+    };
+    let is_only_outcome =
+        || survey.free_where(roles, |column| !column.is_index && !own.uses(column)).len() <= 1;
+    let is_prediction = match own.named {
+        Grade::Plain | Grade::Qualified => true,
+        Grade::Hint => fit.has_skill() && fit.agreement >= 0.2 || !fit.lacks_skill() && features() == 0,
+        _ if own.columns.len() > 1 => fit.is_forecast() || fit.is_open() && features() == 0,
+        _ if fit.is_forecast() => features() < 2,
+        _ => own.kind == PredictionKind::Binary && own.columns[0].is_fraction() && features() == 0,
+    };
+    let is_outcome = match own.outcome_named {
+        Grade::Plain | Grade::Qualified => true,
+        Grade::Hint if !own.is_number() => !fit.lacks_skill() || is_only_outcome(),
+        _ => fit.has_skill() && fit.agreement >= 0.3 || !fit.lacks_skill() && is_only_outcome(),
+    };
+    let why = match () {
+        () if fit.is_perfect && !(own.outcome_named == Grade::Plain && own.named >= Grade::Qualified) => {
+            format!("“{outcome}” follows exactly from {prediction}, as the model's own hard label would.")
+        }
+        () if fit.lacks_skill() && survey.table.is_by_order => format!(
+            "With the files' rows taken in the same order, {prediction} does not predict “{outcome}” better than chance, \
+             as if they were in another order. A column of ids in both would match them."
+        ),
+        () if own.named <= Grade::Hint
+            && let Some(labels) = other_labels(own, survey, roles) =>
+        {
+            format!(
+                "{prediction} is not named as a probability, and is not what gives the labels in “{labels}”."
+            )
+        }
+        () if fit.lacks_skill() && !is_named && !(own.named == Grade::Plain && is_outcome) => {
+            format!("{prediction} does not predict “{outcome}” better than chance.")
+        }
+        () if !is_prediction => {
+            format!("{prediction} is not named as a prediction, and may be a feature.")
+        }
+        () if !is_outcome => format!("“{outcome}” is not named as an outcome, and may be a feature."),
+        () if own.named < Grade::Plain && is_mostly_empty(own) => {
+            format!("{prediction} is empty on most of the rows that have an outcome.")
+        }
+        () => return None,
+    };
+    Some(format!("{why} Is this what you want checked? If not, choose other columns."))
+}
+
+/// A column of predicted labels that this probability does not explain.
+fn other_labels<'a>(own: &Candidate, survey: &'a Survey, roles: &Roles) -> Option<&'a str> {
+    let labels = survey.free_where(roles, |column| {
+        column.naming.prediction == Grade::Plain && column.sides().is_some() && !own.uses(column)
+    });
+    let follows = |column: &&Profile| {
+        column.sides().is_some_and(|sides| Fit::of_event(&own.centre, &sides.values).is_perfect)
+    };
+    let is_unexplained =
+        own.kind == PredictionKind::Binary && !own.fit.is_open() && !labels.iter().any(follows);
+    labels.first().filter(|_| is_unexplained).map(|column| column.title())
+}
+
+fn is_mostly_empty(candidate: &Candidate) -> bool {
+    candidate.columns.iter().take(50).all(|column| 2.0 * column.fullness() < candidate.outcome[0].fullness())
+}
