@@ -86,8 +86,7 @@ fn could_be_the_outcome(other: &Candidate, best: &Candidate) -> bool {
         is_unsettled && is_like_an_outcome && !fit.is_reversed && fit.strength > 0.25 * best.fit.strength
     };
     // The model may also have no skill at all for its outcome.
-    let needs_no_skill =
-        best.outcome_named == Grade::Silent && (is_hinted || best.is_number() && fit.is_on_scale);
+    let needs_no_skill = best.outcome_named == Grade::Silent && is_hinted;
     is_same_prediction && (fit.has_skill() && is_as_strong || needs_no_skill)
 }
 

@@ -106,12 +106,16 @@ pub fn other_outcome(reading: &Candidate, ranking: &Ranking, survey: &Survey, ro
             survey,
             &roles.as_given(),
         )));
-    } else if reading.outcome_named == Grade::Silent && reading.kind == PredictionKind::Binary {
-        let flags = survey.free_where(roles, |other| {
-            other.naming.outcome > Grade::Against
-                && other.naming.prediction <= Grade::Silent
-                && other.has_usual_sides()
-                && !other.is_constant()
+    } else if reading.outcome_named == Grade::Silent {
+        let is_on_scale = |column: &Profile| {
+            let mut others =
+                ranking.all().iter().filter(|other| other.columns[0].place == reading.columns[0].place);
+            others.any(|other| other.outcome[0].place == column.place && other.fit.is_on_scale)
+        };
+        let others = survey.free_where(roles, |other| match reading.kind {
+            _ if other.naming.outcome == Grade::Against || other.naming.prediction > Grade::Silent => false,
+            PredictionKind::Binary => other.has_usual_sides() && !other.is_constant(),
+            _ => is_on_scale(other),
         });
         let choose = |other: &&Profile| {
             Choice::new(format!("The outcome is “{}”", other.title()), [(OUTCOME.name, other.title())])
@@ -120,8 +124,8 @@ pub fn other_outcome(reading: &Candidate, ranking: &Ranking, survey: &Survey, ro
             "No column is named as the outcome. “{}” is taken, since it is the one that the prediction fits.",
             own.title()
         );
-        let choices = flags.iter().take(MOST_OUTCOMES).map(choose).collect_vec();
-        roles.notices.extend((!flags.is_empty()).then(|| Notice { choices, ..Notice::note(text) }));
+        let choices = others.iter().take(MOST_OUTCOMES).map(choose).collect_vec();
+        roles.notices.extend((!others.is_empty()).then(|| Notice { choices, ..Notice::note(text) }));
     }
 }
 
