@@ -12,9 +12,9 @@ need_site_tools() {
 # The first download, gzipped, may not pass this many bytes.
 # shellcheck disable=SC2034
 RELEASE_BUDGET=1820000
-# The same for the site that the tests use, which skips link-time optimisation and is larger in a steady ratio.
+# The same for the site that the tests use, which skips link-time optimisation and measures 8% larger.
 # shellcheck disable=SC2034
-TEST_BUDGET=1989000
+TEST_BUDGET=1972000
 
 # build_site FOLDER TRUNK_OPTION...
 # index.html fixes the pages' features and the workers' profile. So --cargo-profile reaches only the pages,
