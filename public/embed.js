@@ -9,11 +9,26 @@
  */
 
 (() => {
-  const app = new URL("index.html", /** @type {HTMLScriptElement} */ (document.currentScript).src);
+  // A site generator may inline this file, or turn its address into a data: or blob: one.
+  const script = /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src ?? "";
+  const home = /^https?:/.test(script) ? new URL(".", script).href : null;
+  const NO_SITE = 'The report cannot find Plumbline. Give its address: <plumbline-report site="https://…">.';
+
+  /** @param {string} site */
+  function appAt(site) {
+    try {
+      const app = new URL(site.replace(/(\/(index\.html)?)?$/, "/index.html"), document.baseURI);
+      return /^https?:$/.test(app.protocol) ? app : null;
+    } catch {
+      return null;
+    }
+  }
 
   class PlumblineReport extends HTMLElement {
     #frame = document.createElement("iframe");
     #problem = document.createElement("p");
+    /** The app's page, once it is known. @type {URL | null} */
+    #app = null;
     /** Where messages may go, once the app listens. @type {string | null} */
     #origin = null;
     /** The last load and the changes since, which a frame that reloads needs again. @type {object[]} */
@@ -35,6 +50,10 @@
       this.#origin = null;
       addEventListener("message", this.#hear);
       if (this.#frame.src) return;
+      const site = this.getAttribute("site") ?? home;
+      const app = site ? appAt(site) : null;
+      if (!app) return this.#fail(NO_SITE);
+      this.#app = app;
       const fragment = new URLSearchParams(this.getAttribute("settings") ?? "");
       fragment.set("embed", "yes");
       for (const key of ["sample", "tab", "chart", "theme", "controls"]) {
@@ -82,9 +101,14 @@
         this.#send({ type: "plumbline:load", data: await response.blob(), name });
       } catch (error) {
         const cause = /** @type {Error} */ (error).message;
-        Object.assign(this.#problem, { hidden: false, textContent: `${src} could not be fetched: ${cause}.` });
-        this.#frame.style.display = "none";
+        this.#fail(`${src} could not be fetched: ${cause}.`);
       }
+    }
+
+    /** @param {string} problem */
+    #fail(problem) {
+      Object.assign(this.#problem, { hidden: false, textContent: problem });
+      this.#frame.style.display = "none";
     }
 
     /**
@@ -92,6 +116,7 @@
      * @returns {Promise<Figure[]>}
      */
     #ask(message) {
+      if (this.isConnected && !this.#app) throw new Error(NO_SITE);
       const id = ++this.#lastId;
       this.#problem.hidden = true;
       this.#frame.style.display = "block";
@@ -108,7 +133,7 @@
     /** @param {MessageEvent} event */
     #hear = ({ source, origin, data }) => {
       // Inside a sandbox, the app has no origin.
-      if (source !== this.#frame.contentWindow || ![app.origin, "null"].includes(origin)) return;
+      if (source !== this.#frame.contentWindow || ![this.#app?.origin, "null"].includes(origin)) return;
       switch (data?.type) {
         case "plumbline:ready":
           this.#origin = origin === "null" ? "*" : origin;

@@ -1,6 +1,7 @@
 // The host page is on a second loopback port, and so has another origin.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { predictions } from "./sharing-support.mjs";
 import { complete, openTab, pick, serve, state, useSite } from "./support.mjs";
@@ -123,6 +124,14 @@ test("the element fetches its file, grows to fit and gives figures", async (t) =
     return report.update({ bins: 5 });
   });
   assert.ok(Math.abs(figures.find(({ figure }) => figure === "calibration.brier").value - 0.025) < 1e-12);
+});
+
+test("the element works from an inlined script, once it is told the site", async (t) => {
+  const script = readFileSync(new URL("../../public/embed.js", import.meta.url), "utf8");
+  const elements = [`site="${rig.server.url}"`, ""].map((site) => `<plumbline-report src="p.csv" ${site}></plumbline-report>`);
+  const page = await host(t, `<meta charset="utf-8"><script>${script}</script>${elements.join("")}`);
+  assert.equal(rowsIn(await page.$eval("plumbline-report", (/** @type {any} */ report) => report.update())), 600);
+  assert.match(await page.locator("plumbline-report").nth(1).getByRole("alert").textContent(), /site="https/);
 });
 
 test("a link to a hosted file opens through the outer page, and survives a reload", async (t) => {
