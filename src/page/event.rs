@@ -93,7 +93,7 @@ pub enum Effect<F> {
     },
     /// Go to the outer page that fetches files from other sites, with this fragment.
     Leave(String),
-    /// Another report is on screen: bring its start into view.
+    /// Another report, or the first screen, is on show: bring its start into view.
     Arrive,
     PickFile,
 }

@@ -134,7 +134,8 @@ impl<F: Clone> Page<F> {
     }
 
     fn close(&mut self) {
-        (self.report, self.errand) = (None, None);
+        self.effects.extend(self.report.take().map(|_| Effect::Arrive));
+        self.errand = None;
     }
 
     /// Notes the report's settings for Back, and writes what is on screen into the current or a new entry.

@@ -22,6 +22,12 @@ async function unfold(page) {
   await page.waitForFunction(() => !document.querySelector("details.panel:not(:has(.blocks)), canvas:not([width])"));
 }
 
+/** A locked tab has no chart, and must say why instead. */
+async function assertChartOnFirstScreen(page, where) {
+  const top = await page.locator("#tab :is(canvas, .lock)").first().evaluate((first) => first.getBoundingClientRect().top + scrollY);
+  assert.ok(top < page.viewportSize().height - 100, `${where}'s first chart starts at ${top} px`);
+}
+
 // The samples take turns at these.
 const SCREENS = /** @type {const} */ ([["light", 1440], ["dark", 360], ["dark", 1440], ["light", 360]]);
 
@@ -34,6 +40,7 @@ for (const [index, sample] of SAMPLES.entries()) {
     assert.ok(tabs.length >= 7);
     for (const tab of tabs) {
       await openTab(page, tab, { mayBeLocked: true });
+      await assertChartOnFirstScreen(page, tab);
       await unfold(page);
       await assertAccessible(page, tab);
     }

@@ -130,12 +130,12 @@ async fn sample(key: &str) -> Result<Content, Error> {
     Ok(Content::Files(vec![Handle(browser::file(&name, &bytes))]))
 }
 
-/// Takes the reader to the new report's heading, unless they are at work on its columns or in the host page.
+/// Takes the reader to the new heading, unless they are at work on its columns or in the host page.
 async fn arrive() {
     window().scroll_to_with_x_and_y(0.0, 0.0);
     wire::sleep(0).await;
     let is_attended = !frame::is_framed() || document().has_focus().unwrap_or_default();
     if is_attended && browser::find(".columns:focus-within").is_none() {
-        browser::find(".summary h1").map(|heading| heading.focus());
+        browser::find("main h1[tabindex]").map(|heading| heading.focus());
     }
 }
