@@ -66,7 +66,7 @@ fn unquoted(value: &str) -> Option<&str> {
 /// The column's cells, and the part of their scale that `LOW..HIGH` takes. Either end may be left out.
 fn range(column: &Column, text: &str, settings: &Settings) -> Result<(Values, RangeInclusive<f64>), Error> {
     let refuse =
-        |why: &str| refusal(format!("“{text}” is no range of the column “{}”: {why}.", column.name()));
+        |why: &str| refusal(format!("“{text}” is not a range for the column “{}”: {why}.", column.name()));
     let (low, high) = text.split_once("..").map(|(low, high)| (low.trim(), high.trim())).unwrap_or_default();
     let bounds = |read: &dyn Fn(&str) -> Option<[f64; 2]>| {
         let read =

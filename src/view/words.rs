@@ -31,8 +31,8 @@ pub fn split_sentence(cx: &Context) -> String {
     let source = match &split.source {
         SplitSource::Column(column) => format!("as the column “{column}” divides them"),
         SplitSource::Files => "one file each".into(),
-        SplitSource::Time => "the earlier half and the later".into(),
-        SplitSource::Random => "a seeded random half each".into(),
+        SplitSource::Time => "split by time, with the earlier rows first".into(),
+        SplitSource::Random => "split at random".into(),
     };
     format!(
         "Fitted on {} and judged on {}, {source}.",

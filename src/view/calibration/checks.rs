@@ -71,7 +71,7 @@ fn cumulative_finding(kuiper: &Kuiper) -> Finding {
     if kuiper.statistic() < Kuiper::CRITICAL {
         return Finding::new(
             Tone::Neutral,
-            format!("No run of predictions strays further than chance allows ({test})."),
+            format!("No range of predictions is further off than chance allows ({test})."),
         );
     }
     let (from, to, side) = if kuiper.lowest.rows < kuiper.highest.rows {
@@ -135,7 +135,7 @@ pub(super) fn consistency(cx: &Context) -> Option<Panel> {
         "Hoeffding’s interval includes 0, but it is cautious, above all with rare events."
     };
     let advice =
-        format!("{bound} A right average is a weak promise: always predicting the base rate has one too.");
+        format!("{bound} Being right on average is easy: always predicting the base rate achieves it too.");
     let clipping = (consistency.clipped > 0).then(|| {
         format!("The shift would carry {} past 0 or 1. Clipping them moves the mean again, so the gap would not close exactly.", counted(consistency.clipped, "row"))
     });

@@ -86,9 +86,11 @@ fn tiles(cx: &Context, binned: &Binned, judgement: &Judgement) -> Vec<Tile> {
 fn notes(cx: &Context, binned: &Binned) -> Vec<String> {
     let (scores, predictions) = (cx.section::<Scores>(), &cx.predictions);
     let mut notes = vec![match &predictions.model {
-        Model::Binary(binary) => format!("The probabilities are of the outcome “{}”.", binary.names[1]),
+        Model::Binary(binary) => {
+            format!("Each probability is the chance that the outcome is “{}”.", binary.names[1])
+        }
         Model::Classes(_) => {
-            "The diagram, ECE and AUC are of the top label. The Brier score and log loss take in every class."
+            "The diagram, ECE and AUC describe the top label. The Brier score and log loss use every class."
                 .into()
         }
         Model::TopLabel(_) | Model::Numeric(_) => {

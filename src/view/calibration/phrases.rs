@@ -20,12 +20,13 @@ pub fn direction_words(cx: &Context, direction: Direction) -> &'static str {
 
 pub fn autocorrelation_finding(found: Autocorrelation) -> Finding {
     let text = format!(
-        "Errors that are close in time are alike, so intervals should be about {:.1} times as wide as shown.",
+        "Rows that are close in time have similar errors, so intervals should be about {:.1} times as \
+         wide as shown.",
         found.widening
     );
     Finding::new(Tone::Warning, text).advice(
-        "Intervals and tests take the rows as independent. Name a cluster column, such as the week or the \
-         month, to allow for this, and look for drift in the Monitor tab.",
+        "Intervals and tests assume that the rows are independent. Name a cluster column, such as the \
+         week or the month, to allow for this, and look for drift in the Monitor tab.",
     )
 }
 

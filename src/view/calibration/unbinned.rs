@@ -62,7 +62,7 @@ fn corp_chart(cx: &Context, frame: Frame, corp: &Corp, noise: &CorpNoise) -> Cha
     frame
         .chart(cx, "corp", "CORP diagram")
         .caption(
-            "The rising curve that fits the outcomes best. The rows choose its steps, so there are no \
+            "The rising curve that fits the outcomes best. Its steps come from the data, so there are no \
              bins to pick.",
         )
         .mark(frame.mark(MarkKind::Band, BAND, Ink::Muted, band))

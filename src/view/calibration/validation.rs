@@ -134,7 +134,10 @@ pub(super) fn decision(cx: &Context) -> Option<Panel> {
         Axis::new("Threshold probability", Format::Percent),
         y,
     )
-    .caption("Events caught per row, less false alarms weighed by the threshold’s odds. Higher is better.")
+    .caption(
+        "The events caught per row, minus the false alarms per row times the threshold’s odds. Higher is \
+         better.",
+    )
     .mark(Mark::new(MarkKind::Level, "Act on no one", Ink::Reference, [Point::new(0.0, 0.0)]))
     .mark(Mark::new(MarkKind::Line, "Act on everyone", Ink::Series(1), all))
     .mark(Mark::new(MarkKind::Line, "Act on the model", Ink::Accent, model));

@@ -37,9 +37,9 @@ fn curve_caption(targets: &[Target]) -> String {
     let over = targets.iter().filter(|target| target.achieved > target.band.1 + 1e-9).count();
     let places = match (under, over) {
         (0, 0) => return "At every target, coverage is within the range that chance allows.".into(),
-        (_, 0) => format!("under the range by chance at {under}"),
-        (0, _) => format!("over the range by chance at {over}"),
-        _ => format!("over the range by chance at {over} and under it at {under}"),
+        (_, 0) => format!("below the range that chance allows at {under}"),
+        (0, _) => format!("above the range that chance allows at {over}"),
+        _ => format!("above the range that chance allows at {over} and below it at {under}"),
     };
     let remark = match under + over {
         ..=3 => " The range is for one target at a time, so a few can stray.",
@@ -72,7 +72,7 @@ pub(super) fn sizes(cx: &Context, evaluation: &Evaluation) -> Option<Chart> {
         _ => (
             "Interval widths",
             Axis::new("Width", Format::Number),
-            "Wider intervals mark the harder rows. The end bars include all beyond them.".into(),
+            "Wider intervals mark the harder rows. The end bars also count every width beyond them.".into(),
         ),
     };
     let y = Axis::new("Share of test rows", Format::Percent);

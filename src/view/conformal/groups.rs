@@ -128,7 +128,7 @@ pub(super) fn chart(evaluation: &Evaluation, by_class: bool) -> Option<Chart> {
     };
     let (all, flagged) = (lines.len(), lines.iter().filter(|(_, point)| point.tone == Tone::Warning).count());
     let mut caption = format!(
-        "Under-covered beyond chance: {flagged} of {}. Whiskers are 95% intervals.",
+        "Coverage is clearly too low in {flagged} of {}. Whiskers are 95% intervals.",
         counted(all as u64, noun)
     );
     if all > MOST_LINES {
@@ -244,5 +244,5 @@ fn binned_chart(id: &str, x: Axis, bins: &[Bin], target: f64) -> Chart {
     )
     .mark(level("Target", target))
     .mark(Mark::new(MarkKind::Trace, "Coverage", Ink::Accent, bins.iter().filter_map(point)))
-    .caption(format!("Under-covered beyond chance: {flagged} of {}.", counted(bins.len() as u64, "bin")))
+    .caption(format!("Coverage is clearly too low in {flagged} of {}.", counted(bins.len() as u64, "bin")))
 }

@@ -46,7 +46,7 @@ pub(super) fn finding(cx: &Context, evaluation: &Evaluation) -> Finding {
     let result = format!("in {share} of {tested}, against a target of {target}");
     let text = match measure {
         Measure::SetSize => {
-            format!("The sets hold the true class {result}. They name {} classes on average.", number(*size))
+            format!("The sets hold the true class {result}. A set has {} classes on average.", number(*size))
         }
         Measure::Width if size.is_infinite() => {
             format!("The intervals hold the outcome {result}. Some of them are unbounded.")
@@ -64,13 +64,13 @@ pub(super) fn finding(cx: &Context, evaluation: &Evaluation) -> Finding {
     };
     match (overall.is_flagged, &cx.split().source) {
         (false, _) => Finding::new(Tone::Neutral, text).advice(format!(
-            "The guarantee is marginal: {target} on average over new rows that are like (exchangeable with) \
-             the calibration rows, and not for each row, group or class."
+            "The {target} is guaranteed on average (it is marginal), for new rows that are like the \
+             calibration rows (exchangeable). One group or class may get less."
         )),
         (true, SplitSource::Time) => Finding::new(Tone::Warning, text)
             .advice(
-                "Later rows differ from earlier ones, or misses come in runs. Either voids the \
-                 guarantee, so use a threshold that adapts over time.",
+                "The guarantee does not hold here, since later rows differ from earlier ones or misses \
+                 come in runs. Use a threshold that adapts over time.",
             )
             .action(Action::new("See a threshold that adapts").go(Tab::Monitor, "adapting")),
         (true, _) => Finding::new(Tone::Warning, text).advice(
@@ -188,9 +188,8 @@ fn notes(cx: &Context, evaluation: &Evaluation) -> Vec<String> {
         (
             design.scores.measure == Measure::SetSize
                 && evaluation.overall.size.as_ref().is_ok_and(|&size| size < 1.0),
-            "Sets \
-             average under one class because the model is right more often than the target asks. Lower α \
-             for sets that say more."
+            "Sets average under one class because the model is right more often than the target asks. \
+             Lower α to get fewer empty sets."
                 .into(),
         ),
         (
@@ -233,8 +232,8 @@ fn notes(cx: &Context, evaluation: &Evaluation) -> Vec<String> {
         ),
         (
             cx.split().source == SplitSource::Time,
-            "The ranges and flags take rows as exchangeable. Rows in \
-             time order seldom are, so read them as a guide."
+            "The ranges and flags assume that the order of the rows does not matter (that they are \
+             exchangeable). Over time it usually does, so read them as a guide."
                 .into(),
         ),
     ];

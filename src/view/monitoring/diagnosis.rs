@@ -49,7 +49,9 @@ fn finding(cx: &Context, diagnosis: &Diagnosis) -> Finding {
                 movement(cx, shift)
             )
         }
-        Some(shift) => format!("There is no clear loss at telling cases apart: {}.", movement(cx, shift)),
+        Some(shift) => {
+            format!("The model is not clearly worse at telling cases apart: {}.", movement(cx, shift))
+        }
         None => String::new(),
     };
     Finding::new(Tone::Neutral, text).advice(advice).rows(diagnosis.recent.rows.min(diagnosis.reference.rows))

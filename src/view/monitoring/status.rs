@@ -179,8 +179,8 @@ fn notes(cx: &Context, windows: &Windows) -> Vec<String> {
     }
     if reference_autocorrelation(cx).is_some() {
         notes.push(
-            "Errors that are close in time are alike even in the reference, so alerts and the diagnosis are too \
-             eager. A cluster column, such as the day, allows for that."
+            "Rows that are close in time have similar errors even in the reference, so alerts and the \
+             diagnosis are too eager. A cluster column, such as the day, allows for that."
                 .into(),
         );
     }

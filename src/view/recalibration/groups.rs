@@ -38,7 +38,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
         .controls([columns])
         .note(
             "A fix by group gives people with the same score different probabilities. Check that the law \
-             allows these columns to be used so.",
+             allows these columns to be used in this way.",
         )
         .methods(&["group-fix", "multicalibration"]);
     Some(if effects.stands_out || selected(cx).uses_groups() { panel } else { panel.folded() })
@@ -71,7 +71,7 @@ fn finding(
             in_sentence(method),
             score(left.binned.ece())
         ),
-        _ => "No group stands out from the rest, so a fix by group is unlikely to pay.".into(),
+        _ => "No group stands out from the rest, so a fix by group is unlikely to help.".into(),
     };
     let finding = Finding::new(Tone::Neutral, text).advice(advice).rows(rows);
     if shown.method == selected(cx) {

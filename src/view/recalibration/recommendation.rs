@@ -57,11 +57,10 @@ pub(super) fn panel(cx: &Context) -> Panel {
 pub(super) fn finding(cx: &Context, method: Method, choice: &Choice) -> Finding {
     if method != Method::None {
         let reason = if choice.best == method {
-            "It had the best Brier score in cross-validation, and nothing simpler came within noise of it."
-                .into()
+            "It had the best Brier score in cross-validation, and no simpler fix came close to it.".into()
         } else {
             format!(
-                "In cross-validation it was the simplest fix within noise of the best, {}.",
+                "In cross-validation it was the simplest fix that came close to the best, {}.",
                 in_sentence(choice.best)
             )
         };

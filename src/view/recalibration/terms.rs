@@ -6,8 +6,8 @@ pub(in crate::view) const TERMS: &[Term] = &[
     Term {
         key: "recommended-fix",
         name: "The recommended fix",
-        short: "The simplest fix that does as well as the best, within noise, on rows that it was not \
-             fitted on. Leaving the model alone is one of the candidates.",
+        short: "The simplest fix that does about as well as the best, on rows that it was not fitted on. \
+             Leaving the model alone is one of the candidates.",
         method: &[
             "The calibration rows are dealt into five folds. Each fix is fitted on four and scored by the \
              Brier score on the fifth, in turn. The recommendation is the simplest fix within one standard \

@@ -79,8 +79,8 @@ pub(super) fn pit_histogram(curves: &Curves, rows: u64) -> Option<Chart> {
             .rows((share * rows as f64).round() as u64)
     });
     let caption = format!(
-        "The two end bars hold {} of outcomes, and should hold {}. A U shape means overconfidence, a hump \
-         underconfidence, and a slope bias.",
+        "The two end bars hold {} of outcomes, and should hold {}. A U shape means overconfidence, a \
+         hump means underconfidence, and a slope means bias.",
         percent(first.2 + last.2),
         percent(first.1 + 1.0 - last.0)
     );

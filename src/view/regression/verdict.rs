@@ -102,7 +102,8 @@ pub(super) fn persistence(cx: &Context, model: &Numeric) -> Option<Finding> {
     let factor = Some(widening.of_mean.max(widening.of_rates)).filter(|&factor| factor > 1.0)?;
     let rows = Format::Count.show(cx.predictions.rows_used() as f64);
     let text = format!(
-        "Errors that are close in time are alike, so the {rows} rows tell about as much as {} independent ones.",
+        "Rows that are close in time have similar errors, so the {rows} rows tell about as much as {} \
+         independent ones.",
         Format::Count.show(cx.predictions.rows().effective_size() / factor.powi(2))
     );
     let advice = format!(
@@ -117,7 +118,7 @@ pub(super) fn bias_sentence(found: &Assessment) -> String {
     let (Ok(shift), Ok(error)) = (&found.mean_shift, &found.rmse) else { return String::new() };
     let side = if shift.value < 0.0 { "below" } else { "above" };
     let (gap, error) = (number(shift.value.abs()), number(error.value));
-    format!("Outcomes average {gap} {side} the predictions, beside a typical error (RMSE) of {error}.")
+    format!("Outcomes average {gap} {side} the predictions, while a typical error (RMSE) is {error}.")
 }
 
 /// The model's own intervals, then its error and its bias.

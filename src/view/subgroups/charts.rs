@@ -34,7 +34,9 @@ pub(super) fn gaps(cx: &Context, survey: &Survey) -> Chart {
         Axis::new(words.gap, words.difference),
         Axis::categories("", names),
     )
-    .caption(format!("{which}, with 95% intervals. Some miss zero by chance, which the verdicts allow for."))
+    .caption(format!(
+        "{which}, with 95% intervals. A few leave out 0 by chance alone, and the verdicts allow for that."
+    ))
     .mark(Mark::new(MarkKind::Upright, "", Ink::Reference, [Point::new(0.0, 0.0)]))
     .mark(Mark::new(MarkKind::Upright, "All rows", Ink::Muted, [Point::new(survey.overall_gap, 0.0)]))
     .mark(Mark::new(MarkKind::Dots, "Gap", Ink::Accent, points))

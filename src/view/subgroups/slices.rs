@@ -29,7 +29,8 @@ pub(super) fn panels(cx: &Context) -> Vec<Piece> {
         1..=MOST_NAMED => Some(listed(&slices.searched)),
         many => Some(counted(many as u64, "column")),
     };
-    let note = searched.map(|columns| format!("Searched rules of up to three conditions on {columns}."));
+    let note =
+        searched.map(|columns| format!("The search tried rules of up to three conditions on {columns}."));
     vec![panel.notes(note).methods(&["slice-search", "leak"]).into()]
 }
 

@@ -90,8 +90,8 @@ fn chart(cx: &Context, shortlist: &Shortlist) -> Option<Chart> {
     .mark(bars(&format!("By {}", rival_ranking(cx)), Ink::Series(1), |shares| shares.of_total))
     .mark(bars("All candidates", Ink::Muted, |shares| shares.of_candidates))
     .caption(
-        "A group with more of the epistemic list than of the candidates is one that the model has \
-             seen too little of.",
+        "If a group’s share of the epistemic list is larger than its share of the candidates, the model \
+         has seen too little of it.",
     );
     (!shown.is_empty()).then_some(chart)
 }

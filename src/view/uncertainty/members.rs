@@ -28,7 +28,7 @@ pub(super) fn growth(cx: &Context) -> Option<Panel> {
         "members-epistemic",
         "Epistemic estimate",
         Format::Number,
-        "Few members understate it.",
+        "With few members, the estimate is too low.",
         |size| size.epistemic,
     );
     let (loss, calibration) = match is_numeric(cx) {
@@ -89,7 +89,8 @@ pub(super) fn rank_histogram(cx: &Context) -> Option<Panel> {
     let [lowest, _, .., highest] = ranks.bars[..] else { return None };
     let even = 1.0 / ranks.bars.len() as f64;
     let text = format!(
-        "The outcome lies outside all the members in {} of rows. With the right spread it would in {}.",
+        "The outcome lies outside all the members in {} of rows. With the right spread, that would \
+         happen in {}.",
         percent(lowest.share + highest.share),
         percent(2.0 * even)
     );
@@ -111,7 +112,7 @@ pub(super) fn rank_histogram(cx: &Context) -> Option<Panel> {
             .shape(Shape::Wide)
             .mark(Mark::new(MarkKind::Bars, "Rows", Ink::Accent, bars))
             .mark(level("Right spread", even))
-            .caption("A U shape means too little spread, a hump too much, and a slope bias.");
+            .caption("A U shape means too little spread, a hump means too much, and a slope means bias.");
     let gaussian = losses(cx).get(CRPS).clone().ok();
     let tile = |value, detail| Tile::new("CRPS", value, Format::Number).detail(detail).term("crps");
     let tiles = gaussian

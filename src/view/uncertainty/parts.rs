@@ -78,8 +78,8 @@ fn distributions(spread: &Spread, unit: &str) -> Option<Chart> {
         Axis::new("Share of rows", Format::Percent),
     );
     let chart = Chart::new("uncertainty-distributions", "How each part is distributed", x, y).caption(
-        "A long epistemic tail holds the rows that are unlike the training data. The last bin \
-             includes all beyond it.",
+        "A long epistemic tail holds the rows that are unlike the training data. The last bin also \
+         counts every value beyond it.",
     );
     Some(spread.histograms.iter().zip(PARTS).zip(INKS).filter_map(line).fold(chart, Chart::mark))
         .filter(|chart| !chart.marks.is_empty())
