@@ -31,6 +31,19 @@ pub fn variance_of_sum(rows: Rows, residual: impl Fn(usize) -> f64) -> (f64, f64
     (squares.max(0.0), sums.len() as f64)
 }
 
+/// What a variance summed over G clusters is multiplied by, so that a normal interval from it is Student's with
+/// G − 1 degrees of freedom.
+pub fn few_clusters_factor(clusters: f64) -> f64 {
+    let freedom = (clusters - 1.0).max(1.0);
+    (tails::t_critical(freedom) / tails::Z_95).powi(2) * (freedom + 1.0) / freedom
+}
+
+/// [`variance_of_sum`] for a normal interval, allowing for how few the clusters are.
+pub fn clustered_variance(rows: Rows, residual: &dyn Fn(usize) -> f64) -> f64 {
+    let (variance, clusters) = variance_of_sum(rows, residual);
+    variance * few_clusters_factor(clusters)
+}
+
 /// The weighted mean with its 95% t interval. A single row or cluster gives no interval.
 pub fn mean_with_interval(rows: Rows, value: impl Fn(usize) -> f64) -> Maybe<Estimate> {
     let centre = mean(rows, &value)?;
@@ -56,8 +69,7 @@ pub fn rate_size(rows: Rows, share: f64, value: impl Fn(usize) -> f64) -> f64 {
     if rows.cluster.is_some() {
         let (variance, clusters) = variance_of_sum(rows, |at| value(at) - share);
         let clustered = if variance > 0.0 {
-            let widening = (tails::t_critical((clusters - 1.0).max(1.0)) / tails::Z_95).powi(2);
-            share * (1.0 - share) * rows.mass().powi(2) / variance * (clusters - 1.0) / clusters / widening
+            share * (1.0 - share) * rows.mass().powi(2) / variance / few_clusters_factor(clusters)
         } else {
             clusters
         };

@@ -24,14 +24,15 @@ mod sampling;
 pub mod tails;
 
 pub use association::{correlation, spread_misfit};
-pub use check::Check;
+pub use check::{Check, Clearance, two_figures};
 pub use difference::Difference;
 pub use estimate::{Defined, Estimate, Maybe, Undefined};
 pub use exponential::exp;
 pub use level::Level;
 pub use logistic::{complement, logit, sigmoid, softmax, top_label};
 pub use mean::{
-    hoeffding_reach, independent_rows, mean, mean_with_interval, rate, rate_size, variance_of_sum,
+    clustered_variance, few_clusters_factor, hoeffding_reach, independent_rows, mean, mean_with_interval,
+    rate, rate_size, variance_of_sum,
 };
 pub use order::{InOrder, Ordered, kth_smallest, part_of, quantile_cuts, sorted_by};
 pub use rows::{Row, Rows};

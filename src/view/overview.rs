@@ -75,7 +75,7 @@ fn panels(cx: &Context, depth: Depth) -> Vec<Piece> {
     let after_the_problems = findings.partition_point(|finding| finding.tone >= Tone::Warning);
     findings.splice(after_the_problems..after_the_problems, fixes);
     if findings.is_empty() && is_calm && depth == Depth::Full && verdict.tone == Tone::Good {
-        findings.push(all_clear());
+        findings.push(all_clear(cx));
     }
 
     // Whoever brings two models or periods has come for the comparison.
@@ -116,8 +116,9 @@ fn verdict(overall: Option<Finding>, group: Option<Finding>) -> Finding {
     }
 }
 
-fn all_clear() -> Finding {
+fn all_clear(cx: &Context) -> Finding {
+    let tested = calibration::tested(cx).or_else(|| regression::tested(cx)).unwrap_or_default();
     Finding::new(Tone::Good, "Nothing needs mending on these rows.")
-        .advice("The predictions can be used as they are. Check again as new outcomes come in.")
+        .advice(format!("{tested} Check again as new outcomes come in."))
         .action(Action::new("See calibration").go(Tab::Calibration, "calibration"))
 }

@@ -62,6 +62,7 @@ pub fn deployment_sentence(cx: &Context) -> Option<String> {
 pub fn fix_words(cx: &Context) -> String {
     match (cx.one_fix(), cx.predictions.model.numeric()) {
         (Method::Scale, Some(_)) => "variance scaling".into(),
+        (Method::Line, Some(_)) => "a straight line".into(),
         (_, Some(_)) => "a shift".into(),
         (method, None) => super::recalibration::in_sentence(method),
     }
@@ -71,4 +72,9 @@ pub fn fix_words(cx: &Context) -> String {
 pub fn metric_words(metric: Metric) -> String {
     let keeps_case = metric.label.starts_with("Brier") || !metric.label.contains(char::is_lowercase);
     if keeps_case { metric.label.into() } else { metric.label.to_lowercase() }
+}
+
+/// Ends a verdict of "too few rows".
+pub fn rows_would_do(rows: Option<u64>) -> String {
+    rows.map_or("Collect more outcomes.".into(), |rows| format!("About {} would do.", counted(rows, "row")))
 }

@@ -1,6 +1,6 @@
 //! Coverage and false alarms, by seeded simulation.
 
-use plumbline::stats::calibration::{Direction, Forecasts, Grade, autocorrelation};
+use plumbline::stats::calibration::{Binned, Direction, Forecasts, Grade, autocorrelation};
 use plumbline::stats::random::{Generator, generator};
 use plumbline::stats::{Rows, sigmoid};
 use rand::RngExt;
@@ -11,7 +11,7 @@ const OVERCONFIDENT: World = World { slope: 0.5, ..COMMON };
 const DOUBLED_RISK: World = World { bias: 0.72, ..RARE };
 
 fn is_called_miscalibrated(sample: &Sample, rows: Rows) -> bool {
-    BINS.sum(sample.forecasts(), rows).unwrap().judge(LIMITS, 0.05).is_miscalibrated()
+    Binned::for_verdicts(sample.forecasts(), rows).unwrap().judge(LIMITS, 0.05).is_miscalibrated()
 }
 
 #[test]
@@ -95,7 +95,8 @@ fn faults_are_found_and_named() {
     for (world, direction) in faults {
         let found = share(50, |random| {
             let sample = world.sample(4000, random);
-            let verdict = BINS.sum(sample.forecasts(), sample.rows()).unwrap().judge(LIMITS, 0.05);
+            let verdict =
+                Binned::for_verdicts(sample.forecasts(), sample.rows()).unwrap().judge(LIMITS, 0.05);
             verdict.is_miscalibrated() && verdict.direction == direction
         });
         assert!(found >= 0.95, "{world:?}: {found}");
@@ -109,7 +110,8 @@ fn a_model_is_called_good_only_on_enough_rows() {
     {
         let graded = share(30, |random| {
             let sample = world.sample(size, random);
-            BINS.sum(sample.forecasts(), sample.rows()).unwrap().judge(LIMITS, 0.05).grade == grade
+            Binned::for_verdicts(sample.forecasts(), sample.rows()).unwrap().judge(LIMITS, 0.05).grade
+                == grade
         });
         assert!(graded >= 0.8, "{world:?} on {size} rows: {graded}");
     }

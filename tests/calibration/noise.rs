@@ -51,7 +51,10 @@ fn tiny_levels_hold_on_small_groups_with_rare_events() {
     for (world, size) in [(RARE, 30), (COMMON, 12)] {
         let alarms = share(40_000, |random| {
             let sample = world.sample(size, random);
-            BINS.sum(sample.forecasts(), sample.rows()).unwrap().judge(LIMITS, 0.001).is_beyond_chance
+            plumbline::stats::calibration::Binned::for_verdicts(sample.forecasts(), sample.rows())
+                .unwrap()
+                .judge(LIMITS, 0.001)
+                .is_beyond_chance
         });
         assert!(alarms <= 0.0012, "{world:?}: {alarms}");
     }

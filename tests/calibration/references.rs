@@ -83,7 +83,7 @@ fn smooth_ece_gives_a_certain_prediction_its_full_weight() {
 #[test]
 fn auc_intervals_match_delongs_placements_in_numpy() {
     let cx = context(&reference(300), &with(&PLAIN, &[("rival", "q")]));
-    assert_interval(&cx, "calibration.auc", (0.6662357613697845, 0.7810369659029428), 1e-9);
+    assert_interval(&cx, "calibration.auc", (0.6621597687045127, 0.7776820490929054), 1e-9);
     let (difference, reach) = (-0.060920314253647634, 0.04679765304153642);
     assert_interval(
         &cx,

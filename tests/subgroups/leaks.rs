@@ -20,17 +20,32 @@ fn loans() -> String {
 }
 
 #[test]
-fn leaks_are_listed_and_no_finding_rests_on_them() {
+fn a_finding_on_a_suspect_column_carries_the_question() {
     let cx = context(&loans(), &BINARY);
-    assert_eq!(cx.section::<Slices>().set_aside, ["arrears", "status", "bailiff"]);
-    assert!(flagged_groups(&cx).is_empty() && confirmed_slices(&cx).is_empty());
-    assert!(!words(&cx, Tab::Overview).contains("chased"));
-    assert!(words(&cx, Tab::Subgroups).contains("Use arrears anyway"));
+    assert!(cx.section::<Slices>().set_aside.is_empty());
+    assert!(flagged_groups(&cx).contains(&"status=chased".to_owned()));
+    let said = words(&cx, Tab::Overview);
+    assert!(said.contains("known when the prediction was made") && said.contains("Ignore status"));
+    assert!(!plumbline::report::recalibration::selected(&cx).uses_groups());
+}
+
+#[test]
+fn what_restates_the_outcome_is_set_aside_on_any_scale() {
+    let csv = file(6, "p,y,loss,state", 4_000, |random, _| {
+        let p = probability(random, -2.0, 1.0);
+        let y = outcome(random, p);
+        let is_right = (p > 0.5) == (y == 1);
+        format!("{p},{y},{},{is_right}", (8.0 * f64::from(y) + normal(random)).exp())
+    });
+    let cx = context(&csv, &BINARY);
+    assert!(is_set_aside(&cx, "loss") && is_set_aside(&cx, "state"));
+    assert!(words(&cx, Tab::Subgroups).contains("Use loss anyway"));
 }
 
 #[test]
 fn the_user_has_the_last_word() {
-    let trusted = context(&loans(), &with(&[("trust", "arrears")]));
+    let trusted =
+        context(&loans(), &with(&[("trust", "arrears"), ("ignore", "status"), ("ignore", "bailiff")]));
     assert!(confirmed_slices(&trusted)[0].contains("arrears"));
     let named = context(&loans(), &with(&[("group", "status")]));
     assert!(!flagged_groups(&named).is_empty());

@@ -32,7 +32,7 @@ fn chosen(cx: &Context) -> Result<(Adjustment, &Numeric), Error> {
     let model = numeric(cx).ok_or_else(|| Error::new("This export is for predictions of a number."))?;
     let method = cx.get(&RECALIBRATE);
     if method == Method::None {
-        return Err(Error::new("There is no fix to export. Set “recalibrate” to shift or scale."));
+        return Err(Error::new("There is no fix to export. Set “recalibrate” to shift, scale or line."));
     }
     let fitted = adjustment(cx, model, method);
     Ok((fitted.map_err(|reason| Error::new(format!("The fix cannot be fitted: {reason}.")))?, model))
@@ -62,6 +62,7 @@ pub(super) fn map_json(cx: &Context, adjustment: &Adjustment, model: &Numeric) -
         "format": "plumbline-adjustment",
         "version": 1,
         "method": cx.get(&RECALIBRATE).as_ref(),
+        "multiply_mean_by": model.mean.as_ref().map(|_| adjustment.mean_factor),
         "add_to_mean": model.mean.as_ref().map(|_| adjustment.shift),
         "multiply_sd_by": model.sd.as_ref().map(|_| adjustment.sd_factor),
         "add_to_lower": lower,

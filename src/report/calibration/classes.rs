@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::LEVEL;
+use super::verdict::LEVEL_OF_CLASSES;
 use crate::predictions::Classes;
 use crate::report::metrics::BRIER;
 use crate::report::{Context, Section};
@@ -128,8 +128,10 @@ impl Section for Classwise {
         rows.iter().for_each(|row| sizes[classes.y[row.at] as usize] += row.count as u64);
         let mut columns = ClassColumns::new(cx, classes);
         let results = classes.names.iter().enumerate().filter_map(|(class, name)| {
-            let binned = bins.sum(columns.against_rest(class, rows), rows).ok()?;
-            let verdict = binned.judge(limits, LEVEL / sizes.len() as f64);
+            let forecasts = columns.against_rest(class, rows);
+            let judged = Binned::for_verdicts(forecasts, rows).ok()?;
+            let binned = judged.rebinned(bins, rows).or_else(|| bins.sum(forecasts, rows).ok())?;
+            let verdict = judged.judge(limits, LEVEL_OF_CLASSES / sizes.len() as f64);
             Some(ClassResult {
                 name: name.clone(),
                 rows: sizes[class],

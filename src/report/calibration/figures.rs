@@ -1,6 +1,6 @@
 //! The scalars of calibration.
 
-use super::{Classwise, Grades, LEVEL, Line, Scores, consistency, ranked, smooth};
+use super::{Classwise, Grades, Line, Scores, consistency, overall, ranked, smooth};
 use crate::report::{Context, Facet, Figures, Scope};
 use crate::stats::calibration::{Binned, Kuiper};
 use crate::stats::tails::normal_above;
@@ -16,12 +16,12 @@ pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
 }
 
 fn with_bins(cx: &Context, binned: &Binned, out: &mut Figures) {
-    let (noise, verdict) = (binned.noise(), binned.judge(cx.limits(), LEVEL));
+    let (noise, Ok(verdict)) = (binned.noise(), overall(cx)) else { return };
     out.add("calibration.ece", binned.ece_estimate());
     out.add("calibration.ece_noise", noise.mean);
     out.add("calibration.ece_noise_high", noise.high);
     out.add("calibration.mce", binned.mce());
-    out.add("calibration.p_value", verdict.p_value);
+    out.add("calibration.p_value", verdict.event.p_value);
     out.add("calibration.miscalibrated", verdict.is_miscalibrated());
     out.add("calibration.predicted", binned.total.predicted());
     out.add("calibration.observed", binned.total.observed_estimate());

@@ -4,6 +4,8 @@ mod classes;
 mod figures;
 mod grades;
 mod scores;
+mod skill;
+mod verdict;
 
 use std::sync::Arc;
 
@@ -11,7 +13,9 @@ pub use classes::{ClassColumns, ClassResult, Classwise, RowScores};
 pub(super) use classes::{class_brier, event_brier_name};
 pub(super) use figures::figures;
 pub use grades::{GradeResult, GradeSource, Grades, grade_column};
-pub use scores::{Line, Scores, consistency, corp_noise, decision, ranked, smooth, tells_nothing};
+pub use scores::{Line, Scores, consistency, corp_noise, decision, ranked, smooth};
+pub use skill::{Unskilled, unskilled};
+pub use verdict::{Overall, overall, overall_so_far};
 
 use super::Context;
 use crate::Error;
@@ -40,7 +44,15 @@ impl Context {
 
     /// Every case with an outcome, in the bins that the settings ask for.
     pub fn binned(&self) -> Arc<Maybe<Binned>> {
-        self.cached("calibration", || bin_all(self, self.bins()))
+        self.cached("calibration", || {
+            let rebinned = self.verdict_binned().defined()?.rebinned(self.bins(), self.predictions.rows());
+            rebinned.map_or_else(|| bin_all(self, self.bins()), Ok)
+        })
+    }
+
+    /// The same cases in the bins that verdicts use, which no setting changes.
+    pub fn verdict_binned(&self) -> Arc<Maybe<Binned>> {
+        self.cached("verdict", || Binned::for_verdicts(forecasts(self)?, self.predictions.rows()))
     }
 
     /// The bins for diagrams. Rare events crowd into one bin of equal width, so unless the user chose,

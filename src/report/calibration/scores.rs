@@ -104,18 +104,3 @@ pub fn decision(cx: &Context) -> Arc<Maybe<Vec<NetBenefit>>> {
         Ok(decision_curve(forecasts, rows, &thresholds))
     })
 }
-
-/// Whether the model does no better than the base rates.
-pub fn tells_nothing(cx: &Context) -> bool {
-    let scores = cx.section::<Scores>();
-    match (cx.predictions.model.is_binary(), &*ranked(cx)) {
-        // A Brier score barely moves with rare events however well they are ranked, so binary models go by AUC.
-        (true, Ok(ranked)) => ranked.auc.as_ref().is_ok_and(|auc| {
-            auc.value < 0.51 || (auc.value < 0.55 && auc.interval.is_some_and(|(low, _)| low <= 0.5))
-        }),
-        _ => scores
-            .base_brier
-            .zip(scores.brier.clone().ok())
-            .is_some_and(|(base, brier)| base > 0.0 && brier > 0.995 * base),
-    }
-}

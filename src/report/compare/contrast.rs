@@ -7,7 +7,7 @@ use crate::report::calibration::{autocorrelation, forecasts};
 use crate::report::metrics::{ACCURACY, AUC, BRIER, Metric, Scale};
 use crate::report::subject::Subject;
 use crate::stats::calibration::{auc, auc_difference};
-use crate::stats::{Check, Difference, Estimate, Maybe, Rows, Undefined, mean, sorted_by};
+use crate::stats::{Check, Difference, Estimate, Maybe, Rows, Undefined, mean, sorted_by, two_figures};
 
 /// Two models score alike when the rows rule out a difference of this share of the score.
 const NEGLIGIBLE: f64 = 0.01;
@@ -177,10 +177,4 @@ impl Contrast {
     pub fn relative_harm(&self) -> f64 {
         if self.check.effect == 0.0 { 0.0 } else { self.check.effect / self.scores[0].abs() }
     }
-}
-
-/// Rounded up.
-fn two_figures(count: f64) -> u64 {
-    let unit = 10_f64.powf((count.log10().floor() - 1.0).max(0.0));
-    ((count / unit).ceil() * unit) as u64
 }

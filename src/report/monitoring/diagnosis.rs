@@ -6,8 +6,10 @@ use super::reading::{Meter, Reading};
 use super::shifts::{Aspect, LEVEL, Shift, gap_change_from_mix, shifts, tolerated_change};
 use super::{Alerts, Windows};
 use crate::report::Context;
+use crate::report::calibration::forecasts;
 use crate::report::regression::{is_median, numeric};
 use crate::settings::conformal::ALPHA;
+use crate::stats::calibration::Binned;
 use crate::stats::monitoring::change_p;
 use crate::stats::{Check, Estimate, Maybe, Undefined};
 
@@ -96,9 +98,9 @@ impl Diagnosis {
             .is_some_and(|grouping| gap_change_from_mix(cx, &grouping, cases) / change > 0.5)
     }
 
-    fn is_off_now(&self, cx: &Context) -> bool {
+    fn is_off_now(&self, cx: &Context, recent: &[u32]) -> bool {
         let gap = self.recent.gap;
-        match self.recent.binned() {
+        match forecasts(cx).and_then(|all| Binned::for_verdicts(all, cx.predictions.rows().pick(recent))) {
             _ if self.has_worsened(Aspect::Confidence) => true,
             Ok(binned) => binned.judge(cx.limits(), LEVEL).is_miscalibrated(),
             // With skewed outcomes, even a perfect median has a mean error.
@@ -134,7 +136,7 @@ pub fn diagnosis(cx: &Context) -> Arc<Maybe<Diagnosis>> {
         diagnosis.cause = diagnosis.find_cause(cx, cases);
         diagnosis.next_step = match () {
             _ if diagnosis.has_lost_touch(cx) => NextStep::Retrain,
-            _ if diagnosis.is_off_now(cx) => NextStep::Refit,
+            _ if diagnosis.is_off_now(cx, cases[1]) => NextStep::Refit,
             _ if diagnosis.moved(Aspect::Coverage).is_some() => NextStep::Adapt,
             _ => NextStep::Nothing,
         };

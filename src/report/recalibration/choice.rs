@@ -5,12 +5,13 @@ use std::sync::Arc;
 use rand::RngExt;
 
 use super::training::{Remainder, Training};
-use super::{Fitted, fitted, global_fix, is_routine, offered};
+use super::{Fitted, change, fitted, global_fix, is_routine, judged, offered};
 use crate::predictions::{Model, Part, Predictions};
 use crate::report::Context;
-use crate::report::calibration::RowScores;
+use crate::report::calibration::{RowScores, overall, unskilled};
+use crate::report::subgroups::{Group, survey};
 use crate::stats::recalibration::{Contest, Method, Standing};
-use crate::stats::{Maybe, Rows, Undefined};
+use crate::stats::{Defined, Maybe, Rows, Undefined};
 
 const FOLDS: usize = 5;
 const LEAST_ROWS: f64 = 20.0;
@@ -18,9 +19,19 @@ const LEAST_ROWS: f64 = 20.0;
 const MOST_ROWS: usize = 100_000;
 const MOST_CLASS_SCORES: usize = 250_000;
 
+/// Why the winner of the cross-validation is not recommended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Veto {
+    /// It would only flatten the predictions to the base rate.
+    NoSkill,
+    NoFault,
+    WorseOnTest,
+}
+
 pub struct Choice {
-    /// The simplest method within noise of the best.
+    /// The simplest method within noise of the best, unless that is vetoed.
     pub recommended: Method,
+    pub veto: Option<Veto>,
     /// The one with the lowest Brier score.
     pub best: Method,
     standings: Vec<(Method, Standing)>,
@@ -46,8 +57,13 @@ pub fn choice(cx: &Context) -> Arc<Maybe<Choice>> {
         let rows = calibration.pick(&sample);
         let methods: Vec<Method> = offered(cx).into_iter().filter(|&method| is_routine(cx, method)).collect();
         let contest = cross_validate(cx, rows, &methods, &fitted(cx, Method::None)?);
+        // Once a fault is established, doing nothing no longer wins a tie.
+        let is_off = overall(cx)?.is_miscalibrated();
+        let winner = methods[if is_off { contest.winner_from(1) } else { contest.winner() }];
+        let veto = veto(cx, winner);
         Ok(Choice {
-            recommended: methods[contest.winner()],
+            recommended: if veto.is_some() { Method::None } else { winner },
+            veto,
             best: methods[contest.best()],
             standings: methods
                 .iter()
@@ -57,6 +73,33 @@ pub fn choice(cx: &Context) -> Arc<Maybe<Choice>> {
             sampled: (rows.len() < calibration.len()).then(|| rows.total()),
         })
     })
+}
+
+fn veto(cx: &Context, method: Method) -> Option<Veto> {
+    if method == Method::None {
+        return None;
+    }
+    let fails_a_group = || {
+        let is_flagged = |group: &Group| group.assessment.is_flagged();
+        method.uses_groups() && survey(cx).defined().is_ok_and(|survey| survey.groups.iter().any(is_flagged))
+    };
+    if unskilled(cx).is_some() {
+        return Some(Veto::NoSkill);
+    }
+    if !overall(cx).ok()?.is_miscalibrated() && !fails_a_group() {
+        return Some(Veto::NoFault);
+    }
+    let (before, after) = (judged(cx, Method::None), judged(cx, method));
+    let (before, after) = (before.defined().ok()?, after.defined().ok()?);
+    // A fix of one group or class need not lower an ECE that showed no fault, if it plainly lowers the Brier score.
+    let is_plain_gain = || {
+        change(cx, method)
+            .defined()
+            .is_ok_and(|found| found.brier.interval.is_some_and(|(_, high)| high < 0.0))
+    };
+    let raises_ece = after.verdict_ece > before.verdict_ece
+        && (overall(cx).ok()?.event.is_miscalibrated() || !is_plain_gain());
+    (after.brier > before.brier || raises_ece).then_some(Veto::WorseOnTest)
 }
 
 fn sample(cx: &Context, rows: Rows) -> Vec<u32> {

@@ -36,6 +36,8 @@ pub(super) fn on_test_rows<T>(
 
 pub struct Judged {
     pub binned: Binned,
+    /// In the bins that verdicts use.
+    pub verdict_ece: f64,
     pub brier: f64,
     pub log_loss: f64,
     pub accuracy: Maybe<f64>,
@@ -44,14 +46,15 @@ pub struct Judged {
 pub fn judged(cx: &Context, method: Method) -> Arc<Maybe<Judged>> {
     let judge = |outputs: &Applied, test: Rows| {
         let forecasts = outputs.forecasts();
-        let binned = cx.bins().sum(forecasts, test)?;
+        let fine = Binned::for_verdicts(forecasts, test)?;
+        let binned = fine.rebinned(cx.bins(), test).map_or_else(|| cx.bins().sum(forecasts, test), Ok)?;
         let (brier, log_loss) = match &outputs.class_losses {
             Some(losses) => (mean(test, |case| losses[case][0])?, mean(test, |case| losses[case][1])?),
             None => (binned.brier(), log_loss(forecasts, test)?.value),
         };
         let is_binary = cx.predictions.model.is_binary();
         let accuracy = if is_binary { accuracy(forecasts, test) } else { Ok(binned.total.observed()) };
-        Ok(Judged { binned, brier, log_loss, accuracy })
+        Ok(Judged { binned, verdict_ece: fine.ece(), brier, log_loss, accuracy })
     };
     cx.cached(method.as_ref(), || on_test_rows(cx, method, judge))
 }

@@ -9,13 +9,14 @@ mod training;
 
 use std::sync::Arc;
 
-pub use choice::{Choice, choice};
+pub use choice::{Choice, Veto, choice};
 pub(super) use figures::figures;
 pub use fitted::{Applied, Fitted, Map};
 pub use groups::{GroupEffect, GroupEffects, GroupError};
 pub use judged::{Change, Judged, change, judged, test_auc};
 
 use super::Context;
+use super::subgroups::is_in_question;
 use crate::Error;
 use crate::predictions::{Grouping, Model};
 use crate::settings::recalibration::{FIX_BY, RECALIBRATE};
@@ -109,7 +110,11 @@ pub fn named_columns(cx: &Context) -> Vec<String> {
 /// The columns that group fixes may use.
 fn fix_columns(cx: &Context) -> Vec<Arc<Grouping>> {
     let named: Vec<_> = named_columns(cx).iter().filter_map(|column| cx.grouping(column).ok()).collect();
-    if named.is_empty() { cx.groups() } else { named }
+    if !named.is_empty() {
+        return named;
+    }
+    // A fix by a column that was filled in afterwards would look splendid, and could not be used.
+    cx.groups().into_iter().filter(|grouping| !is_in_question(cx, &grouping.column)).collect()
 }
 
 /// Refuses settings that do not fit these predictions.

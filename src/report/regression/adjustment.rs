@@ -7,7 +7,7 @@ use super::bounds::centre;
 use super::losses::{end_levels, stated_quantiles};
 use crate::predictions::{Interval, Numeric, Quantile};
 use crate::stats::recalibration::Method;
-use crate::stats::regression::{gaussian_fit, quantile_shift};
+use crate::stats::regression::{Line, gaussian_fit, quantile_shift};
 use crate::stats::{Level, Maybe, Rows, Undefined, mean};
 use crate::table::Values;
 
@@ -15,6 +15,8 @@ use crate::table::Values;
 pub struct Adjustment {
     /// Added to the point prediction, and to the ends of an interval of unknown level.
     pub shift: f64,
+    /// What the point prediction is multiplied by, before the shift.
+    pub mean_factor: f64,
     pub sd_factor: f64,
     /// Added to each stated quantile.
     pub quantile_shifts: Vec<(Level, f64)>,
@@ -22,18 +24,29 @@ pub struct Adjustment {
 
 /// The methods that the columns allow, simplest first.
 pub fn methods(model: &Numeric) -> Vec<Method> {
-    [Method::None, Method::Shift].into_iter().chain(model.sd.is_some().then_some(Method::Scale)).collect()
+    let is_bare = model.interval.is_none() && model.quantiles.is_empty();
+    let fullest = if model.sd.is_some() { Some(Method::Scale) } else { is_bare.then_some(Method::Line) };
+    [Method::None, Method::Shift].into_iter().chain(fullest).collect()
 }
 
 impl Adjustment {
     pub fn fit(model: &Numeric, method: Method, rows: Rows) -> Maybe<Self> {
         if method == Method::None {
-            return Ok(Self { shift: 0.0, sd_factor: 1.0, quantile_shifts: Vec::new() });
+            return Ok(Self { shift: 0.0, mean_factor: 1.0, sd_factor: 1.0, quantile_shifts: Vec::new() });
         }
         if rows.is_empty() {
             return Err(Undefined::new("no calibration rows"));
         }
         let (y, point) = (&model.y, centre(model));
+        if method == Method::Line {
+            let line = Line::fit(y, &point, rows, 1.0)?;
+            return Ok(Self {
+                shift: line.intercept,
+                mean_factor: line.slope.value,
+                sd_factor: 1.0,
+                quantile_shifts: Vec::new(),
+            });
+        }
         let shift_of =
             |(level, q): (Level, &Values)| (level, quantile_shift(y, q, level, rows).unwrap_or(0.0));
         let quantile_shifts: Vec<(Level, f64)> = stated_quantiles(model).into_iter().map(shift_of).collect();
@@ -44,7 +57,7 @@ impl Adjustment {
             (_, _, Some(&(_, shift))) => (shift, 1.0),
             _ => (mean(rows, |case| y[case] - point[case])?, 1.0),
         };
-        Ok(Self { shift, sd_factor, quantile_shifts })
+        Ok(Self { shift, mean_factor: 1.0, sd_factor, quantile_shifts })
     }
 
     /// What is added to the lower and the upper end of the model's interval.
@@ -74,7 +87,7 @@ impl Adjustment {
         };
         Numeric {
             y: Arc::clone(&model.y),
-            mean: model.mean.as_ref().map(|mean| map(mean, 1.0, self.shift)),
+            mean: model.mean.as_ref().map(|mean| map(mean, self.mean_factor, self.shift)),
             sd: model.sd.as_ref().map(|sd| map(sd, self.sd_factor, 0.0)),
             quantiles: model.quantiles.iter().map(quantile).collect(),
             interval: model.interval.as_ref().map(interval),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::bounds::centre;
 use super::losses::stated_quantiles;
 use super::stated::Intervals;
+use super::verdict::LEVEL_OF_CLAIMS;
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::calibration::autocorrelation;
@@ -13,12 +14,6 @@ use crate::report::metrics::RMSE;
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{self, Fault, Rate, Verdict, gaussian_rates, judge, judge_interval};
 use crate::stats::{Estimate, Maybe, Rows, Undefined, mean};
-
-/// A bias under this share of the typical error changes squared error by under 1%.
-const BIAS_THAT_MATTERS: f64 = 0.1;
-
-/// The chance of calling a calibrated model miscalibrated.
-const LEVEL: f64 = 0.05;
 
 /// Standard deviations within these multiples of the errors may be right, and only the shape wrong.
 const NEAR_RIGHT_SPREAD: RangeInclusive<f64> = 0.8..=1.25;
@@ -66,10 +61,6 @@ pub struct Assessment {
     /// Mean outcome minus mean prediction.
     pub mean_shift: Maybe<Estimate>,
     pub rmse: Maybe<Estimate>,
-    /// The shift is beyond chance and large enough to matter.
-    pub is_biased: bool,
-    /// The rows could have shown such a bias.
-    pub could_show_bias: bool,
     /// The root mean square of the standardised residuals: 1 when the spread is right on average.
     pub z_spread: Maybe<f64>,
     pub widening: Widening,
@@ -113,20 +104,13 @@ pub fn assessment(cx: &Context, model: &Numeric) -> Arc<Assessment> {
             Estimate { interval: shift.interval.map(|(low, high)| (widen(low), widen(high))), ..shift }
         });
         let (rmse, z_spread) = (RMSE.of(&cx.predictions.model, rows), z_spread(model, rows));
-        let (mut is_biased, mut could_show_bias) = (false, false);
-        if let (Ok(Estimate { value, interval: Some((low, high)) }), Ok(error)) = (&mean_shift, &rmse) {
-            let is_beyond_chance = *low > 0.0 || *high < 0.0;
-            is_biased =
-                is_beyond_chance && value.abs() > BIAS_THAT_MATTERS * error.value && !is_median(model);
-            could_show_bias = high.max(-low) <= 3.0 * BIAS_THAT_MATTERS * error.value;
-        }
         let verdict = verdict(cx, model, &curves, widening).map(|verdict| match z_spread {
             Ok(factor) if is_of_shape(cx, model, verdict, factor) => {
                 Verdict { fault: Fault::NotGaussian, ..verdict }
             }
             _ => verdict,
         });
-        Assessment { curves, verdict, mean_shift, rmse, is_biased, could_show_bias, z_spread, widening }
+        Assessment { curves, verdict, mean_shift, rmse, z_spread, widening }
     })
 }
 
@@ -139,18 +123,19 @@ fn z_spread(model: &Numeric, rows: Rows) -> Maybe<f64> {
 fn verdict(cx: &Context, model: &Numeric, curves: &Curves, widening: Widening) -> Option<Verdict> {
     if model.interval.is_some() && model.inner_quantiles().is_empty() && model.sd.is_none() {
         let coverage = Intervals::of(cx, model, cx.predictions.rows())?.rate?;
-        return judge_interval(coverage.widened(widening.of_rates), cx.limits(), LEVEL);
+        return judge_interval(coverage.widened(widening.of_rates), cx.limits(), LEVEL_OF_CLAIMS);
     }
     // The ends of an interval are tested as quantiles only where the file says that they are.
     let stated = if model.inner_quantiles().is_empty() { &[][..] } else { &curves.stated };
-    judge(&[stated, &curves.gaussian], cx.limits(), LEVEL)
+    judge(&[stated, &curves.gaussian], cx.limits(), LEVEL_OF_CLAIMS)
 }
 
 /// Whether a Gaussian of the wrong width would keep most of its gap even with the best standard deviations.
 fn is_of_shape(cx: &Context, model: &Numeric, verdict: Verdict, factor: f64) -> bool {
     let is_of_width =
         verdict.grade >= Grade::Miscalibrated && matches!(verdict.fault, Fault::TooNarrow | Fault::TooWide);
-    let rescaled = || judge(&[&gaussian_curve(model, factor, cx.predictions.rows())], cx.limits(), LEVEL);
+    let rescaled =
+        || judge(&[&gaussian_curve(model, factor, cx.predictions.rows())], cx.limits(), LEVEL_OF_CLAIMS);
     is_of_width
         && model.inner_quantiles().is_empty()
         && NEAR_RIGHT_SPREAD.contains(&factor)

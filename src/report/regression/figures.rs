@@ -1,10 +1,9 @@
 //! The `consistency.*`, `intervals.*`, `regression.*` and `recalibration.*` figures of a numeric model.
 
 use super::{Bounds, Intervals, Losses, assessment, crossed_rows, intervals, is_median, losses};
-use super::{methods, numeric, quantile_fits, trial};
+use super::{methods, numeric, overall, quantile_fits, trial};
 use crate::predictions::Numeric;
 use crate::report::{Context, Facet, Figures, Scope};
-use crate::stats::calibration::Grade;
 use crate::stats::recalibration::Method;
 use crate::stats::regression::{dkw_bound, hoeffding_bound};
 use crate::stats::{Maybe, Undefined};
@@ -15,8 +14,12 @@ pub(in crate::report) fn figures(cx: &Context, out: &mut Figures) {
     out.add("regression.z_spread", &assessment(cx, model).z_spread);
     if let Some(verdict) = assessment(cx, model).verdict {
         out.add("regression.largest_gap", verdict.worst.gap());
-        out.add("regression.miscalibrated", verdict.grade >= Grade::Miscalibrated);
     }
+    let overall = overall(cx, model);
+    if overall.clearance.is_some() {
+        out.add("regression.miscalibrated", overall.flaw.is_some());
+    }
+    out.add("regression.slope", overall.line.clone().map(|line| line.slope));
     consistency(cx, model, out);
     given_intervals(cx, model, out);
 }

@@ -6,6 +6,7 @@ use super::adjustment::{Adjustment, methods};
 use super::assessment::Curves;
 use super::losses::{Losses, fitting_loss, stated_quantiles};
 use super::stated::Intervals;
+use super::verdict::{Flaw, overall};
 use crate::predictions::{Model, Numeric, Part};
 use crate::report::Context;
 use crate::report::calibration::LEVEL;
@@ -63,14 +64,20 @@ fn change(before: &Model, after: &Model, rows: Rows) -> Maybe<Estimate> {
 }
 
 /// The simplest method that no other beats beyond noise, by two-fold cross-validation in the calibration rows.
+/// None for a model with no fault or no skill, or if that method does worse on the test rows.
 pub fn recommended(cx: &Context, model: &Numeric) -> Method {
     *cx.cached("regression", || {
+        if matches!(overall(cx, model).flaw, None | Some(Flaw::NoSkill)) {
+            return Method::None;
+        }
         let (rows, split) = (cx.predictions.rows(), cx.split());
         let folds = Part::folds(split.calibration.of(rows), 2, &mut cx.random("regression folds"));
         let folds = [folds[0].of(rows), folds[1].of(rows)];
         let better =
             |best, method| if beats(model, method, best, folds).unwrap_or(false) { method } else { best };
-        methods(model).into_iter().reduce(better).unwrap_or(Method::None)
+        let winner = methods(model).into_iter().reduce(better).unwrap_or(Method::None);
+        let does_worse = |fix: &JudgedFix| fix.change.as_ref().is_ok_and(|change| change.value > 0.0);
+        if (*trial(cx, model, winner)).as_ref().is_ok_and(does_worse) { Method::None } else { winner }
     })
 }
 

@@ -8,6 +8,7 @@ mod fixes;
 mod losses;
 mod profiles;
 mod stated;
+mod verdict;
 
 pub use adjustment::{Adjustment, methods};
 pub use assessment::{Assessment, Curves, assessment, is_median};
@@ -17,6 +18,7 @@ pub use fixes::{JudgedFix, adjustment, recommended, trial};
 pub use losses::{Losses, fitting_loss, scored_quantiles, stated_quantiles};
 pub use profiles::{Profiles, Seen, profiles};
 pub use stated::{Intervals, QuantileFit, crossed_rows, intervals, losses, quantile_fits};
+pub use verdict::{Flaw, Overall, overall};
 
 use itertools::Itertools;
 

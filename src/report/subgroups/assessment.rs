@@ -37,6 +37,7 @@ pub enum Detail {
         /// The mean ECE by chance.
         noise: f64,
         direction: Direction,
+        is_poor: bool,
     },
     Numbers {
         rmse: f64,
@@ -89,5 +90,5 @@ pub(super) fn examiner(cx: &Context) -> Maybe<Box<dyn Examiner + '_>> {
         Model::Classes(classes) => &classes.top,
         Model::TopLabel(label) => &label.top,
     };
-    Ok(Box::new(Events::new(cx, event.forecasts(), rows, (*cx.binned()).clone()?)))
+    Ok(Box::new(Events::new(cx, event.forecasts(), rows, (*cx.verdict_binned()).clone()?)))
 }

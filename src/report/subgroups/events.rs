@@ -5,7 +5,7 @@ use std::cell::{LazyCell, OnceCell};
 use super::assessment::{Assessment, Detail, Examiner, Standing};
 use super::layout::GroupIndex;
 use crate::report::Context;
-use crate::stats::calibration::{Binned, Bins, Forecasts, Grade, Limits, Verdict};
+use crate::stats::calibration::{Binned, Binning, Bins, Edges, Forecasts, Grade, Limits, Verdict};
 use crate::stats::subgroups::Baseline;
 use crate::stats::{Maybe, Rows, tails::normal_quantile};
 
@@ -60,10 +60,16 @@ impl<'a> Events<'a> {
         remains.then(|| evidence(&left))
     }
 
-    /// `left` bins the same rows under the adjusted predictions.
-    fn assessment(&self, binned: Binned, left: impl FnOnce() -> Maybe<Binned>, level: f64) -> Assessment {
+    /// `binned` decides and `shown` is displayed. `left` bins the same rows under the adjusted predictions.
+    fn assessment(
+        &self,
+        binned: &Binned,
+        shown: Binned,
+        left: impl FnOnce() -> Maybe<Binned>,
+        level: f64,
+    ) -> Assessment {
         let verdict = binned.judge(self.limits, level);
-        let own = verdict.is_miscalibrated().then(|| self.own_error(&binned, left, level));
+        let own = verdict.is_miscalibrated().then(|| self.own_error(binned, left, level));
         Assessment {
             rows: binned.total.rows,
             predicted: binned.total.predicted(),
@@ -77,18 +83,24 @@ impl<'a> Events<'a> {
             },
             p_value: verdict.p_value,
             evidence: match own {
-                Some(own) => own.unwrap_or_else(|| evidence(&binned)),
+                Some(own) => own.unwrap_or_else(|| evidence(binned)),
                 None => -normal_quantile(verdict.p_value / 2.0),
             },
-            detail: Detail::Events { noise: binned.noise_mean(), direction: verdict.direction, binned },
+            detail: Detail::Events {
+                noise: shown.noise_mean(),
+                direction: verdict.direction,
+                is_poor: verdict.grade == Grade::Poor,
+                binned: shown,
+            },
         }
     }
 }
 
 impl Examiner for Events<'_> {
     fn assess(&self, rows: Rows, level: f64) -> Maybe<Assessment> {
-        let binned = self.bins.sum(self.forecasts, rows)?;
-        Ok(self.assessment(binned, || self.bins.sum(self.adjusted(), rows), level))
+        let (binned, shown) =
+            (Binned::for_verdicts(self.forecasts, rows)?, self.bins.sum(self.forecasts, rows)?);
+        Ok(self.assessment(&binned, shown, || Binned::for_verdicts(self.adjusted(), rows), level))
     }
 
     fn overall_gap(&self) -> f64 {
@@ -96,9 +108,18 @@ impl Examiner for Events<'_> {
     }
 
     fn assess_groups(&self, layout: &GroupIndex, level: f64) -> Vec<Maybe<Assessment>> {
-        let left = LazyCell::new(|| layout.binned(self.bins, self.adjusted(), self.rows));
-        let groups = layout.binned(self.bins, self.forecasts, self.rows).into_iter().enumerate();
-        groups.map(|(index, binned)| Ok(self.assessment(binned?, || left[index].clone(), level))).collect()
+        let edges = Edges::for_verdicts();
+        let left = LazyCell::new(|| layout.binned(&edges, self.adjusted(), self.rows));
+        let shown = LazyCell::new(|| match self.bins.binning {
+            Binning::Width => layout.binned(&Edges::equal_width(self.bins.count), self.forecasts, self.rows),
+            Binning::Mass => layout.map(self.rows, |rows| self.bins.sum(self.forecasts, rows)),
+        });
+        let assess = |(index, binned): (usize, Maybe<Binned>)| {
+            let binned = binned?;
+            let shown = binned.rebinned(self.bins, self.rows).map_or_else(|| shown[index].clone(), Ok)?;
+            Ok(self.assessment(&binned, shown, || left[index].clone(), level))
+        };
+        layout.binned(&edges, self.forecasts, self.rows).into_iter().enumerate().map(assess).collect()
     }
 }
 

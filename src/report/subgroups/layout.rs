@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::predictions::Grouping;
 use crate::report::{Context, Scope, Section};
 use crate::settings::subgroups::INTERSECT;
-use crate::stats::calibration::{Bin, Binned, Binning, Bins, Edges, Forecasts};
+use crate::stats::calibration::{Bin, Binned, Edges, Forecasts};
 use crate::stats::{Maybe, Rows};
 
 /// Each combination of columns costs a pass over the rows.
@@ -109,23 +109,23 @@ impl GroupIndex {
 
     /// Each group's share of these rows in bins. Where the groups' sums simply add up, one pass fills the
     /// cells of all columns crossed, and every group is put together from those.
-    pub(super) fn binned(&self, bins: Bins, forecasts: Forecasts, rows: Rows) -> Vec<Maybe<Binned>> {
-        let (cells, edges) = (cell_count(&self.columns), Edges::equal_width(bins.count));
-        let adds_up = bins.binning == Binning::Width && rows.cluster.is_none();
-        if !adds_up || self.columns.is_empty() || cells.saturating_mul(bins.count) > MOST_BINS_AT_ONCE {
-            return self.map(rows, |rows| bins.sum(forecasts, rows));
+    pub(super) fn binned(&self, edges: &Edges, forecasts: Forecasts, rows: Rows) -> Vec<Maybe<Binned>> {
+        let (cells, count) = (cell_count(&self.columns), edges.count());
+        let adds_up = rows.weight.is_none() && rows.cluster.is_none();
+        if !adds_up || self.columns.is_empty() || cells.saturating_mul(count) > MOST_BINS_AT_ONCE {
+            return self.map(rows, |rows| Binned::new(forecasts, rows, edges));
         }
-        let empty = Binned::empty_bins(&edges);
+        let empty = Binned::empty_bins(edges);
         let mut sums = empty.repeat(cells);
         let mut examples = vec![None; cells];
         for row in rows.iter() {
             let (cell, p) = (cell_of(&self.columns, row.at), forecasts.p[row.at]);
-            sums[cell * bins.count + edges.find(p)].add(row, p, forecasts.y[row.at]);
+            sums[cell * count + edges.find(p)].add(row, p, forecasts.y[row.at]);
             examples[cell] = Some(row.at);
         }
         let gather = |crossing: &Crossing| {
             let mut groups = vec![empty.clone(); crossing.cells.len()];
-            for (parts, example) in sums.chunks(bins.count).zip(&examples) {
+            for (parts, example) in sums.chunks(count).zip(&examples) {
                 let Some(case) = *example else { continue };
                 for (bin, part) in groups[crossing.place(case) as usize].iter_mut().zip(parts) {
                     *bin = Bin::join(*bin, part);

@@ -11,7 +11,7 @@ use super::layout::{Conditions, GroupIndex};
 use crate::report::Context;
 use crate::report::conformal::fitted;
 use crate::report::regression::{centre, numeric};
-use crate::stats::calibration::{Forecasts, slope};
+use crate::stats::calibration::{Binned, Forecasts, slope};
 use crate::stats::{
     Estimate, Maybe, Ordered, Rows, Undefined, mean, mean_with_interval, part_of, quantile_cuts, rate,
 };
@@ -45,7 +45,7 @@ impl Survey {
 
     /// The groups under other probabilities than the file's, on some of the rows.
     pub fn of_forecasts(cx: &Context, forecasts: Forecasts, rows: Rows) -> Maybe<Self> {
-        let examiner = Events::new(cx, forecasts, rows, cx.bins().sum(forecasts, rows)?);
+        let examiner = Events::new(cx, forecasts, rows, Binned::for_verdicts(forecasts, rows)?);
         Ok(Self::new(cx.section(), &examiner))
     }
 

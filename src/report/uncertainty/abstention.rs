@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use rand::seq::SliceRandom;
+use rustc_hash::FxHashSet;
+
 use super::decomposition::{InGroup, by_group};
 use super::selective::{Errors, doubt_values, doubts};
 use crate::report::{Context, Section};
@@ -28,7 +31,13 @@ impl Section for Ranked {
     fn compute(cx: &Context) -> Self {
         let doubt = cx.get(&ABSTAIN_BY).unwrap_or_else(|| doubts(&cx.predictions)[0]);
         let (values, all) = (doubt_values(cx, doubt), cx.predictions.rows());
-        let usable = cx.section::<Errors>().usable(cx.split().calibration.of(all));
+        let mut usable = cx.section::<Errors>().usable(cx.split().calibration.of(all));
+        // A cluster's rows are not independent trials, so one stands for it.
+        if let Some(cluster) = all.cluster {
+            usable.shuffle(&mut cx.random("one row of each cluster"));
+            let mut seen = FxHashSet::default();
+            usable.retain(|&case| seen.insert(cluster[case as usize]));
+        }
         Self { doubt, order: sorted_by(&values, all.pick(&usable)), values }
     }
 }
@@ -68,14 +77,21 @@ impl Section for Abstention {
     fn compute(cx: &Context) -> Self {
         let cx = &cx.deployed();
         let (ranked, errors, split) = (cx.section::<Ranked>(), cx.section::<Errors>(), cx.split());
-        let calibration = split.calibration.of(cx.predictions.rows()).pick(&ranked.order);
+        let mut calibration = split.calibration.of(cx.predictions.rows()).pick(&ranked.order);
+        calibration.count = calibration.count.filter(|_| calibration.cluster.is_none());
+        let test = split.test.of(cx.predictions.rows());
+        let usable = errors.usable(test);
+        // A default must not come from the rows that certify it.
+        let apart = if usable.is_empty() { calibration } else { test.pick(&usable) };
         let is_numeric = cx.predictions.model.event().is_none();
         let tolerance =
-            is_numeric.then(|| cx.get(&TOLERANCE).unwrap_or_else(|| round_tolerance(&errors, calibration)));
+            is_numeric.then(|| cx.get(&TOLERANCE).unwrap_or_else(|| round_tolerance(&errors, apart)));
         let is_wrong = |case: usize| errors.loss[case] > tolerance.unwrap_or(0.0);
         let goal = goal(cx);
         let target = match goal {
-            Goal::Accuracy => cx.get(&TARGET_ACCURACY).unwrap_or_else(|| round_target(calibration, is_wrong)),
+            Goal::Accuracy => {
+                cx.get(&TARGET_ACCURACY).unwrap_or_else(|| round_target(apart, calibration.total(), is_wrong))
+            }
             Goal::Coverage => cx.get(&TARGET_COVERAGE),
         };
         let threshold = match goal {
@@ -83,8 +99,6 @@ impl Section for Abstention {
             Goal::Coverage => coverage_threshold(&ranked.values, calibration, target),
         };
         let rule = threshold.map(|threshold| {
-            let test = split.test.of(cx.predictions.rows());
-            let usable = errors.usable(test);
             let measure = |rows: Rows| Outcome::new(rows, |case| ranked.values[case] <= threshold, is_wrong);
             Certified {
                 threshold,
@@ -127,17 +141,17 @@ fn goal(cx: &Context) -> Goal {
     cx.get(&ABSTAIN_FOR).unwrap_or(implied)
 }
 
-fn round_target(calibration: Rows, is_wrong: impl Fn(usize) -> bool) -> Level {
-    let error = mean(calibration, |case| f64::from(is_wrong(case))).unwrap_or(0.2);
+fn round_target(rows: Rows, certifying: u64, is_wrong: impl Fn(usize) -> bool) -> Level {
+    let error = mean(rows, |case| f64::from(is_wrong(case))).unwrap_or(0.2);
     let targets = ROUND_TARGETS.map(|target| Level::new(target).expect("the round targets are levels"));
-    let reachable = targets.partition_point(|&target| rows_needed(target) <= calibration.total());
+    let reachable = targets.partition_point(|&target| rows_needed(target) <= certifying);
     let wanted = targets.partition_point(|target| target.complement().value() > 0.7 * error);
     targets[wanted.min(reachable.saturating_sub(1))]
 }
 
 /// The error that four rows in five stay within, to two figures.
-fn round_tolerance(errors: &Errors, calibration: Rows) -> f64 {
-    let error = errors.quantile(calibration, 0.8).unwrap_or(1.0);
+fn round_tolerance(errors: &Errors, rows: Rows) -> f64 {
+    let error = errors.quantile(rows, 0.8).unwrap_or(1.0);
     format!("{error:.1e}").parse().unwrap_or(error)
 }
 

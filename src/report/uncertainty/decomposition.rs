@@ -35,6 +35,13 @@ pub fn lacks_noise(predictions: &Predictions) -> bool {
     matches!(members, Some(Members::Numeric { variances: None, .. }))
 }
 
+/// Whether the members agree on every row, but for rounding, and so measure no ignorance.
+pub fn never_differ(cx: &Context) -> bool {
+    let parts = cx.section::<Decomposition>();
+    let (Ok(epistemic), Ok(total)) = (&parts.epistemic, &parts.total) else { return false };
+    epistemic.iter().zip(total.iter()).all(|(part, whole)| *part <= 1e-10 * whole + 1e-15)
+}
+
 impl Section for Decomposition {
     fn compute(cx: &Context) -> Self {
         let predictions = &cx.predictions;

@@ -9,7 +9,7 @@ mod selective;
 mod spread;
 
 pub use abstention::{Abstention, Certified, Outcome};
-pub use decomposition::{Decomposition, InGroup, Means, Summary, has_epistemic, lacks_noise};
+pub use decomposition::{Decomposition, InGroup, Means, Summary, has_epistemic, lacks_noise, never_differ};
 pub use labelling::{Shares, Shortlist, shortlist};
 pub use members::{Growth, MEMBER_COVERAGE, Ranks, Size, ranks};
 pub use selective::{Ranking, Rankings, doubt_values, doubts};

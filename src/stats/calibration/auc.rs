@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Forecasts, Tie, ties};
-use crate::stats::tails::Z_95;
-use crate::stats::{Estimate, Maybe, Rows, Undefined, variance_of_sum};
+use crate::stats::tails::{Z_95, t_critical};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, clustered_variance, logit, sigmoid, variance_of_sum};
 
 /// Sums over one class of each row's placement: the mass of the other class ranked below it, ties as half.
 #[derive(Clone, Copy, Default)]
@@ -63,8 +63,14 @@ impl AucSums {
         if sorted.cluster.is_some() {
             variance = variance.max(self.clustered_variance(forecasts, sorted));
         }
-        let reach = Z_95 * variance.sqrt();
-        Ok(Estimate::between(area, (area - reach).max(0.0), (area + reach).min(1.0)))
+        // On the logit scale, with Student's t for the rarer class: a normal interval is too short with few events.
+        let freedom = (positive.size().min(negative.size()) - 1.0).max(1.0);
+        // A few events that all rank well show too little spread, so Hanley and McNeil's variance counts as four more.
+        let shape = ((1.0 - area) / (2.0 - area) + area / (1.0 + area)) / 2.0;
+        let usual = area * (1.0 - area) * shape * (1.0 / positive.size() + 1.0 / negative.size());
+        variance = variance.max((freedom * variance + 4.0 * usual) / (freedom + 4.0));
+        let reach = t_critical(freedom) * variance.sqrt() / (area * (1.0 - area));
+        Ok(Estimate::between(area, sigmoid(logit(area) - reach), sigmoid(logit(area) + reach)))
     }
 
     /// Visits each row that is no draw, with how much a unit of weight there moves the area. Both classes must have rows.
@@ -85,7 +91,7 @@ impl AucSums {
     fn clustered_variance(&self, forecasts: Forecasts, sorted: Rows) -> f64 {
         let mut influence = FxHashMap::default();
         self.influences(forecasts, sorted, |at, value| _ = influence.insert(at as u32, value as f32));
-        variance_of_sum(sorted, |at| influence.get(&(at as u32)).map_or(0.0, |&value| value.into())).0
+        clustered_variance(sorted, &|at| influence.get(&(at as u32)).map_or(0.0, |&value| value.into()))
     }
 
     fn influence_by_position(&self, forecasts: Forecasts, sorted: Rows) -> Vec<f32> {

@@ -89,7 +89,11 @@ impl Bin {
 
     /// The variance of the excess under a calibrated model. Clusters can only raise it.
     pub fn variance(&self) -> f64 {
-        self.independent_variance.max(self.clustered.map_or(0.0, |(squares, _)| squares))
+        let Some((squares, _)) = self.clustered else { return self.independent_variance };
+        // Too few events make the sum of squares too small, just when the gap is large. Its ratio to that of
+        // single rows, the design effect, does not shrink with them.
+        let design_effect = if self.seen_variance > 0.0 { squares / self.seen_variance } else { 1.0 };
+        squares.max(self.independent_variance * design_effect.max(1.0))
     }
 
     /// How many independent, equally weighted rows would say as much.

@@ -3,7 +3,8 @@
 use super::chance::Chance;
 use super::dependence::widen_for_clusters;
 use super::saddlepoint::AbsoluteSum;
-use super::{Bin, Edges, Forecasts};
+use super::sampling::allow_for_sampling;
+use super::{Bin, Bins, Edges, Forecasts};
 use crate::stats::tails::Z_95;
 use crate::stats::{Estimate, Maybe, Rows, Undefined};
 
@@ -14,6 +15,8 @@ pub struct Binned {
     pub total: Bin,
     /// How much clusters raise the variance of Σ |excess| by moving bins together; 1 without them.
     pub(super) variance_inflation: f64,
+    /// Σ (a cluster's excess, each bin's times its lever)²; 0 without clusters.
+    pub(super) clustered_tilt: f64,
 }
 
 /// The ECE of a calibrated model with these predictions.
@@ -31,11 +34,10 @@ impl Binned {
             let p = forecasts.p[row.at];
             bins[edges.find(p)].add(row, p, forecasts.y[row.at]);
         }
+        allow_for_sampling(&mut bins, forecasts, rows, edges);
         let mut binned = Self::from_bins(bins.clone())?;
         if let Some(cluster) = rows.cluster {
-            binned.variance_inflation =
-                widen_for_clusters(&mut bins, &mut binned.total, forecasts, rows, cluster, edges);
-            binned.bins = bins.iter().filter(|bin| bin.mass > 0.0).copied().collect();
+            widen_for_clusters(&mut binned, bins, forecasts, rows, cluster, edges);
         }
         Ok(binned)
     }
@@ -50,7 +52,31 @@ impl Binned {
         bins.retain(|bin| bin.mass > 0.0);
         bins.shrink_to_fit();
         let (first, rest) = bins.split_first().ok_or(Undefined::NO_ROWS)?;
-        Ok(Self { total: rest.iter().fold(*first, Bin::join), bins, variance_inflation: 1.0 })
+        Ok(Self {
+            total: rest.iter().fold(*first, Bin::join),
+            bins,
+            variance_inflation: 1.0,
+            clustered_tilt: 0.0,
+        })
+    }
+
+    /// The same rows in the bins that verdicts use.
+    pub fn for_verdicts(forecasts: Forecasts, rows: Rows) -> Maybe<Self> {
+        Self::new(forecasts, rows, &Edges::for_verdicts())
+    }
+
+    /// From the bins for verdicts to these, where that needs no second pass over the rows.
+    pub fn rebinned(&self, bins: Bins, rows: Rows) -> Option<Self> {
+        if bins != Bins::WIDE || rows.cluster.is_some() || rows.weight.is_some() {
+            return None;
+        }
+        let edges = Edges::equal_width(bins.count);
+        let mut wide = Self::empty_bins(&edges);
+        for bin in &self.bins {
+            let whole = &mut wide[edges.find(bin.high)];
+            *whole = whole.join(bin);
+        }
+        Self::from_bins(wide).ok()
     }
 
     /// Σ (the bin's share of the rows) × |observed − predicted|.

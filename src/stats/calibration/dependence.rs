@@ -2,8 +2,8 @@
 
 use statrs::function::gamma::gamma_ur;
 
-use super::{Bin, Edges, Forecasts};
-use crate::stats::{Rows, mean};
+use super::{Bin, Binned, Edges, Forecasts};
+use crate::stats::{Rows, few_clusters_factor, mean};
 
 /// One cluster's rows in one bin.
 #[derive(Clone, Copy)]
@@ -14,16 +14,17 @@ struct Share {
     mass: f64,
 }
 
-/// Sums residuals by cluster to give each bin, and the total, its variance. Returns the factor by which
-/// correlation between bins raises the variance of Σ |excess|.
+/// Sums residuals by cluster to give each bin, the total and the tilt their variances. `bins` has the empty ones too.
 pub(super) fn widen_for_clusters(
-    bins: &mut [Bin],
-    total: &mut Bin,
+    binned: &mut Binned,
+    mut bins: Vec<Bin>,
     forecasts: Forecasts,
     rows: Rows,
     cluster: &[u32],
     edges: &Edges,
-) -> f64 {
+) {
+    let levers = binned.levers(&bins);
+    let mut clusters = vec![0.0; bins.len() + 1];
     let mut places: Vec<u32> = (0..rows.len() as u32).collect();
     radsort::sort_by_cached_key(&mut places, |&place| cluster[rows.nth(place as usize).at]);
     let shares = places.iter().map(|&place| {
@@ -47,14 +48,24 @@ pub(super) fn widen_for_clusters(
         }
         for a in &members {
             add_cluster(&mut bins[a.bin as usize], a.excess, a.mass);
+            clusters[a.bin as usize] += 1.0;
             for b in members.iter().filter(|b| b.bin > a.bin) {
                 covariances[a.bin as usize * size + b.bin as usize] += a.excess * b.excess;
             }
         }
+        binned.clustered_tilt +=
+            members.iter().map(|a| levers[a.bin as usize] * a.excess).sum::<f64>().powi(2);
+        clusters[size] += 1.0;
         let (excess, mass) = members.drain(..).fold((0.0, 0.0), |sum, a| (sum.0 + a.excess, sum.1 + a.mass));
-        add_cluster(total, excess, mass);
+        add_cluster(&mut binned.total, excess, mass);
     }
-    variance_inflation(bins, &covariances)
+    for (bin, clusters) in bins.iter_mut().chain([&mut binned.total]).zip(clusters) {
+        bin.clustered =
+            bin.clustered.map(|(squares, centred)| (squares, centred * few_clusters_factor(clusters)));
+    }
+    binned.variance_inflation = variance_inflation(&bins, &covariances);
+    bins.retain(|bin| bin.mass > 0.0);
+    binned.bins = bins;
 }
 
 fn add_cluster(bin: &mut Bin, excess: f64, mass: f64) {
@@ -72,6 +83,20 @@ fn variance_inflation(bins: &[Bin], covariances: &[f64]) -> f64 {
         2.0 * covariance * covariance / scale
     });
     if own > 0.0 { 1.0 + shared.sum::<f64>() / own } else { 1.0 }
+}
+
+impl Binned {
+    /// As if the rows came in clusters that make every interval this many times as wide.
+    pub fn widened(&self, factor: f64) -> Self {
+        let (mut wide, effect) = (self.clone(), factor * factor);
+        for (bin, lever) in self.bins.iter().zip(self.levers(&self.bins)) {
+            wide.clustered_tilt += effect * lever * lever * bin.seen_variance;
+        }
+        for bin in wide.bins.iter_mut().chain([&mut wide.total]) {
+            bin.clustered = Some((effect * bin.seen_variance, effect * bin.seen_variance));
+        }
+        wide
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,9 +1,10 @@
 //! Cox's (1958) calibration slope and intercept.
 
 use super::regress::{self, Example, Surface, dot};
-use super::{Forecasts, Pooled};
+use super::sampling::weights_follow_outcome;
+use super::{Edges, Forecasts, Pooled};
 use crate::stats::tails::Z_95;
-use crate::stats::{Estimate, Maybe, Rows, Undefined, variance_of_sum};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, clustered_variance};
 
 /// The slope of the unpenalised logistic regression of y on logit p: 1 if calibrated, less if overconfident.
 pub fn slope(forecasts: Forecasts, rows: Rows) -> Maybe<Estimate> {
@@ -54,9 +55,11 @@ impl Pooled {
         let examples: Vec<Example> = self.0.iter().map(|pool| example(pool.z, pool.y, pool.mass)).collect();
         let coefficients = regress::fit(&examples);
         let leverage = Surface::at(&examples, coefficients).solve([1.0, 0.0, 0.0]);
+        let is_sampled = weights_follow_outcome(forecasts, rows, &Edges::for_verdicts());
         let terms = examples.iter().zip(&self.0).map(|(example, pool)| {
             let fitted = example.fitted(coefficients);
-            pool.noise_mass * fitted * (1.0 - fitted) * dot(leverage, example.features).powi(2)
+            let spread = if is_sampled { (pool.y - fitted).powi(2) } else { fitted * (1.0 - fitted) };
+            pool.noise_mass * spread * dot(leverage, example.features).powi(2)
         });
         let mut variance: f64 = terms.sum();
         if rows.cluster.is_some() {
@@ -64,7 +67,7 @@ impl Pooled {
                 let row = example(forecasts.z(at), forecasts.y[at], 1.0);
                 (row.target - row.fitted(coefficients)) * dot(leverage, row.features)
             };
-            variance = variance.max(variance_of_sum(rows, influence).0);
+            variance = variance.max(clustered_variance(rows, &influence));
         }
         let (value, reach) = (coefficients[0], Z_95 * variance.sqrt());
         if reach > 0.0 { Estimate::between(value, value - reach, value + reach) } else { value.into() }

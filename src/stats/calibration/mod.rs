@@ -18,9 +18,11 @@ mod pooled;
 mod ranked;
 pub mod regress;
 mod saddlepoint;
+mod sampling;
 mod scores;
 mod smooth;
 mod ties;
+mod tilt;
 mod verdict;
 
 pub use auc::{auc, auc_difference};

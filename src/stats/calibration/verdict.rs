@@ -1,9 +1,14 @@
 //! The rule that turns a binned result into a grade.
 
 use super::{Bin, Binned};
+use crate::stats::tails::normal_above;
+use crate::stats::{Check, Clearance};
 
-/// Observed over expected outside this range matters, however small the ECE.
-const TOLERATED_RATIO: std::ops::RangeInclusive<f64> = 0.8..=1.25;
+/// An error over this share of the rarer outcome's rate matters, however small it is.
+const SHARE_OF_RATE: f64 = 0.2;
+
+/// How the tests of the overall gap, the slope and the ECE share a verdict's level.
+const SHARES: [f64; 3] = [0.5, 0.2, 0.3];
 
 /// Whether an error is over a limit by more than rounding: 0.34 − 0.29 is not over 0.05.
 pub fn exceeds(error: f64, limit: f64) -> bool {
@@ -20,9 +25,9 @@ pub struct Limits {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grade {
     Excellent,
-    /// Within chance, on enough rows to rule out a poor model.
+    /// No fault is found, on enough rows to rule out twice the error that matters.
     Good,
-    /// Within chance, but so might a poor model be.
+    /// No fault is found, but one of that size could hide.
     TooFew,
     Miscalibrated,
     Poor,
@@ -43,11 +48,13 @@ pub enum Direction {
 pub struct Verdict {
     pub grade: Grade,
     pub direction: Direction,
-    /// The tests of the gap and of the ECE together, by Bonferroni.
+    /// The three tests together, by Bonferroni.
     pub p_value: f64,
     pub is_beyond_chance: bool,
-    /// The rarer outcome's observed over expected count is beyond chance and outside 0.8 to 1.25.
+    /// The overall gap is beyond chance, and over a fifth of the rarer outcome's rate.
     pub is_ratio_off: bool,
+    /// Of the ECE.
+    pub clearance: Clearance,
 }
 
 impl Verdict {
@@ -57,30 +64,66 @@ impl Verdict {
 }
 
 impl Binned {
-    /// Grades the rows. A calibrated model is called miscalibrated with probability at most `level`.
+    /// Grades rows in the bins of [`Binned::for_verdicts`]. A calibrated model is called miscalibrated with
+    /// probability at most `level`.
     pub fn judge(&self, limits: Limits, level: f64) -> Verdict {
-        let (ece, gap_p) = (self.ece(), self.total.gap_p());
-        let p_value = (2.0 * gap_p.min(self.ece_p())).min(1.0);
-        let is_beyond_chance = p_value < level;
-        let is_ratio_off = 2.0 * gap_p < level && !TOLERATED_RATIO.contains(&self.total.rarer_ratio());
-        let grade = if is_ratio_off || (is_beyond_chance && exceeds(ece, limits.excellent)) {
-            if exceeds(ece, limits.poor) { Grade::Poor } else { Grade::Miscalibrated }
-        } else if !self.could_show_a_fault(limits) {
-            Grade::TooFew
-        } else if !exceeds(ece, limits.excellent) {
-            Grade::Excellent
-        } else {
-            Grade::Good
+        let (ece, gap, tilt) = (self.ece(), self.total.gap(), self.tilt());
+        let of_rate = |rate: f64| SHARE_OF_RATE * rate.min(1.0 - rate);
+        let relative = of_rate(self.total.observed());
+        let tolerance = limits.excellent.min(relative);
+        let p_values = [self.total.gap_p(), 2.0 * normal_above(tilt.abs()), self.ece_p()];
+        let p_values = [0, 1, 2].map(|test| p_values[test] / SHARES[test]);
+        let line_error = if p_values[1] < level { self.line_error() } else { 0.0 };
+        // The slack is that of `exceeds`.
+        let fails = |effect: f64, test: usize| {
+            Check { effect, tolerance: tolerance + 1e-12, p_value: p_values[test] }.fails(level)
         };
-        Verdict { grade, direction: self.direction(), p_value, is_beyond_chance, is_ratio_off }
+        let (is_shifted, is_tilted) = (fails(gap.abs(), 0), fails(line_error, 1));
+        let clearance = self.clearance(if relative > 0.0 {
+            tolerance
+        } else {
+            limits.excellent.min(of_rate(self.total.predicted()))
+        });
+        let grade = match is_shifted || is_tilted || fails(ece, 2) {
+            true if exceeds(ece, limits.poor) => Grade::Poor,
+            true => Grade::Miscalibrated,
+            false if !clearance.is_clear() => Grade::TooFew,
+            false if exceeds(ece, tolerance) => Grade::Good,
+            false => Grade::Excellent,
+        };
+        // A test that failed says more than the signs of noisy bins.
+        let direction = match self.direction() {
+            _ if is_tilted && gap.abs() < 0.7 * line_error && tilt < 0.0 => Direction::Overconfident,
+            _ if is_tilted && gap.abs() < 0.7 * line_error => Direction::Underconfident,
+            Direction::Mixed if is_shifted && gap > 0.0 => Direction::Understated,
+            Direction::Mixed if is_shifted => Direction::Overstated,
+            direction => direction,
+        };
+        let p_value = p_values.into_iter().fold(1.0, f64::min);
+        let is_ratio_off = is_shifted && gap.abs() > relative;
+        Verdict { grade, direction, p_value, is_beyond_chance: p_value < level, is_ratio_off, clearance }
     }
 
-    /// The intervals rule out both a poor ECE and a doubled rate of the rarer outcome.
-    fn could_show_a_fault(&self, limits: Limits) -> bool {
-        let predicted = self.total.predicted();
-        let (low, high) = self.total.gap_estimate().interval.unwrap_or((-1.0, 1.0));
-        let rules_out_doubling = if predicted <= 0.5 { high < predicted } else { -low < 1.0 - predicted };
-        rules_out_doubling && self.ece_estimate().interval.is_some_and(|(_, high)| high <= limits.poor)
+    /// Noise raises the ECE on average, so a one-sided 95% bound on it is cautious already, unless the bins are few.
+    /// Then the bound on the gap takes over.
+    fn clearance(&self, tolerance: f64) -> Clearance {
+        let Bin { mass, noise_mass, .. } = self.total;
+        let variance = |bin: &Bin| bin.variance().max(bin.seen_variance);
+        let within: f64 = self.bins.iter().map(variance).sum();
+        // One row more keeps rows that happen to show no spread from claiming certainty.
+        let step = if self.total.step_sum > 0.0 {
+            self.total.step_sum / self.total.independent_variance
+        } else {
+            noise_mass / mass
+        };
+        let error = (within.max(variance(&self.total)) + step * step).sqrt() / mass;
+        let noise = self.bins.iter().map(|bin| 0.8 * variance(bin).sqrt()).sum::<f64>() / mass;
+        let of_gap = Clearance::new(self.total.gap(), error, tolerance);
+        Clearance {
+            bound: of_gap.bound.max(self.ece() + 1.645 * error).min(1.0),
+            by_chance: of_gap.by_chance.max(noise + 2.8 * error),
+            tolerance,
+        }
     }
 
     /// Whichever accounts for most of the error: one sign throughout, or a change of sign in the middle.

@@ -65,8 +65,13 @@ impl Contest {
 
     /// The simplest method within one standard error of the best (Breiman and others 1984).
     pub fn winner(&self) -> usize {
+        self.winner_from(0)
+    }
+
+    /// The same, passing over the methods before `first` unless one of them is the best.
+    pub fn winner_from(&self, first: usize) -> usize {
         let (best, least) = (self.best(), self.standing(self.best()).loss);
         let is_close = |standing: Standing| standing.loss - least <= standing.error + 1e-12;
-        (0..best).find(|&method| is_close(self.standing(method))).unwrap_or(best)
+        (first..best).find(|&method| is_close(self.standing(method))).unwrap_or(best)
     }
 }

@@ -21,6 +21,8 @@ pub enum Method {
     Multicalibration,
     /// For a numeric prediction's spread.
     Scale,
+    /// For a point prediction.
+    Line,
 }
 
 impl Method {

@@ -2,7 +2,7 @@
 
 use super::{Bar, tally};
 use crate::stats::tails::{Z_95, binomial_at_least, binomial_at_most, normal_quantile, wilson};
-use crate::stats::{Estimate, Maybe, Rows, Undefined, rate_size};
+use crate::stats::{Clearance, Estimate, Maybe, Rows, Undefined, rate_size};
 
 /// How often outcomes fell at or under a prediction, against how often they should.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +64,13 @@ impl Rate {
     pub fn chance_band(&self) -> (f64, f64) {
         let reach = Z_95 * (self.nominal * (1.0 - self.nominal) / self.size).sqrt();
         ((self.nominal - reach).max(0.0), (self.nominal + reach).min(1.0))
+    }
+
+    /// What the rows rule out, where a gap over `limit`, or a doubled tail, matters.
+    pub fn clearance(&self, limit: f64) -> Clearance {
+        let variance = |rate: f64| rate * (1.0 - rate);
+        let error = (variance(self.nominal).max(variance(self.nominal + self.gap())) / self.size).sqrt();
+        Clearance::new(self.gap(), error, limit.min(self.nominal).min(1.0 - self.nominal))
     }
 
     /// A gap matters when it is over `limit`, or when a tail holds twice or half what it should.

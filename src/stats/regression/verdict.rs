@@ -1,8 +1,8 @@
 //! The rule that grades predicted quantiles, and names what is wrong with them.
 
 use super::Rate;
+use crate::stats::Clearance;
 use crate::stats::calibration::{Grade, Limits};
-use crate::stats::tails::wilson;
 
 /// The way in which predicted quantiles are wrong.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,7 +55,7 @@ pub enum Claim {
 }
 
 impl Claim {
-    fn rate(&self) -> &Rate {
+    pub fn rate(&self) -> &Rate {
         let (Self::Quantile(rate) | Self::Interval(rate)) = self;
         rate
     }
@@ -72,6 +72,8 @@ pub struct Verdict {
     pub fault: Fault,
     /// The claim with the largest gap, among those that fail if any do.
     pub worst: Claim,
+    /// Of the claim that is furthest from being cleared.
+    pub clearance: Clearance,
 }
 
 /// Grades one or more sets of quantiles by their rates and those of the central intervals between them.
@@ -82,35 +84,37 @@ pub fn judge(curves: &[&[Rate]], limits: Limits, level: f64) -> Option<Verdict> 
         curve.iter().copied().map(Claim::Quantile).chain(intervals).collect()
     };
     let each: Vec<Vec<Claim>> = curves.iter().map(|curve| claims(curve)).collect();
-    let (grade, worst) = grade(&each.concat(), limits, level)?;
+    let (grade, worst, clearance) = grade(&each.concat(), limits, level)?;
     let (curve, _) = curves.iter().zip(&each).find(|(_, claims)| claims.contains(&worst))?;
-    Some(Verdict { grade, fault: fault(curve), worst })
+    Some(Verdict { grade, fault: fault(curve), worst, clearance })
 }
 
 /// Grades an interval by its coverage alone, since it need not promise to miss equally on both sides.
 pub fn judge_interval(coverage: Rate, limits: Limits, level: f64) -> Option<Verdict> {
-    let (grade, worst) = grade(&[Claim::Interval(coverage)], limits, level)?;
+    let (grade, worst, clearance) = grade(&[Claim::Interval(coverage)], limits, level)?;
     let fault = if coverage.gap() < 0.0 { Fault::TooNarrow } else { Fault::TooWide };
-    Some(Verdict { grade, fault, worst })
+    Some(Verdict { grade, fault, worst, clearance })
 }
 
-fn grade(claims: &[Claim], limits: Limits, level: f64) -> Option<(Grade, Claim)> {
+fn grade(claims: &[Claim], limits: Limits, level: f64) -> Option<(Grade, Claim, Clearance)> {
+    let clearance =
+        claims.iter().map(|claim| claim.rate().clearance(limits.excellent)).reduce(Clearance::weaker)?;
     let fails = |claim: &&Claim| {
         claim.rate().matters(limits.excellent) && claim.rate().p_value() < level / claims.len() as f64
     };
     let by_gap = |a: &&Claim, b: &&Claim| a.gap().total_cmp(&b.gap());
     if let Some(&worst) = claims.iter().filter(fails).max_by(by_gap) {
-        return Some((if worst.gap() > limits.poor { Grade::Poor } else { Grade::Miscalibrated }, worst));
+        return Some((
+            if worst.gap() > limits.poor { Grade::Poor } else { Grade::Miscalibrated },
+            worst,
+            clearance,
+        ));
     }
-    let might_be_poor = |rate: &Rate| {
-        let (low, high) = wilson(rate.nominal + rate.gap(), rate.size).interval.unwrap_or((0.0, 1.0));
-        (rate.nominal - low).max(high - rate.nominal) > limits.poor
-    };
     let worst = *claims.iter().max_by(by_gap)?;
-    let grade = match claims.iter().map(Claim::rate).any(might_be_poor) {
+    let grade = match !clearance.is_clear() {
         true => Grade::TooFew,
         false if worst.gap() <= limits.excellent => Grade::Excellent,
         false => Grade::Good,
     };
-    Some((grade, worst))
+    Some((grade, worst, clearance))
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::Levels;
-use crate::stats::{Row, Rows, part_of, quantile_cuts};
+use crate::stats::{Row, Rows, part_of, quantile_cuts, sorted_by};
 
 /// A share of variance counts only beyond this level.
 const LEVEL: f64 = 0.01;
@@ -132,4 +132,22 @@ pub fn follows_true_class(rows: Rows, column: &Levels, truth: &[u32], predicted:
         }
     }
     agreement.rows >= LEAST_MISTAKES && agreement.mean() >= AGREEMENT
+}
+
+/// The size of the covariance of two sets of ranks, over the most that the target's ties allow. That is Spearman's ρ
+/// without ties, and 2·AUC − 1 for a target of two values. It is 0 unless ten rows differ from the commonest target.
+pub fn rank_agreement(values: &[f64], target: &[f64]) -> f64 {
+    let ranks = |values: &[f64]| {
+        let (mut ranks, mut passed, mut longest) = (vec![0.0; values.len()], 0, 0);
+        let order = sorted_by(values, Rows::first(values.len()));
+        for tie in order.chunk_by(|&a, &b| values[a as usize] == values[b as usize]) {
+            let rank = (2 * passed + tie.len()) as f64 - values.len() as f64;
+            tie.iter().for_each(|&at| ranks[at as usize] = rank);
+            (passed, longest) = (passed + tie.len(), longest.max(tie.len()));
+        }
+        (ranks, values.len() - longest)
+    };
+    let ((own, _), (wanted, unusual)) = (ranks(values), ranks(target));
+    let with_wanted = |ranks: &[f64]| ranks.iter().zip(&wanted).map(|(a, b)| a * b).sum::<f64>();
+    if unusual < 10 { 0.0 } else { with_wanted(&own).abs() / with_wanted(&wanted) }
 }

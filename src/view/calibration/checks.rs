@@ -53,7 +53,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
         Heading::text("How to read it"),
     ];
     let caption = "The classical checks";
-    let note = "These p-values are not corrected for one another, and the verdict does not use them.";
+    let note = "These p-values are not corrected for one another. The verdict has its own tests, which are.";
     let mut panel = Panel::new("calibration-tests", "Where the error builds up");
     if let Ok(kuiper) = &ranked.kuiper {
         panel = panel.finding(cumulative_finding(kuiper)).charts([cumulative_chart(kuiper)]);

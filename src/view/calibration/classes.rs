@@ -53,8 +53,7 @@ fn finding(classwise: &Classwise, worst: &ClassResult) -> Finding {
         let text = match classwise.0.iter().filter(|class| class.verdict.is_beyond_chance).count() {
             0 => format!("{overall} None of the {classes} is clearly miscalibrated on its own."),
             off => format!(
-                "{overall} The error is beyond chance for {} of the {classes}, but too small in each to flag. \
-                 A class’s ECE is averaged over all rows, so it shrinks as the class gets rarer.",
+                "{overall} The error is beyond chance for {} of the {classes}, but too small in each to matter.",
                 Format::Count.show(off as f64)
             ),
         };

@@ -16,7 +16,7 @@ use crate::view::{Control, Finding, Heading, Input, Panel, Table, TableRow, Tile
 pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let (binned, drawn) = (cx.binned(), cx.diagram_binned());
     let (binned, drawn) = (binned.defined().ok()?, drawn.defined().ok()?);
-    let judgement = Judgement::new(cx, binned);
+    let judgement = Judgement::new(cx, binned)?;
     let axes = Input::one([("linear", "Linear"), ("log", "Log")]);
     let axes =
         Control::new(&AXES, "Axes", axes, if Frame::around(cx, &[drawn]).is_log { "log" } else { "linear" });
@@ -60,7 +60,7 @@ fn tiles(cx: &Context, binned: &Binned, judgement: &Judgement) -> Vec<Tile> {
     let base = scores.base_brier.map(|base| format!("the base rate scores {}", score(base)));
     let rule = if is_binary { "deciding at 50%" } else { "of the top label" };
     let mut tiles = vec![
-        tile("ECE", Value::of(binned.ece_estimate()), "ece", by_chance).tone(judgement.tone()),
+        tile("ECE", Value::of(binned.ece_estimate()), "ece", by_chance).tone(judgement.ece_tone()),
         tile("Largest gap (MCE)", Value::of(binned.mce()), "mce", in_worst_bin).rows(worst.rows),
         tile("Brier score", Value::of(&scores.brier), "brier", base.unwrap_or_default()),
         tile(

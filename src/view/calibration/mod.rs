@@ -16,11 +16,11 @@ pub use phrases::{autocorrelation_finding, direction_words, percent, score};
 pub(super) use terms::TERMS;
 
 use super::tabs::pieces;
-use super::{Action, Depth, Finding, Headline, Locked, Step, Tab, Tile, Value};
+use super::{Action, Depth, Finding, Headline, Locked, Step, Tab, Tile, Tone, Value};
 use crate::chart::{Format, Shape};
 use crate::predictions::Model;
 use crate::report::Context;
-use crate::report::calibration::{Scores, ranked, smooth};
+use crate::report::calibration::{Scores, overall_so_far, ranked, smooth};
 use verdict::Judgement;
 
 pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
@@ -44,18 +44,26 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
 
 /// The verdict in a few words.
 pub(super) fn verdict(cx: &Context) -> Option<Finding> {
-    Some(Judgement::new(cx, cx.binned().as_ref().as_ref().ok()?).in_brief())
+    Some(Judgement::new(cx, cx.binned().as_ref().as_ref().ok()?)?.in_brief())
 }
 
-pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
+/// What an all-clear rests on.
+pub(super) fn tested(cx: &Context) -> Option<String> {
+    Some(Judgement::new(cx, cx.binned().as_ref().as_ref().ok()?)?.tested())
+}
+
+pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
     let (binned, drawn, ranked, smooth) = (cx.binned(), cx.diagram_binned(), ranked(cx), smooth(cx));
     let (Ok(binned), Ok(drawn), Ok(ranked), Ok(smooth)) = (&*binned, &*drawn, &*ranked, &*smooth) else {
         return Headline::default();
     };
-    let (judgement, scores) = (Judgement::new(cx, binned), cx.section::<Scores>());
+    let is_ready = depth == Depth::Full || overall_so_far(cx).is_some();
+    let (judgement, scores) =
+        (is_ready.then(|| Judgement::new(cx, binned)).flatten(), cx.section::<Scores>());
+    let judgement = judgement.as_ref();
     let ece = Tile::new("Calibration error (ECE)", Value::of(binned.ece()), Format::Score)
         .detail(format!("by chance: {} · smooth: {}", score(binned.noise_mean()), score(smooth.ece)))
-        .tone(judgement.tone())
+        .tone(judgement.map_or(Tone::Neutral, Judgement::ece_tone))
         .term("ece");
     let ranking = match cx.predictions.model {
         Model::Binary(_) => ranked.auc.as_ref().ok().map(|auc| format!("AUC {}", score(auc.value))),
@@ -69,14 +77,20 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
         .detail(others.join(" · "))
         .term("brier");
     let evidence = Action::new("See calibration").go(Tab::Calibration, "calibration");
-    let finding = judgement.needs_attention().then(|| judgement.evidence().action(evidence));
+    let finding =
+        judgement.filter(|found| found.needs_attention()).map(|found| found.evidence().action(evidence));
+    let pending = || Finding::new(Tone::Neutral, "Checking each class");
     Headline {
-        verdict: Some(judgement.in_brief()),
+        verdict: Some(judgement.map_or_else(pending, Judgement::in_brief)),
         findings: finding.into_iter().collect(),
-        tiles: [judgement.ratio_tile().filter(|_| judgement.rests_on_ratio()), Some(ece), Some(brier)]
-            .into_iter()
-            .flatten()
-            .collect(),
+        tiles: [
+            judgement.filter(|found| found.rests_on_ratio()).and_then(Judgement::ratio_tile),
+            Some(ece),
+            Some(brier),
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
         chart: Some(reliability(cx, "overview-reliability", "Reliability", drawn, Shape::Plain)),
     }
 }

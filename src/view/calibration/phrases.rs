@@ -25,8 +25,8 @@ pub fn autocorrelation_finding(found: Autocorrelation) -> Finding {
         found.widening
     );
     Finding::new(Tone::Warning, text).advice(
-        "Intervals and tests assume that the rows are independent. Name a cluster column, such as the \
-         week or the month, to allow for this, and look for drift in the Monitor tab.",
+        "The overall verdict allows for this. Margins of error and the tests of groups do not, unless you name \
+         a cluster column, such as the week. Look for drift in the Monitor tab.",
     )
 }
 

@@ -44,11 +44,11 @@ pub(in crate::view) const TERMS: &[Term] = &[
         name: "The verdict",
         short: "A model is called miscalibrated only when its error is both beyond chance and large enough to matter.",
         method: &[
-            "Two tests, of the ECE and of the overall gap, share a 5% chance of a false alarm. An error \
-             matters if the ECE is over the limit for excellent, or if the rarer outcome happens under 0.8 \
-             or over 1.25 times as often as predicted.",
-            "A model is called calibrated only if the rows rule out both a poor ECE and a doubled rate of \
-             the rarer outcome. Otherwise there are too few rows to tell.",
+            "Three tests, of the overall gap, the slope and the ECE, share a 5% chance of a false alarm with \
+             those of any classes. An error matters if it is over the limit for excellent, or over a fifth \
+             of the rarer outcome’s rate. The bins on display play no part.",
+            "A model is called calibrated only if the rows rule out twice the error that matters. Otherwise \
+             there are too few rows to tell.",
         ],
     },
     Term {

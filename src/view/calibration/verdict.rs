@@ -3,32 +3,41 @@
 use super::{direction_words, percent, score};
 use crate::chart::Format;
 use crate::report::Context;
-use crate::report::calibration::{LEVEL, tells_nothing};
+use crate::report::calibration::{Overall, Unskilled, overall, ranked, unskilled};
+use crate::stats::Defined;
 use crate::stats::calibration::{Binned, Direction, Grade, Verdict};
-use crate::view::words::counted;
+use crate::view::words::{counted, rows_would_do};
 use crate::view::{Finding, Tile, Tone, Value};
 
 pub(super) struct Judgement<'a> {
     cx: &'a Context,
+    /// As displayed.
     binned: &'a Binned,
+    overall: Overall,
     verdict: Verdict,
-    is_uninformative: bool,
+    unskilled: Option<Unskilled>,
 }
 
 impl<'a> Judgement<'a> {
-    pub fn new(cx: &'a Context, binned: &'a Binned) -> Self {
-        let verdict = binned.judge(cx.limits(), LEVEL);
-        Self { cx, binned, verdict, is_uninformative: verdict.grade <= Grade::Good && tells_nothing(cx) }
+    pub fn new(cx: &'a Context, binned: &'a Binned) -> Option<Self> {
+        let overall = overall(cx).ok()?;
+        Some(Self { cx, binned, overall, verdict: overall.event, unskilled: unskilled(cx) })
     }
 
     pub fn tone(&self) -> Tone {
-        match self.verdict.grade {
+        match self.overall.grade {
             Grade::Poor => Tone::Critical,
+            Grade::Miscalibrated if self.unskilled.is_some() => Tone::Critical,
             Grade::Miscalibrated => Tone::Warning,
             Grade::TooFew => Tone::Neutral,
-            _ if self.is_uninformative => Tone::Neutral,
+            _ if self.unskilled.is_some() => Tone::Neutral,
             _ => Tone::Good,
         }
+    }
+
+    /// The ECE is of the top label, so another class's fault does not colour it.
+    pub fn ece_tone(&self) -> Tone {
+        if self.overall.faulty_classes > 0 { Tone::Neutral } else { self.tone() }
     }
 
     pub fn needs_attention(&self) -> bool {
@@ -53,8 +62,18 @@ impl<'a> Judgement<'a> {
     /// A few words with no full stop.
     pub fn in_brief(&self) -> Finding {
         let direction = direction_words(self.cx, self.verdict.direction);
-        let text = match self.verdict.grade {
-            _ if self.is_uninformative => "Calibrated but uninformative".into(),
+        let text = match self.overall.grade {
+            _ if self.unskilled == Some(Unskilled::Misaligned) => {
+                "The labels do not line up with the scores".into()
+            }
+            _ if self.unskilled == Some(Unskilled::Backwards) => "The predictions run backwards".into(),
+            Grade::Excellent | Grade::Good if self.unskilled.is_some() => {
+                "Calibrated but uninformative".into()
+            }
+            _ if self.unskilled.is_some() => "No better than chance".into(),
+            _ if self.overall.faulty_classes > 0 => {
+                format!("Miscalibrated for {}", counted(self.overall.faulty_classes as u64, "class"))
+            }
             Grade::Excellent => "Well calibrated overall".into(),
             Grade::Good => "Calibrated overall, as far as these rows can show".into(),
             Grade::TooFew => "Too few rows to tell whether it is calibrated".into(),
@@ -75,18 +94,26 @@ impl<'a> Judgement<'a> {
         let against_chance =
             format!("The ECE is {ece}, where a perfect model would show about {noise} by chance.");
         let finding = |text: String| Finding::new(self.tone(), text);
+        if let Some(unskilled) = self.unskilled {
+            return self.without_skill(unskilled);
+        }
+        let tolerance = score(self.verdict.clearance.tolerance);
         match self.verdict.grade {
-            _ if self.is_uninformative => finding(
-                "The predictions do no better than repeating the base rate for every row.".into(),
+            _ if self.overall.faulty_classes > 0 => finding(
+                "The top label’s confidence shows no clear fault, but the probabilities of single classes do.".into(),
             )
-            .advice("Recalibration cannot add information. The model needs better features or retraining."),
+            .advice("The Calibration tab names the classes, and the Recalibrate tab compares fixes."),
             _ if self.rests_on_ratio() => finding(format!(
                 "{} The ECE is only {ece} because the rates are so small.",
                 self.ratio_sentence()
             ))
-            .advice("With rare events, judge by the ratio. The Recalibrate tab can correct it."),
+            .advice("The Recalibrate tab compares fixes."),
             Grade::Miscalibrated | Grade::Poor => {
                 let (example, rows) = self.example();
+                let against_chance = match self.binned.ece() <= self.cx.limits().excellent && self.verdict.clearance.tolerance < self.cx.limits().excellent {
+                    true => format!("With an outcome this rare, a mean error over {tolerance} matters."),
+                    false => against_chance,
+                };
                 finding(format!("{example} {against_chance}"))
                     .advice(
                         "Do not read these as true chances until they are fixed. The Recalibrate tab \
@@ -94,14 +121,55 @@ impl<'a> Judgement<'a> {
                     )
                     .rows(rows)
             }
-            Grade::TooFew => finding(against_chance).advice(self.too_few_advice()),
-            _ if self.verdict.is_beyond_chance => finding(against_chance).advice(format!(
-                "The error is real ({}), but under the {} that would matter.",
-                direction_words(self.cx, self.verdict.direction),
-                self.cx.limits().excellent
+            Grade::TooFew => finding(against_chance).advice(format!(
+                "With {}, a true ECE as high as {} cannot be ruled out, where {tolerance} would matter. {}",
+                counted(self.binned.total.rows, "row"),
+                score(self.verdict.clearance.bound),
+                rows_would_do(self.verdict.clearance.rows_needed(self.binned.total.rows))
             )),
-            _ => finding(against_chance),
+            _ if self.verdict.is_beyond_chance => finding(against_chance).advice(format!(
+                "The error is real ({}), but under the {tolerance} that would matter. {}",
+                direction_words(self.cx, self.verdict.direction),
+                self.tested()
+            )),
+            _ => finding(against_chance).advice(self.tested()),
         }
+    }
+
+    /// What an all-clear rests on.
+    pub fn tested(&self) -> String {
+        let classes = match self.cx.predictions.model.classes() {
+            Some(_) => " of the top label. No single class shows a fault either",
+            None => "",
+        };
+        format!(
+            "Tests of the average, the slope and each range of predictions rule out an ECE over {}{classes}.",
+            score(self.verdict.clearance.bound)
+        )
+    }
+
+    fn without_skill(&self, unskilled: Unskilled) -> Finding {
+        let auc = ranked(self.cx).defined().ok().and_then(|ranked| ranked.auc.clone().ok());
+        let measure = match auc.filter(|_| self.is_binary()) {
+            Some(auc) => format!("the AUC is {}", score(auc.value)),
+            None => format!("the top label is right in {} of rows", percent(self.binned.total.observed())),
+        };
+        let (fault, advice) = match unskilled {
+            Unskilled::Misaligned => (
+                "Some classes are mostly predicted under another’s name",
+                "Check that the scores are in the order of the labels. No recalibration mends that.",
+            ),
+            Unskilled::Backwards => (
+                "Events get lower predictions than non-events",
+                "Check which outcome the predictions are for.",
+            ),
+            Unskilled::Chance => (
+                "The predictions do no better than repeating the base rate for every row",
+                "Check the order of the labels, and how outcomes were joined to predictions. If both are right, \
+                 the model needs retraining: recalibration cannot add information.",
+            ),
+        };
+        Finding::new(self.tone(), format!("{fault}: {measure}.")).advice(advice)
     }
 
     fn is_binary(&self) -> bool {
@@ -133,7 +201,13 @@ impl<'a> Judgement<'a> {
     /// The average where the error has one sign, and otherwise the bin that adds most to it.
     fn example(&self) -> (String, u64) {
         let is_shifted = matches!(self.verdict.direction, Direction::Understated | Direction::Overstated);
-        let heaviest = self.binned.bins.iter().max_by(|a, b| a.excess().abs().total_cmp(&b.excess().abs()));
+        let drawn = self.cx.diagram_binned();
+        let heaviest = drawn
+            .defined()
+            .unwrap_or(self.binned)
+            .bins
+            .iter()
+            .max_by(|a, b| a.excess().abs().total_cmp(&b.excess().abs()));
         let bin = heaviest.filter(|_| !is_shifted).unwrap_or(&self.binned.total);
         let (predicted, observed) = (percent(bin.predicted()), percent(bin.observed()));
         let text = match (self.is_binary(), is_shifted) {
@@ -147,19 +221,5 @@ impl<'a> Judgement<'a> {
             }
         };
         (text, bin.rows)
-    }
-
-    fn too_few_advice(&self) -> String {
-        let rows = counted(self.binned.total.rows, "row");
-        match self.binned.ece_estimate().interval {
-            Some((_, high)) if high > self.cx.limits().poor => format!(
-                "With {rows}, a true ECE as high as {} cannot be ruled out. Collect more outcomes, or use fewer bins.",
-                score(high)
-            ),
-            _ => format!(
-                "With {rows}, the rarer outcome could be twice as common as predicted without showing. \
-                 Collect more outcomes."
-            ),
-        }
     }
 }

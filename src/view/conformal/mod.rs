@@ -12,11 +12,13 @@ pub use phrases::size_label;
 pub(super) use terms::TERMS;
 
 use super::regression::marks::{nominal, percent};
+use super::subgroups::with_question;
 use super::tabs::pieces;
 use super::{Action, Control, Depth, Finding, Headline, Input, Locked, Piece, Step, Tab, Tile, Tone, Value};
 use crate::chart::Format;
 use crate::report::Context;
 use crate::report::conformal::{Evaluation, ROWS_TO_TELL, fitted};
+use crate::report::subgroups::is_suspect;
 use crate::settings::conformal::ALPHA;
 
 /// One threshold nearly always favours the commoner class, so the Overview speaks of a class only under this.
@@ -63,13 +65,17 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
     });
     let finding = match worst {
         _ if overall.is_flagged => Some(summary::finding(cx, &evaluation)),
-        Some(&(breakdown, name, slice)) => Some(groups::shortfall(fitted, breakdown, name, slice)),
+        Some(&(breakdown, name, slice)) => {
+            let column =
+                (!breakdown.is_by_class && is_suspect(cx, &breakdown.column)).then_some(&*breakdown.column);
+            Some(with_question(cx, groups::shortfall(fitted, breakdown, name, slice), column.as_slice()))
+        }
         None => None,
     };
     let mut tile =
         Tile::new("Conformal coverage", Value::of(overall.share().map(|share| share.value)), Format::Percent)
             .detail(format!("target: {}", nominal(fitted.alpha.complement().value())))
-            .tone(if finding.is_some() { Tone::Warning } else { Tone::Neutral })
+            .tone(if overall.is_flagged { Tone::Warning } else { Tone::Neutral })
             .term("coverage");
     if let Some((breakdown, name, slice)) =
         worst.or_else(|| ranked.iter().find(|(_, _, slice)| slice.rows >= ROWS_TO_TELL))

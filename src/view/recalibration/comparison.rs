@@ -36,7 +36,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let rows = methods.iter().map(|&method| row(cx, method, choice));
     let notes = [
         Some(
-            "The recommendation comes from the calibration rows alone, so the test rows judge it fairly."
+            "The fix is chosen on the calibration rows. The test rows judge it, and can only rule it out."
                 .into(),
         ),
         (cx.predictions.model.classes().is_some() && methods.contains(&Method::Platt)).then(|| {
@@ -88,6 +88,7 @@ fn standing(method: Method, choice: &Choice) -> Value {
     };
     match own.loss - best.loss {
         _ if method == choice.recommended => Value::Badge(Tone::Good, "recommended".into()),
+        behind if behind <= own.error && choice.veto.is_some() => Value::text("among the best"),
         behind if behind <= own.error => Value::text("as good, but less simple"),
         behind => Value::text(format!("{} behind the best", Format::Score.show(behind))),
     }

@@ -54,7 +54,10 @@ pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
     let method = choice.recommended;
     let detail = match (method, test_ece(cx, Method::None), test_ece(cx, method)) {
         (Method::None, ..) => "no fix clearly helps".into(),
-        (_, Ok(before), Ok(after)) => format!("test ECE from {} to {}", score(before), score(after)),
+        (_, Ok(before), Ok(after)) if after <= before => {
+            format!("test ECE from {} to {}", score(before), score(after))
+        }
+        (_, Ok(_), Ok(_)) => "lowers the test Brier score".into(),
         _ => "by cross-validation".into(),
     };
     let tile = Tile::new("Best fix", Value::text(name(method)), Format::Score)

@@ -36,6 +36,7 @@ fn describe(method: Method) -> (&'static str, &'static str) {
         Method::GroupTemperature => ("Temperature by group", "group-fix"),
         Method::GroupPlatt => ("Platt scaling by group", "group-fix"),
         Method::Multicalibration => ("Multicalibration", "multicalibration"),
+        Method::Line => ("Straight line", "shift-and-scale"),
         Method::Scale => ("Scaled spread", "recommended-fix"),
     }
 }

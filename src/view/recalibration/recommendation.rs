@@ -4,9 +4,9 @@ use super::names::{in_sentence, name};
 use crate::chart::{Chart, Format, Ink};
 use crate::predictions::SplitSource;
 use crate::report::Context;
-use crate::report::calibration::LEVEL;
+use crate::report::calibration::overall;
 use crate::report::recalibration::{
-    Choice, change, choice, fitted, judged, offered, requested, selected, test_auc,
+    Choice, Veto, change, choice, fitted, judged, offered, requested, selected, test_auc,
 };
 use crate::settings::general::SEED;
 use crate::settings::recalibration::RECALIBRATE;
@@ -67,8 +67,24 @@ pub(super) fn finding(cx: &Context, method: Method, choice: &Choice) -> Finding 
         return Finding::new(Tone::Neutral, format!("Use {}. {}", in_sentence(method), effect(cx, method)))
             .advice(reason);
     }
-    let is_off =
-        cx.binned().defined().is_ok_and(|binned| binned.judge(cx.limits(), LEVEL).is_miscalibrated());
+    if let Some(veto) = choice.veto {
+        let (text, advice) = match veto {
+            Veto::NoSkill => (
+                "No fix is recommended: the predictions do not follow these outcomes, so it would only hide that.",
+                "Check the order of the labels, and how outcomes were joined to predictions.",
+            ),
+            Veto::NoFault => (
+                "Leave it alone. These rows show no fault that matters.",
+                "A fix that is not needed only adds noise.",
+            ),
+            Veto::WorseOnTest => (
+                "No fix is recommended: the winner on the calibration rows does worse than none on the test rows.",
+                "The calibration rows are too few, or unlike the test rows. Refit on rows like those to come.",
+            ),
+        };
+        return Finding::new(Tone::Neutral, text).advice(advice);
+    }
+    let is_off = overall(cx).is_ok_and(|verdict| verdict.is_miscalibrated());
     let advice = if is_off {
         "The model is miscalibrated, but these calibration rows are too few, or too unlike the rest, to \
          show which fix helps. Collect more, or choose a method below."

@@ -8,9 +8,8 @@ use super::method_control;
 use crate::chart::{Chart, Format};
 use crate::predictions::Numeric;
 use crate::report::Context;
-use crate::report::regression::{JudgedFix, assessment, fitting_loss, methods, recommended, trial};
+use crate::report::regression::{Flaw, JudgedFix, fitting_loss, methods, overall, recommended, trial};
 use crate::settings::recalibration::RECALIBRATE;
-use crate::stats::calibration::Grade;
 
 use crate::report::metrics::{CRPS, Metric, NLL, PINBALL, RMSE};
 use crate::stats::recalibration::Method;
@@ -22,6 +21,7 @@ pub(super) fn method_name(method: Method) -> &'static str {
     match method {
         Method::None => "Leave it alone",
         Method::Scale => "Variance scaling",
+        Method::Line => "A straight line",
         _ => "Shift",
     }
 }
@@ -79,7 +79,11 @@ fn advice(cx: &Context, model: &Numeric, best: Method, chosen: Method) -> Findin
         return no_gain(cx, model, chosen);
     };
     let shift = number(fitted.adjustment.shift);
-    let mut advice = match best {
+    let advice = match best {
+        Method::Line => format!(
+            "Multiply each prediction by {}, then add {shift}.",
+            number(fitted.adjustment.mean_factor)
+        ),
         Method::Scale => format!(
             "Add {shift} to each mean and multiply each standard deviation by {}.",
             number(fitted.adjustment.sd_factor)
@@ -87,9 +91,6 @@ fn advice(cx: &Context, model: &Numeric, best: Method, chosen: Method) -> Findin
         _ if fitted.pinballs.is_empty() => format!("Add {shift} to each prediction."),
         _ => "Add to each quantile its own shift, as listed below.".into(),
     };
-    if fitted.change.as_ref().is_ok_and(|change| change.value >= 0.0) {
-        advice += " It won on the calibration rows but not on the test rows, so the two may differ.";
-    }
     let finding = Finding::new(Tone::Neutral, text).advice(advice);
     if chosen == best {
         finding
@@ -108,13 +109,20 @@ fn largest_gap(rates: &[Rate]) -> f64 {
 
 /// A proper score can barely move while the stated levels are put right, which some users need.
 fn no_gain(cx: &Context, model: &Numeric, chosen: Method) -> Finding {
-    let is_off = assessment(cx, model).verdict.is_some_and(|verdict| verdict.grade >= Grade::Miscalibrated);
+    let flaw = overall(cx, model).flaw;
+    let is_off = flaw == Some(Flaw::Claims);
     let method = fullest(model);
     let gap =
         |method| (*trial(cx, model, method)).as_ref().ok().map(|trial| largest_gap(trial.curves.finest()));
     let closes_gap = gap(Method::None).zip(gap(method)).is_some_and(|(before, after)| after < 0.7 * before);
     let Some(effect) = effect(cx, model, method).filter(|_| is_off && closes_gap) else {
-        let text = "Leave it alone: no fix did clearly better in cross-validation on the calibration rows.";
+        let text = match flaw {
+            None => "Leave it alone: these rows show no fault that matters.",
+            Some(Flaw::NoSkill) => {
+                "No fix is recommended: it would only flatten the predictions to the mean."
+            }
+            Some(_) => "No simple fix did clearly better, both in cross-validation and on the test rows.",
+        };
         return Finding::new(Tone::Neutral, text)
             .advice("For intervals with a guarantee, see the Conformal tab.");
     };

@@ -18,7 +18,7 @@ use super::{
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::recalibration::compared;
-use crate::report::regression::{assessment, methods, numeric, profiles, recommended};
+use crate::report::regression::{Flaw, assessment, methods, numeric, overall, profiles, recommended};
 use crate::report::uncertainty::lacks_noise;
 use crate::settings::recalibration::RECALIBRATE;
 use crate::stats::recalibration::Method;
@@ -50,13 +50,19 @@ pub(super) fn recalibration_steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
     ])
 }
 
+/// What an all-clear rests on.
+pub(super) fn tested(cx: &Context) -> Option<String> {
+    Some(verdict::tested(cx, numeric(cx)?))
+}
+
 pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
     let Some(model) = numeric(cx) else { return Headline::default() };
     let verdict = verdict::verdict(cx, model);
     let finding = (verdict.tone >= Tone::Warning).then(|| {
         let finding = Finding::new(verdict.tone, verdict::evidence(cx, model));
         // Members without variances need those, more than any fix.
-        let wants_fix = depth == Depth::Full && !lacks_noise(&cx.predictions);
+        let is_misjoined = overall(cx, model).flaw == Some(Flaw::Backwards);
+        let wants_fix = depth == Depth::Full && !is_misjoined && !lacks_noise(&cx.predictions);
         let fix = wants_fix.then(|| recommended(cx, model)).filter(|&method| method != Method::None);
         match fix.and_then(|method| fixes::effect(cx, model, method)) {
             Some(effect) => finding

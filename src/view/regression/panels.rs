@@ -7,7 +7,9 @@ use crate::chart::{Format, Shape};
 use crate::predictions::Numeric;
 use crate::report::Context;
 
-use crate::report::regression::{QuantileFit, assessment, crossed_rows, is_median, profiles, quantile_fits};
+use crate::report::regression::{
+    QuantileFit, assessment, crossed_rows, is_median, overall, profiles, quantile_fits,
+};
 use crate::settings::columns::LEVEL;
 use crate::stats::regression::hoeffding_bound;
 
@@ -19,10 +21,12 @@ pub(super) fn calibration(cx: &Context, model: &Numeric) -> Panel {
     let found = assessment(cx, model);
     let mut finding = verdict::verdict(cx, model);
     // A bare point prediction's evidence is its bias, which has the next panel.
-    let is_bare = found.verdict.is_none() && model.interval.is_none();
+    let is_bare = found.verdict.is_none() && model.interval.is_none() && finding.tone == Tone::Good;
     finding.text += &if is_bare { ".".into() } else { format!(". {}", evidence(cx, model)) };
     if finding.tone >= Tone::Warning {
         finding.advice = verdict::remedy(cx, model).into();
+    } else {
+        finding.advice = verdict::tested(cx, model);
     }
     let mut controls = Vec::new();
     match &model.interval {
@@ -33,9 +37,9 @@ pub(super) fn calibration(cx: &Context, model: &Numeric) -> Panel {
         None if model.sd.is_some() => controls.extend(cx.get(&LEVEL).is_none().then(|| alpha_control(cx))),
         None if model.inner_quantiles().is_empty() => {
             let action = Action::new("Add intervals").go(Tab::Conformal, "conformal");
-            finding = finding
-                .advice("These predictions state no uncertainty, so only their bias can be judged.")
-                .action(action);
+            finding.advice +=
+                " These predictions state no uncertainty, so only their bias and slope can be judged.";
+            finding = finding.action(action);
         }
         _ => {}
     }
@@ -82,9 +86,11 @@ pub(super) fn bias(cx: &Context, model: &Numeric) -> Option<Panel> {
             number(shift.value.powi(2))
         ),
     };
-    let finding =
-        Finding::new(if found.is_biased { Tone::Warning } else { Tone::Neutral }, bias_sentence(&found))
-            .advice(advice);
+    let finding = Finding::new(
+        if overall(cx, model).is_biased { Tone::Warning } else { Tone::Neutral },
+        bias_sentence(&found),
+    )
+    .advice(advice);
     let spreads =
         found.z_spread.as_ref().ok().and_then(|&z_spread| charts::spreads(&profiles.spreads, z_spread));
     let bound = hoeffding_bound(&model.y, point, cx.predictions.rows()).map(|bound| {

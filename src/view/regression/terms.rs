@@ -12,7 +12,7 @@ pub(in crate::view) const TERMS: &[Term] = &[
             "The levels are those in the file. A mean and a standard deviation are read as a Gaussian and \
              checked at 5%, 10% and so on to 95%.",
             "Each quantile, and each central interval between two, gets a two-sided binomial test, and the \
-             tests share 5%. The model is called miscalibrated when a gap is beyond chance and also over \
+             tests share 5% with those along the prediction. The model is called miscalibrated when a gap is beyond chance and also over \
              0.02, or a tail holds twice or half what it should. Over 0.10 is poor. A gap that is explained \
              by outcomes equal to their quantile does not count.",
             "An interval given only by its two ends is judged on its coverage alone. Where errors persist \
@@ -58,10 +58,11 @@ pub(in crate::view) const TERMS: &[Term] = &[
              deviation by one factor.",
         method: &[
             "The shift gives the mean and each quantile its own constant. Variance scaling takes the \
-             constant and the factor that together maximise the Gaussian likelihood.",
+             constant and the factor that together maximise the Gaussian likelihood. A straight line, for a \
+             point prediction, is fitted by least squares.",
             "The recommendation comes from two-fold cross-validation within the calibration rows, on log \
              loss, pinball loss or squared error as the columns allow. A fix must beat the simpler one \
-             beyond noise. Test rows only judge.",
+             beyond noise. Test rows can only rule it out.",
         ],
     },
     Term {

@@ -5,24 +5,21 @@ use crate::chart::Format;
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::metrics::Metric;
-use crate::report::regression::{Assessment, assessment, intervals, is_median, losses};
+use crate::report::regression::{Assessment, Flaw, assessment, intervals, is_median, losses, overall};
 use crate::report::uncertainty::lacks_noise;
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{Claim, Fault, Rate, Verdict};
+use crate::view::words::rows_would_do;
 use crate::view::{Finding, Tile, Tone, Value};
 
 /// A few words, with no full stop.
 pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
     let found = assessment(cx, model);
-    let (tone, text) = match found.verdict {
-        Some(Verdict { grade: Grade::Excellent, .. }) => (Tone::Good, "Well calibrated overall".into()),
-        Some(Verdict { grade: Grade::Good, .. }) => {
-            (Tone::Good, "Calibrated, as far as these rows can show".into())
-        }
-        Some(Verdict { grade: Grade::TooFew, .. }) => (Tone::Neutral, "Too few rows to tell".into()),
-        Some(Verdict { grade, fault, .. }) => {
-            let (tone, far) =
-                if grade == Grade::Poor { (Tone::Critical, "far ") } else { (Tone::Warning, "") };
+    let overall = overall(cx, model);
+    let (tone, far) =
+        if overall.grade == Grade::Poor { (Tone::Critical, "far ") } else { (Tone::Warning, "") };
+    let (tone, text) = match (overall.flaw, found.verdict) {
+        (Some(Flaw::Claims), Some(Verdict { fault, .. })) => {
             let text = match fault {
                 Fault::TooNarrow => format!("Overconfident: intervals are {far}too narrow"),
                 Fault::TooWide => format!("Underconfident: intervals are {far}too wide"),
@@ -34,17 +31,30 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
             };
             (tone, text)
         }
-        None => match &found.mean_shift {
-            Ok(shift) if found.is_biased => (
-                Tone::Warning,
-                format!("Biased: predictions run too {}", if shift.value > 0.0 { "low" } else { "high" }),
-            ),
-            _ if model.interval.is_some() => {
-                (Tone::Neutral, "Intervals with no stated level to judge them by".into())
-            }
-            _ if found.could_show_bias => (Tone::Good, "No clear bias overall".into()),
-            _ => (Tone::Neutral, "Too few rows to tell".into()),
-        },
+        (Some(Flaw::Backwards), _) => (tone, "The predictions run backwards".into()),
+        (Some(Flaw::NoSkill), _) => (tone, "No better than the mean".into()),
+        (Some(Flaw::Slope), _) => {
+            let is_timid = overall.line.as_ref().is_ok_and(|line| line.slope.value > 1.0);
+            (
+                tone,
+                format!("Miscalibrated: predictions vary too {}", if is_timid { "little" } else { "much" }),
+            )
+        }
+        (Some(Flaw::Part(..)), _) => {
+            (tone, "Right on average, but not at every level of the prediction".into())
+        }
+        (Some(_), _) => {
+            let is_low = found.mean_shift.as_ref().is_ok_and(|shift| shift.value > 0.0);
+            (tone, format!("Biased: predictions run too {}", if is_low { "low" } else { "high" }))
+        }
+        (None, None) if model.interval.is_some() => {
+            (Tone::Neutral, "Intervals with no stated level to judge them by".into())
+        }
+        _ if overall.grade == Grade::TooFew => (Tone::Neutral, "Too few rows to tell".into()),
+        _ if overall.is_no_better => (Tone::Neutral, "No clear fault, but no better than the mean".into()),
+        (None, None) => (Tone::Good, "No clear bias overall".into()),
+        _ if overall.grade == Grade::Good => (Tone::Good, "Calibrated, as far as these rows can show".into()),
+        _ => (Tone::Good, "Well calibrated overall".into()),
     };
     Finding::new(tone, text)
 }
@@ -66,21 +76,71 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
         let level = (*given).as_ref().and_then(|given| given.level);
         level.is_some_and(|level| (level.value() - rate.nominal).abs() < 1e-9)
     };
-    let worst = found.verdict.and_then(|verdict| match verdict.worst {
-        Claim::Interval(rate) => (!is_own(rate)).then(|| holds(rate)),
-        Claim::Quantile(rate) => Some(format!(
+    let says = |claim: Claim| match claim {
+        Claim::Interval(rate) => holds(rate),
+        Claim::Quantile(rate) => format!(
             "The {} quantiles have {} of outcomes at or under them.",
             nominal(rate.nominal),
             percent(rate.observed.value)
+        ),
+    };
+    let overall = overall(cx, model);
+    let worst = match (overall.flaw, &overall.line) {
+        (Some(Flaw::Part(part, claim)), _) => Some(format!(
+            "The fault is largest for the {} predictions. {} Over all rows, it averages out.",
+            ["lowest", "low to middle", "middle to high", "highest"][part],
+            says(claim)
         )),
+        (Some(Flaw::Backwards | Flaw::NoSkill | Flaw::Slope), Ok(line)) => Some(format!(
+            "Outcomes move by {} for each unit of prediction, where they should move by 1.",
+            number(line.slope.value)
+        )),
+        _ => (found.verdict.map(|verdict| verdict.worst))
+            .filter(|claim| !matches!(claim, Claim::Interval(rate) if is_own(*rate)))
+            .map(says),
+    };
+    let bias = (overall.flaw == Some(Flaw::Bias) || (worst.is_none() && own.is_none()))
+        .then(|| bias_sentence(&found));
+    let base =
+        overall.is_no_better.then(|| "Always predicting the mean outcome would do at least as well.".into());
+    let own = own.filter(|_| !matches!(overall.flaw, Some(Flaw::Part(..))));
+    [worst, bias, own, base].into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// Where no fault is found: what the rows rule out, or how many would do.
+pub(super) fn tested(cx: &Context, model: &Numeric) -> String {
+    let (overall, claims) = (overall(cx, model), assessment(cx, model).verdict);
+    if overall.grade == Grade::TooFew {
+        return rows_would_do(overall.clearance.and_then(|own| own.rows_needed(cx.predictions.rows_used())));
+    }
+    let levels = claims.map(|verdict| {
+        let gap = percent((2.0 * cx.limits().excellent).max(verdict.clearance.bound));
+        format!(
+            "Tests of each stated level rule out a gap over {gap}, and find no fault along the prediction."
+        )
     });
-    let bias = (found.verdict.is_none() && (found.is_biased || own.is_none())).then(|| bias_sentence(&found));
-    [worst, bias, own].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    let means = overall.mean_bound.map(|bound| {
+        format!(
+            "Tests of the mean and the slope rule out a systematic error over {} of the RMSE.",
+            percent(bound)
+        )
+    });
+    levels.into_iter().chain(means).collect::<Vec<_>>().join(" ")
 }
 
 /// What to do about a bad verdict when no simple fix is recommended.
 pub(super) fn remedy(cx: &Context, model: &Numeric) -> &'static str {
-    match assessment(cx, model).verdict.map(|verdict| verdict.fault) {
+    let flaw = overall(cx, model).flaw;
+    match assessment(cx, model).verdict.map(|verdict| verdict.fault).filter(|_| flaw == Some(Flaw::Claims)) {
+        None if matches!(flaw, Some(Flaw::Backwards | Flaw::NoSkill)) => {
+            "Check the sign of the predictions, and how outcomes were joined to them."
+        }
+        None if flaw == Some(Flaw::Slope) => {
+            "A straight line, fitted to the outcomes, puts the predictions on the right scale."
+        }
+        None if flaw != Some(Flaw::Bias) => {
+            "The stated uncertainty must follow the prediction. One fix for all rows will not do."
+        }
         Some(Fault::TooNarrow) if lacks_noise(&cx.predictions) => {
             "With no variance for each member, the spread is only their disagreement and leaves out the \
              noise. Add their variances, or use conformal intervals."
@@ -129,7 +189,7 @@ pub(super) fn tiles(cx: &Context, model: &Numeric) -> Vec<Tile> {
         let stated = given
             .level
             .map_or("level not stated".into(), |level| format!("stated: {}", nominal(level.value())));
-        let is_off = found.verdict.is_some_and(|verdict| verdict.grade >= Grade::Miscalibrated)
+        let is_off = overall(cx, model).flaw == Some(Flaw::Claims)
             && given.rate.is_some_and(|rate| rate.matters(cx.limits().excellent) && rate.p_value() < 0.05);
         let tile = Tile::new("Interval coverage", Value::of(&given.coverage), Format::Percent)
             .detail(format!("{stated} · mean width {}", Value::of(&given.width).show(Format::Number)))
@@ -143,7 +203,8 @@ pub(super) fn tiles(cx: &Context, model: &Numeric) -> Vec<Tile> {
         let tile = Tile::new("Mean gap", Value::of(&found.mean_shift), Format::Number)
             .detail("outcome − prediction");
         tiles.push(
-            tile.tone(if found.is_biased { Tone::Warning } else { Tone::Neutral }).term("mean-consistency"),
+            tile.tone(if overall(cx, model).is_biased { Tone::Warning } else { Tone::Neutral })
+                .term("mean-consistency"),
         );
     }
     tiles

@@ -20,7 +20,7 @@ pub(super) fn gaps(cx: &Context, survey: &Survey) -> Chart {
     let shown = ranked.iter().take(MOST_GAPS).ordered_by(by_gap).collect_vec();
     let points = shown.iter().enumerate().map(|(place, Group { assessment, conditions, .. })| {
         let point = Point::new(assessment.gap.value, place as f64).interval(assessment.gap.interval);
-        point.rows(assessment.rows).group(conditions.0.clone()).tone(tone(cx, assessment))
+        point.rows(assessment.rows).group(conditions.0.clone()).tone(tone(assessment))
     });
     let which = if shown.len() < ranked.len() {
         format!("The {MOST_GAPS} of {} with most sign of a fault", counted(ranked.len() as u64, "group"))
@@ -94,9 +94,7 @@ pub(super) fn heat_map(cx: &Context, survey: &Survey, open: &Group) -> Option<Ch
             |names: &[String], side: usize| names.iter().position(|name| *name == conditions.0[side].1);
         let point = Point::new(place(&across, 1)? as f64, place(&down, 0)? as f64);
         Some(
-            Point { value: Some(assessment.gap.value), ..point }
-                .rows(assessment.rows)
-                .tone(tone(cx, assessment)),
+            Point { value: Some(assessment.gap.value), ..point }.rows(assessment.rows).tone(tone(assessment)),
         )
     };
     let (words, points) = (Vocabulary::of(cx), cells.iter().filter_map(point).collect_vec());

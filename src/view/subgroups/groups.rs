@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::charts;
 use super::phrases::{advice, finding};
+use super::question::{doubted, with_question};
 use super::table::{self, Columns};
 use crate::report::Context;
 use crate::report::subgroups::{
@@ -66,7 +67,13 @@ fn no_groups(cx: &Context) -> Finding {
 
 fn findings(cx: &Context, survey: &Survey) -> Vec<Finding> {
     let noun = if cx.is_fixed() { "test row" } else { "row" };
-    let describe = |group: &Group| finding(cx, &group.conditions, &group.assessment, noun);
+    let describe = |group: &Group| {
+        with_question(
+            cx,
+            finding(cx, &group.conditions, &group.assessment, noun),
+            &doubted(cx, &group.conditions, false),
+        )
+    };
     match survey.distinct_failures().split_first() {
         Some((worst, rest)) => {
             let rest = rest.iter().take(MOST_FINDINGS - 1).map(|group| describe(group));

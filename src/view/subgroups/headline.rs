@@ -1,6 +1,7 @@
 //! What the Overview says about groups: only those that are served clearly worse than the rest.
 
 use super::phrases::{advice, finding, tone, whom};
+use super::question::{doubted, proviso, with_question};
 use super::slices::set_aside_finding;
 use crate::chart::Format;
 use crate::report::Context;
@@ -16,6 +17,7 @@ struct Failure<'a> {
     assessment: &'a Assessment,
     noun: &'static str,
     action: Action,
+    doubted: Vec<&'a str>,
 }
 
 pub fn headline(cx: &Context, depth: Depth) -> Headline {
@@ -26,6 +28,7 @@ pub fn headline(cx: &Context, depth: Depth) -> Headline {
             conditions: &group.conditions,
             assessment: &group.assessment,
             noun: "row",
+            doubted: doubted(cx, &group.conditions, false),
             action: (Action::new("See the group").set(&FOCUS, group.conditions.key()).set(&AFTER_FIX, "no"))
                 .go(Tab::Subgroups, "groups"),
         })
@@ -38,6 +41,7 @@ pub fn headline(cx: &Context, depth: Depth) -> Headline {
         conditions: &slice.conditions,
         assessment: &slice.assessment,
         noun: "held-out row",
+        doubted: doubted(cx, &slice.conditions, true),
         action: Action::new("See the slice").go(Tab::Subgroups, "slices"),
     }));
     let worst = failures.first();
@@ -49,10 +53,11 @@ pub fn headline(cx: &Context, depth: Depth) -> Headline {
     let findings = failures.iter().take(MOST_FINDINGS).map(|failure| failure.finding(cx));
     Headline {
         verdict: worst.map(|worst| {
-            Finding::new(tone(cx, worst.assessment), whom(worst.conditions)).rows(worst.assessment.rows)
+            Finding::new(tone(worst.assessment), whom(worst.conditions) + &proviso(&worst.doubted))
+                .rows(worst.assessment.rows)
         }),
         findings: findings.chain(slices.iter().filter_map(|slices| hidden_groups(cx, slices))).collect(),
-        tiles: worst.map(|worst| worst.tile(cx)).or(none_stands_out).into_iter().collect(),
+        tiles: worst.map(|worst| worst.tile()).or(none_stands_out).into_iter().collect(),
         chart: None,
     }
 }
@@ -65,12 +70,11 @@ fn hidden_groups(cx: &Context, slices: &Slices) -> Option<Finding> {
 
 impl Failure<'_> {
     fn finding(&self, cx: &Context) -> Finding {
-        finding(cx, self.conditions, self.assessment, self.noun)
-            .advice(advice(self.assessment))
-            .action(self.action.clone())
+        let finding = finding(cx, self.conditions, self.assessment, self.noun);
+        with_question(cx, finding.advice(advice(self.assessment)).action(self.action.clone()), &self.doubted)
     }
 
-    fn tile(&self, cx: &Context) -> Tile {
+    fn tile(&self) -> Tile {
         let tile = match &self.assessment.detail {
             Detail::Events { binned, noise, .. } => {
                 Tile::new("Worst group's ECE", Value::of(binned.ece()), Format::Score)
@@ -89,6 +93,6 @@ impl Failure<'_> {
                     .detail(whom(self.conditions))
             }
         };
-        tile.tone(tone(cx, self.assessment)).term("group-verdict").rows(self.assessment.rows)
+        tile.tone(tone(self.assessment)).term("group-verdict").rows(self.assessment.rows)
     }
 }

@@ -5,6 +5,7 @@ mod fairness;
 mod groups;
 mod headline;
 mod phrases;
+mod question;
 mod slices;
 mod table;
 mod terms;
@@ -12,6 +13,7 @@ mod tradeoff;
 
 pub(super) use headline::headline;
 pub use phrases::{Vocabulary, condition, finding, whom};
+pub(super) use question::with_question;
 pub(super) use terms::TERMS;
 
 use super::{Action, Locked, Step};

@@ -65,10 +65,10 @@ fn fault(cx: &Context, assessment: &Assessment) -> &'static str {
     }
 }
 
-pub(super) fn tone(cx: &Context, assessment: &Assessment) -> Tone {
+pub(super) fn tone(assessment: &Assessment) -> Tone {
     match &assessment.detail {
         _ if assessment.standing != Standing::StandsOut => Tone::Neutral,
-        Detail::Events { binned, .. } if binned.ece() > cx.limits().poor => Tone::Critical,
+        Detail::Events { is_poor: true, .. } => Tone::Critical,
         _ => Tone::Warning,
     }
 }
@@ -78,7 +78,7 @@ pub(super) fn badge(cx: &Context, assessment: &Assessment) -> Value {
         Standing::TooFew => Value::Badge(Tone::Neutral, "too few to tell".into()),
         Standing::Fine => Value::Badge(Tone::Good, "no clear fault".into()),
         Standing::LikeTheRest => Value::Badge(Tone::Neutral, "off, like the rest".into()),
-        Standing::StandsOut => Value::Badge(tone(cx, assessment), fault(cx, assessment).into()),
+        Standing::StandsOut => Value::Badge(tone(assessment), fault(cx, assessment).into()),
     }
 }
 
@@ -100,7 +100,7 @@ pub fn finding(cx: &Context, conditions: &Conditions, assessment: &Assessment, n
         )
     };
     let text = match &assessment.detail {
-        Detail::Events { binned, noise, direction } => {
+        Detail::Events { binned, noise, direction, .. } => {
             let ece = format!(
                 "ECE {}, against {} by chance",
                 Format::Score.show(binned.ece()),
@@ -123,7 +123,7 @@ pub fn finding(cx: &Context, conditions: &Conditions, assessment: &Assessment, n
             format!("{means}: off by {} on average.", words.value.show(assessment.gap.value.abs()))
         }
     };
-    Finding::new(tone(cx, assessment), text).rows(assessment.rows)
+    Finding::new(tone(assessment), text).rows(assessment.rows)
 }
 
 pub(super) fn advice(assessment: &Assessment) -> &'static str {

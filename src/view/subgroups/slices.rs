@@ -1,6 +1,7 @@
 //! The panel on what the slice search found.
 
 use super::phrases::{finding, whom};
+use super::question::{doubted, with_question};
 use super::table;
 use crate::chart::Format;
 use crate::report::Context;
@@ -15,7 +16,7 @@ pub(super) fn panels(cx: &Context) -> Vec<Piece> {
     let slices = cx.section::<Slices>();
     let errors = slices.confirmed.iter().map(|slice| slice_finding(cx, slice));
     let findings = (errors.chain(nothing_found(&slices)))
-        .chain(coverage_findings(&cx.section::<CoverageSlices>()))
+        .chain(coverage_findings(cx, &cx.section::<CoverageSlices>()))
         .chain(set_aside_finding(cx, &slices.set_aside));
     let mut panel =
         findings.fold(Panel::new("slices", "What does a search find on its own?"), Panel::finding);
@@ -38,7 +39,8 @@ pub(super) fn panels(cx: &Context) -> Vec<Piece> {
 fn slice_finding(cx: &Context, slice: &Slice) -> Finding {
     let survey = survey(cx);
     if !survey.as_ref().as_ref().is_ok_and(|survey| survey.singles_out(&slice.conditions)) {
-        return finding(cx, &slice.conditions, &slice.assessment, "held-out row");
+        let finding = finding(cx, &slice.conditions, &slice.assessment, "held-out row");
+        return with_question(cx, finding, &doubted(cx, &slice.conditions, true));
     }
     let text = format!(
         "With no guidance, the search also arrives at {}, and confirms it on {}.",
@@ -61,7 +63,7 @@ fn nothing_found(slices: &Slices) -> Option<Finding> {
     }
 }
 
-fn coverage_findings(slices: &CoverageSlices) -> Vec<Finding> {
+fn coverage_findings(cx: &Context, slices: &CoverageSlices) -> Vec<Finding> {
     let target = Format::Percent.show(slices.target.value());
     let mut findings = Vec::new();
     for slice in &slices.confirmed {
@@ -71,7 +73,11 @@ fn coverage_findings(slices: &CoverageSlices) -> Vec<Finding> {
             whom(&slice.conditions),
             counted(slice.rows, "held-out row"),
         );
-        findings.push(Finding::new(Tone::Warning, text).rows(slice.rows));
+        findings.push(with_question(
+            cx,
+            Finding::new(Tone::Warning, text).rows(slice.rows),
+            &doubted(cx, &slice.conditions, true),
+        ));
     }
     if let Some(first) = findings.first_mut() {
         first.advice =

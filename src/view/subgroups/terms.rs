@@ -63,12 +63,11 @@ pub const TERMS: &[Term] = &[
         short: "A column recorded after the event, such as a game's score, picks out rows by their outcome. Any \
                 model looks wrong on such rows.",
         method: &[
-            "Among rows with like predictions, a column is set aside if it explains over 15% of the variance of \
-             y − p, if one of its values all but rules an outcome out, or if it follows the true class where the \
-             classifier is wrong. For a number, the limits are 50% of the errors' variance and 70% of the \
-             variance of their size.",
-            "A weak leak can pass, and a very large true failure can be caught. Only you know when each column \
-             was recorded.",
+            "A column is set aside only if it restates the outcome or the error. It is suspect if it explains \
+             over 15% of the variance of y − p (50% for a number), or if one of its values all but rules an \
+             outcome out.",
+            "The rows cannot tell a suspect column from a group that the model fails badly, so its findings are \
+             shown with the question. Only you know when each column was recorded.",
         ],
     },
     Term {

@@ -41,8 +41,8 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     });
     let is_exact = cx.predictions.weight.is_none() && cx.predictions.cluster.is_none();
     let caveat = (!is_exact).then(|| {
-        "The certificate cannot use weights or clusters: it is for independent \
-         rows of equal weight. The test figures use them."
+        "The certificate counts one seeded row of each cluster, and uses no weights. The test figures use every \
+         row, with its weight."
             .to_owned()
     });
     let panel = panel

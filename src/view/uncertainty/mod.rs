@@ -14,7 +14,7 @@ use super::tabs::pieces;
 use super::{Action, Depth, Finding, Headline, Locked, Panel, Piece, Step, Tab, Tile, Tone, Value};
 use crate::chart::Format;
 use crate::report::Context;
-use crate::report::uncertainty::{Summary, can_abstain, has_epistemic};
+use crate::report::uncertainty::{Summary, can_abstain, has_epistemic, never_differ};
 
 pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
     let (splits, abstains) = (has_epistemic(&cx.predictions), can_abstain(cx));
@@ -42,6 +42,9 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
         (
             splits,
             Step::quick("Choosing rows to label", &["label-next", "label-next-rows"], |cx| {
+                if never_differ(cx) {
+                    return Vec::new();
+                }
                 pieces([labelling::panel(cx)])
                     .into_iter()
                     .chain(labelling::list(cx).map(Piece::private))
@@ -80,6 +83,9 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
     }
     let summary = cx.section::<Summary>();
     let means = &summary.overall;
+    if never_differ(cx) {
+        return Headline { findings: vec![parts::finding(cx, means)], ..Headline::default() };
+    }
     let tile = match means.epistemic_share() {
         Ok(share) => {
             Tile::new("Epistemic share", Value::of(share), Format::Percent).detail("of all uncertainty")

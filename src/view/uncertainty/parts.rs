@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::phrases::{charted, group_clause, group_label, is_numeric, part_meanings};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
-use crate::report::uncertainty::{Density, InGroup, Means, Spread, Summary, spread};
+use crate::report::uncertainty::{Density, InGroup, Means, Spread, Summary, never_differ, spread};
 use crate::stats::regression::Histogram;
 use crate::stats::{Estimate, Maybe};
 use crate::view::regression::marks::{number, percent};
@@ -15,6 +15,13 @@ const PARTS: [&str; 3] = ["Total", "Aleatoric", "Epistemic"];
 const INKS: [Ink; 3] = [Ink::Muted, Ink::Series(1), Ink::Accent];
 
 pub(super) fn finding(cx: &Context, means: &Means) -> Finding {
+    if never_differ(cx) {
+        return Finding::new(
+            Tone::Warning,
+            "The members never differ, so they measure no ignorance. That does not mean there is none.",
+        )
+        .advice("Check that dropout was on when predicting, and that each member had its own seed.");
+    }
     let Ok(share) = means.epistemic_share() else {
         let text = match (&means.aleatoric, &means.epistemic) {
             (Err(reason), Ok(epistemic)) => format!(
@@ -130,7 +137,7 @@ pub(super) fn groups(cx: &Context) -> Option<Panel> {
     let charts = [(2, (|means| &means.epistemic) as Pick), (1, |means| &means.aleatoric)]
         .into_iter()
         .filter_map(|(part, pick)| group_chart(&summary, part, pick));
-    (!summary.groups.is_empty()).then(|| panel.charts(charts))
+    (!summary.groups.is_empty() && !never_differ(cx)).then(|| panel.charts(charts))
 }
 
 pub(super) type Pick = fn(&Means) -> &Maybe<Estimate>;

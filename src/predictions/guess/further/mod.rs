@@ -1,6 +1,7 @@
 //! The roles beside the prediction and its outcome.
 
 mod auxiliary;
+mod entities;
 mod groups;
 mod rivals;
 mod stacking;
@@ -32,6 +33,7 @@ pub fn after(
     rivals::other_outcome(reading, ranking, survey, roles);
     auxiliary::count(reading, survey, roles)?;
     auxiliary::time(reading, survey, roles);
+    entities::guess(reading, survey, roles);
     groups::guess(reading, survey, roles);
     Ok(())
 }

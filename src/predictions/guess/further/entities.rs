@@ -1,0 +1,114 @@
+//! Guesses the cluster: an identifier that repeats, with errors that are alike within its values.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use crate::Choice;
+use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::{Profile, Survey};
+use crate::predictions::read::case_ids;
+use crate::predictions::roles::{Notice, Roles};
+use crate::settings::columns::*;
+use crate::stats::{part_of, quantile_cuts};
+
+const INDIVIDUALS: &str = "patient subject participant person user customer client borrower obligor account \
+     household student speaker mrn pid";
+/// With fewer values a column is a group, unless it is named for individuals.
+const FEWEST_VALUES: u32 = 21;
+const FEWEST_INDIVIDUALS: u32 = 5;
+const MOST_ROWS: usize = 20_000;
+const STRATA: usize = 10;
+/// One-sided 1%.
+const BEYOND_CHANCE: f64 = 2.33;
+const DESIGN_EFFECT_THAT_MATTERS: f64 = 1.1;
+
+pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
+    // In a long file, one case has many rows.
+    if !roles.is_open(&CLUSTER) || roles.has_any(&[&MEMBER_ID, &CLASS_ID, &QUANTILE_LEVEL]) {
+        return;
+    }
+    let is_named =
+        |column: &Profile| column.name.ends_with("id uuid key") || column.name.ends_with(INDIVIDUALS);
+    let columns = survey.free_where(roles, |column| is_named(column) && repeats(column, survey));
+    let effects = columns
+        .iter()
+        .filter_map(|column| Some((column.title(), design_effect(column, reading, survey, roles)?)));
+    let Some((name, _)) = effects.max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
+    roles.assign(&CLUSTER, [name]);
+    let text = format!(
+        "Rows with the same “{name}” have like errors, so tests and intervals take them as one cluster."
+    );
+    roles
+        .notices
+        .push(Notice::note(text).or(Choice::new("Take the rows as independent", [(CLUSTER.name, "")])));
+}
+
+/// From the sampled rows and the next of each, so that a unique identifier is never read whole.
+fn repeats(column: &Profile, survey: &Survey) -> bool {
+    let rows = survey.sampled.iter().flat_map(|&row| [row as usize, row as usize + 1]).dedup();
+    let mut seen = FxHashSet::default();
+    rows.filter(|&row| row < survey.table.rows()).any(|row| !seen.insert(column.column.text(row)))
+}
+
+/// The factor by which these clusters raise the variance of the mean error, if it is beyond chance and matters.
+fn design_effect(column: &Profile, reading: &Candidate, survey: &Survey, roles: &Roles) -> Option<f64> {
+    let all = (0..survey.table.rows() as u32).collect_vec();
+    // A row with no cluster would be skipped, which a guess must not cause.
+    if all.iter().any(|&row| column.column.is_missing(row as usize)) {
+        return None;
+    }
+    let ids = case_ids(&[column.column], &all);
+    let count = ids.iter().max()? + 1;
+    if count < if column.name.has(INDIVIDUALS) { FEWEST_INDIVIDUALS } else { FEWEST_VALUES } {
+        return None;
+    }
+    let step = (all.len().div_ceil(MOST_ROWS) as u32).min(count.div_ceil(100));
+    let models = roles.column(&MODEL).map(|model| case_ids(&[model], &all));
+    let is_taken = |&row: &u32| {
+        ids[row as usize].is_multiple_of(step) && models.as_ref().is_none_or(|own| own[row as usize] == 0)
+    };
+    let rows = all.iter().copied().filter(is_taken).collect_vec();
+    let mut sums = vec![[0.0; 3]; count as usize];
+    for (&row, error) in
+        rows.iter().zip(errors(reading, &rows, survey, roles)?).filter(|(_, error)| error.is_finite())
+    {
+        let [sum, squares, fourths] = &mut sums[ids[row as usize] as usize];
+        (*sum, *squares, *fourths) = (*sum + error, *squares + error * error, *fourths + error.powi(4));
+    }
+    // The sum of products over pairs within clusters, and its variance if the errors were independent.
+    let total = |term: fn(&[f64; 3]) -> f64| sums.iter().map(term).sum::<f64>();
+    let (pairs, variance) =
+        (total(|own| own[0] * own[0] - own[1]), total(|own| 2.0 * (own[1] * own[1] - own[2])));
+    let effect = 1.0 + pairs / total(|own| own[1]);
+    (pairs > BEYOND_CHANCE * variance.sqrt() && effect > DESIGN_EFFECT_THAT_MATTERS).then_some(effect)
+}
+
+/// Each row's outcome, less what is usual for like predictions. That needs neither the scale nor the positive class.
+fn errors(reading: &Candidate, rows: &[u32], survey: &Survey, roles: &Roles) -> Option<Vec<f64>> {
+    let on_rows = |own: &Profile| {
+        let numbers = own.column.numbers(&roles.settings).ok().filter(|_| own.has_numbers())?;
+        Some(rows.iter().map(|&row| numbers.values[row as usize]).collect_vec())
+    };
+    let (outcome, label) = (*reading.outcome.first()?, survey.of(roles, &PREDICTED));
+    let predicted =
+        reading.columns.iter().find_map(|own| on_rows(own)).unwrap_or_else(|| vec![0.0; rows.len()]);
+    let values = if reading.is_number() {
+        on_rows(outcome)?.iter().zip(&predicted).map(|(y, predicted)| y - predicted).collect_vec()
+    } else {
+        let levels = outcome.levels()?;
+        let value = |&row: &u32| match label {
+            _ if outcome.column.is_missing(row as usize) => f64::NAN,
+            Some(label) => f64::from(label.column.text(row as usize) == outcome.column.text(row as usize)),
+            None => f64::from(levels.at(row) % 2),
+        };
+        rows.iter().map(value).collect_vec()
+    };
+    let cuts = quantile_cuts(predicted.iter().copied().filter(|value| value.is_finite()), STRATA);
+    let mut strata = vec![(0.0, 0.0); cuts.len() + 1];
+    for (value, &predicted) in values.iter().zip(&predicted).filter(|(value, _)| value.is_finite()) {
+        let (sum, count) = &mut strata[part_of(&cuts, predicted)];
+        (*sum, *count) = (*sum + value, *count + 1.0);
+    }
+    let usual = predicted.iter().map(|&predicted| strata[part_of(&cuts, predicted)]);
+    Some(values.iter().zip(usual).map(|(value, (sum, count))| value - sum / count).collect())
+}

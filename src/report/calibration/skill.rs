@@ -1,0 +1,78 @@
+//! Whether the predictions have anything to do with the outcomes beside them.
+
+use rustc_hash::FxHashMap;
+
+use super::{Scores, ranked};
+use crate::predictions::Model;
+use crate::report::Context;
+use crate::stats::tails::wilson;
+use crate::stats::{Defined, Estimate, Rows};
+
+/// A class is taken for another only on this many rows.
+const LEAST_SWAPPED: f64 = 10.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unskilled {
+    /// It ranks no better than chance.
+    Chance,
+    /// It ranks worse than chance.
+    Backwards,
+    /// Some classes are predicted well, but under one another's names.
+    Misaligned,
+}
+
+/// Only where the rows rule out a useful model.
+pub fn unskilled(cx: &Context) -> Option<Unskilled> {
+    *cx.cached("", || {
+        let rows = cx.predictions.rows();
+        match &cx.predictions.model {
+            // A Brier score barely moves with rare events however well they are ranked, so these go by AUC.
+            Model::Binary(_) => by_auc(*ranked(cx).defined().ok()?.auc.as_ref().ok()?),
+            Model::Classes(classes) => {
+                let scores = cx.section::<Scores>();
+                let (base, brier) = scores.base_brier.zip(scores.brier.clone().ok())?;
+                by_labels(rows, &classes.y, &classes.predicted, classes.names.len())
+                    .filter(|&found| found == Unskilled::Misaligned || (base > 0.0 && brier > 0.995 * base))
+            }
+            Model::TopLabel(label) => {
+                let labels = label.labels.as_ref()?;
+                by_labels(rows, &labels.y, &labels.predicted, labels.names.len())
+            }
+            Model::Numeric(_) => None,
+        }
+    })
+}
+
+fn by_auc(auc: Estimate) -> Option<Unskilled> {
+    match auc.interval {
+        Some((_, high)) if high < 0.5 && auc.value < 0.45 => Some(Unskilled::Backwards),
+        Some((low, high)) => {
+            (auc.value < 0.51 || low <= 0.5).then_some(Unskilled::Chance).filter(|_| high < 0.65)
+        }
+        // Every prediction is the same.
+        None => (auc.value == 0.5).then_some(Unskilled::Chance),
+    }
+}
+
+/// From the confusion matrix. Chance is the agreement of two independent labellings, as in Cohen's kappa.
+fn by_labels(rows: Rows, truth: &[u32], predicted: &[u32], classes: usize) -> Option<Unskilled> {
+    let (mut sizes, mut mistakes) = (vec![[0.0; 2]; classes], FxHashMap::<(u32, u32), f64>::default());
+    let size = rows.effective_size();
+    let (scale, mut right) = (size / rows.mass(), 0.0);
+    for row in rows.iter() {
+        let (pair, mass) = ((truth[row.at], predicted[row.at]), scale * row.mass());
+        sizes[pair.0 as usize][0] += mass;
+        sizes[pair.1 as usize][1] += mass;
+        *(if pair.0 == pair.1 { &mut right } else { mistakes.entry(pair).or_default() }) += mass;
+    }
+    let swapped = mistakes.iter().filter(|&(&(truth, predicted), &both)| {
+        both >= LEAST_SWAPPED && 2.0 * both > sizes[truth as usize][0].max(sizes[predicted as usize][1])
+    });
+    let (from, to): (Vec<u32>, Vec<u32>) = swapped.map(|(pair, _)| *pair).unzip();
+    if from.iter().any(|class| to.contains(class)) {
+        return Some(Unskilled::Misaligned);
+    }
+    let chance = sizes.iter().map(|[truth, predicted]| truth * predicted).sum::<f64>() / (size * size);
+    let (low, high) = wilson((right / size).min(1.0), size).interval?;
+    (low <= chance && high < chance + 0.15 * (1.0 - chance)).then_some(Unskilled::Chance)
+}
