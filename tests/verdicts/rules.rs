@@ -152,3 +152,20 @@ fn errors_that_persist_over_time_raise_few_alarms() {
     }
     assert!(alarms[0] <= 6.0 && alarms[1] >= 15.0, "{alarms:?}");
 }
+
+#[test]
+fn predictions_that_run_backwards_are_not_papered_over() {
+    let reversed = file("p,y", 200, |random| {
+        let p: f64 = random.random();
+        format!("{p},{}", u8::from(p < 0.5))
+    });
+    let cx = context(&reversed, &BINARY);
+    assert!(words(&cx, Tab::Overview).contains("run backwards"));
+    assert_eq!(recalibration::selected(&cx), Method::None);
+    let with_spread = file("m,s,y", 2000, |random| {
+        let x = normal(random);
+        format!("{x},1,{}", normal(random) - x)
+    });
+    let cx = context(&with_spread, &[("mean", "m"), ("sd", "s"), ("outcome", "y")]);
+    assert_eq!(regression::recommended(&cx, regression::numeric(&cx).unwrap()), Method::None);
+}

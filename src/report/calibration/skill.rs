@@ -27,7 +27,7 @@ pub fn unskilled(cx: &Context) -> Option<Unskilled> {
         let rows = cx.predictions.rows();
         match &cx.predictions.model {
             // A Brier score barely moves with rare events however well they are ranked, so these go by AUC.
-            Model::Binary(_) => by_auc(*ranked(cx).defined().ok()?.auc.as_ref().ok()?),
+            Model::Binary(_) => by_auc(*ranked(cx).defined().ok()?.auc.as_ref().ok()?, rows.total()),
             Model::Classes(classes) => {
                 let scores = cx.section::<Scores>();
                 let (base, brier) = scores.base_brier.zip(scores.brier.clone().ok())?;
@@ -43,12 +43,13 @@ pub fn unskilled(cx: &Context) -> Option<Unskilled> {
     })
 }
 
-fn by_auc(auc: Estimate) -> Option<Unskilled> {
+fn by_auc(auc: Estimate, rows: u64) -> Option<Unskilled> {
     match auc.interval {
         Some((_, high)) if high < 0.5 && auc.value < 0.45 => Some(Unskilled::Backwards),
         Some((low, high)) => {
             (auc.value < 0.51 || low <= 0.5).then_some(Unskilled::Chance).filter(|_| high < 0.65)
         }
+        None if auc.value == 0.0 => Some(Unskilled::Backwards).filter(|_| rows >= 20),
         // Every prediction is the same.
         None => (auc.value == 0.5).then_some(Unskilled::Chance),
     }

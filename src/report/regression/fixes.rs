@@ -67,7 +67,10 @@ fn change(before: &Model, after: &Model, rows: Rows) -> Maybe<Estimate> {
 /// None for a model with no fault or no skill, or if that method does worse on the test rows.
 pub fn recommended(cx: &Context, model: &Numeric) -> Method {
     *cx.cached("regression", || {
-        if matches!(overall(cx, model).flaw, None | Some(Flaw::NoSkill)) {
+        let flaw = overall(cx, model).flaw;
+        // A shift or a wider spread would only hide predictions that run backwards.
+        let is_hopeless = flaw == Some(Flaw::Backwards) && !methods(model).contains(&Method::Line);
+        if is_hopeless || matches!(flaw, None | Some(Flaw::NoSkill)) {
             return Method::None;
         }
         let (rows, split) = (cx.predictions.rows(), cx.split());

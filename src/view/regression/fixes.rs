@@ -121,6 +121,7 @@ fn no_gain(cx: &Context, model: &Numeric, chosen: Method) -> Finding {
             Some(Flaw::NoSkill) => {
                 "No fix is recommended: it would only flatten the predictions to the mean."
             }
+            Some(Flaw::Backwards) => "No fix is recommended: check the sign of the predictions first.",
             Some(_) => "No simple fix did clearly better, both in cross-validation and on the test rows.",
         };
         return Finding::new(Tone::Neutral, text)
