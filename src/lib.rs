@@ -14,6 +14,7 @@
 #[doc(hidden)]
 pub mod decoder;
 mod error;
+mod unicode;
 
 #[doc(hidden)]
 pub mod chart;

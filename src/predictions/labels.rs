@@ -4,16 +4,16 @@ use std::cmp::{Ordering, Reverse};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use unicode_normalization::UnicodeNormalization;
 
 use super::codes::is_code;
 use super::names::Name;
 use crate::stats::InOrder;
 use crate::table::{Column, Labels};
+use crate::unicode::composed;
 
 /// What two spellings of one value have in common: letter case and Unicode form are set aside.
 pub(super) fn folded(label: &str) -> String {
-    label.trim().nfc().collect::<String>().to_lowercase()
+    composed(label.trim()).to_lowercase()
 }
 
 /// Whether a value as the user typed it names this label: `1.0` names `1`, and `YES` names `yes`.

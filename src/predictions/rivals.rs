@@ -97,6 +97,16 @@ impl Predictions {
             self.hand_over(&mut roles, name)?;
         }
         if let Some(binary) = self.model.binary() {
+            let is_of = |label: &str| {
+                !Name::is_number(label) && Name::new(name).words.ends_with(&Name::new(label).words)
+            };
+            if !is_stacked && is_of(&binary.names[0]) && !is_of(&binary.names[1]) {
+                return Err(Error::new(format!(
+                    "It is named as the probability of “{}”, and the report is about “{}”. To compare it, add a \
+                     column with 1 minus its values.",
+                    binary.names[0], binary.names[1]
+                )));
+            }
             roles.assign(&POSITIVE, [&binary.names[1]]);
         }
         let rival = Self { name: name.into(), ..Self::new(roles)? };
@@ -131,13 +141,13 @@ impl Predictions {
             &RIVAL,
             [self.name.as_str()].into_iter().chain(self.roles.values(&RIVAL)).filter(is_column),
         );
-        // `a-lo-90` beside the mean `a` has its like in `b-lo-90`.
+        // `a-lo-90` beside the mean `a` has its like in `b-lo-90`, and `a_std` beside `a_mean` in `b_std`.
         let renamed = |key: &&'static dyn Spec| {
             let own = self
                 .roles
                 .values(*key)
                 .into_iter()
-                .map(|name| name.replacen(&self.name, column, 1))
+                .map(|name| counterpart(name, &self.name, column))
                 .collect_vec();
             let is_other =
                 |(new, old): (&String, &str)| new != old && self.roles.find(quantile_at(new).0).is_ok();
@@ -217,6 +227,21 @@ impl Predictions {
         });
         if own.0 == theirs.0 { Ok([own.1, theirs.1]) } else { Err(UNNAMED) }
     }
+}
+
+/// The name that is to the model `other` what `name` is to the model `own`.
+fn counterpart(name: &str, own: &str, other: &str) -> String {
+    if name.contains(own) {
+        return name.replacen(own, other, 1);
+    }
+    let is_gap = |c: char| !c.is_alphanumeric();
+    let swaps = own.split(is_gap).zip(other.split(is_gap)).collect_vec();
+    let swapped = |part: &str| {
+        let word = part.trim_end_matches(is_gap);
+        let new = swaps.iter().find(|(old, _)| *old == word).map_or(word, |(_, new)| new);
+        format!("{new}{}", &part[word.len()..])
+    };
+    name.split_inclusive(is_gap).map(swapped).collect()
 }
 
 const UNNAMED: Undefined =

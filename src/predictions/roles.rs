@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use unicode_normalization::UnicodeNormalization;
 
 use super::names::quantile_at;
 use crate::settings::columns::*;
 use crate::settings::{Settings, key::Spec};
 use crate::table::{Column, Table};
+use crate::unicode::composed;
 use crate::{Choice, Error};
 
 /// The column that says which file a row came from, when several are stacked.
@@ -248,7 +248,7 @@ pub fn reread<V: ToString>(
 pub(super) fn find<'t>(table: &'t Table, name: &str) -> Result<&'t Column, Error> {
     let columns = table.columns();
     let loosely = || {
-        let wanted = name.nfc().collect::<String>().to_lowercase();
+        let wanted = composed(name).to_lowercase();
         columns.iter().filter(|column| column.name().to_lowercase() == wanted).exactly_one().ok()
     };
     columns.iter().find(|column| column.name() == name).or_else(loosely).ok_or_else(|| {

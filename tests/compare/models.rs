@@ -201,6 +201,25 @@ fn a_rival_column_brings_the_columns_that_are_named_after_it() {
 }
 
 #[test]
+fn a_rival_mean_brings_the_spread_that_shares_its_model_word() {
+    let csv = reference("gp_mean,gp_std,ngb_mean,ngb_std,y", |_, [u, v, ..]| {
+        format!("{u},2,{u},0.3,{}", u + v - 0.5)
+    });
+    let given = [("mean", "gp_mean"), ("sd", "gp_std"), ("rival", "ngb_mean"), ("outcome", "y")];
+    assert_says(&context(&csv, &given), Tab::Compare, "“ngb_mean” is better than “gp_mean”: its CRPS");
+}
+
+#[test]
+fn a_rival_for_the_other_outcome_is_left_out_and_does_not_lose() {
+    let csv = reference("old_prob_bad,new_prob_good,y", |_, [u, v, ..]| {
+        format!("{u},{},{}", 0.9 - 0.8 * u, if v < u { "bad" } else { "good" })
+    });
+    let cx = context(&csv, &[("probability", "old_prob_bad"), ("rival", "new_prob_good"), ("outcome", "y")]);
+    let rivals = cx.predictions.rivals();
+    assert!(rivals.models.is_empty() && rivals.remarks[0].contains("named as the probability of “good”"));
+}
+
+#[test]
 fn models_with_outcomes_of_their_own_are_ranked_by_accuracy() {
     // The second is nearly always wrong and says so, which gives it the better Brier score.
     let csv = simulated("question,system,sure,right", 200, 1, |row, _| {

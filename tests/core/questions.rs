@@ -60,6 +60,9 @@ fn what_is_left_over_or_suspect_is_asked_about() {
         ("q1:at -0.7, q2:at 0, q3:at 0.7, y:value", "do not give their levels"),
         ("model:region, probability:p, label:y", "Are those the models"),
         ("probability:p, label:y, count:days", "how many identical rows"),
+        ("senior:y, churn_probability:p", "may be a feature"),
+        ("fitted:at 0, residual:noise 1, x:value", "may be a feature"),
+        ("label:y, prob_true_class:1-p", "whichever class came true"),
         ("rfstime:days, status:y, risk_5y:p", "censored"),
         ("time:days, event:y, surv:1-p", "censored"),
         ("sample_0:near 1, sample_1:near 2, sample_2:near 3, observed:value", "look like samples"),
@@ -183,4 +186,26 @@ fn counts_of_events_among_trials_get_no_verdict() {
             .to_string()
             .contains("a count of events among “obligors”")
     );
+}
+
+#[test]
+fn an_aggregated_table_is_asked_about_whatever_its_count_is_called() {
+    let line = |row: usize| format!("0.{},{},{}", 1 + row / 2, row % 2, [90 - 5 * row, 5 + 5 * row][row % 2]);
+    let csv = format!("prob,y,customers\n{}", (0..18).map(line).join("\n"));
+    assert_eq!(value(&answers(&csv, "how many identical rows")[0], "data.rows"), 900.0);
+}
+
+#[test]
+fn a_logarithm_is_not_checked_against_the_raw_outcome_unasked() {
+    let line = |row: u32| format!("{},{}", 100 + 7 * row, f64::from(100 + 7 * row + row % 5).ln());
+    let csv = format!("price,pred_log_price\n{}", (0..200).map(line).join("\n"));
+    assert!(!answers(&csv, "named as a logarithm").is_empty());
+}
+
+#[test]
+fn labels_are_not_checked_against_ids_or_as_numbers() {
+    let no_outcome = "customerID,churn_pred,churn_proba\nA1,0,0.12\nA2,1,0.86\nA3,0,0.3\nA4,1,0.7\nA5,0,0.2";
+    assert!(session(&[("test.csv", no_outcome)]).unwrap().context(&Settings::default()).is_err());
+    let hard = "true_label,bert_pred\n0,1\n0,0\n1,1\n2,2\n2,1\n1,1";
+    assert!(refusal(hard, &[]).to_string().contains("Hard labels are not enough"));
 }

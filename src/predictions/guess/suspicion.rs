@@ -3,6 +3,7 @@
 use super::candidate::Candidate;
 use super::contest::agree;
 use super::evidence::family::holds;
+use super::evidence::words::OUTCOME_HINTS;
 use super::evidence::{Fit, Grade, Profile, Survey};
 use crate::predictions::roles::Roles;
 use crate::settings::columns::PredictionKind;
@@ -31,6 +32,7 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
     };
     let is_outcome = match own.outcome_named {
         Grade::Plain | Grade::Qualified => true,
+        _ if points_elsewhere(own, survey, roles) => false,
         Grade::Hint if !own.is_number() => !fit.lacks_skill() || is_only_outcome(),
         _ => fit.has_skill() && fit.agreement >= 0.3 || !fit.lacks_skill() && is_only_outcome(),
     };
@@ -49,6 +51,19 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
                 "{prediction} is not named as a probability, and is not what gives the labels in “{labels}”."
             )
         }
+        () if own.is_number() && is_log(own.columns[0]) != is_log(own.outcome[0]) && !fit.is_on_scale => {
+            format!(
+                "Only one of {prediction} and “{outcome}” is named as a logarithm, and their scales differ."
+            )
+        }
+        () if own.kind == PredictionKind::Binary
+            && is_of_true_class(own.columns[0])
+            && (fit.is_reversed || !fit.is_forecast()) =>
+        {
+            format!(
+                "{prediction} is named as the probability of whichever class came true, which is not known beforehand."
+            )
+        }
         () if fit.lacks_skill() && !is_named && !(own.named == Grade::Plain && is_outcome) => {
             format!("{prediction} does not predict “{outcome}” better than chance.")
         }
@@ -62,6 +77,25 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
         () => return None,
     };
     Some(format!("{why} Is this what you want checked? If not, choose other columns."))
+}
+
+/// Signs that the outcome is not in the file: the prediction names another subject, or has other residuals.
+fn points_elsewhere(own: &Candidate, survey: &Survey, roles: &Roles) -> bool {
+    let is_other =
+        |column: &Profile| column.name.is("residual residuals resid") && !holds(&own.restating, column);
+    own.outcome_named == Grade::Silent
+        && (own.columns.len() == 1
+            && own.columns[0].name.has(OUTCOME_HINTS)
+            && !own.columns[0].name.has("y class")
+            || own.is_number() && !survey.numbers_where(roles, is_other).is_empty())
+}
+
+fn is_log(column: &Profile) -> bool {
+    column.name.has("log ln")
+}
+
+fn is_of_true_class(column: &Profile) -> bool {
+    column.name.has("true correct gold actual") && column.name.has("class label")
 }
 
 /// A column of predicted labels that this probability does not explain.

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::keys::{self, Key};
 use super::links::{self, Link, NONE};
 use super::source::Source;
+use crate::predictions::names::Name;
 use crate::predictions::roles::{find, quoted};
 use crate::settings::Settings;
 use crate::settings::columns::ROW_ORDER;
@@ -95,11 +96,22 @@ impl<'p> Pair<'p, '_> {
         let most = keys.iter().map(Key::common).max().unwrap_or(0);
         keys.retain(|key| key.common() * 2 > most || key.links.iter().all(|link| !link.is_renamed()));
         match keys.as_slice() {
-            [key] if self.is_sure(key) => self.by_key(key),
+            [key] if self.is_sure(key) && !self.may_be_two_indexes(key) => self.by_key(key),
             [] => self.without_key(&shared),
             _ if keys.iter().all(Key::is_row_order) => self.by_order(),
             _ => Err(self.question(&keys)),
         }
+    }
+
+    /// pandas writes its index with no name, and a frame of predictions often has a fresh one.
+    fn may_be_two_indexes(&self, key: &Key) -> bool {
+        let is_nameless = |column: &&Column| {
+            let name = Name::new(column.name());
+            name.is_numbered() && name.starts_with("column unnamed")
+        };
+        self.rows().iter().all_equal()
+            && !key.is_row_order()
+            && key.links.iter().all(|link| link.columns.iter().all(is_nameless))
     }
 
     /// The pairs of columns with different names that are worth trying, given the key that shared names give.

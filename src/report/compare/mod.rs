@@ -4,6 +4,7 @@ mod contrast;
 mod figures;
 mod periods;
 mod rivals;
+mod sequence;
 
 pub use contrast::{Contrast, Pair, Verdict};
 pub(super) use figures::{model_figures, period_figures};

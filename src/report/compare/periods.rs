@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::sequence::in_time_order;
 use crate::predictions::{Grouping, MISSING_GROUP};
 use crate::report::metrics::{Metric, Scale};
 use crate::report::monitoring::{Aspect, LEVEL, Shift, shifts_between};
@@ -67,7 +68,11 @@ pub fn periods(cx: &Context) -> Vec<Period> {
         };
         Some(Period { name: name.clone(), cx: cx.about(Subject::Period(code), &on_its_rows).ok()? })
     };
-    column.names.iter().enumerate().filter(|(_, name)| *name != MISSING_GROUP).filter_map(period).collect()
+    let names: Vec<&str> =
+        column.names.iter().map(String::as_str).filter(|name| *name != MISSING_GROUP).collect();
+    // Ranges are in order already, though their names may hold years.
+    let order = if column.cuts.is_some() { (0..names.len()).collect() } else { in_time_order(&names) };
+    order.into_iter().filter_map(|code| period((code, &column.names[code]))).collect()
 }
 
 /// From one period to the next. Their cases differ, so nothing is paired.

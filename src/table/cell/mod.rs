@@ -1,9 +1,8 @@
 //! What the text of one cell could mean. Its column decides which meaning holds.
 
+use crate::unicode::composed;
 pub(super) mod date;
 pub(super) mod number;
-
-use unicode_normalization::UnicodeNormalization;
 
 /// Text that stands for no value in any column, in either case.
 pub const MISSING_WORDS: [&str; 9] = ["", "na", "n/a", "nan", "-nan", "null", "#n/a", "<na>", "\\n"];
@@ -34,5 +33,5 @@ pub(super) fn trim(text: &str) -> &str {
 
 /// The form in which names and labels are compared.
 pub(super) fn normalise(text: &str) -> String {
-    if text.is_ascii() { text.to_owned() } else { text.replace('\u{a0}', " ").nfc().collect() }
+    if text.is_ascii() { text.to_owned() } else { composed(&text.replace('\u{a0}', " ")) }
 }

@@ -73,8 +73,11 @@ pub fn count(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
             && column.is_whole()
             && is_positive(column)
     };
-    let Some(column) = survey.find_for(roles, &COUNT, is_count).filter(|own| own.range() != (1.0, 1.0))
-    else {
+    let named = survey.find_for(roles, &COUNT, is_count).filter(|own| own.range() != (1.0, 1.0));
+    // Under any other name, such as `customers`, only the shape of a short table can show it.
+    let could_be = |own: &Profile| own.is_whole() && is_positive(own) && !own.is_index && own.has_over(4);
+    let is_short = (10..=survey.sampled.len()).contains(&survey.table.rows());
+    let Some(column) = named.or_else(|| survey.find_for(roles, &COUNT, could_be).filter(|_| is_short)) else {
         return Ok(());
     };
     let (score, name) = (reading.columns[0], column.title());
@@ -98,16 +101,21 @@ pub fn count(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
         Choice::new("Repeat each row that often", [(COUNT.name, name)]),
         Choice::new("Count each row once", [(COUNT.name, "")]),
     );
-    if is_event && !has_measures && repeats && distinct(keys()) == rows.len() {
+    let is_aggregated = is_event && !has_measures && repeats && distinct(keys()) == rows.len();
+    let is_asked = match named {
+        Some(_) => is_event && !has_measures && (is_shares || column.name.is("count")),
+        None => is_aggregated && others.iter().all(|own| own.level_count() <= rows.len() / 4),
+    };
+    if is_aggregated && named.is_some() {
         roles.assign(&COUNT, [name]);
         roles
             .notices
             .push(Notice::note(format!("Each row stands for as many rows as “{name}” says.")).or(once));
-    } else if is_event && !has_measures && (is_shares || column.name.is("count")) {
+    } else if is_asked {
         let message =
             format!("Does “{name}” say how many identical rows each row stands for, or is it a feature?");
         return Err(Error::new(message).with_choices([counted, once]));
-    } else {
+    } else if named.is_some() {
         offer(roles, &COUNT, column, &counted.label);
     }
     Ok(())

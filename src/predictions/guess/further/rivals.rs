@@ -170,4 +170,5 @@ fn is_rival(other: &Candidate, reading: &Candidate, roles: &Roles) -> bool {
         && !fit.is_perfect
         && !fit.is_reversed
         && !column.is_hard()
+        && !column.name.ends_with("min max")
 }

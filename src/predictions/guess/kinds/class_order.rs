@@ -53,7 +53,8 @@ pub fn other_order(
     let (now, then) = (hits(&|class| class), hits(&|class| order[class]));
     let reordered = Fit::of_classes(&rows.iter().map(|(p, class)| (p.clone(), order[*class])).collect_vec());
     let is_better = reordered.has_skill() && reordered.agreement > own.fit.agreement + 0.3;
-    if !is_arbitrary && !is_better && then - now < 3.0 * (then + now).sqrt().min((rows.len() as f64).sqrt()) {
+    let is_better = is_better || then - now >= 3.0 * (then + now).sqrt().min((rows.len() as f64).sqrt());
+    if !is_arbitrary && !is_better {
         return None;
     }
     let better = (0..labels.len())
@@ -71,13 +72,13 @@ pub fn other_order(
         percent(now),
         percent(then)
     );
-    let message = match is_arbitrary {
-        true => format!(
+    let message = match is_better {
+        false => format!(
             "{} are not named for the values of “{}”. Which class is each column?",
             own.prediction(),
             own.outcome[0].title()
         ),
-        false => message,
+        true => message,
     };
     let choices = [choice("As they fit best, they are", &better), choice("They are", &labels)];
     Some((

@@ -142,8 +142,9 @@ impl<'a> Scores<'a> {
             rows.iter().map(|(p, _)| 1.0 - occurring.iter().map(|&class| p[class]).sum::<f64>()).sum();
         let is_by_name = matching.assumption.is_none();
         let is_by_word = is_by_name && !labels.has_numbers() && !labels.has_usual_sides();
+        let is_meant = is_by_word || is_by_name && self.sums_to_one && labels.naming.outcome == Grade::Plain;
         let is_other =
-            wasted > 10.0 && wasted > 0.2 * rows.len() as f64 && levels.names.len() == 2 && !is_by_word;
+            wasted > 10.0 && wasted > 0.2 * rows.len() as f64 && levels.names.len() == 2 && !is_meant;
         let is_numbered = self.own.columns[0].name.is_numbered();
         // Two columns that are not named for the labels may be two sides, each with its own outcome, or two models.
         let is_paired = (is_by_name || is_numbered)
@@ -170,7 +171,8 @@ impl<'a> Scores<'a> {
                 own.outcome_named.max(if is_by_word { Grade::Qualified } else { Grade::Silent });
         }
         own.support -= 0.5 * f64::from(!is_by_name)
-            + 2.0 * f64::from(wasted > 10.0 && wasted > 0.05 * rows.len() as f64);
+            + 2.0
+                * f64::from(wasted > 10.0 && wasted > 0.05 * rows.len() as f64 && (is_by_word || !is_meant));
         let hit = |(p, class): (&Option<Vec<f64>>, &Option<usize>)| {
             p.as_ref().zip(*class).map_or(f64::NAN, |(p, class)| f64::from(top(p) == class))
         };

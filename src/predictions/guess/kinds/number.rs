@@ -298,7 +298,8 @@ fn pair<'a>(
 /// Two columns of whole numbers that have few values, or are often equal, are classes.
 fn are_labels(predicted: &Profile, outcome: &Profile) -> bool {
     let pairs = || predicted.numbers.iter().zip(&outcome.numbers);
-    let has_classes = || !outcome.has_over(MOST_CLASSES) && outcome.numbers.len() > 2 * outcome.level_count();
+    let repeats = || outcome.numbers.len() > 2 * outcome.level_count();
+    let has_classes = || !outcome.has_over(MOST_CLASSES) && (outcome.name.has("label class") || repeats());
     let often_equal =
         || pairs().filter(|(a, b)| a == b && **a != 0.0).count() * 3 > outcome.numbers.len().max(20);
     predicted.is_whole()

@@ -141,6 +141,10 @@ impl<'a> Matched<'a> {
         if !(is_named || labels.has_skill() && is_bounded && kappa > 0.2) {
             return None;
         }
+        // Labels that never match are no outcome, unless a name says so.
+        if self.hits == 0.0 && self.outcome.naming.outcome < Grade::Qualified && roles.is_open(&OUTCOME) {
+            return None;
+        }
         // A score with no telling name must at least behave as a confidence does.
         let is_told = score.naming.is_probability || score.naming.prediction >= Grade::Qualified || is_given;
         let is_hinted = is_named && score.naming.prediction > Grade::Silent;
@@ -184,6 +188,8 @@ impl<'a> Matched<'a> {
             _ if self.hits == 0.0 => -1.0,
             (true, true) => 3.0,
             (false, true) => 1.0,
+            // The likelier of two labels has at least a half, so this is a margin.
+            (_, false) if self.classes == 2 => -1.0,
             (_, false) => f64::from(is_confidence(score)),
         } + 0.25
             * (f64::from(is_confidence(score))
