@@ -209,3 +209,48 @@ fn labels_are_not_checked_against_ids_or_as_numbers() {
     let hard = "true_label,bert_pred\n0,1\n0,0\n1,1\n2,2\n2,1\n1,1";
     assert!(refusal(hard, &[]).to_string().contains("Hard labels are not enough"));
 }
+
+#[test]
+fn files_on_two_scales_or_over_partly_the_same_cases_are_asked_about() {
+    let file = |ids: std::ops::Range<u32>, scale: f64| {
+        let line = |id: u32| {
+            format!("{id},{},{}", u8::from(id * 7 % 10 < id % 9), scale * f64::from(1 + id % 9) / 10.0)
+        };
+        format!("id,y,prob\n{}", ids.map(line).join("\n"))
+    };
+    for (second, words) in [(file(0..300, 100.0), "one scale"), (file(220..500, 1.0), "80 cases come again")]
+    {
+        let mut open = session(&[("a.csv", &file(0..300, 1.0)), ("b.csv", &second)]).unwrap();
+        let question = open.context(&Settings::default()).err().unwrap();
+        assert!(question.to_string().contains(words), "{question}");
+        for choice in question.choices() {
+            open.context(&Settings::from_pairs(choice.settings.clone()).unwrap()).unwrap();
+        }
+    }
+}
+
+#[test]
+fn subtotals_are_found_by_their_values() {
+    let part = |first: u32| {
+        let rows = (first..first + 20).map(|row| (100 + 3 * row + row % 7, 103 + 3 * row)).collect_vec();
+        let total = rows.iter().fold((0, 0), |sum, row| (sum.0 + row.0, sum.1 + row.1));
+        rows.iter().chain([&total]).map(|(actual, forecast)| format!("{actual},{forecast}")).join("\n")
+    };
+    let csv = format!("actual,forecast\n{}\n{}", part(0), part(20));
+    let cx = &answers(&csv, "first on line 22")[0];
+    assert_eq!([value(cx, "data.rows"), value(cx, "data.skipped")], [40.0, 2.0]);
+}
+
+#[test]
+fn the_error_itself_is_no_spread() {
+    for (name, power) in [("Variance", 1), ("deviation", 1), ("se", 2)] {
+        let line = |row: i32| {
+            format!("{},{},{}", 100 + row + row % 7 - 3, 100 + row, (row % 7 - 3).abs().pow(power))
+        };
+        let cx = crate::common::context(
+            &format!("actual,forecast,{name}\n{}", (0..200).map(line).join("\n")),
+            &[],
+        );
+        assert!(plumbline::report::figures(&cx).iter().all(|figure| !figure.name.contains("crps")), "{name}");
+    }
+}

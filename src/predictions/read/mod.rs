@@ -15,6 +15,7 @@ mod scale;
 mod screen;
 mod spread;
 mod top_label;
+mod totals;
 
 use std::sync::Arc;
 

@@ -8,6 +8,7 @@ use super::GatherModel;
 use super::binary::{mean_of, member_names};
 use super::screen::{Cells, Screen, gather};
 use super::spread::convert;
+use super::totals;
 use crate::predictions::codes;
 use crate::predictions::model::inner;
 use crate::predictions::names::{Name, quantile_at, quantile_levels};
@@ -74,6 +75,9 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     let predicted = means.iter().chain(quantiles.iter().map(|(_, cells)| cells)).chain(&bounds);
     for cells in outcome.iter().chain(predicted).unique_by(|cells| cells.column.name()) {
         codes::check(cells.column, &cells.values, roles)?;
+    }
+    if let Some((outcome, mean)) = outcome.as_ref().zip(means.first()) {
+        totals::leave_out(screen, outcome, mean)?;
     }
     if let Some(cells) = &outcome {
         screen.require_outcome(cells.column, "not a finite number", |row| {

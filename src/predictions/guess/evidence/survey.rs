@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::naming::words::{LABEL_WORDS, PREDICTION_WORDS, TRUTH_WORDS};
 use super::{Family, Grade, Profile};
 use crate::predictions::names::Name;
-use crate::predictions::roles::Roles;
+use crate::predictions::roles::{FILE_COLUMN, Roles};
 use crate::settings::columns::OUTCOME;
 use crate::settings::{Settings, key::Spec};
 use crate::stats::InOrder;
@@ -93,8 +93,10 @@ impl<'a> Survey<'a> {
         if !roles.is_open(&OUTCOME) {
             return self.all_of(roles, &[&OUTCOME]).into_iter().filter(|profile| test(profile)).collect();
         }
+        let has_plain = self.profiles.iter().any(|profile| profile.naming.outcome == Grade::Plain);
         self.free_where(roles, |profile| {
             profile.naming.outcome > Grade::Against
+                && !(has_plain && profile.title() == FILE_COLUMN)
                 && !profile.is_index
                 && profile.column.kind() != Kind::Date
                 && test(profile)

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::words::PREDICTION_WORDS;
 use crate::predictions::guess::evidence::{Profile, Survey};
-use crate::predictions::labels::Levels;
+use crate::predictions::labels::{Levels, says_if_right};
 use crate::predictions::roles::Roles;
 use crate::stats::InOrder;
 use crate::table::Kind;
@@ -33,7 +33,11 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
         let is_identifier = levels.names.len() == rows && rows > 3;
         let is_grouping =
             column.column.kind() == Kind::Text && levels.names.len() <= MOST_VALUES && !is_identifier;
-        if is_predicted && column.is_categorical() || varies && restates_outcome(column, &outcomes) {
+        let is_graded = says_if_right(&column.name, levels);
+        if is_graded
+            || is_predicted && column.is_categorical()
+            || varies && restates_outcome(column, &outcomes)
+        {
             roles.restating.push(column.title().into());
         } else if varies && is_grouping && !bands_prediction(column, reading.columns[0]) {
             roles.groups.push(column.title().into());

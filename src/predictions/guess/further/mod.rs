@@ -3,6 +3,7 @@
 mod auxiliary;
 mod entities;
 mod groups;
+mod mismatch;
 mod rivals;
 mod stacking;
 mod uncertainty;
@@ -29,6 +30,7 @@ pub fn after(
 ) -> Result<(), Error> {
     uncertainty::scale(reading, survey, roles);
     stacking::guess(reading, survey, roles)?;
+    mismatch::check_scales(survey, roles)?;
     rivals::guess(reading, ranking, survey, roles);
     rivals::other_outcome(reading, ranking, survey, roles);
     auxiliary::count(reading, survey, roles)?;

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::mismatch::check_overlap;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::family::{those, titles};
 use crate::predictions::guess::evidence::{Family, Grade, Profile, Survey};
@@ -37,6 +38,13 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
     }
     file.resamples(roles);
     file.check_repeats(reading, roles)?;
+    if let Some(files) = survey.named(FILE_COLUMN).filter(|_| roles.has(&OUTCOME)) {
+        check_overlap(survey, roles, |id| {
+            let is_case =
+                file.distinct(&[id, files]) == file.rows.len() && file.has_one_outcome(roles, &[id]);
+            if is_case { file.rows.len() - file.distinct(&[id]) } else { 0 }
+        })?;
+    }
     survey.fill(roles, &SPLIT, |own| {
         own.title() == FILE_COLUMN && own.level_count() == 2 && each_has_outcomes(own, reading)
     });

@@ -6,6 +6,7 @@ use super::members;
 use crate::predictions::Side;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::family::{holds, those, titles};
+use crate::predictions::guess::evidence::words::MODEL_WORDS;
 use crate::predictions::guess::evidence::{Fit, Grade, Profile, Survey};
 use crate::predictions::labels::{says_if_right, truth};
 use crate::predictions::matching::level_in_name;
@@ -109,8 +110,12 @@ fn single<'a>(score: &'a Profile<'a>, roles: &Roles) -> Option<Candidate<'a>> {
     let key: &dyn Spec = if is_logit(score) { &LOGIT } else { &PROBABILITY };
     let centre = as_probabilities(score, is_logit(score));
     // A confidence is first of all a belief in some label, and only then the probability of an event.
-    let named =
-        score.naming.prediction.min(if is_confidence(score) { Grade::Qualified } else { Grade::Plain });
+    // One that is qualified, as `ocr_confidence` is, is as often a feature.
+    let named = match score.naming.prediction {
+        Grade::Plain if is_confidence(score) => Grade::Qualified,
+        Grade::Qualified if is_confidence(score) && !score.name.has(MODEL_WORDS) => Grade::Hint,
+        named => named,
+    };
     let mut own = Candidate::new(PredictionKind::Binary, vec![score], named, centre)
         .with(key, [score.title()])
         .with(&SCALE, scale_in_name(score));

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::Choice;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::words::DERIVED_WORDS;
-use crate::predictions::guess::evidence::{Family, Profile};
+use crate::predictions::guess::evidence::{Family, Profile, distance};
 use crate::predictions::roles::{Notice, Roles};
 use crate::settings::columns::{LOWER, QUANTILE, SD, VARIANCE};
 use crate::settings::key::Spec;
@@ -30,7 +30,10 @@ pub fn find<'a>(numbers: &[&'a Profile<'a>]) -> Family<'a> {
             && !is_of_errors
             && ![".sigma", ".se.fit", "se.fit", "StdErr"].contains(&column.spelling.as_str())
     };
-    numbers.iter().copied().filter(is_spread).take(50).collect()
+    // Among summary statistics, a bare `std` is one more of them.
+    let has_summaries = numbers.iter().any(|column| column.name.is("skew skewness kurtosis"));
+    let is_summary = |column: &&Profile| has_summaries && column.name.words.len() == 1;
+    numbers.iter().copied().filter(|column| is_spread(column) && !is_summary(column)).take(50).collect()
 }
 
 fn is_standard_error(column: &Profile) -> bool {
@@ -61,9 +64,21 @@ pub fn attach<'a>(own: &mut Candidate<'a>, spreads: &[&'a Profile<'a>], roles: &
             spread.name.stem().into_iter().filter(|word| !["2", "log", "ln"].contains(word)).collect_vec();
         words.is_empty() || words == stem
     };
+    // A sheet's `Variance` or `deviation` is often the error itself, and so is known only afterwards.
+    let is_the_error = |spread: &Profile| {
+        let forms: [fn(f64, f64) -> f64; 4] =
+            [|error, _| error, |error, _| error * error, |error, y| error / y, |error, y| error / y * 100.0];
+        let matches = |form: &fn(f64, f64) -> f64, base: &[f64]| {
+            let sizes = errors.iter().zip(base).map(|(error, y)| form(*error, *y).abs()).collect_vec();
+            distance(&sizes, &spread.numbers) < 0.05 * spread.mean()
+        };
+        errors.len() > 3 && forms.iter().any(|form| matches(form, actual) || matches(form, &mean.numbers))
+    };
     // One strange word may name the model. More make it a feature, such as `emp.var.rate`.
     let near = spreads.iter().copied().filter(|spread| {
-        !own.uses(spread) && (is_own(spread) || stem.is_empty() && spread.name.stem().len() == 1)
+        !own.uses(spread)
+            && (is_own(spread) || stem.is_empty() && spread.name.stem().len() == 1)
+            && !is_the_error(spread)
     });
     let (logarithms, plain): (Family, Family) = near.partition(|spread| spread.name.has("log ln"));
     let has_interval = own.value(&LOWER).or(own.value(&QUANTILE)).is_some();

@@ -1,0 +1,63 @@
+//! Stacked models or files that cannot be taken as they stand: on two scales, or over partly the same cases.
+
+use itertools::Itertools;
+
+use crate::predictions::guess::evidence::{Profile, Survey};
+use crate::predictions::roles::{FILE_COLUMN, Roles};
+use crate::settings::columns::*;
+use crate::{Choice, Error};
+
+/// With fewer rows, either can happen by luck.
+const FEWEST_ROWS: usize = 10;
+
+/// Asks where one model or file has fractions and another percentages, since one scale is read for all.
+pub fn check_scales(survey: &Survey, roles: &Roles) -> Result<(), Error> {
+    let layers = survey.all_of(roles, &[&MODEL, &MEMBER_ID]).first().copied().or(survey.named(FILE_COLUMN));
+    let score = survey.of(roles, &PROBABILITY).filter(|_| roles.is_open(&SCALE));
+    let Some((layers, score)) = layers.zip(score) else { return Ok(()) };
+    let Some(levels) = layers.levels() else { return Ok(()) };
+    let mut counts = vec![[0; 2]; levels.names.len()];
+    for (code, value) in layers.codes().into_iter().zip(&score.numbers).filter(|(_, value)| !value.is_nan()) {
+        if let Some(count) = counts.get_mut(code as usize) {
+            count[usize::from(*value > 1.0)] += 1;
+        }
+    }
+    let fractions = counts.iter().position(|&[within, over]| within >= FEWEST_ROWS && over == 0);
+    let percentages = counts.iter().position(|&[within, over]| over >= FEWEST_ROWS && over > within);
+    let Some((fractions, percentages)) = fractions.zip(percentages) else { return Ok(()) };
+    let message = format!(
+        "“{}” is never over 1 for “{}”, and mostly over 1 for “{}”. If those are fractions and percentages, bring \
+         them to one scale first.",
+        score.title(),
+        levels.names[fractions],
+        levels.names[percentages]
+    );
+    Err(Error::new(message)
+        .with_choices([Choice::new("They are all percentages", [(SCALE.name, Scale::Percent)])]))
+}
+
+/// Asks about files that have some cases in common, as the test sets of two models can.
+/// `repeats` counts the rows whose id came before with the same outcome.
+pub fn check_overlap(
+    survey: &Survey,
+    roles: &Roles,
+    repeats: impl Fn(&Profile) -> usize,
+) -> Result<(), Error> {
+    if !roles.is_open(&MODEL) || roles.has_any(&[&MEMBER_ID, &CLUSTER, &SPLIT]) {
+        return Ok(());
+    }
+    let ids = survey.free_where(roles, |own| own.name.ends_with("id"));
+    let counted = ids.into_iter().take(3).map(|id| (id, repeats(id))).collect_vec();
+    let Some((id, shared)) = counted.into_iter().find(|(_, shared)| *shared >= FEWEST_ROWS) else {
+        return Ok(());
+    };
+    let message =
+        format!("By “{}”, {shared} cases come again in another file. What are the files?", id.title());
+    Err(Error::new(message).with_choices([
+        Choice::new(
+            "Models: compare them on those cases",
+            [(MODEL.name, FILE_COLUMN), (ID.name, id.title())],
+        ),
+        Choice::new("One model: use every row", [(MODEL.name, "")]),
+    ]))
+}
