@@ -27,7 +27,8 @@
     return element === document.activeElement;
   }
 
-  function keepFocus() {
+  /** @param {MutationRecord[]} changes */
+  function keepFocus(changes) {
     // A frame must not take the focus from its host.
     if (isFramed && !document.hasFocus()) return;
     const problem = [...document.querySelectorAll(".problem")].find((card) => !seenProblems.has(card) && isOnPage(card));
@@ -38,7 +39,10 @@
     }
     const last = trail[0]?.[0];
     const isHeld = document.activeElement !== document.body && document.activeElement !== last;
-    if (!last || isHeld || isOnPage(last)) return;
+    if (!last || isHeld) return;
+    // An element that moves within its list loses the focus too.
+    const wasRemoved = changes.some(({ removedNodes }) => [...removedNodes].some((node) => node.contains(last)));
+    if (isOnPage(last) && !wasRemoved) return;
     const lastResorts = document.querySelectorAll('main [tabindex="-1"]:is(h1, #tab)');
     if (![...trail.flat(), ...lastResorts].filter(isOnPage).some(focus)) trail.length = 0;
   }

@@ -77,6 +77,12 @@ impl<F> Default for History<F> {
 }
 
 impl<F> History<F> {
+    /// The settings of the latest visit to this content, if there was one.
+    pub fn settings_of(&self, fingerprint: &str) -> Settings {
+        let known = self.visits.iter().rfind(|known| known.fingerprint == fingerprint);
+        known.map(|known| known.settings.clone()).unwrap_or_default()
+    }
+
     /// The visit that the current entry names, without its files.
     pub fn awaited(&self) -> Visit<F> {
         let Address { source, settings, .. } = self.address.clone();

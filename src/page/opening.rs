@@ -18,6 +18,8 @@ pub(super) struct Incoming<F> {
     pub progress: Progress<F>,
     /// What to tell the reader once it is on screen.
     pub note: Option<Message<Command>>,
+    /// The name of what was still being opened when this was chosen.
+    pub displaced: Option<String>,
 }
 
 pub(super) enum Progress<F> {
@@ -29,7 +31,15 @@ pub(super) enum Progress<F> {
 
 impl<F> Incoming<F> {
     fn new(name: String, visit: Visit<F>, tab: Tab) -> Self {
-        Self { name, visit, tab, has_address: false, progress: Progress::Cancelled, note: None }
+        Self {
+            name,
+            visit,
+            tab,
+            has_address: false,
+            progress: Progress::Cancelled,
+            note: None,
+            displaced: None,
+        }
     }
 
     pub fn linked(visit: Visit<F>, tab: Tab) -> Self {
@@ -58,7 +68,9 @@ impl<F> Incoming<F> {
 impl<F: Clone> Page<F> {
     pub(super) fn choose(&mut self, name: String, files: F) {
         let visit = Visit::new(self.new_id(), Source::File(name.clone()), Settings::default());
-        self.open(Incoming::new(name, Visit { files: Some(files), ..visit }, Tab::default()));
+        let displaced = self.opening_stage().and(self.incoming.as_ref()).map(|earlier| earlier.name.clone());
+        let incoming = Incoming::new(name, Visit { files: Some(files), ..visit }, Tab::default());
+        self.open(Incoming { displaced, ..incoming });
     }
 
     pub(super) fn supply(&mut self, name: String, files: F, view: View) {
@@ -137,10 +149,13 @@ impl<F: Clone> Page<F> {
             (visit.settings, incoming.tab) = (earlier.settings, tab);
             visit.id = if has_same_name { earlier.id } else { visit.id };
         } else {
-            (visit.id, visit.settings) = (self.new_id(), Settings::default());
+            let own = self.history.settings_of(&visit.fingerprint);
+            let is_known = own != Settings::default();
+            (visit.id, visit.settings) = (self.new_id(), own);
             let is_snapshot = loaded.snapshot_minimum.is_some();
             incoming.note = (earlier.settings != Settings::default() && !is_snapshot).then(|| {
                 let text = match has_same_name {
+                    _ if is_known => "You had this file open before, so it has its own settings again.",
                     true => "This file has the name of the last one but other content, so it starts afresh.",
                     false => "This is another file, so it starts without the settings that you had.",
                 };

@@ -81,7 +81,7 @@ fn range(column: &Column, text: &str, settings: &Settings) -> Result<(Values, Ra
         None => {
             let dates = bounds(&iso_period).map(|range| Ok(column.times(settings)?.zip(Some(range))));
             dates.unwrap_or(Ok::<_, Error>(None))?.ok_or_else(|| match column.kind() {
-                Kind::Date => refuse("write dates with the year first, as in 2026-01-01..2026-03-31"),
+                Kind::Date => refuse("write real dates, with the year first, as in 2026-01-01..2026-03-31"),
                 _ => refuse("write two numbers, as in 0.5..40"),
             })?
         }

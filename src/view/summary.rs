@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::words::{counted, listed};
 use super::{Action, Finding, Tone};
+use itertools::Itertools;
+
 use crate::chart::Format;
 use crate::predictions::{Model, Notice, PREDICTION_KEYS, Predictions, Roles, Skipped, quoted, spanned};
 use crate::report::Context;
@@ -148,7 +150,11 @@ fn reading(cx: &Context) -> String {
     let groups = cx.groups();
     let groups: Vec<&str> = groups.iter().map(|grouping| grouping.column.as_str()).collect();
     parts.extend((!groups.is_empty()).then(|| format!("grouped by {}", quoted(groups))));
-    parts.extend(roles.has(&WHERE).then(|| format!("only where {}", listed(&roles.values(&WHERE)))));
+    let filters = roles.values(&WHERE);
+    let column = |filter: &str| filter.split('=').next().map(String::from);
+    let of_column = |own| filters.iter().filter(|filter| column(filter) == own).join(" or ");
+    let filters = filters.iter().map(|filter| column(filter)).unique().map(of_column).collect_vec();
+    parts.extend(roles.has(&WHERE).then(|| format!("only where {}", listed(&filters))));
     parts.join(", ") + "."
 }
 

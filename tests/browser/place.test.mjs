@@ -29,6 +29,17 @@ async function back(page) {
   await page.evaluate(() => new Promise((resolve) => (addEventListener("popstate", () => setTimeout(resolve)), history.back())));
 }
 
+test("the focus outlives unticking the only probability column", async (t) => {
+  const page = await rig.open(t);
+  await pick(page, "risks.csv", loans().replace("probability", "prob"));
+  await complete(page);
+  await page.locator("#columns-button").click();
+  await page.locator('.columns [data-key="probability"] input:checked').press("Space");
+  await state(page, "error");
+  await page.waitForTimeout(500);
+  assert.notEqual(await page.evaluate(() => document.activeElement.tagName), "BODY");
+});
+
 test("Back returns to the first of two files of one name, with its own settings", async (t) => {
   const page = await withLoans(t, "#outcome=late");
   await openTab(page, "Calibration");

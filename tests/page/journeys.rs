@@ -84,6 +84,16 @@ fn back_tells_two_files_of_one_name_apart() {
 }
 
 #[test]
+fn a_file_that_is_opened_again_after_another_has_its_settings() {
+    let mut browser = with(LOANS, &[("bins", "5")]);
+    for file in [NAMESAKE, LOANS] {
+        browser.choose(file);
+        browser.settle();
+    }
+    assert_shows(&browser, LOANS, &[("bins", "5")]);
+}
+
+#[test]
 fn back_changes_the_tab_and_keeps_the_settings() {
     let mut browser = with(LOANS, &[]);
     browser.open_tab(Tab::Calibration);
@@ -115,6 +125,15 @@ fn a_refused_file_does_not_displace_the_good_one() {
     browser.settle();
     back(&mut browser);
     assert_shows(&browser, LOANS, &[("bins", "5")]);
+}
+
+#[test]
+fn a_refusal_names_the_file_whose_loading_it_ended() {
+    let mut browser = with(LOANS, &[]);
+    browser.choose(RENAMED);
+    browser.choose(DOUBTFUL);
+    browser.settle();
+    assert!(words(&browser).contains("copy.csv, which was still loading, was not opened"));
 }
 
 #[test]

@@ -199,6 +199,11 @@ fn pair<'a>(
     if !is_two_sided && !is_probability && (outcome.has_numbers() || !main.is_fraction()) {
         return None;
     }
+    // In a handful of rows, a third class can pass for a slip.
+    let are_labels = main.is_whole() && outcome.is_whole() && main.range().1 == outcome.range().1;
+    if are_labels && !is_probability && outcome.has_over(2) {
+        return None;
+    }
     if roles.has(&MEMBER)
         && !is_given
         && outcome.has_numbers()
