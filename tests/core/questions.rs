@@ -251,6 +251,6 @@ fn the_error_itself_is_no_spread() {
             &format!("actual,forecast,{name}\n{}", (0..200).map(line).join("\n")),
             &[],
         );
-        assert!(plumbline::report::figures(&cx).iter().all(|figure| !figure.name.contains("crps")), "{name}");
+        assert_eq!(crate::common::figure(&cx, "regression.crps").value, None, "{name}");
     }
 }

@@ -6,7 +6,7 @@ use super::members;
 use crate::predictions::Side;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::family::{holds, those, titles};
-use crate::predictions::guess::evidence::words::MODEL_WORDS;
+use crate::predictions::guess::evidence::words::{MODEL_WORDS, PREDICTION_WORDS};
 use crate::predictions::guess::evidence::{Fit, Grade, Profile, Survey};
 use crate::predictions::labels::{says_if_right, truth};
 use crate::predictions::matching::level_in_name;
@@ -91,7 +91,11 @@ fn could_be_score(column: &Profile, numeric_columns: usize) -> bool {
     let named = column.naming.prediction;
     let is_label = || match named {
         Grade::Plain | Grade::Qualified if column.naming.is_probability && column.is_fraction() => false,
-        _ => column.is_hard() || column.is_whole() && !column.has_over(2) && !column.naming.is_probability,
+        _ if column.is_hard() => true,
+        _ => {
+            let most = if column.name.has(PREDICTION_WORDS) { 3 } else { 2 };
+            column.is_whole() && !column.has_over(most) && !column.naming.is_probability
+        }
     };
     let is_on_scale = column.is_fraction() || column.is_within_hundred() && column.range().1 > 10.0;
     named > Grade::Against && (named > Grade::Silent || is_on_scale || numeric_columns <= 2) && !is_label()
@@ -197,11 +201,6 @@ fn pair<'a>(
     let is_probability = main.naming.is_probability && main.is_within_hundred() || is_given;
     let is_two_sided = outcome.sides().is_some();
     if !is_two_sided && !is_probability && (outcome.has_numbers() || !main.is_fraction()) {
-        return None;
-    }
-    // In a handful of rows, a third class can pass for a slip.
-    let are_labels = main.is_whole() && outcome.is_whole() && main.range().1 == outcome.range().1;
-    if are_labels && !is_probability && outcome.has_over(2) {
         return None;
     }
     if roles.has(&MEMBER)
