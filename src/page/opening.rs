@@ -59,6 +59,12 @@ impl<F> Incoming<F> {
         if let Progress::Read(desk) = &mut self.progress { Some(desk) } else { None }
     }
 
+    /// A word on the file whose loading this one ended.
+    pub fn displacement(&self) -> Option<String> {
+        let name = self.displaced.as_ref().filter(|name| **name != self.name)?;
+        Some(format!("{name}, which was still loading, was not opened."))
+    }
+
     /// Whether it has yet to be decided which settings the reader's file starts with.
     fn is_undecided(&self) -> bool {
         matches!(self.visit.source, Source::File(_)) && self.visit.fingerprint.is_empty()
@@ -161,7 +167,9 @@ impl<F: Clone> Page<F> {
                 };
                 let view = View { settings: earlier.settings, tab };
                 let command = Command::Screen(Target::Report, screen::Command::Show(view));
-                remark(text).button("Use the earlier settings", command)
+                let label =
+                    if is_known { "Use the last file's settings" } else { "Use the earlier settings" };
+                remark(text).button(label, command)
             });
         }
         Ok(())
@@ -171,9 +179,16 @@ impl<F: Clone> Page<F> {
     pub(super) fn arrive(&mut self) {
         let is_ready =
             |incoming: &mut Incoming<F>| incoming.desk().is_some_and(|desk| desk.screen.shown().is_some());
-        if let Some(Incoming { progress: Progress::Read(desk), note, .. }) = self.incoming.take_if(is_ready) {
+        let Some(incoming) = self.incoming.take_if(is_ready) else { return };
+        let displacement = incoming.displacement();
+        if let Incoming { progress: Progress::Read(desk), note, .. } = incoming {
             (self.report, self.errand) = (Some(*desk), None);
             self.note = self.note.take().or(note);
+            match (&mut self.note, displacement) {
+                (Some(note), Some(text)) => note.text += &format!(" {text}"),
+                (note, Some(text)) => *note = Some(remark(text)),
+                (_, None) => {}
+            }
             self.effects.push(Effect::Arrive);
         }
     }

@@ -30,9 +30,7 @@ impl<F: Clone> Page<F> {
     pub fn messages(&self) -> Vec<Message<Command>> {
         let incoming = self.incoming.as_ref().and_then(|incoming| {
             let mut message = self.on_incoming(incoming)?;
-            if let Some(name) = incoming.displaced.as_ref().filter(|name| **name != incoming.name) {
-                message.text += &format!(" {name}, which was still loading, was not opened.");
-            }
+            message.text.extend(incoming.displacement().map(|text| format!(" {text}")));
             Some(message)
         });
         let report = self.report.as_ref().and_then(|desk| on_desk(desk, Target::Draft));

@@ -63,6 +63,14 @@ pub(super) fn far_outside(values: &[f64]) -> Option<f64> {
     })
 }
 
+/// A code that is nearly the only whole number among measurements, though it need not be the least of them.
+fn spike(values: &[f64]) -> Option<f64> {
+    let whole = || values.iter().copied().filter(|value| *value == value.trunc() && *value != 0.0);
+    let code = whole().take(20).find(|value| is_code(*value))?;
+    let (count, all) = (whole().filter(|value| *value == code).count(), whole().count());
+    (count >= 10 && count * 10 >= all * 9 && all * 2 < values.len()).then_some(code)
+}
+
 /// A sheet's formulas give 0 for the periods that are still to come.
 fn ends_in_zeros(values: &[f64]) -> bool {
     let past = values.iter().rposition(|value| *value != 0.0).map_or(0, |last| last + 1);
@@ -96,7 +104,9 @@ pub(super) fn is_a_name(word: &str, settings: &Settings) -> Choice {
 
 /// Asks about a value that looks like a code, unless the user has said that it is real.
 pub(super) fn check(column: &Column, values: &[f64], roles: &Roles) -> Result<(), Error> {
-    let Some(code) = far_outside(values).or_else(|| ends_in_zeros(values).then_some(0.0)) else {
+    let Some(code) =
+        far_outside(values).or_else(|| spike(values)).or_else(|| ends_in_zeros(values).then_some(0.0))
+    else {
         return Ok(());
     };
     let is_real = |given: &String| {

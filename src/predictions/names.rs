@@ -254,8 +254,11 @@ pub(super) fn quantile_levels<T: AsRef<str>>(names: &[T]) -> Option<Vec<Level>> 
         return None;
     }
     let has_percent = numbers().any(|value| value > 1.0) || is_whole;
-    let has_thousandths =
-        written.iter().any(|number| number.len() > 2 && Name::is_number(number) && number != "100");
+    // `q005` with `q095` is a padded pair of percentages, and `q005` with `q995` is not.
+    let is_padded =
+        numbers().minmax().into_option().is_some_and(|(low, high)| low < high && low + high == 100.0);
+    let has_thousandths = !is_padded
+        && written.iter().any(|number| number.len() > 2 && Name::is_number(number) && number != "100");
     let is_all_long = written.iter().all(|number| number.len() > 2);
     let level = |number: &String| match number.parse::<f64>() {
         Err(_) => Level::new(0.5),

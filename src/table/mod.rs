@@ -23,7 +23,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
 pub use cell::MISSING_WORDS;
-pub use cell::date::iso_period;
+pub use cell::date::{MONTHS, iso_period};
 use column::Builder;
 pub use column::{Column, Element, Kind, Labels, Numbers};
 #[cfg(feature = "formats")]

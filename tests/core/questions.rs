@@ -254,3 +254,32 @@ fn the_error_itself_is_no_spread() {
         assert_eq!(crate::common::figure(&cx, "regression.crps").value, None, "{name}");
     }
 }
+
+#[test]
+fn codes_and_copies_among_measurements_are_asked_about() {
+    let table = |header: &str, outcome: fn(usize, f64) -> f64| {
+        let line = |row: usize| format!("{},{}", outcome(row, row as f64 - 5.25), row as f64 - 5.25);
+        format!("{header}\n{}", (0..200).map(line).join("\n"))
+    };
+    let coded = table("actual,forecast", |row, mean| if row % 10 == 9 { -1.0 } else { mean + 0.5 });
+    assert_eq!(value(&answers(&coded, "stand for a missing value")[0], "data.rows"), 180.0);
+    let copied =
+        table("actual,forecast", |row, mean| if row < 120 { mean } else { mean + (row % 9) as f64 - 4.5 });
+    assert!(!answers(&copied, "an exact copy").is_empty());
+    let lagged = table("last_year_sales,predicted_sales", |row, mean| mean + (row % 9) as f64);
+    assert!(refusal(&lagged, &[]).to_string().contains("There is no outcome column"));
+}
+
+#[test]
+fn padded_percentages_are_not_thousandths() {
+    let cx = |names: [&str; 3]| {
+        let [low, middle, high] = names;
+        crate::common::context(
+            &file(&format!("{low}:at -1.6, {middle}:at 0, {high}:at 1.6, y:value"), 400),
+            &[],
+        )
+    };
+    let values =
+        |names| plumbline::report::figures(&cx(names)).into_iter().map(|own| own.value).collect_vec();
+    assert_eq!(values(["q_005", "q_050", "q_095"]), values(["q5", "q50", "q95"]));
+}

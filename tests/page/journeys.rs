@@ -128,12 +128,14 @@ fn a_refused_file_does_not_displace_the_good_one() {
 }
 
 #[test]
-fn a_refusal_names_the_file_whose_loading_it_ended() {
-    let mut browser = with(LOANS, &[]);
-    browser.choose(RENAMED);
-    browser.choose(DOUBTFUL);
-    browser.settle();
-    assert!(words(&browser).contains("copy.csv, which was still loading, was not opened"));
+fn a_file_names_the_one_whose_loading_it_ended() {
+    for file in [DOUBTFUL, NAMESAKE] {
+        let mut browser = with(LOANS, &[]);
+        browser.choose(RENAMED);
+        browser.choose(file);
+        browser.settle();
+        assert!(words(&browser).contains("copy.csv, which was still loading, was not opened"));
+    }
 }
 
 #[test]

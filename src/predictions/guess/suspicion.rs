@@ -1,5 +1,7 @@
 //! Suspects the reading before the model: signs that the best reading is still not the one meant.
 
+use itertools::Itertools;
+
 use super::candidate::Candidate;
 use super::contest::agree;
 use super::evidence::family::holds;
@@ -64,6 +66,10 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
                 "{prediction} is named as the probability of whichever class came true, which is not known beforehand."
             )
         }
+        () if own.is_number() && !fit.is_perfect && is_partly_copied(own) => format!(
+            "On many rows {prediction} is an exact copy of “{outcome}”, as history often is. Those rows flatter the \
+             model unless you filter them out."
+        ),
         () if fit.lacks_skill() && !is_named && !(own.named == Grade::Plain && is_outcome) => {
             format!("{prediction} does not predict “{outcome}” better than chance.")
         }
@@ -88,6 +94,13 @@ fn points_elsewhere(own: &Candidate, survey: &Survey, roles: &Roles) -> bool {
             && own.columns[0].name.has(OUTCOME_HINTS)
             && !own.columns[0].name.has("y class")
             || own.is_number() && !survey.numbers_where(roles, is_other).is_empty())
+}
+
+/// Equal on a fifth of the rows, where the values are too varied for that to be skill.
+fn is_partly_copied(own: &Candidate) -> bool {
+    let pairs = own.columns[0].numbers.iter().zip(&own.outcome[0].numbers);
+    let copies = pairs.filter(|(a, b)| a == b && a.fract() != 0.0).map(|(a, _)| a.to_bits()).unique().count();
+    copies >= 20 && copies * 5 > own.centre.len()
 }
 
 fn is_log(column: &Profile) -> bool {

@@ -3,21 +3,8 @@
 use itertools::Itertools;
 
 use crate::stats::InOrder;
+use crate::table::MONTHS;
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 const EARLIER: [&str; 6] = ["before", "pre", "old", "previous", "baseline", "early"];
 const LATER: [&str; 5] = ["after", "post", "new", "current", "late"];
 

@@ -6,7 +6,7 @@ use crate::settings::reading::DateOrder;
 
 pub const DAY: f64 = 86_400.0;
 
-const MONTHS: [&str; 12] = [
+pub const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",

@@ -85,7 +85,8 @@ impl Naming {
         let is_strong = is_probability || is_predicted || name.is_logit() && !name.is("margin");
         let is_truth =
             name.starts_with(TRUTH_WORDS) || name.ends_with("outcome actual observed truth obs gt");
-        let is_derived = name.has(DERIVED_WORDS) || name.is("hat");
+        let is_lag = name.has("last") && name.has("year quarter month week season");
+        let is_derived = name.has(DERIVED_WORDS) || name.is("hat") || is_lag;
         let is_bound =
             name.has("lower upper lwr upr lcl ucl lo hi") || name.has("ci") && name.has("low high");
         let is_companion = is_bound
@@ -101,6 +102,7 @@ impl Naming {
             () if is_strong && name.ends_with(MEASURE_WORDS) => Grade::Hint,
             () if is_strong => Grade::Qualified,
             () if is_derived || is_truth => Grade::Against,
+            () if name.has(SCORE_WORDS) && name.ends_with("percentile rank decile") => Grade::Silent,
             () if name.is("oof") => Grade::Qualified,
             () if is_bare && (name.has(SCORE_WORDS) || name.has(MEAN_WORDS)) => Grade::Qualified,
             () if name.has(SCORE_WORDS) || name.has(MODEL_WORDS) || name.is("z margin") => Grade::Hint,

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::Choice;
 use crate::predictions::guess::candidate::Candidate;
-use crate::predictions::guess::evidence::words::DERIVED_WORDS;
+use crate::predictions::guess::evidence::words::{DERIVED_WORDS, PREDICTION_WORDS};
 use crate::predictions::guess::evidence::{Family, Profile, distance};
 use crate::predictions::roles::{Notice, Roles};
 use crate::settings::columns::{LOWER, QUANTILE, SD, VARIANCE};
@@ -30,8 +30,11 @@ pub fn find<'a>(numbers: &[&'a Profile<'a>]) -> Family<'a> {
             && !is_of_errors
             && ![".sigma", ".se.fit", "se.fit", "StdErr"].contains(&column.spelling.as_str())
     };
+    let has = |words| numbers.iter().any(|column| column.name.is(words));
     // Among summary statistics, a bare `std` is one more of them.
-    let has_summaries = numbers.iter().any(|column| column.name.is("skew skewness kurtosis"));
+    let has_summaries = has("skew skewness kurtosis")
+        || ["mean", "min", "max"].into_iter().all(has)
+            && numbers.iter().any(|own| own.name.has(PREDICTION_WORDS));
     let is_summary = |column: &&Profile| has_summaries && column.name.words.len() == 1;
     numbers.iter().copied().filter(|column| is_spread(column) && !is_summary(column)).take(50).collect()
 }
