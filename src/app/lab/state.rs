@@ -94,8 +94,13 @@ impl Lab {
         self.panels.show(screen.entries());
         let Some(link) = screen.shown().filter(|_| screen.pending().is_none()) else { return };
         let fragment = link.fragment();
+        // A click on a link changes the address before its event comes, and a run's progress must not undo that.
+        thread_local!(static PUBLISHED: RefCell<Option<String>> = RefCell::default());
+        let is_same = PUBLISHED.replace(Some(fragment.clone())).as_ref() == Some(&fragment);
+        let is_progress = is_same && screen.running().is_some();
         // WebKit allows a hundred changes of the history in ten seconds.
-        if window().location().hash().unwrap_or_default().trim_start_matches('#') != fragment {
+        if !is_progress && window().location().hash().unwrap_or_default().trim_start_matches('#') != fragment
+        {
             browser::record(&fragment, &JsValue::NULL, false);
         }
         browser::find("nav [aria-current]").map(|tab| tab.remove_attribute("aria-current"));
