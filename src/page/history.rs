@@ -5,8 +5,8 @@
 
 use std::fmt;
 
-use super::opening::{Incoming, Progress};
-use super::{Effect, Page, Target, View, screen};
+use super::opening::{Incoming, Progress, was_not_opened};
+use super::{Effect, Page, Target, View, remark, screen};
 use crate::export::share::{Address, Source};
 use crate::settings::Settings;
 use crate::view::Tab;
@@ -95,6 +95,16 @@ impl<F> History<F> {
 
 impl<F: Clone> Page<F> {
     pub(super) fn navigate(&mut self, fragment: &str, mark: Option<Mark>) {
+        // What has an address is still in the history, a step away.
+        let displaced = self.still_opening().filter(|left| !left.has_address).map(|left| left.name.clone());
+        self.follow(fragment, mark);
+        match &mut self.incoming {
+            Some(incoming) => incoming.displaced = displaced,
+            None => self.note = displaced.map(|name| remark(was_not_opened(&name))),
+        }
+    }
+
+    fn follow(&mut self, fragment: &str, mark: Option<Mark>) {
         (self.incoming, self.note, self.history.is_new) = (None, None, true);
         let is_marked = mark.is_some();
         let unmarked = Mark { visit: self.new_id(), fingerprint: String::new() };

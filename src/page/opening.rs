@@ -62,7 +62,7 @@ impl<F> Incoming<F> {
     /// A word on the file whose loading this one ended.
     pub fn displacement(&self) -> Option<String> {
         let name = self.displaced.as_ref().filter(|name| **name != self.name)?;
-        Some(format!("{name}, which was still loading, was not opened."))
+        Some(was_not_opened(name))
     }
 
     /// Whether it has yet to be decided which settings the reader's file starts with.
@@ -71,10 +71,18 @@ impl<F> Incoming<F> {
     }
 }
 
+pub(super) fn was_not_opened(name: &str) -> String {
+    format!("{name}, which was still loading, was not opened.")
+}
+
 impl<F: Clone> Page<F> {
+    pub(super) fn still_opening(&self) -> Option<&Incoming<F>> {
+        self.opening_stage().and(self.incoming.as_ref())
+    }
+
     pub(super) fn choose(&mut self, name: String, files: F) {
         let visit = Visit::new(self.new_id(), Source::File(name.clone()), Settings::default());
-        let displaced = self.opening_stage().and(self.incoming.as_ref()).map(|earlier| earlier.name.clone());
+        let displaced = self.still_opening().map(|earlier| earlier.name.clone());
         let incoming = Incoming::new(name, Visit { files: Some(files), ..visit }, Tab::default());
         self.open(Incoming { displaced, ..incoming });
     }
@@ -162,7 +170,7 @@ impl<F: Clone> Page<F> {
             incoming.note = (earlier.settings != Settings::default() && !is_snapshot).then(|| {
                 let text = match has_same_name {
                     _ if is_known => "You had this file open before, so it has its own settings again.",
-                    true => "This file has the name of the last one but other content, so it starts afresh.",
+                    true => "This file has the name of the last one but other content or another date, so it starts afresh.",
                     false => "This is another file, so it starts without the settings that you had.",
                 };
                 let view = View { settings: earlier.settings, tab };

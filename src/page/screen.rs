@@ -143,7 +143,10 @@ impl<S: Study> Screen<S> {
                 self.setback = self.setback.take().or(cancelled);
                 Some(Order::Stop)
             }
-            Command::CarryOn => Some(self.ask(self.draft()?.clone())),
+            Command::CarryOn => {
+                let study = self.setback.as_ref().map(|setback| &setback.study).or(self.wanted());
+                Some(self.ask(study?.clone()))
+            }
             Command::Dismiss => {
                 self.setback = None;
                 None
@@ -275,9 +278,11 @@ impl<S: Study> Screen<S> {
         self.running().or(self.shown())
     }
 
-    /// The last study asked for. It outlives a refusal, so that it can be mended.
+    /// The last study asked for. It outlives a refusal, so that it can be mended, but not being cancelled.
     pub fn draft(&self) -> Option<&S> {
-        self.setback.as_ref().map(|setback| &setback.study).or(self.wanted())
+        let stands =
+            |setback: &&Setback<S>| !matches!(setback.cause, Cause::Cancelled) || self.shown.is_none();
+        self.setback.as_ref().filter(stands).map(|setback| &setback.study).or(self.wanted())
     }
 
     pub fn setback(&self) -> Option<&Setback<S>> {

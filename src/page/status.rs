@@ -30,6 +30,10 @@ impl<F: Clone> Page<F> {
     pub fn messages(&self) -> Vec<Message<Command>> {
         let incoming = self.incoming.as_ref().and_then(|incoming| {
             let mut message = self.on_incoming(incoming)?;
+            let is_namesake = self.report.as_ref().is_some_and(|desk| desk.loaded.name == incoming.name);
+            if is_namesake && !matches!(incoming.progress, Progress::Cancelled) {
+                message.text += " The report below is of the earlier file of that name.";
+            }
             message.text.extend(incoming.displacement().map(|text| format!(" {text}")));
             Some(message)
         });

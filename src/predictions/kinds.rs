@@ -17,6 +17,16 @@ impl Model {
         }
     }
 
+    /// What each case was predicted to be and what it was: the event, or the centre of a number.
+    pub fn predicted_and_observed(&self) -> (Values, Values) {
+        match self {
+            Self::Binary(Binary { event, .. })
+            | Self::Classes(Classes { top: event, .. })
+            | Self::TopLabel(TopLabel { top: event, .. }) => (Arc::clone(&event.p), Arc::clone(&event.y)),
+            Self::Numeric(model) => (centre(model), Arc::clone(&model.y)),
+        }
+    }
+
     pub fn binary(&self) -> Option<&Binary> {
         match self {
             Self::Binary(binary) => Some(binary),
@@ -161,4 +171,26 @@ impl Model {
         let is_left = kept.mean.is_some() || kept.interval.is_some() || !kept.quantiles.is_empty();
         (is_smaller && is_left).then_some(Self::Numeric(kept))
     }
+}
+
+/// One finite number for each case: the point prediction, else the interval's middle, else the middlemost quantile.
+pub fn centre(model: &Numeric) -> Values {
+    match (&model.mean, &model.interval) {
+        (Some(mean), _) => Arc::clone(mean),
+        (None, Some(given)) => middles(&given.lower, &given.upper),
+        (None, None) => {
+            let middlemost = model.quantiles.iter().min_by_key(|q| q.level.max(q.level.complement()));
+            let values = &middlemost.expect("a numeric model holds some prediction").values;
+            middles(values, values)
+        }
+    }
+}
+
+/// An interval with one finite end has that. One with none says nothing, so it gets the mean of the others.
+fn middles(lower: &[f64], upper: &[f64]) -> Values {
+    let middle =
+        |(&low, &high): (&f64, &f64)| [low.midpoint(high), low, high].into_iter().find(|at| at.is_finite());
+    let found = || lower.iter().zip(upper).map(middle);
+    let usual = found().flatten().sum::<f64>() / found().flatten().count().max(1) as f64;
+    Arc::new(found().map(|middle| middle.unwrap_or(usual)).collect())
 }

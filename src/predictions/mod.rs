@@ -23,6 +23,7 @@ use std::sync::Arc;
 pub use filter::{Offer, offers};
 pub use groups::{Grouping, MISSING_GROUP};
 pub use guess::{guess, guess_knowing, layouts};
+pub use kinds::centre;
 pub use model::*;
 pub use read::{Accounting, Skipped};
 pub use rivals::{Pairing, Rivals};

@@ -137,6 +137,11 @@ impl Name {
             || self.has("log ln") && self.has("p prob probs proba probability likelihood")
     }
 
+    /// What a reader or pandas calls a column that has no heading.
+    pub fn is_placeholder(&self) -> bool {
+        self.is_numbered() && self.starts_with("column unnamed")
+    }
+
     pub fn is_numbered(&self) -> bool {
         self.numbers().next().is_some()
     }

@@ -3,11 +3,15 @@
 use rand::RngExt;
 use rand_distr::{Binomial, Distribution};
 
+use super::labels::truth;
 use super::names::Name;
 use super::{FILE_COLUMN, Predictions};
 use crate::settings::columns::SPLIT;
 use crate::stats::random::Generator;
 use crate::stats::{Rows, kth_smallest};
+
+/// The sides that a column of yes and no can be named for. `valid` and `live` are as often features.
+const FLAG_WORDS: &str = "train training test holdout heldout calibration calib";
 
 /// Cases with an outcome: those to fit on and those to judge on. Either may be empty.
 #[derive(Clone)]
@@ -39,6 +43,20 @@ pub enum Side {
 }
 
 impl Side {
+    /// A yes or no says whether the row is on the side that its column names, as under `is_train`.
+    pub(super) fn of(column: &str, label: &str) -> Self {
+        let name = Name::new(column);
+        let is_flag = name.others(&["is in set split sample row rows data flag"]).len() == 1;
+        let named = if name.is("insample") { Self::Training } else { Self::named(column) };
+        match (truth(label), named) {
+            (Some(_), _) if !name.is("insample") && !(is_flag && name.has(FLAG_WORDS)) => Self::Neither,
+            (Some(true), side) => side,
+            (Some(false), Self::Test) => Self::Training,
+            (Some(false), _) => Self::Test,
+            (None, _) => Self::named(label),
+        }
+    }
+
     pub(super) fn named(label: &str) -> Self {
         let name = Name::new(label);
         if name.has("test testing holdout heldout eval evaluation oot oos production prod live analysis") {

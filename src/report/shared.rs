@@ -5,9 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Context;
-use super::regression::centre;
 use crate::Error;
-use crate::predictions::{Binary, Classes, Grouping, Model, Split, TopLabel};
+use crate::predictions::{Grouping, Split};
 use crate::settings::general::{CUT, GROUP, IGNORE, SEED};
 use crate::stats::random::{Generator, generator};
 use crate::stats::sorted_by;
@@ -27,12 +26,7 @@ impl Context {
 
     /// One prediction and one outcome for each case: the event's, or the number's.
     pub fn predicted_and_observed(&self) -> (Values, Values) {
-        match &self.predictions.model {
-            Model::Binary(Binary { event, .. })
-            | Model::Classes(Classes { top: event, .. })
-            | Model::TopLabel(TopLabel { top: event, .. }) => (Arc::clone(&event.p), Arc::clone(&event.y)),
-            Model::Numeric(model) => (centre(model), Arc::clone(&model.y)),
-        }
+        self.predictions.model.predicted_and_observed()
     }
 
     /// Use as `split.test.of(cx.predictions.rows())`.

@@ -155,7 +155,9 @@ fn reading(cx: &Context) -> String {
     let of_column = |own| filters.iter().filter(|filter| column(filter) == own).join(" or ");
     let filters = filters.iter().map(|filter| column(filter)).unique().map(of_column).collect_vec();
     parts.extend(roles.has(&WHERE).then(|| format!("only where {}", listed(&filters))));
-    parts.join(", ") + "."
+    // A range may be open at its end, as in 60..
+    let line = parts.join(", ");
+    if line.ends_with("..") { line } else { line + "." }
 }
 
 /// The prediction's columns, each with its part where that could be in doubt: “mu”, the sd “s” and “q10” to “q90”.

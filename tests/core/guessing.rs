@@ -133,7 +133,22 @@ fn an_outcome_named_for_its_subject() {
 
 #[test]
 fn a_perfect_model_keeps_its_outcome() {
-    assert_roles("prob:p, label:hard, smoker:coin", "outcome=label probability=prob");
+    assert_roles("prob:p, y_true:hard, smoker:coin", "outcome=y_true probability=prob");
+    assert_roles("prob:overfit, label:y, smoker:coin", "outcome=label probability=prob");
+}
+
+#[test]
+fn a_baseline_is_the_rival_however_well_it_is_named() {
+    assert_roles("y:value, naive_forecast:near 1, xgb:at 0", "mean=xgb outcome=y rival=naive_forecast");
+    assert_roles(
+        "y:y, implied_prob:member 0, xgb_score:p",
+        "outcome=y probability=xgb_score rival=implied_prob",
+    );
+}
+
+#[test]
+fn training_rows_that_change_nothing_need_no_question() {
+    assert_roles("y:y, prob:p, is_train:alternate", "outcome=y probability=prob split=is_train");
 }
 
 #[test]

@@ -63,6 +63,15 @@ fn what_is_left_over_or_suspect_is_asked_about() {
         ("senior:y, churn_probability:p", "may be a feature"),
         ("fitted:at 0, residual:noise 1, x:value", "may be a feature"),
         ("label:y, prob_true_class:1-p", "whichever class came true"),
+        ("y_true:y, y_pred:hard, prob_true:true-p", "whichever class came true"),
+        ("label:class, pred:top, prob_true:true-prob", "whichever class came true"),
+        ("label:y, pred_label:hard, prob:1-p", "is lower where"),
+        ("id:row, prob:p, label:hard", "follows exactly"),
+        ("y:y, prob:overfit, split:alternate train/test", "marks training rows"),
+        ("y:y, prob:overfit, is_train:alternate 1/0", "marks training rows"),
+        ("list_price:value, predicted_price:at 0", "may be a feature"),
+        ("y:value, y_pred:at 0, variance:uniform, a:noise 1, b:noise 2", "or a feature?"),
+        ("y:value, lower:at -1, upper:at 1, level:alternate 0.8/0.9", "same coverage"),
         ("rfstime:days, status:y, risk_5y:p", "censored"),
         ("time:days, event:y, surv:1-p", "censored"),
         ("sample_0:near 1, sample_1:near 2, sample_2:near 3, observed:value", "look like samples"),
@@ -282,4 +291,20 @@ fn padded_percentages_are_not_thousandths() {
     let values =
         |names| plumbline::report::figures(&cx(names)).into_iter().map(|own| own.value).collect_vec();
     assert_eq!(values(["q_005", "q_050", "q_095"]), values(["q5", "q50", "q95"]));
+}
+
+#[test]
+fn a_column_of_levels_gives_the_level_of_the_rows_kept() {
+    let csv = file("y:value, lower:at -1, upper:at 1, alpha:alternate 0.2/0.1", 400);
+    let level = |cx: &Context| {
+        cx.predictions.model.numeric().unwrap().interval.clone().unwrap().level.unwrap().value()
+    };
+    assert_eq!(answers(&csv, "same coverage").iter().map(level).collect_vec(), [0.8, 0.9]);
+}
+
+#[test]
+fn training_rows_are_left_out_or_kept_as_asked() {
+    let csv = file("y:y, prob:overfit, split:alternate train/test", 400);
+    let rows = answers(&csv, "marks training rows").iter().map(|cx| value(cx, "data.rows")).collect_vec();
+    assert_eq!(rows, [200.0, 400.0]);
 }

@@ -237,3 +237,25 @@ fn the_lab_returns_to_an_unfinished_experiment_after_a_bad_value() {
     let message = screen.message().unwrap();
     assert_eq!((message.level, &*message.title), (Level::Problem, "The change to “rows” was not applied"));
 }
+
+#[test]
+fn going_back_during_a_load_says_that_the_file_was_not_opened() {
+    let mut browser = with(LOANS, &[]);
+    browser.open_tab(Tab::Calibration);
+    browser.settle();
+    browser.choose(RENAMED);
+    browser.go_to(1);
+    browser.settle();
+    assert!(browser.page.messages().iter().any(|message| message.text.contains("was not opened")));
+}
+
+#[test]
+fn a_cancelled_change_leaves_the_draft_but_can_be_carried_on() {
+    let mut browser = with(LOANS, &[]);
+    browser.set("bins", "5");
+    browser.obey(Command::Cancel);
+    assert_eq!(browser.page.view(Target::Draft), browser.page.view(Target::Report));
+    browser.obey(Command::Screen(Target::Draft, screen::Command::CarryOn));
+    browser.settle();
+    assert_shows(&browser, LOANS, &[("bins", "5")]);
+}

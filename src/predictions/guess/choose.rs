@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::candidate::Candidate;
 use super::contest::{MARGIN, agree, challenges};
 use super::evidence::family::holds;
-use super::evidence::words::TRUTH_WORDS;
+use super::evidence::words::{BASELINE_WORDS, TRUTH_WORDS};
 use super::evidence::{Grade, Survey};
 use super::suspicion::suspicion;
 use crate::Error;
@@ -51,14 +51,19 @@ impl<'a> Ranking<'a> {
         &self.0
     }
 
-    /// Of the models that the top reading stands among, the best named, and then the first in the file. Which of
-    /// them fits best is for the report to say.
+    /// Of the models that the top reading stands among, the best named that is no baseline, and then the first in
+    /// the file. Which of them fits best is for the report to say.
     pub fn best(&self, survey: &Survey, roles: &Roles) -> Option<&Candidate<'a>> {
         let top = self.0.first()?;
-        let fellows = self.0.iter().filter(|other| top.score() - other.score() < MARGIN && agree(top, other));
+        let fellows = self.0.iter().filter(|other| {
+            let is_of_a_model = other.named > Grade::Silent && other.fit.is_forecast();
+            let is_after_baseline = is_of_a_model && top.columns[0].name.has(BASELINE_WORDS);
+            (top.score() - other.score() < MARGIN || is_after_baseline) && agree(top, other)
+        });
         let rank = |own: &Candidate| {
             let is_sure = own.doubt.is_none() && suspicion(own, &self.0, survey, roles).is_none();
-            (!is_sure, -(own.standing() * 100.0) as i64, places(own))
+            let is_baseline = own.columns[0].name.has(BASELINE_WORDS);
+            (!is_sure, is_baseline, -(own.standing() * 100.0) as i64, places(own))
         };
         fellows.min_by_key(|own| rank(own))
     }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::candidate::Candidate;
 use super::contest::agree;
 use super::evidence::family::holds;
-use super::evidence::words::OUTCOME_HINTS;
+use super::evidence::words::{INTENT_WORDS, OUTCOME_HINTS};
 use super::evidence::{Fit, Grade, Profile, Survey};
 use crate::predictions::roles::Roles;
 use crate::settings::columns::PredictionKind;
@@ -39,7 +39,9 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
         _ => fit.has_skill() && fit.agreement >= 0.3 || !fit.lacks_skill() && is_only_outcome(),
     };
     let why = match () {
-        () if fit.is_perfect && !(own.outcome_named == Grade::Plain && own.named >= Grade::Qualified) => {
+        () if fit.is_perfect
+            && (own.outcome_named < Grade::Plain || own.named < Grade::Qualified || is_own_label(own)) =>
+        {
             format!("“{outcome}” follows exactly from {prediction}, as the model's own hard label would.")
         }
         () if fit.lacks_skill() && survey.table.is_by_order => format!(
@@ -58,12 +60,9 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
                 "Only one of {prediction} and “{outcome}” is named as a logarithm, and their scales differ."
             )
         }
-        () if own.kind == PredictionKind::Binary
-            && is_of_true_class(own.columns[0])
-            && (fit.is_reversed || !fit.is_forecast()) =>
-        {
+        () if is_of_true_class(own, survey, roles) => {
             format!(
-                "{prediction} is named as the probability of whichever class came true, which is not known beforehand."
+                "{prediction} looks like the probability of whichever class came true, which is not known beforehand."
             )
         }
         () if own.is_number() && !fit.is_perfect && is_partly_copied(own) => format!(
@@ -85,15 +84,17 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
     Some(format!("{why} Is this what you want checked? If not, choose other columns."))
 }
 
-/// Signs that the outcome is not in the file: the prediction names another subject, or has other residuals.
+/// Signs that the outcome is not in the file: it is named as a plan, or the prediction names another subject or has
+/// other residuals.
 fn points_elsewhere(own: &Candidate, survey: &Survey, roles: &Roles) -> bool {
     let is_other =
         |column: &Profile| column.name.is("residual residuals resid") && !holds(&own.restating, column);
-    own.outcome_named == Grade::Silent
-        && (own.columns.len() == 1
-            && own.columns[0].name.has(OUTCOME_HINTS)
-            && !own.columns[0].name.has("y class")
-            || own.is_number() && !survey.numbers_where(roles, is_other).is_empty())
+    own.outcome[0].name.has(INTENT_WORDS)
+        || own.outcome_named == Grade::Silent
+            && (own.columns.len() == 1
+                && own.columns[0].name.has(OUTCOME_HINTS)
+                && !own.columns[0].name.has("y class")
+                || own.is_number() && !survey.numbers_where(roles, is_other).is_empty())
 }
 
 /// Equal on a fifth of the rows, where the values are too varied for that to be skill.
@@ -107,15 +108,43 @@ fn is_log(column: &Profile) -> bool {
     column.name.has("log ln")
 }
 
-fn is_of_true_class(column: &Profile) -> bool {
-    column.name.has("true correct gold actual") && column.name.has("class label")
+/// Such a probability is high for events and non-events alike, and over a half just where the label is right.
+fn is_of_true_class(own: &Candidate, survey: &Survey, roles: &Roles) -> bool {
+    let name = &own.columns[0].name;
+    let says_true = name.has("true gold actual gt");
+    let says_class = name.has("class label") && (says_true || name.has("correct"));
+    let tells_if_right = |labels: &&Profile| {
+        labels.sides().zip(own.outcome[0].sides()).is_some_and(|(labels, outcome)| {
+            let right = labels.values.iter().zip(&outcome.values).map(|(a, b)| 1.0 - (a - b).abs());
+            Fit::of_event(&own.centre, &right.collect_vec()).is_perfect
+                && !Fit::of_event(&own.centre, &labels.values).is_perfect
+                && !Fit::of_event(&own.centre, &outcome.values).is_perfect
+        })
+    };
+    match own.kind {
+        PredictionKind::Binary => {
+            says_class && (own.fit.is_reversed || !own.fit.is_forecast())
+                || survey.predicted_sides(roles).iter().any(tells_if_right)
+        }
+        PredictionKind::TopLabel => says_true,
+        _ => false,
+    }
+}
+
+/// A `label` may be the model's own. It is, if it turns at a half among predictions that expect many errors.
+fn is_own_label(own: &Candidate) -> bool {
+    let outcome = own.outcome[0];
+    let expected_errors: f64 = own.centre.iter().map(|p| p.min(1.0 - p)).filter(|p| !p.is_nan()).sum();
+    own.kind == PredictionKind::Binary
+        && outcome.name.is("label class")
+        && expected_errors > 20.0
+        && own.centre.iter().filter(|p| (0.45..0.55).contains(*p)).count() >= 5
 }
 
 /// A column of predicted labels that this probability does not explain.
 fn other_labels<'a>(own: &Candidate, survey: &'a Survey, roles: &Roles) -> Option<&'a str> {
-    let labels = survey.free_where(roles, |column| {
-        column.naming.prediction == Grade::Plain && column.sides().is_some() && !own.uses(column)
-    });
+    let mut labels = survey.predicted_sides(roles);
+    labels.retain(|column| column.naming.prediction == Grade::Plain && !own.uses(column));
     let follows = |column: &&Profile| {
         column.sides().is_some_and(|sides| Fit::of_event(&own.centre, &sides.values).is_perfect)
     };

@@ -109,7 +109,7 @@ pub(super) fn sides(
         notices.extend((kept.known > 0).then(|| Notice::note(text)));
         return Ok(None);
     }
-    let mut sides = levels.names.iter().map(|name| Side::named(name)).collect_vec();
+    let mut sides = levels.names.iter().map(|name| Side::of(column.name(), name)).collect_vec();
     if column.name() == FILE_COLUMN && sides.len() == 2 {
         let first_fits = sides[0] != Side::Test && sides[1] != Side::Calibration || sides[0] == sides[1];
         sides = if first_fits {

@@ -234,6 +234,11 @@ pub(in crate::predictions) fn case_ids(columns: &[&Column], rows: &[u32]) -> Vec
     ids
 }
 
+/// How many different combinations of these columns the rows hold.
+pub(in crate::predictions) fn case_count(columns: &[&Column], rows: &[u32]) -> usize {
+    case_ids(columns, rows).into_iter().max().map_or(0, |last| last as usize + 1)
+}
+
 fn describe_case(roles: &Roles, row: u32) -> String {
     let ids = roles
         .columns(&ID)

@@ -16,17 +16,18 @@ mod screen;
 mod spread;
 mod top_label;
 mod totals;
+mod training;
 
 use std::sync::Arc;
 
 pub use accounting::Accounting;
-pub(super) use layout::{case_ids, cases_of};
+pub(super) use layout::{case_count, case_ids, cases_of};
 pub(super) use scale::looks_like_probability;
 pub use screen::Skipped;
 pub(super) use screen::gather;
 
 use super::labels::all_labels;
-use super::roles::{PREDICTION_KEYS, Roles, quoted};
+use super::roles::{Notice, PREDICTION_KEYS, Roles, quoted};
 use super::{Ensemble, Model, Predictions};
 use crate::settings::columns::*;
 use crate::{Choice, Error};
@@ -54,7 +55,11 @@ impl Predictions {
             notices.extend(spread::settle(&roles, numeric, given_uncertainty.as_mut()));
             notices.extend(ensemble.as_ref().and_then(|ensemble| numeric::unanimous(numeric, ensemble)));
         }
-        Ok(Self {
+        if roles.is_given(&POSITIVE) && !model.is_binary() {
+            let text = "The positive class has no effect here, since the prediction is not of one event.";
+            notices.push(Notice::warning(text).or(Choice::new("Remove it", [(POSITIVE.name, "")])));
+        }
+        let predictions = Self {
             table: Arc::clone(&roles.table),
             known: kept.known,
             name,
@@ -72,7 +77,9 @@ impl Predictions {
             roles: with_varying_groups(&roles, &kept),
             table_rows: kept.table_rows,
             selection: None,
-        })
+        };
+        training::question(&predictions)?;
+        Ok(predictions)
     }
 }
 

@@ -105,10 +105,7 @@ impl<'p> Pair<'p, '_> {
 
     /// pandas writes its index with no name, and a frame of predictions often has a fresh one.
     fn may_be_two_indexes(&self, key: &Key) -> bool {
-        let is_nameless = |column: &&Column| {
-            let name = Name::new(column.name());
-            name.is_numbered() && name.starts_with("column unnamed")
-        };
+        let is_nameless = |column: &&Column| Name::new(column.name()).is_placeholder();
         self.rows().iter().all_equal()
             && !key.is_row_order()
             && key.links.iter().all(|link| link.columns.iter().all(is_nameless))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::assessment::is_median;
-use super::bounds::centre;
+use super::centre;
 use super::losses::{end_levels, stated_quantiles};
 use crate::predictions::{Interval, Numeric, Quantile};
 use crate::stats::recalibration::Method;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::bounds::centre;
+use super::centre;
 use super::losses::stated_quantiles;
 use super::stated::Intervals;
 use super::verdict::LEVEL_OF_CLAIMS;

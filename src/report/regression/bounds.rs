@@ -102,25 +102,3 @@ pub fn numeric(cx: &Context) -> Option<&Numeric> {
 pub fn given_interval(cx: &Context) -> Option<Arc<Bounds>> {
     Bounds::of(cx, numeric(cx)?).map(Arc::new)
 }
-
-/// One finite number for each case: the point prediction, else the interval's middle, else the middlemost quantile.
-pub fn centre(model: &Numeric) -> Values {
-    match (&model.mean, &model.interval) {
-        (Some(mean), _) => Arc::clone(mean),
-        (None, Some(given)) => middles(&given.lower, &given.upper),
-        (None, None) => {
-            let middlemost = model.quantiles.iter().min_by_key(|q| q.level.max(q.level.complement()));
-            let values = &middlemost.expect("a numeric model holds some prediction").values;
-            middles(values, values)
-        }
-    }
-}
-
-/// An interval with one finite end has that. One with none says nothing, so it gets the mean of the others.
-fn middles(lower: &[f64], upper: &[f64]) -> Values {
-    let middle =
-        |(&low, &high): (&f64, &f64)| [low.midpoint(high), low, high].into_iter().find(|at| at.is_finite());
-    let found = || lower.iter().zip(upper).map(middle);
-    let usual = found().flatten().sum::<f64>() / found().flatten().count().max(1) as f64;
-    Arc::new(found().map(|middle| middle.unwrap_or(usual)).collect())
-}

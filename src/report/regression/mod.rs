@@ -10,9 +10,10 @@ mod profiles;
 mod stated;
 mod verdict;
 
+pub use crate::predictions::centre;
 pub use adjustment::{Adjustment, methods};
 pub use assessment::{Assessment, Curves, assessment, is_median};
-pub use bounds::{Band, Bounds, centre, given_interval, numeric};
+pub use bounds::{Band, Bounds, given_interval, numeric};
 pub(super) use figures::{figures, fix_figures};
 pub use fixes::{JudgedFix, adjustment, recommended, trial};
 pub use losses::{Losses, fitting_loss, scored_quantiles, stated_quantiles};

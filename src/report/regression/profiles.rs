@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::bounds::centre;
+use super::centre;
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::metrics::RMSE;

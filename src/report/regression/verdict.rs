@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::assessment::{Assessment, assessment, is_median};
-use super::bounds::{Bounds, centre};
+use super::{Bounds, centre};
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::calibration::LEVEL;

@@ -80,8 +80,8 @@ impl KuiperSums {
         self.here = here;
     }
 
-    /// Takes the variance that clusters give the whole sum, or 0.
-    pub fn finish(self, clustered: f64) -> Maybe<Kuiper> {
+    /// Takes the variance of the whole sum if weights follow the outcome, and that which clusters give it, or 0.
+    pub fn finish(self, sampled: Option<f64>, clustered: f64) -> Maybe<Kuiper> {
         if self.variance <= 0.0 {
             return Err(Undefined::new("every prediction is 0 or 1"));
         }
@@ -89,7 +89,7 @@ impl KuiperSums {
         path.extend([lowest, highest, self.here]);
         path.order_by_key(|passage| passage.rows);
         path.dedup();
-        let sd = self.variance.max(clustered).sqrt();
+        let sd = sampled.unwrap_or(self.variance).max(clustered).sqrt();
         let scaled = |passage: Passage| Passage { height: passage.height / sd, ..passage };
         Ok(Kuiper {
             path: path.into_iter().map(scaled).collect(),

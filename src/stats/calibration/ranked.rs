@@ -3,6 +3,7 @@
 use super::auc::AucSums;
 use super::corp::{Corp, CorpSums};
 use super::kuiper::{Kuiper, KuiperSums};
+use super::sampling::sampled_variance;
 use super::{Forecasts, ties};
 use crate::stats::{Estimate, Maybe, Rows, Undefined, variance_of_sum};
 
@@ -27,6 +28,10 @@ impl Ranked {
         }
         let clustered =
             sorted.cluster.map_or(0.0, |_| variance_of_sum(sorted, |at| forecasts.residual(at)).0);
-        Ok(Self { auc: auc.finish(forecasts, sorted), corp: corp.finish(), kuiper: kuiper.finish(clustered) })
+        Ok(Self {
+            auc: auc.finish(forecasts, sorted),
+            corp: corp.finish(),
+            kuiper: kuiper.finish(sampled_variance(forecasts, sorted, |_| 1.0), clustered),
+        })
     }
 }

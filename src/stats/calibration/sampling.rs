@@ -42,26 +42,42 @@ pub(super) fn weights_follow_outcome(forecasts: Forecasts, rows: Rows, edges: &E
     excess * excess > BEYOND_CHANCE * BEYOND_CHANCE * variance
 }
 
-/// Gives each bin the mean that the sandwich Σw²(y − p)² has under a calibrated model, Σ w·p(1 − p)·(w₁(1 − p) + w₀p),
-/// where w₁ and w₀ are the weights of its events and non-events. The sandwich itself is 0 in a bin with no event.
-pub(super) fn allow_for_sampling(bins: &mut [Bin], forecasts: Forecasts, rows: Rows, edges: &Edges) {
+/// For a row with the prediction p, w₁(1 − p) + w₀p, where w₁ and w₀ are the weights of the events and non-events in its
+/// bin. Under a calibrated model the sandwich Σw²(y − p)² has the mean Σ w·p(1 − p) times this. The sandwich itself is
+/// 0 in a bin with no event. `None` if the weights do not follow the outcome.
+fn steps<'e>(forecasts: Forecasts, rows: Rows, edges: &'e Edges) -> Option<impl Fn(f64) -> f64 + use<'e>> {
     if !weights_follow_outcome(forecasts, rows, &Edges::for_verdicts()) {
-        return;
+        return None;
     }
     let moments = moments(forecasts, rows, edges);
     let sum = |side: usize, power: usize| moments.iter().map(|bin| bin[side][power]).sum::<f64>();
     let usual = [0, 1].map(|side| sum(side, 2) / sum(side, 1));
+    Some(move |p: f64| {
+        let bin = moments[edges.find(p)];
+        // One row of the usual weight stands in where the bin has none of that outcome.
+        let [other, event] =
+            [0, 1].map(|side| (bin[side][2] + usual[side] * usual[side]) / (bin[side][1] + usual[side]));
+        event * (1.0 - p) + other * p
+    })
+}
+
+/// Gives each bin the variance of its excess under such weights.
+pub(super) fn allow_for_sampling(bins: &mut [Bin], forecasts: Forecasts, rows: Rows, edges: &Edges) {
+    let Some(step) = steps(forecasts, rows, edges) else { return };
     bins.iter_mut().for_each(|bin| (bin.independent_variance, bin.step_sum) = (0.0, 0.0));
     for row in rows.iter() {
         let p = forecasts.p[row.at];
-        let place = edges.find(p);
-        // One row of the usual weight stands in where the bin has none of that outcome.
-        let [other, event] = [0, 1].map(|side| {
-            (moments[place][side][2] + usual[side] * usual[side]) / (moments[place][side][1] + usual[side])
-        });
-        let step = event * (1.0 - p) + other * p;
+        let (bin, step) = (&mut bins[edges.find(p)], step(p));
         let variance = row.mass() * p * (1.0 - p) * step;
-        bins[place].independent_variance += variance;
-        bins[place].step_sum += variance * step;
+        bin.independent_variance += variance;
+        bin.step_sum += variance * step;
     }
+}
+
+/// The variance of Σ w·factor(p)·(y − p) under such weights.
+pub(super) fn sampled_variance(forecasts: Forecasts, rows: Rows, factor: fn(f64) -> f64) -> Option<f64> {
+    let edges = rows.weight.map(|_| Edges::for_verdicts())?;
+    let step = steps(forecasts, rows, &edges)?;
+    let term = |p: f64| factor(p).powi(2) * p * (1.0 - p) * step(p);
+    Some(rows.iter().map(|row| row.mass() * term(forecasts.p[row.at])).sum())
 }

@@ -1,5 +1,6 @@
 //! Scores that need neither bins nor a sort.
 
+use super::sampling::sampled_variance;
 use super::{Forecasts, is_decided};
 use crate::stats::{Maybe, Rows, Undefined, exp, variance_of_sum};
 
@@ -75,6 +76,7 @@ pub fn spiegelhalter_z(forecasts: Forecasts, rows: Rows) -> Maybe<f64> {
         sum += row.mass() * term(row.at);
         variance += row.noise_mass() * (1.0 - 2.0 * p).powi(2) * p * (1.0 - p);
     }
+    variance = sampled_variance(forecasts, rows, |p| 1.0 - 2.0 * p).unwrap_or(variance);
     if rows.cluster.is_some() {
         variance = variance.max(variance_of_sum(rows, term).0);
     }

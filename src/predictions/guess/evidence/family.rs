@@ -7,6 +7,10 @@ use super::{Fit, Profile, distance};
 
 pub type Family<'a> = Vec<&'a Profile<'a>>;
 
+pub fn columns<'a>(family: &[&Profile<'a>]) -> Vec<&'a crate::table::Column> {
+    family.iter().map(|profile| profile.column).collect()
+}
+
 pub fn titles<'a>(family: &[&Profile<'a>]) -> Vec<&'a str> {
     family.iter().map(|profile| profile.title()).collect()
 }

@@ -32,6 +32,11 @@ pub mod words {
     pub const DERIVED_WORDS: &str = "residual residuals resid resids error errors err diff mae mse rmse mape brier ape \
         logloss lag lagged prev previous prior past rolling roll shap feature features feat emb embedding threshold \
         cutoff cooksd leverage entropy ly enc encoding zscore";
+    /// A figure that was set or asked for beforehand. It goes with the outcome, and is not it.
+    pub const INTENT_WORDS: &str = "list listed listing asking budget budgeted plan planned quote quoted initial opening scheduled goal quota msrp";
+    /// What a model is measured against.
+    pub const BASELINE_WORDS: &str =
+        "baseline benchmark naive persistence climatology implied prior market consensus bookmaker dummy";
     /// They seldom name a prediction, though they may name what is predicted.
     pub const MEASURE_WORDS: &str = "horizon date time year month week day step count weight rank decile bin band \
         id index version type age";

@@ -79,8 +79,7 @@ impl<'a> Profile<'a> {
         let is_id = name.ends_with("id index idx row rowid rownames ids")
             && naming.outcome < Grade::Qualified
             && !name.has("pred predicted prediction class");
-        let is_nameless =
-            name.is_numbered() && name.starts_with("column unnamed") || name.is("x obs observation");
+        let is_nameless = name.is_placeholder() || name.is("x obs observation");
         let is_year = name.ends_with("year")
             && counts.range.is_some_and(|(low, high)| low > 1800.0 && high < 2200.0)
             && !name.has("pred predicted actual true");

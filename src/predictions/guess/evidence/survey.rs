@@ -88,6 +88,14 @@ impl<'a> Survey<'a> {
         self.free_where(roles, |profile| profile.has_numbers() && !profile.is_index && test(profile))
     }
 
+    /// The free columns that are named as predictions, and hold one of two labels.
+    pub fn predicted_sides(&self, roles: &Roles) -> Family<'_> {
+        let mut found =
+            self.free_where(roles, |own| own.naming.prediction >= Grade::Qualified && own.sides().is_some());
+        found.truncate(SHORTLIST);
+        found
+    }
+
     /// The given outcome, or else the free columns that could be one, if they pass a test.
     pub fn outcomes(&self, roles: &Roles, test: impl Fn(&Profile) -> bool) -> Family<'_> {
         if !roles.is_open(&OUTCOME) {

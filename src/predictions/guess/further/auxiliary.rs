@@ -4,8 +4,10 @@ use itertools::Itertools;
 
 use crate::predictions::Side;
 use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::family::columns;
 use crate::predictions::guess::evidence::{Fit, Profile, Survey};
-use crate::predictions::read::case_ids;
+use crate::predictions::labels::truth;
+use crate::predictions::read::case_count;
 use crate::predictions::roles::{FILE_COLUMN, Notice, Roles, quoted};
 use crate::settings::columns::*;
 use crate::settings::key::Spec;
@@ -20,9 +22,15 @@ pub fn split(survey: &Survey, roles: &mut Roles) {
             || column.title() == FILE_COLUMN
     };
     survey.fill(roles, &SPLIT, |column| {
-        let levels =
-            Some(column).filter(|column| column.column.kind() == Kind::Text).and_then(Profile::levels);
+        let is_flag = Side::of(column.title(), "yes") != Side::Neither
+            && !column.name.is("test training")
+            && column.has_usual_sides();
+        let levels = Some(column).filter(|own| own.column.kind() == Kind::Text || is_flag);
+        let levels = levels.and_then(Profile::levels);
         let Some(levels) = levels.filter(|levels| levels.names.len() <= MOST_PARTS) else { return false };
+        if levels.names.iter().all(|name| truth(name).is_some()) {
+            return is_flag && levels.names.len() == 2;
+        }
         let sides = levels.names.iter().map(|name| Side::named(name)).collect_vec();
         let is_all_sides = levels.nearly_all(|level| sides[level] != Side::Neither);
         let has_test = sides.contains(&Side::Test);
@@ -82,12 +90,7 @@ pub fn count(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
     };
     let (score, name) = (reading.columns[0], column.title());
     let rows = (0..survey.table.rows() as u32).collect_vec();
-    let distinct = |columns: Vec<&Profile>| {
-        case_ids(&columns.iter().map(|own| own.column).collect_vec(), &rows)
-            .into_iter()
-            .max()
-            .map_or(0, |last| last as usize + 1)
-    };
+    let distinct = |family: Vec<&Profile>| case_count(&columns(&family), &rows);
     let others = survey.free_where(roles, |own| own.place != column.place);
     let has_measures = others.iter().any(|own| own.has_numbers() && own.has_over(50));
     let repeats = distinct(vec![score]) * 4 <= rows.len() * 3;

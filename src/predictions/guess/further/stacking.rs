@@ -4,12 +4,12 @@ use itertools::Itertools;
 
 use super::mismatch::check_overlap;
 use crate::predictions::guess::candidate::Candidate;
-use crate::predictions::guess::evidence::family::{those, titles};
+use crate::predictions::guess::evidence::family::{columns, those, titles};
 use crate::predictions::guess::evidence::{Family, Grade, Profile, Survey};
 use crate::predictions::guess::kinds::{are_draws, case_columns, samples_statement};
 use crate::predictions::labels::all_labels;
 use crate::predictions::names::Name;
-use crate::predictions::read::case_ids;
+use crate::predictions::read::case_count;
 use crate::predictions::roles::{FILE_COLUMN, Notice, Roles, quoted};
 use crate::settings::columns::*;
 use crate::stats::InOrder;
@@ -303,17 +303,12 @@ impl<'a> Stack<'a> {
             .copied()
             .filter(|&row| outcome.is_none_or(|own| !own.column.is_missing(row as usize)))
             .collect_vec();
-        let count = |ids: &[&Profile]| {
-            case_ids(&ids.iter().map(|id| id.column).collect_vec(), &known).into_iter().max()
-        };
+        let count = |ids: &[&Profile]| case_count(&columns(ids), &known);
         count(ids) == count(&[ids, outcome.as_slice()].concat())
     }
 
     fn distinct(&self, ids: &[&Profile]) -> usize {
-        case_ids(&ids.iter().map(|id| id.column).collect_vec(), &self.rows)
-            .into_iter()
-            .max()
-            .map_or(0, |last| last as usize + 1)
+        case_count(&columns(ids), &self.rows)
     }
 
     /// One column, or else all the describing ones together, that names each case once within a layer and
@@ -322,7 +317,7 @@ impl<'a> Stack<'a> {
         if roles.has(&ID) {
             return self.survey.all_of(roles, &[&ID]);
         }
-        let (columns, rows) = (case_columns(self.survey, roles, Some(layers)), self.rows.len());
+        let (describing, rows) = (case_columns(self.survey, roles, Some(layers)), self.rows.len());
         // A few repeated or missing rows must not hide the layout: reading then names the case at fault.
         let names_cases = |ids: &Family<'a>| {
             let with_layers = [ids, &[layers][..], self.layers.as_slice()].concat();
@@ -331,13 +326,13 @@ impl<'a> Stack<'a> {
                 && self.distinct(&with_layers) * 10 >= rows * 9 - rows.min(10)
         };
         let fewest_values = rows / layers.level_count().max(1) / 2;
-        let mut alone = those(&columns, |own| own.level_count() >= fewest_values);
+        let mut alone = those(&describing, |own| own.level_count() >= fewest_values);
         alone.order_by_key(|own| (!own.name.ends_with("id index idx row"), own.place));
         let mut ids = alone
             .into_iter()
             .take(10)
             .map(|own| vec![own])
-            .chain([columns])
+            .chain([describing])
             .find(names_cases)
             .unwrap_or_default();
         // A column that follows from each layer's own prediction would part rows of one case.

@@ -44,10 +44,14 @@ pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
         own.name.is("positiveclass positivelabel poslabel") && own.is_constant()
     });
     let stated = stated.and_then(|own| own.levels()?.names.first());
-    let mut all = Vec::new();
+    let (mut all, labels) = (Vec::new(), survey.predicted_sides(roles));
     for prediction in predictions {
+        let is_opposed = labels
+            .iter()
+            .filter_map(|labels| labels.sides())
+            .any(|sides| sides.are_usual && Fit::of_event(&prediction.centre, &sides.values).is_reversed);
         let others = outcomes.iter().filter(|outcome| !holds(&prediction.columns, outcome));
-        all.extend(others.filter_map(|outcome| pair(&prediction, outcome, stated, roles)));
+        all.extend(others.filter_map(|outcome| pair(&prediction, outcome, stated, is_opposed, roles)));
         let main = prediction.columns[0];
         let is_on_scale =
             main.is_fraction() || main.naming.is_probability || prediction.value(&LOGIT).is_some();
@@ -189,11 +193,12 @@ fn fit(p: &[f64], outcome: &Profile) -> Fit {
     }
 }
 
-/// `stated` is the event, if the file names it.
+/// `stated` is the event, if the file names it. `is_opposed` says that the predicted labels run against the probability.
 fn pair<'a>(
     prediction: &Candidate<'a>,
     outcome: &'a Profile<'a>,
     stated: Option<&String>,
+    is_opposed: bool,
     roles: &Roles,
 ) -> Option<Candidate<'a>> {
     let main = prediction.columns[0];
@@ -240,19 +245,19 @@ fn pair<'a>(
     }
     match stated.filter(|event| outcome.levels().is_some_and(|levels| levels.position(event).is_some())) {
         Some(event) => own = own.with(&POSITIVE, [event]),
-        None => own.doubt = doubt(&own, roles),
+        None => own.doubt = doubt(&own, is_opposed, roles),
     }
     Some(own)
 }
 
-fn doubt(own: &Candidate, roles: &Roles) -> Option<Error> {
+fn doubt(own: &Candidate, is_opposed: bool, roles: &Roles) -> Option<Error> {
     let (main, outcome) = (own.columns[0], own.outcome[0]);
     let (name, levels) = (main.title(), outcome.levels()?);
     if roles.has_prediction() || own.columns.len() > 1 {
         return None;
     }
     let is_percent = !main.is_fraction() && main.is_within_hundred() && main.range().1 > 10.0;
-    let is_plain = own.named == Grade::Plain && own.outcome_named == Grade::Plain;
+    let is_plain = own.named == Grade::Plain && own.outcome_named == Grade::Plain && !is_opposed;
     let side = |wanted: bool| levels.names.iter().find(|label| truth(label) == Some(wanted));
     let names_its_class =
         level_in_name(levels, name).is_some_and(|level| Some(&levels.names[level]) == side(false));

@@ -116,8 +116,7 @@ impl<'a> Found<'a> {
     }
 }
 
-/// Among models of one outcome, the report is first about the one in use, and last about a baseline.
+/// Among models of one outcome, the report is first about the one in use.
 pub fn preference(name: &Name) -> f64 {
-    let is_main = name.has("champion production prod incumbent current");
-    0.2 * (f64::from(is_main) - f64::from(name.has("baseline benchmark naive persistence climatology")))
+    0.2 * f64::from(name.has("champion production prod incumbent current"))
 }

@@ -5,6 +5,7 @@ mod binary;
 mod class_columns;
 mod class_order;
 mod classes;
+mod level;
 mod long;
 mod members;
 mod number;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::bands::{self, Band, Form};
-use super::{members, spread};
+use super::{level, members, spread};
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::family::{self, holds, row_means, those, titles};
 use crate::predictions::guess::evidence::words::{MEAN_WORDS, PREDICTION_WORDS, TRUTH_WORDS};
@@ -64,14 +64,19 @@ pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
         spread::find(&numbers),
         those(&numbers, |own| own.name.has("residual residuals resid error err diff")),
     );
-    let mut all = Vec::new();
+    let is_feature = |own: &&&Profile| {
+        own.naming.prediction == Grade::Silent
+            && own.naming.outcome == Grade::Silent
+            && !own.naming.is_companion
+    };
+    let (mut all, has_features) = (Vec::new(), numbers.iter().filter(is_feature).count() > 1);
     for (forecast, band) in forecasts {
         let has_spread = forecast.value(&MEAN).is_some() && !roles.has_prediction();
         let finish = |mut own: Candidate<'a>| {
             if has_spread {
-                spread::attach(&mut own, &spreads, roles);
+                spread::attach(&mut own, &spreads, has_features, roles);
             }
-            state_level(&mut own, survey, roles);
+            level::state(&mut own, survey, roles);
             own
         };
         let others = outcomes
@@ -359,24 +364,4 @@ fn judge_band<'a>(own: &mut Candidate<'a>, band: &Band<'a>, outcome: &'a Profile
         own.doubt = Some(Error::new(message).with_choices(leave_out.into_iter().chain([keep])));
     }
     Some(())
-}
-
-/// Some tools write an interval's coverage in a column of its own.
-fn state_level<'a>(own: &mut Candidate<'a>, survey: &'a Survey, roles: &Roles) {
-    if own.value(&LOWER).is_none() || own.value(&LEVEL).is_some() {
-        return;
-    }
-    let is_level = |column: &Profile| {
-        column
-            .name
-            .is("level confidencelevel conflevel coverage nominalcoverage targetcoverage nominal width alpha")
-            && column.has_numbers()
-            && column.is_constant()
-    };
-    let stated = survey.find_for(roles, &LEVEL, is_level).and_then(|column| {
-        let value = column.range().0 / if column.range().0 > 1.0 { 100.0 } else { 1.0 };
-        Level::new(if column.name.is("alpha") { 1.0 - value } else { value })
-            .filter(|level| level.value() >= 0.5)
-    });
-    own.settings.extend(stated.map(|level| (LEVEL.name, level.to_string())));
 }

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use crate::Choice;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::words::{DERIVED_WORDS, PREDICTION_WORDS};
 use crate::predictions::guess::evidence::{Family, Profile, distance};
@@ -10,6 +9,7 @@ use crate::predictions::roles::{Notice, Roles};
 use crate::settings::columns::{LOWER, QUANTILE, SD, VARIANCE};
 use crate::settings::key::Spec;
 use crate::stats::spread_misfit;
+use crate::{Choice, Error};
 
 /// A spread whose name leaves a doubt must match the errors within this factor, or that for a plain name.
 const FACTOR: f64 = 2.0;
@@ -48,7 +48,7 @@ fn key(spread: &Profile) -> &'static dyn Spec {
 }
 
 /// Adds the spread of a candidate whose first column is a mean, or says why one that looks meant is not used.
-pub fn attach<'a>(own: &mut Candidate<'a>, spreads: &[&'a Profile<'a>], roles: &Roles) {
+pub fn attach<'a>(own: &mut Candidate<'a>, spreads: &[&'a Profile<'a>], has_features: bool, roles: &Roles) {
     if !roles.is_open(&SD) || !roles.is_open(&VARIANCE) {
         return;
     }
@@ -110,6 +110,20 @@ pub fn attach<'a>(own: &mut Candidate<'a>, spreads: &[&'a Profile<'a>], roles: &
     {
         own.settings.push((key(spread).name(), spread.title().into()));
         own.columns.push(spread);
+        if has_features
+            && spread.name.words.len() == 1
+            && errors.len() >= FEWEST_ROWS
+            && !is_within(spread, FACTOR)
+        {
+            let name = spread.title();
+            let message = format!(
+                "“{name}” is far from the size of the errors. Is it the spread that the model predicts, or a feature?"
+            );
+            own.doubt.get_or_insert(Error::new(message).with_choices([
+                Choice::new("It is the spread", [(key(spread).name(), name)]),
+                Choice::new("It is a feature", [(key(spread).name(), "")]),
+            ]));
+        }
     } else if let Some(spread) = plain.iter().find(|spread| is_own(spread)) {
         let why = if spread.is_constant() {
             "is the same on every row"
