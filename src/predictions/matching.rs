@@ -64,7 +64,8 @@ impl Matching {
             Self::by_first_letters(&levels.names, &names),
             Some(Self::by_position(levels, &order, 0, "by position, counting from 0")),
             Some(Self::by_position(levels, &order, 1, "by position, counting from 1")),
-            (is_numbered && labelled(levels).count() == names.len()).then(|| Self::sorted(levels, &order)),
+            ((is_numbered || is_sign(levels)) && labelled(levels).count() == names.len())
+                .then(|| Self::sorted(levels, &order)),
         ];
         let placed = |reading: &Self| -> usize {
             reading
@@ -150,9 +151,13 @@ impl Matching {
     }
 }
 
-/// The levels that are classes. −1 is one only beside 0 and 1 alone, as a negative sentiment is.
+/// −1 is a class only beside 0 and 1 alone, as a negative sentiment is.
+fn is_sign(levels: &Levels) -> bool {
+    levels.names.len() == 3 && ["-1", "0", "1"].iter().all(|label| levels.position(label).is_some())
+}
+
+/// The levels that are classes.
 fn labelled(levels: &Levels) -> impl Iterator<Item = usize> {
-    let is_sign =
-        levels.names.len() == 3 && ["-1", "0", "1"].iter().all(|label| levels.position(label).is_some());
+    let is_sign = is_sign(levels);
     (0..levels.names.len()).filter(move |&level| is_sign || !levels.is_code(level))
 }

@@ -3,6 +3,7 @@
 //! [`guess`] completes the settings into [`Roles`], and [`Predictions::new`] reads the rows under them.
 
 mod codes;
+mod counterparts;
 mod filter;
 mod groups;
 mod guess;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::labels::{Levels, all_labels};
-use super::names::{Name, quantile_at};
+use super::names::Name;
 use super::roles::{PREDICTION_KEYS, Roles, quoted};
 use super::{Model, Predictions, filter, read};
 use crate::Error;
@@ -70,8 +70,10 @@ impl Predictions {
     pub fn rivals(&self) -> Rivals {
         let columns = self.roles.values(&RIVAL).into_iter().map(|column| (column.to_owned(), false));
         let stacked = self.stacked_models().into_iter().map(|model| (model, true));
-        let mut all =
-            columns.chain(stacked).filter(|(name, _)| *name != self.name).unique_by(|(name, _)| name.clone());
+        let mut all = columns
+            .chain(stacked)
+            .filter(|(name, _)| *name != self.name && Some(&**name) != self.roles.lead())
+            .unique_by(|(name, _)| name.clone());
         let read = |(name, is_stacked): (String, bool)| {
             self.rival(&name, is_stacked)
                 .map(Arc::new)
@@ -100,7 +102,7 @@ impl Predictions {
             let is_of = |label: &str| {
                 !Name::is_number(label) && Name::new(name).words.ends_with(&Name::new(label).words)
             };
-            if !is_stacked && is_of(&binary.names[0]) && !is_of(&binary.names[1]) {
+            if !is_stacked && !roles.is_set() && is_of(&binary.names[0]) && !is_of(&binary.names[1]) {
                 return Err(Error::new(format!(
                     "It is named as the probability of “{}”, and the report is about “{}”. To compare it, add a \
                      column with 1 minus its values.",
@@ -109,54 +111,51 @@ impl Predictions {
             }
             roles.assign(&POSITIVE, [&binary.names[1]]);
         }
-        let rival = Self { name: name.into(), ..Self::new(roles)? };
+        let name = roles.set_name().filter(|_| !is_stacked).unwrap_or_else(|| name.into());
+        let rival = Self { name, ..Self::new(roles)? };
         if discriminant(&rival.model) != discriminant(&self.model) {
             return Err(Error::new("It is another kind of prediction."));
         }
         Ok(rival)
     }
 
-    /// Makes one column the prediction. The other models' columns must not become groups.
+    /// Makes the model that a column leads the prediction. The other models' columns must not become groups.
     fn hand_over(&self, roles: &mut Roles, column: &str) -> Result<(), Error> {
+        let own = &self.roles;
+        for cleared in PREDICTION_KEYS.iter().chain(COMPANION_KEYS) {
+            roles.restating.extend(own.titles(*cleared).into_iter().map(String::from));
+            roles.settings.set(cleared.name(), Vec::new())?;
+        }
+        roles.assign(&RIVAL, own.lead().into_iter().chain(own.values(&RIVAL)).filter(|name| *name != column));
+        if let Some(set) = own.counterparts(&Roles::set_keys().collect_vec(), column).filter(|_| own.is_set())
+        {
+            set.into_iter().for_each(|(key, columns)| roles.assign(key, columns));
+            return Ok(());
+        }
+        let is_fraction = |column: &str| read::looks_like_probability(own, column);
+        if own.settings.get(&SCALE) != Some(Scale::Log)
+            && own.lead().is_some_and(is_fraction) != is_fraction(column)
+        {
+            roles.settings.set(SCALE.name, Vec::new())?;
+        }
         let is_logit =
-            Name::new(column).is_logit() || roles.has(&LOGIT) && !read::looks_like_probability(roles, column);
+            Name::new(column).is_logit() || own.has(&LOGIT) && !read::looks_like_probability(own, column);
         let key: &dyn Spec = match &self.model {
             Model::Numeric(_) => &MEAN,
             Model::Binary(_) if is_logit => &LOGIT,
-            Model::Binary(_) if roles.has(&RATING) && !read::looks_like_probability(roles, column) => &RATING,
+            Model::Binary(_) if own.has(&RATING) && !read::looks_like_probability(own, column) => &RATING,
             Model::Binary(_) => &PROBABILITY,
             Model::Classes(_) | Model::TopLabel(_) => {
                 return Err(Error::new(
-                    "With several classes, stack the rival models and name the model column.",
+                    "It needs a column for each of the main model's, named alike. Or stack the models, and name the \
+                     model column.",
                 ));
             }
         };
-        for cleared in PREDICTION_KEYS.iter().chain(COMPANION_KEYS) {
-            roles.restating.extend(self.roles.titles(*cleared).into_iter().map(String::from));
-            roles.settings.set(cleared.name(), Vec::new())?;
-        }
         roles.assign(key, [column]);
-        let is_column = |name: &&str| *name != column && self.roles.find(name).is_ok();
-        roles.assign(
-            &RIVAL,
-            [self.name.as_str()].into_iter().chain(self.roles.values(&RIVAL)).filter(is_column),
-        );
-        // `a-lo-90` beside the mean `a` has its like in `b-lo-90`, and `a_std` beside `a_mean` in `b_std`.
-        let renamed = |key: &&'static dyn Spec| {
-            let own = self
-                .roles
-                .values(*key)
-                .into_iter()
-                .map(|name| counterpart(name, &self.name, column))
-                .collect_vec();
-            let is_other =
-                |(new, old): (&String, &str)| new != old && self.roles.find(quantile_at(new).0).is_ok();
-            own.iter().zip(self.roles.values(*key)).all(is_other).then_some((*key, own))
-        };
         let sets: [&[&dyn Spec]; 4] = [&[&LOWER, &UPPER], &[&QUANTILE], &[&SD], &[&VARIANCE]];
-        let is_wide = self.roles.has(&MEAN) && !self.roles.has(&QUANTILE_LEVEL);
-        for keys in sets.into_iter().filter(|_| is_wide) {
-            for (key, columns) in keys.iter().map(renamed).collect::<Option<Vec<_>>>().unwrap_or_default() {
+        for keys in sets.into_iter().filter(|_| own.has(&MEAN) && !own.has(&QUANTILE_LEVEL)) {
+            for (key, columns) in own.counterparts(keys, column).unwrap_or_default() {
                 roles.assign(key, columns);
             }
         }
@@ -171,6 +170,9 @@ impl Predictions {
         let has_ids = ids.is_some();
         let [own, theirs] = match ids {
             Some(ids) => ids,
+            None if is_stacked && (self.count.is_some() || self.is_ranked() || other.is_ranked()) => {
+                return Err(UNNAMED);
+            }
             None if is_stacked => self.places_in_stack(other)?,
             None => rows.map(Vec::from),
         };
@@ -187,6 +189,8 @@ impl Predictions {
             // Without ids, only the outcomes can show that the order is the same.
             let agrees = (self.model.shares_outcome(case, &other.model, its_case))
                 .unwrap_or_else(|| has_ids || is_right(self, case) == is_right(other, its_case));
+            let count = |model: &Self, case: usize| model.count.as_ref().map(|count| count[case]);
+            let agrees = agrees && count(self, case) == count(other, its_case);
             paired += 1;
             disputed += u64::from(partner.take_if(|_| !agrees).is_some());
         }
@@ -198,6 +202,20 @@ impl Predictions {
             }
             _ => Ok(Pairing { partners, disputed }),
         }
+    }
+
+    /// Whether the rows are sorted by outcome and then by prediction, so that their order says nothing of the cases.
+    fn is_ranked(&self) -> bool {
+        let Some(event) = self.model.event().filter(|_| self.known >= 20) else { return false };
+        let steps = |test: fn(&f64, &f64) -> bool| {
+            event.p[..self.known].windows(2).filter(|own| test(&own[0], &own[1])).count()
+        };
+        let outcome = |case: usize| self.model.true_class(case).unwrap_or(event.y[case] as usize);
+        let changes = (1..self.known).filter(|&case| outcome(case) != outcome(case - 1)).count();
+        let (rises, falls) = (steps(f64::lt), steps(f64::gt));
+        changes < self.model.class_names().len().max(2)
+            && rises.min(falls) <= changes
+            && rises.max(falls) > 2 * changes + 2
     }
 
     /// Which of the stacked models these rows are.
@@ -227,21 +245,6 @@ impl Predictions {
         });
         if own.0 == theirs.0 { Ok([own.1, theirs.1]) } else { Err(UNNAMED) }
     }
-}
-
-/// The name that is to the model `other` what `name` is to the model `own`.
-fn counterpart(name: &str, own: &str, other: &str) -> String {
-    if name.contains(own) {
-        return name.replacen(own, other, 1);
-    }
-    let is_gap = |c: char| !c.is_alphanumeric();
-    let swaps = own.split(is_gap).zip(other.split(is_gap)).collect_vec();
-    let swapped = |part: &str| {
-        let word = part.trim_end_matches(is_gap);
-        let new = swaps.iter().find(|(old, _)| *old == word).map_or(word, |(_, new)| new);
-        format!("{new}{}", &part[word.len()..])
-    };
-    name.split_inclusive(is_gap).map(swapped).collect()
 }
 
 const UNNAMED: Undefined =

@@ -110,6 +110,10 @@ impl Roles {
         name
     }
 
+    pub(super) fn has_column(&self, name: &str) -> bool {
+        self.places.contains_key(name)
+    }
+
     pub(super) fn find(&self, name: &str) -> Result<&Column, Error> {
         self.places
             .get(name)

@@ -16,8 +16,8 @@ impl Check {
     }
 }
 
-/// One-sided 99.5%: a fault of the size that an all-clear rules out slips through once in 200 times.
-pub const Z_CLEAR: f64 = 2.576;
+/// In standard errors: a fault of just the size that an all-clear rules out slips through once in 30,000 times.
+pub const Z_CLEAR: f64 = 4.0;
 
 /// What the rows can rule out. An all-clear must rule out twice the largest error that does not matter.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -44,6 +44,12 @@ impl Estimate {
     pub fn between(value: f64, low: f64, high: f64) -> Self {
         Self { value, interval: Some((low, high)) }
     }
+
+    /// With its interval this many times as wide.
+    pub fn widened(self, factor: f64) -> Self {
+        let widen = |end: f64| self.value + (end - self.value) * factor;
+        Self { interval: self.interval.map(|(low, high)| (widen(low), widen(high))), ..self }
+    }
 }
 
 impl From<f64> for Estimate {

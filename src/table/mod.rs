@@ -25,7 +25,7 @@ use crate::Error;
 pub use cell::MISSING_WORDS;
 pub use cell::date::{MONTHS, iso_period};
 use column::Builder;
-pub use column::{Column, Element, Kind, Labels, Numbers};
+pub use column::{Column, Element, Kind, Labels, Numbers, names_versions};
 #[cfg(feature = "formats")]
 pub use formats::read_any;
 pub use found::Found;

@@ -113,6 +113,9 @@ fn reading(cx: &Context) -> String {
     let (predictions, roles) = (&cx.predictions, &cx.predictions.roles);
     let named = |key: &dyn Spec| {
         let titles = roles.titles(key);
+        if let Some(names) = roles.set_names().filter(|_| key.name() == RIVAL.name) {
+            return Some(quoted(&names[1..]));
+        }
         roles.has(key).then(|| if key.name() == OUTCOME.name { spanned(&titles) } else { quoted(titles) })
     };
     let source = source(roles);

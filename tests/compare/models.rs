@@ -316,3 +316,68 @@ fn the_tab_appears_only_for_files_that_call_for_it() {
         assert_eq!(ids, ["compare", "compare-parts", "compare-groups", "compare-scores"], "{}", kind.name);
     }
 }
+
+#[test]
+fn models_of_several_columns_are_rivals_with_the_figures_that_they_get_alone() {
+    let line = |_: usize, random: &mut plumbline::stats::random::Generator| {
+        let (x, noise) = (3.0 * normal(random), normal(random));
+        let classes = |boldness: f64| {
+            let mut p = [x * boldness, 0.0, -x * boldness];
+            plumbline::stats::softmax(&mut p);
+            p
+        };
+        let (own, other, draw) = (classes(0.5), classes(1.5), rand::RngExt::random::<f64>(random));
+        let class = usize::from(draw > own[0]) + usize::from(draw > own[0] + own[1]);
+        let (top, guess) = (if x > 0.0 { 0 } else { 2 }, if x + 3.0 * noise > 0.0 { 0 } else { 2 });
+        let cells = [
+            [class as f64, own[0], own[1], own[2], other[0], other[1], other[2]].to_vec(),
+            [class as f64, top as f64, own[top], guess as f64, other[top]].to_vec(),
+            [x + noise, x - 1.3, x + 1.3, x - 0.5, x + 0.5].to_vec(),
+        ];
+        cells.map(|row| row.iter().map(f64::to_string).collect::<Vec<_>>().join(",")).join("|")
+    };
+    let headers = "y,a_p0,a_p1,a_p2,b_p0,b_p1,b_p2|y,a_pred,a_conf,b_pred,b_conf|y,a_q10,a_q90,b_q10,b_q90";
+    let all = simulated(headers, 1500, 1, line);
+    let alone: [(&str, &[(&str, &str)]); 3] = [
+        ("calibration.brier", &[("probability", "b_p0"), ("probability", "b_p1"), ("probability", "b_p2")]),
+        ("calibration.accuracy", &[("confidence", "b_conf"), ("predicted", "b_pred")]),
+        ("regression.pinball", &[("quantile", "b_q10"), ("quantile", "b_q90")]),
+    ];
+    for (at, (figure, roles)) in alone.into_iter().enumerate() {
+        let csv: String = all.lines().map(|line| format!("{}\n", line.split('|').nth(at).unwrap())).collect();
+        let names: Vec<_> =
+            context(&csv, &[]).models().iter().map(|own| own.predictions.name.clone()).collect();
+        assert_eq!(names, ["a", "b"], "{figure}");
+        assert_eq!(value(&context(&csv, &[("primary", "b")]), figure), value(&context(&csv, roles), figure));
+    }
+}
+
+#[test]
+fn rows_that_are_counted_or_sorted_by_score_are_not_paired_by_order() {
+    let sorted = simulated("model,p,y", 200, 1, |row, _| {
+        format!(
+            "{},{},{}",
+            ["a", "b"][row / 100],
+            0.1 + (row % 100 + row / 100) as f64 / 200.0,
+            row % 100 / 50
+        )
+    });
+    let counted = simulated("model,p,y,n", 16, 1, |row, _| {
+        format!("{},0.{},{},{}", ["a", "b"][row / 8], 2 + row % 8 / 2, row % 2, 10 + row)
+    });
+    let roles = [("model", "model"), ("probability", "p"), ("outcome", "y"), ("id", "")];
+    for cx in [context(&sorted, &roles), context(&counted, &with(&roles, &[("count", "n")]))] {
+        assert!(words(&cx, Tab::Compare).contains("cannot be compared"));
+    }
+}
+
+#[test]
+fn a_scale_is_the_main_models_own() {
+    let csv = simulated("old,new,y", 300, 1, |row, random| {
+        format!("{},{},{}", 100.0 * even(row, 7), even(row, 7), event(random, even(row, 7)))
+    });
+    let cx =
+        context(&csv, &[("probability", "old"), ("scale", "percent"), ("rival", "new"), ("outcome", "y")]);
+    let [old, new] = ["old", "new"].map(|model| value(&cx, &format!("calibration.brier model={model}")));
+    assert_near(new, old, 1e-9);
+}

@@ -4,7 +4,7 @@ use plumbline::report::Context;
 use plumbline::stats::sigmoid;
 use plumbline::view::{self, Tab};
 
-use crate::common::{assert_near, context, refusal, value};
+use crate::common::{assert_near, context, refusal, value, words};
 use crate::files::{event, normal, simulated, with};
 use crate::models::{assert_says, reference};
 
@@ -53,4 +53,34 @@ fn a_likely_column_is_offered_and_one_with_too_many_values_is_refused() {
     let locked = view::steps(&context(&csv, &PLAIN), Tab::Compare).err().unwrap();
     assert_eq!(locked.actions[0].settings, [("period".to_owned(), "year".to_owned())]);
     assert!(refusal(&csv, &with(&PLAIN, &[("period", "day")])).to_string().contains("at most 60 periods"));
+}
+
+#[test]
+fn version_one_ten_comes_after_one_nine_and_is_not_one_one() {
+    let rows: String =
+        (0..90).map(|row| format!("0.4,{},{}\n", row % 2, ["1.10", "1.1", "1.9"][row % 3])).collect();
+    let cx = context(&format!("p,y,model_version\n{rows}"), &[("period", "model_version")]);
+    let names: Vec<_> =
+        plumbline::report::compare::periods(&cx).into_iter().map(|period| period.name).collect();
+    assert_eq!(names, ["1.1", "1.9", "1.10"]);
+}
+
+#[test]
+fn dates_order_the_periods_and_errors_that_persist_show_no_change() {
+    let has_changed = |&seed: &u64| {
+        let mut error = 0.0;
+        let csv = simulated("date,stage,y_pred,y_true", 730, seed, |row, random| {
+            error = 0.8 * error + crate::files::normal(random);
+            let (date, x) = (
+                jiff::civil::date(2021, 1, 1) + jiff::Span::new().days(row as i64),
+                9.0 * crate::files::normal(random),
+            );
+            format!("{date},{},{x},{}", ["pilot", "launch"][row / 365], x + error)
+        });
+        let said = words(&context(&csv, &[("period", "stage")]), Tab::Compare);
+        assert!(said.contains("From pilot to launch"));
+        !said.contains("nothing changed")
+    };
+    let changes = (0..40).filter(has_changed).count();
+    assert!(changes <= 4, "{changes}");
 }

@@ -358,3 +358,24 @@ fn two_outcomes_that_fit_equally_well_are_a_question() {
     let error = refusal("p,a,b\n.2,0,1\n.2,1,0\n.8,1,0\n.8,0,1\n.2,0,0\n.8,1,1\n", &[]);
     assert!(error.to_string().contains("“a” and “b” could each be the outcome"), "{error}");
 }
+
+#[test]
+fn words_for_a_spread_a_member_or_a_level_are_read_in_their_place() {
+    assert_roles(
+        "y:value, y_pred:at 0, model_std:uniform, total_std:sd",
+        "mean=y_pred outcome=y sd=total_std",
+    );
+    assert_roles(
+        "y:value, y_pred:at 0, lower_2std:at -2, upper_2std:at 2",
+        "lower=lower_2std mean=y_pred outcome=y upper=upper_2std",
+    );
+    assert_roles(
+        "pd_12m:member 0, pd_24m:p, default_24m:y",
+        "outcome=default_24m probability=pd_24m rival=pd_12m",
+    );
+    assert_roles("y:value, q01:at -1.3, q05:at 0, q09:at 1.3", "outcome=y quantile=q01@0.1,q05@0.5,q09@0.9");
+    assert_roles(
+        "truth:class, LABEL_0:prob 0, LABEL_1:prob 1, LABEL_2:prob 2",
+        "outcome=truth probability=LABEL_0,LABEL_1,LABEL_2",
+    );
+}

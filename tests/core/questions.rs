@@ -70,8 +70,11 @@ fn what_is_left_over_or_suspect_is_asked_about() {
         ("y:y, prob:overfit, split:alternate train/test", "marks training rows"),
         ("y:y, prob:overfit, is_train:alternate 1/0", "marks training rows"),
         ("list_price:value, predicted_price:at 0", "may be a feature"),
-        ("y:value, y_pred:at 0, variance:uniform, a:noise 1, b:noise 2", "or a feature?"),
+        ("y:value, y_pred:at 0, variance:uniform, a:noise 1, b:noise 2", "Is it the spread"),
         ("y:value, lower:at -1, upper:at 1, level:alternate 0.8/0.9", "same coverage"),
+        ("smoker:rarer-y, age:days, predicted_probability:p", "may be a feature"),
+        ("close:value, next_close:near 1, predicted_close:at 0", "could each be the outcome"),
+        ("y:value, y_pred:at 0, lower:at -1, upper:at 1, level:alternate 0.8/0.9", "same coverage"),
         ("rfstime:days, status:y, risk_5y:p", "censored"),
         ("time:days, event:y, surv:1-p", "censored"),
         ("sample_0:near 1, sample_1:near 2, sample_2:near 3, observed:value", "look like samples"),
@@ -307,4 +310,23 @@ fn training_rows_are_left_out_or_kept_as_asked() {
     let csv = file("y:y, prob:overfit, split:alternate train/test", 400);
     let rows = answers(&csv, "marks training rows").iter().map(|cx| value(cx, "data.rows")).collect_vec();
     assert_eq!(rows, [200.0, 400.0]);
+}
+
+#[test]
+fn fitted_values_and_forecasts_on_other_rows_are_not_rivals() {
+    let csv = spoilt(&file("actual:value, fitted:at 0, forecast:at 0", 400), 1, 2, "");
+    let rows = csv.lines().enumerate();
+    let csv = rows
+        .map(|(row, line)| if row > 0 && row % 2 == 0 { &line[..=line.rfind(',').unwrap()] } else { line });
+    assert_eq!(answers(&csv.collect_vec().join("\n"), "more than one way").len(), 2);
+}
+
+#[test]
+fn the_labels_minus_one_to_one_are_three_classes() {
+    let csv = file("p_cut:prob 0, p_hold:prob 1, p_hike:prob 2, y:class", 400);
+    let signed = [(",0\n", ",-1\n"), (",1\n", ",0\n"), (",2\n", ",1\n")];
+    let signed = signed.iter().fold(csv.clone() + "\n", |text, (old, new)| text.replace(old, new));
+    let [plain, signed] =
+        [csv, signed].map(|csv| value(&crate::common::context(&csv, &[]), "calibration.brier"));
+    assert_near(signed, plain, 1e-12);
 }

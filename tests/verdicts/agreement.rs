@@ -52,3 +52,31 @@ fn bins_decide_nothing() {
         }
     }
 }
+
+#[test]
+fn on_every_tab_a_coloured_tile_has_its_finding_and_a_sound_model_is_offered_no_fix() {
+    let tabs =
+        [Tab::Overview, Tab::Calibration, Tab::Subgroups, Tab::Recalibrate, Tab::Conformal, Tab::Uncertainty];
+    for (kind, condition, fault) in iproduct!(KINDS, [Condition::Plain, Condition::Weights], FAULTS) {
+        let world = World(kind, condition, fault);
+        let cx = world.read(&world.file(3000, &mut generator(3, "every tab")), &[]);
+        for tab in tabs {
+            let (mut of_findings, mut of_tiles, mut advice) = (Tone::Neutral, Tone::Neutral, String::new());
+            for block in panels(&cx, tab).into_iter().flat_map(|panel| panel.blocks) {
+                match block {
+                    Block::Finding(found) => {
+                        of_findings = of_findings.max(found.tone);
+                        advice += &format!("{:?}", found.actions);
+                    }
+                    Block::Tiles(tiles) => {
+                        of_tiles = tiles.iter().map(|tile| tile.tone).fold(of_tiles, Tone::max)
+                    }
+                    _ => {}
+                }
+            }
+            assert!(of_tiles < Tone::Warning || of_tiles <= of_findings, "{world:?} {tab:?}");
+            let is_sound = grade(&cx) <= Grade::Good;
+            assert!(!is_sound || !advice.contains("\"recalibrate\""), "{world:?} {tab:?}: {advice}");
+        }
+    }
+}

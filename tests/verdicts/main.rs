@@ -6,5 +6,6 @@ mod common;
 mod worlds;
 
 mod agreement;
+mod awkward;
 mod operating;
 mod rules;

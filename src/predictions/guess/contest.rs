@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::candidate::Candidate;
 use super::evidence::family::holds;
+use super::evidence::words::FUTURE_WORDS;
 use super::evidence::{Fit, Grade, distance};
 use crate::settings::columns::PredictionKind;
 
@@ -34,6 +35,13 @@ pub fn agree(a: &Candidate, b: &Candidate) -> bool {
         && (is_same_kind && is_one_family || a.is_number() == b.is_number() && !shares_a_column())
         && !outdoes(a.fit, b.fit)
         && !outdoes(b.fit, a.fit)
+        && !are_on_other_rows(a, b)
+}
+
+/// As fitted values and forecasts are. Then neither can stand for the file, or be compared with the other.
+fn are_on_other_rows(a: &Candidate, b: &Candidate) -> bool {
+    let has_outcomes = |own: &Candidate| !distance(&own.centre, &own.outcome[0].numbers).is_nan();
+    distance(&a.centre, &b.centre).is_nan() && has_outcomes(a) && has_outcomes(b)
 }
 
 /// Close on points, or something that the best reading leaves unexplained.
@@ -59,6 +67,7 @@ pub fn challenges(other: &Candidate, best: &Candidate) -> bool {
             || has_the_truth
             || grades_otherwise
             || has_the_skill
+            || other.named >= Grade::Qualified && are_on_other_rows(other, best)
             || could_be_the_outcome(other, best)
             || is_second_task(other, best));
     (best.score() - other.score() < MARGIN || is_left_over) && !agree(other, best)
@@ -87,7 +96,10 @@ fn could_be_the_outcome(other: &Candidate, best: &Candidate) -> bool {
     };
     // The model may also have no skill at all for its outcome.
     let needs_no_skill = best.outcome_named == Grade::Silent && is_hinted;
-    is_same_prediction && (fit.has_skill() && is_as_strong || needs_no_skill)
+    let is_later = column.name.has(FUTURE_WORDS) != own.name.has(FUTURE_WORDS)
+        && own.naming.outcome < Grade::Qualified
+        && other.outcome_named == Grade::Plain;
+    is_same_prediction && (fit.has_skill() && is_as_strong || needs_no_skill || is_later)
 }
 
 /// A second outcome beside its own prediction.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::candidate::Candidate;
 use super::contest::agree;
 use super::evidence::family::holds;
-use super::evidence::words::{INTENT_WORDS, OUTCOME_HINTS};
+use super::evidence::words::{INTENT_WORDS, OUTCOME_HINTS, TRAIT_WORDS};
 use super::evidence::{Fit, Grade, Profile, Survey};
 use crate::predictions::roles::Roles;
 use crate::settings::columns::PredictionKind;
@@ -15,7 +15,10 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
     let (fit, prediction, outcome) = (own.fit, own.prediction(), own.outcome[0].title());
     let is_named = own.named >= Grade::Qualified && own.outcome_named >= Grade::Qualified;
     let is_explained = |place: usize| {
-        let mut fellows = all.iter().filter(|other| agree(own, other) && other.fit.is_forecast());
+        let mut fellows = all.iter().filter(|other| {
+            let is_one_of_many = other.named == Grade::Silent && other.columns[0].name.is_numbered();
+            agree(own, other) && other.fit.is_forecast() && !(is_one_of_many && own.is_number())
+        });
         let column = &survey.profiles[place];
         own.uses(column) || holds(&own.restating, column) || fellows.any(|other| other.uses(column))
     };
@@ -36,7 +39,11 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
         Grade::Plain | Grade::Qualified => true,
         _ if points_elsewhere(own, survey, roles) => false,
         Grade::Hint if !own.is_number() => !fit.lacks_skill() || is_only_outcome(),
-        _ => fit.has_skill() && fit.agreement >= 0.3 || !fit.lacks_skill() && is_only_outcome(),
+        // A poor fit to a nameless outcome is as likely a good fit to one that is not in the file.
+        _ => {
+            fit.has_skill() && fit.agreement >= if own.is_number() || is_only_outcome() { 0.3 } else { 0.5 }
+                || !fit.lacks_skill() && is_only_outcome()
+        }
     };
     let why = match () {
         () if fit.is_perfect
@@ -84,12 +91,13 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
     Some(format!("{why} Is this what you want checked? If not, choose other columns."))
 }
 
-/// Signs that the outcome is not in the file: it is named as a plan, or the prediction names another subject or has
+/// Signs that the outcome is not in the file: it is named as a plan or a trait, or the prediction names another subject or has
 /// other residuals.
 fn points_elsewhere(own: &Candidate, survey: &Survey, roles: &Roles) -> bool {
     let is_other =
         |column: &Profile| column.name.is("residual residuals resid") && !holds(&own.restating, column);
     own.outcome[0].name.has(INTENT_WORDS)
+        || own.outcome_named == Grade::Silent && own.outcome[0].name.has(TRAIT_WORDS)
         || own.outcome_named == Grade::Silent
             && (own.columns.len() == 1
                 && own.columns[0].name.has(OUTCOME_HINTS)

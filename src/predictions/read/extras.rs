@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::Gather;
-use super::layout::case_ids;
 use super::screen::{Kept, Screen, gather};
 use crate::predictions::labels::{Levels, all_labels};
 use crate::predictions::roles::{FILE_COLUMN, Notice, Roles, quoted};
 use crate::predictions::{GivenUncertainty, Side, Time};
 use crate::settings::columns::*;
 use crate::settings::key::Spec;
-use crate::table::{Kind, Values};
+use crate::table::{Column, Kind, Values};
 use crate::{Choice, Error};
 
 fn optional<'r>(
@@ -55,13 +55,18 @@ pub(super) fn uncertainty<'r>(
     }))
 }
 
-pub(super) fn cluster<'r>(screen: &mut Screen<'r>) -> Gather<'r, Option<Vec<u32>>> {
-    let Some(column) = screen.roles.column(&CLUSTER) else { return Box::new(|_| None) };
-    let rows = Arc::clone(&screen.layout.rows);
-    for (case, &row) in rows.iter().enumerate().filter(|&(_, &row)| column.is_missing(row as usize)) {
-        screen.reject_cell(case, column, row, "empty");
-    }
-    Box::new(move |kept| Some(case_ids(&[column], &kept.table_rows)))
+/// A number for each row's cluster. A row that names none is a cluster of its own.
+pub(in crate::predictions) fn cluster_ids(column: &Column, rows: &[u32]) -> Vec<u32> {
+    let (labels, mut ids, mut count) = (all_labels(column), FxHashMap::default(), 0);
+    let mut next = || {
+        count += 1;
+        count - 1
+    };
+    let id = |&row: &u32| match labels.code(row as usize) {
+        Levels::MISSING => next(),
+        code => *ids.entry(code).or_insert_with(&mut next),
+    };
+    rows.iter().map(id).collect()
 }
 
 pub(super) fn time(roles: &Roles, kept: &Kept) -> Result<Option<Time>, Error> {

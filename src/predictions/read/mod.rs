@@ -21,6 +21,7 @@ mod training;
 use std::sync::Arc;
 
 pub use accounting::Accounting;
+pub(super) use extras::cluster_ids;
 pub(super) use layout::{case_count, case_ids, cases_of};
 pub(super) use scale::looks_like_probability;
 pub use screen::Skipped;
@@ -46,7 +47,6 @@ impl Predictions {
         screen.question_selection()?;
         let uncertainty = extras::uncertainty(&mut screen)?;
         let (weight, count) = (extras::weight(&mut screen)?, extras::count(&mut screen)?);
-        let cluster = extras::cluster(&mut screen);
         let (kept, accounting, skipped, mut notices) = screen.finish(roles.needs_outcome())?;
 
         let (mut model, ensemble) = model(&kept);
@@ -68,7 +68,7 @@ impl Predictions {
             given_uncertainty,
             weight: weight(&kept),
             count: count(&kept),
-            cluster: cluster(&kept),
+            cluster: roles.column(&CLUSTER).map(|column| cluster_ids(column, &kept.table_rows)),
             time: extras::time(&roles, &kept)?,
             sides: extras::sides(&roles, &kept, &mut notices)?,
             skipped,
@@ -138,6 +138,7 @@ fn with_varying_groups(roles: &Roles, kept: &Kept) -> Roles {
 fn model_name(roles: &Roles) -> String {
     let columns = PREDICTION_KEYS.iter().map(|key| roles.titles(*key)).find(|columns| !columns.is_empty());
     match columns.as_deref() {
+        _ if let Some(name) = roles.set_name() => name,
         _ if roles.has(&MEMBER) || roles.has(&MEMBER_ID) => "ensemble".into(),
         Some([only]) => only.to_string(),
         _ => "model".into(),

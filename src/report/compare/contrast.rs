@@ -86,7 +86,13 @@ impl Pair {
     pub fn overall(&self, level: f64) -> Maybe<Contrast> {
         let proper = Metric::proper_for(&self.sides[0].predictions.model).iter();
         let mut tried = proper.map(|&metric| self.contrast(metric, self.rows(), level));
-        tried.find(Result::is_ok).unwrap_or(Err(Undefined::new("no proper score is finite for both")))
+        let interval = self.sides[0].predictions.model.numeric().and_then(|model| model.interval.as_ref());
+        tried.find(Result::is_ok).unwrap_or(Err(Undefined::new(match interval {
+            Some(interval) if interval.level.is_none() => {
+                "the intervals have no stated level to score them by"
+            }
+            _ => "no proper score is finite for both",
+        })))
     }
 
     /// The interval misses with probability `level`, and equal models are told apart less often than that.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::sequence::in_time_order;
 use crate::predictions::{Grouping, MISSING_GROUP};
 use crate::report::metrics::{Metric, Scale};
@@ -10,7 +12,7 @@ use crate::report::subject::Subject;
 use crate::report::{Context, calibration};
 use crate::settings::compare::PERIOD;
 use crate::settings::general::CUT;
-use crate::stats::{Check, Difference, Estimate, Maybe, Undefined, mean_with_interval};
+use crate::stats::{Check, Difference, Estimate, InOrder, Maybe, Undefined, mean_with_interval};
 use crate::{Choice, Error};
 
 const MOST_PERIODS: usize = 60;
@@ -71,8 +73,34 @@ pub fn periods(cx: &Context) -> Vec<Period> {
     let names: Vec<&str> =
         column.names.iter().map(String::as_str).filter(|name| *name != MISSING_GROUP).collect();
     // Ranges are in order already, though their names may hold years.
-    let order = if column.cuts.is_some() { (0..names.len()).collect() } else { in_time_order(&names) };
-    order.into_iter().filter_map(|code| period((code, &column.names[code]))).collect()
+    let order = if column.cuts.is_some() {
+        (0..names.len()).collect()
+    } else {
+        in_time_order(&names, crate::table::names_versions(&column.column))
+    };
+    let mut periods: Vec<Period> =
+        order.into_iter().filter_map(|code| period((code, &column.names[code]))).collect();
+    if column.cuts.is_none() {
+        by_dates(&mut periods);
+    }
+    periods
+}
+
+/// Dates overrule names, where each period is over before the middle of the next.
+fn by_dates(periods: &mut Vec<Period>) {
+    let span = |period: &Period| {
+        let (time, rows) = (period.cx.predictions.time.as_ref()?, period.cx.predictions.rows());
+        let (first, last) =
+            rows.iter().map(|row| time.values[row.at]).filter(|at| !at.is_nan()).minmax().into_option()?;
+        time.is_calendar.then_some((first.midpoint(last), last))
+    };
+    let Some(spans) = periods.iter().map(span).collect::<Option<Vec<_>>>() else { return };
+    let mut dated = spans.into_iter().zip(0..periods.len()).collect_vec();
+    dated.order_by(|a, b| a.0.0.total_cmp(&b.0.0));
+    if dated.windows(2).all(|pair| pair[0].0.1 < pair[1].0.0) {
+        let mut taken = periods.drain(..).map(Some).collect_vec();
+        periods.extend(dated.into_iter().filter_map(|(_, at)| taken[at].take()));
+    }
 }
 
 /// From one period to the next. Their cases differ, so nothing is paired.
@@ -99,9 +127,32 @@ impl Change {
     }
 }
 
+/// How many times wider values that persist over time make a period's intervals.
+fn widening(period: &Period, value: &dyn Fn(usize) -> f64) -> f64 {
+    calibration::autocorrelation(&period.cx, value).map_or(1.0, |found| found.widening)
+}
+
+/// What has moved, allowing for errors that persist within either period.
+fn shifts(cx: &Context, periods: [&Period; 2]) -> Maybe<Vec<Shift>> {
+    let cases = periods.map(|period| period.cx.predictions.rows().filter(|_| true));
+    let (predicted, y) = cx.predicted_and_observed();
+    let [first, second] = periods.map(|period| widening(period, &|case| y[case] - predicted[case]));
+    let mut shifts = shifts_between(cx, [&cases[0], &cases[1]])?;
+    for shift in shifts.iter_mut().filter(|shift| shift.psi.is_none() && first.max(second) > 1.0) {
+        if let (Ok(before), Ok(after)) = (&shift.before, &shift.after) {
+            let [before, after] = [before, after].map(|own| own.widened(first.max(second)));
+            shift.has_moved &= Difference::unpaired(before, after).p_value() < LEVEL;
+        }
+    }
+    Ok(shifts)
+}
+
 pub(super) fn score(metric: Metric, period: &Period) -> Maybe<Estimate> {
     let (rows, by_case) = (period.cx.predictions.rows(), metric.by_case(&period.cx.predictions.model)?);
     let found = mean_with_interval(rows.pick(&rows.filter(|case| !by_case(case).is_nan())), &by_case)?;
+    let found = found.widened(widening(period, &|case| {
+        Some(by_case(case)).filter(|loss| !loss.is_nan()).unwrap_or(found.value)
+    }));
     if found.value.is_finite() { Ok(found) } else { Err(Undefined::new("a loss is infinite")) }
 }
 
@@ -118,14 +169,13 @@ pub fn change(cx: &Context, earlier: &Period, later: &Period) -> Arc<Maybe<Chang
             tolerance: TOLERATED_CHANGE * before.value.abs(),
             p_value: difference.p_value(),
         };
-        let cases = [earlier, later].map(|period| period.cx.predictions.rows().filter(|_| true));
         Ok(Change {
             metric,
             scores: [before.value, after.value],
             difference: difference.estimate(calibration::LEVEL),
             is_worse: moved(harm).fails(LEVEL),
             is_better: moved(-harm).fails(LEVEL),
-            shifts: shifts_between(cx, [&cases[0], &cases[1]])?,
+            shifts: shifts(cx, [earlier, later])?,
         })
     })
 }

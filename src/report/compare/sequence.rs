@@ -5,8 +5,12 @@ use itertools::Itertools;
 use crate::stats::InOrder;
 use crate::table::MONTHS;
 
-const EARLIER: [&str; 6] = ["before", "pre", "old", "previous", "baseline", "early"];
-const LATER: [&str; 5] = ["after", "post", "new", "current", "late"];
+const EARLIER: [&str; 10] =
+    ["before", "pre", "old", "previous", "baseline", "early", "train", "training", "reference", "ref"];
+const LATER: [&str; 9] = ["after", "post", "new", "current", "late", "test", "oot", "analysis", "production"];
+const PREVIEWS: [&str; 4] = ["alpha", "beta", "rc", "dev"];
+/// Each with a month that it holds.
+const SEASONS: [(&str, usize); 5] = [("winter", 0), ("spring", 3), ("summer", 6), ("fall", 9), ("autumn", 9)];
 
 /// What a name says about its place. The fields are compared in turn.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -14,27 +18,45 @@ struct Place {
     year: Option<u32>,
     month: Option<usize>,
     stage: i8,
+    version: Option<(u32, u32)>,
+    /// The numbers of a release such as 2.0.1, and whether it is the final one.
+    release: Option<(Vec<u32>, bool)>,
 }
 
 impl Place {
-    fn of(name: &str) -> Self {
+    fn of(name: &str, are_versions: bool) -> Self {
         let name = name.to_lowercase();
         let words = || name.split(|c: char| !c.is_alphabetic());
         let is_year = |digits: &&str| digits.len() == 4 && ["19", "20"].contains(&&digits[..2]);
         let month = |word: &str| MONTHS.iter().position(|month| word.len() > 2 && month.starts_with(word));
-        let month = words().find_map(month);
-        let mut numbers = name.split(|c: char| !c.is_ascii_digit());
-        // Spreadsheets write `Nov-23`.
-        let short = numbers.clone().filter(|digits| !digits.is_empty()).exactly_one().ok();
-        let year = numbers.find(is_year).or(short.filter(|_| month.is_some()));
+        let season = |word: &str| SEASONS.iter().find(|(season, _)| *season == word).map(|(_, month)| *month);
+        let month = words().find_map(|word| month(word).or_else(|| season(word)));
+        let mut numbers = name.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+        // Spreadsheets write `Nov-23`, and accounts `Q3 FY23` or `3Q23`.
+        let is_of_year = month.is_some() || words().any(|word| ["q", "h", "fy"].contains(&word));
+        let short = numbers.clone().filter(|digits| digits.len() == 2).exactly_one().ok();
+        let year = numbers.clone().find(is_year).or(short.filter(|_| is_of_year));
+        let is_release = name.matches('.').count() > 1 && year.is_none();
+        let release = is_release.then(|| {
+            let parts = numbers.by_ref().take(3).filter_map(|digits| digits.parse().ok()).collect();
+            (parts, !words().any(|word| PREVIEWS.contains(&word)))
+        });
         let has = |list: &[&str]| i8::from(words().any(|word| list.contains(&word)));
-        Self { year: year.and_then(|year| year.parse().ok()), month, stage: has(&LATER) - has(&EARLIER) }
+        let parts = name.split_once('.').filter(|_| are_versions);
+        let version = parts.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
+        Self {
+            year: year.and_then(|year| year.parse().ok()),
+            month,
+            stage: has(&LATER) - has(&EARLIER),
+            version,
+            release,
+        }
     }
 }
 
 /// Positions in `names`, earliest first. Names that say no more keep the order that they came in.
-pub fn in_time_order(names: &[&str]) -> Vec<usize> {
-    let places = names.iter().map(|name| Place::of(name)).collect_vec();
+pub fn in_time_order(names: &[&str], are_versions: bool) -> Vec<usize> {
+    let places = names.iter().map(|name| Place::of(name, are_versions)).collect_vec();
     let mut order = (0..names.len()).collect_vec();
     order.order_by(|&a, &b| places[a].cmp(&places[b]));
     // Months with no year start after their longest gap, so November to February is one winter.
@@ -52,7 +74,12 @@ mod tests {
 
     #[test]
     fn periods_are_put_in_time_order() {
-        let cases: [(&[&str], &[usize]); 8] = [
+        let cases: [(&[&str], &[usize]); 13] = [
+            (&["Q1 FY24", "Q3 FY23", "Q4 FY23"], &[1, 2, 0]),
+            (&["1Q24", "3Q23", "4Q23"], &[1, 2, 0]),
+            (&["Fall 2023", "Spring 2023", "Spring 2024"], &[1, 0, 2]),
+            (&["1.9.0", "2.0.0", "2.0.0-rc1"], &[0, 2, 1]),
+            (&["test", "train", "val"], &[1, 2, 0]),
             (&["Apr", "Feb", "Jan", "Mar"], &[2, 1, 3, 0]),
             (&["Dec", "Jan", "Nov"], &[2, 0, 1]),
             (&["Dec 2023", "Jan 2024", "Nov 2023"], &[2, 0, 1]),
@@ -63,7 +90,8 @@ mod tests {
             (&["v2", "v9", "v10"], &[0, 1, 2]),
         ];
         for (names, order) in cases {
-            assert_eq!(in_time_order(names), order, "{names:?}");
+            assert_eq!(in_time_order(names, false), order, "{names:?}");
         }
+        assert_eq!(in_time_order(&["1.1", "1.10", "1.11", "1.9"], true), [0, 3, 1, 2]);
     }
 }

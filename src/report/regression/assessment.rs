@@ -99,10 +99,8 @@ pub fn assessment(cx: &Context, model: &Numeric) -> Arc<Assessment> {
             *rate = rate.widened(widening.of_rates);
         }
         let point = model.mean.as_ref().ok_or(Undefined::new("needs a point prediction"));
-        let mean_shift = point.and_then(|point| regression::mean_shift(&model.y, point, rows)).map(|shift| {
-            let widen = |end: f64| shift.value + (end - shift.value) * widening.of_mean;
-            Estimate { interval: shift.interval.map(|(low, high)| (widen(low), widen(high))), ..shift }
-        });
+        let mean_shift = point.and_then(|point| regression::mean_shift(&model.y, point, rows));
+        let mean_shift = mean_shift.map(|shift| shift.widened(widening.of_mean));
         let (rmse, z_spread) = (RMSE.of(&cx.predictions.model, rows), z_spread(model, rows));
         let verdict = verdict(cx, model, &curves, widening).map(|verdict| match z_spread {
             Ok(factor) if is_of_shape(cx, model, verdict, factor) => {
@@ -123,7 +121,12 @@ fn z_spread(model: &Numeric, rows: Rows) -> Maybe<f64> {
 fn verdict(cx: &Context, model: &Numeric, curves: &Curves, widening: Widening) -> Option<Verdict> {
     if model.interval.is_some() && model.inner_quantiles().is_empty() && model.sd.is_none() {
         let coverage = Intervals::of(cx, model, cx.predictions.rows())?.rate?;
-        return judge_interval(coverage.widened(widening.of_rates), cx.limits(), LEVEL_OF_CLAIMS);
+        return judge_interval(
+            coverage.widened(widening.of_rates),
+            &curves.stated,
+            cx.limits(),
+            LEVEL_OF_CLAIMS,
+        );
     }
     // The ends of an interval are tested as quantiles only where the file says that they are.
     let stated = if model.inner_quantiles().is_empty() { &[][..] } else { &curves.stated };
@@ -132,8 +135,8 @@ fn verdict(cx: &Context, model: &Numeric, curves: &Curves, widening: Widening) -
 
 /// Whether a Gaussian of the wrong width would keep most of its gap even with the best standard deviations.
 fn is_of_shape(cx: &Context, model: &Numeric, verdict: Verdict, factor: f64) -> bool {
-    let is_of_width =
-        verdict.grade >= Grade::Miscalibrated && matches!(verdict.fault, Fault::TooNarrow | Fault::TooWide);
+    let is_of_width = verdict.grade >= Grade::Miscalibrated
+        && matches!(verdict.fault, Fault::TooNarrow | Fault::TooWide | Fault::Mixed);
     let rescaled =
         || judge(&[&gaussian_curve(model, factor, cx.predictions.rows())], cx.limits(), LEVEL_OF_CLAIMS);
     is_of_width

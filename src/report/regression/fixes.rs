@@ -12,7 +12,7 @@ use crate::report::Context;
 use crate::report::calibration::LEVEL;
 use crate::report::metrics::NLL;
 use crate::stats::recalibration::Method;
-use crate::stats::regression::pinball;
+use crate::stats::regression::{largest_gap, pinball};
 use crate::stats::{Difference, Estimate, Maybe, Rows, Undefined, mean};
 
 /// A fix must take this share off the loss, or this many nats off the log loss, to be worth having.
@@ -79,7 +79,12 @@ pub fn recommended(cx: &Context, model: &Numeric) -> Method {
         let better =
             |best, method| if beats(model, method, best, folds).unwrap_or(false) { method } else { best };
         let winner = methods(model).into_iter().reduce(better).unwrap_or(Method::None);
-        let does_worse = |fix: &JudgedFix| fix.change.as_ref().is_ok_and(|change| change.value > 0.0);
+        let largest_gap = |fix: &JudgedFix| largest_gap(fix.curves.finest());
+        let before = (*trial(cx, model, Method::None)).as_ref().map_or(1.0, largest_gap);
+        let does_worse = |fix: &JudgedFix| {
+            fix.change.as_ref().is_ok_and(|change| change.value > 0.0)
+                || flaw == Some(Flaw::Claims) && largest_gap(fix) > before + cx.limits().excellent
+        };
         if (*trial(cx, model, winner)).as_ref().is_ok_and(does_worse) { Method::None } else { winner }
     })
 }

@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
-use super::assessment::{Assessment, assessment, is_median};
+use super::assessment::{assessment, is_median};
+use super::parts::{Quarter, claims_by_part, curve, widths_vary};
 use super::{Bounds, centre};
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::calibration::LEVEL;
 use crate::stats::calibration::Grade;
-use crate::stats::regression::{Claim, Line, Rate, equal_bins};
+use crate::stats::regression::{Claim, Line, Rate};
 use crate::stats::tails::{Z_95, normal_above};
-use crate::stats::{Check, Clearance, Estimate, Maybe, Rows, Undefined};
+use crate::stats::{Check, Clearance, Estimate, Maybe, Rows, Undefined, mean};
 
 /// How the tests share the level. Those of means get little, since skewed errors make them too eager.
 pub(super) const LEVEL_OF_CLAIMS: f64 = 0.6 * LEVEL;
 const LEVEL_OF_PARTS: f64 = 0.2 * LEVEL;
-const LEVEL_OF_MEANS: f64 = 0.1 * LEVEL;
+const LEVEL_OF_MEANS: f64 = 0.09 * LEVEL;
+const LEVEL_OF_CURVE: f64 = 0.02 * LEVEL;
 
 /// A bias under this share of the typical error changes squared error by under 1%.
 const BIAS_THAT_MATTERS: f64 = 0.1;
@@ -23,7 +25,8 @@ const BIAS_THAT_MATTERS: f64 = 0.1;
 const CUT_THAT_MATTERS: f64 = 0.02;
 /// A line removes twice that when its tilt moves predictions by twice this share of the RMSE.
 const TILT_THAT_MATTERS: f64 = 0.14;
-const PARTS: usize = 4;
+/// Gaussian errors have 1.25.
+const MOST_RMSE_PER_MAE: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Flaw {
@@ -35,8 +38,10 @@ pub enum Flaw {
     Claims,
     Slope,
     Bias,
-    /// A claim fails within one quarter of the predictions, counted from the lowest.
-    Part(usize, Claim),
+    /// The mean error changes along the prediction, and not in a straight line.
+    Curve,
+    /// A claim fails within one quarter of the rows.
+    Part(Quarter, Claim),
 }
 
 pub struct Overall {
@@ -50,6 +55,8 @@ pub struct Overall {
     pub line: Maybe<Line>,
     /// The RMSE is no less than that of always predicting the mean outcome.
     pub is_no_better: bool,
+    /// The share of the squared error that one row makes, if that is most of it.
+    pub wildest: Option<f64>,
 }
 
 pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
@@ -62,14 +69,18 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
         let error = |estimate: &Estimate| {
             estimate.interval.map_or(f64::INFINITY, |(low, high)| (high - low) / 2.0 / Z_95)
         };
-        let (mut clearances, mut is_biased, mut is_sloped) = (Vec::new(), false, false);
+        let middle = centre(model);
+        let residual = |case: usize| model.y[case] - middle[case];
+        let (mut clearances, mut is_biased, mut is_sloped, mut is_curved) = (Vec::new(), false, false, false);
+        let mut mean_bound = None;
         if let (Some(rmse), Ok(shift)) = (rmse.map(|rmse| rmse.max(f64::MIN_POSITIVE)), &found.mean_shift) {
-            let (effect, spread) = (shift.value.abs() / rmse, error(shift) / rmse);
+            let typical = typical_error(rows, &residual, rmse);
+            let (effect, spread) = (shift.value.abs() / typical, error(shift) / typical);
             let p_value = if effect > 0.0 { 2.0 * normal_above(effect / spread) } else { 1.0 };
             is_biased = Check { effect, tolerance: BIAS_THAT_MATTERS, p_value }.fails(LEVEL_OF_MEANS);
             clearances.push(Clearance::new(effect, spread, BIAS_THAT_MATTERS));
             if let Ok(line) = &line {
-                let (effect, scale) = (1.0 - line.rmse / rmse, line.spread / rmse);
+                let (effect, scale) = (1.0 - line.rmse / rmse, line.spread / typical);
                 is_sloped = Check { effect, tolerance: CUT_THAT_MATTERS, p_value: line.p_value }
                     .fails(LEVEL_OF_MEANS);
                 clearances.push(Clearance::new(
@@ -77,9 +88,11 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
                     error(&line.slope) * scale,
                     TILT_THAT_MATTERS,
                 ));
+                is_curved =
+                    curve(cx, model, &found, typical).is_some_and(|check| check.fails(LEVEL_OF_CURVE));
             }
+            mean_bound = clearances.iter().map(|own| own.bound * typical / rmse).reduce(f64::max);
         }
-        let mean_bound = clearances.iter().map(|own| own.bound).reduce(f64::max);
         let (parts, limit) = (claims_by_part(cx, model, &found), 2.0 * cx.limits().excellent);
         let fails = |rate: &Rate| {
             let p_value = rate.p_value() * parts.len() as f64;
@@ -96,18 +109,27 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
         let clearance = clearances.into_iter().reduce(Clearance::weaker);
 
         let of_claims = found.verdict.map_or(Grade::Excellent, |verdict| verdict.grade);
-        let (low, high) = line.as_ref().ok().and_then(|line| line.slope.interval).unwrap_or((1.0, 1.0));
+        // A median or a midpoint need not have a slope of 1, so its line only explains claims that have failed.
+        let is_off = rmse.is_none() && of_claims >= Grade::Miscalibrated;
+        let of_middle =
+            is_off.then(|| Line::fit(&model.y, &middle, rows, found.widening.of_mean).ok()).flatten();
+        let of_middle = of_middle.filter(|own| {
+            own.slope.interval.is_some_and(|(_, high)| high < 0.3) && own.spread > 0.3 * own.base_rmse
+        });
+        let telling = of_middle.or(line.clone().ok().filter(|_| is_sloped));
+        let (low, high) = telling.and_then(|line| line.slope.interval).unwrap_or((1.0, 1.0));
         let is_mostly_bias =
             is_biased
                 && line.as_ref().ok().zip(found.mean_shift.as_ref().ok()).is_none_or(|(line, shift)| {
                     shift.value.abs() > (line.slope.value - 1.0).abs() * line.spread
                 });
         let flaw = match () {
-            _ if is_sloped && high < 0.0 => Some(Flaw::Backwards),
-            _ if is_sloped && low <= 0.0 => Some(Flaw::NoSkill),
+            _ if high < 0.0 => Some(Flaw::Backwards),
+            _ if low <= 0.0 => Some(Flaw::NoSkill),
             _ if of_claims >= Grade::Miscalibrated => Some(Flaw::Claims),
             _ if is_sloped && !is_mostly_bias => Some(Flaw::Slope),
             _ if is_biased => Some(Flaw::Bias),
+            _ if is_curved => Some(Flaw::Curve),
             _ => failed.map(|&(part, claim)| Flaw::Part(part, claim)),
         };
         let grade = match flaw {
@@ -117,36 +139,29 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
             None => Grade::TooFew,
         };
         let base = line.as_ref().map(|line| line.base_rmse);
-        let is_no_better = rmse.is_some_and(|rmse| rmse > 0.0 && base.map_or(true, |base| rmse >= base));
-        Overall { grade, flaw, clearance, mean_bound, is_biased, line, is_no_better }
+        let is_constant = || {
+            let first = rows.iter().next().map(|row| middle[row.at]);
+            rows.iter().all(|row| Some(middle[row.at]) == first)
+                && Bounds::of(cx, model).is_none_or(|bounds| !widths_vary(&bounds, rows))
+        };
+        let is_no_better = flaw != Some(Flaw::Bias)
+            && rmse.map_or_else(is_constant, |rmse| rmse > 0.0 && base.map_or(true, |base| rmse >= base));
+        let wildest = rmse.filter(|_| grade == Grade::TooFew).and_then(|_| wildest(rows, &residual));
+        let line = of_middle.map_or(line, Ok);
+        Overall { grade, flaw, clearance, mean_bound, is_biased, line, is_no_better, wildest }
     })
 }
 
-/// The model's interval and its middle quantile, within each quarter of the predictions.
-fn claims_by_part(cx: &Context, model: &Numeric, found: &Assessment) -> Vec<(usize, Claim)> {
-    if found.verdict.is_none() {
-        return Vec::new();
-    }
-    let (rows, point, y, bounds) = (cx.predictions.rows(), centre(model), &model.y, Bounds::of(cx, model));
-    let quantiles = model.inner_quantiles();
-    let middle = quantiles.get(quantiles.len() / 2);
-    let measure = |rows: Rows, level: f64, margin: &dyn Fn(usize) -> f64| {
-        Some(Rate::measure(rows, level, margin).ok()?.widened(found.widening.of_rates))
-    };
-    let mut claims = Vec::new();
-    for (place, part) in equal_bins(rows, PARTS, |case| point[case]).iter().enumerate() {
-        let rows = rows.pick(part);
-        let covered = bounds
-            .as_ref()
-            .and_then(|own| measure(rows, own.level?.value(), &|case| own.margin(case, y[case])));
-        let under =
-            middle.and_then(|own| measure(rows, own.level.value(), &|case| own.values[case] - y[case]));
-        claims.extend(
-            [covered.map(Claim::Interval), under.map(Claim::Quantile)]
-                .into_iter()
-                .flatten()
-                .map(|claim| (place, claim)),
-        );
-    }
-    claims
+/// The size of error that a bias is held against: the RMSE, unless a few wild errors have made that far from typical.
+fn typical_error(rows: Rows, error: &dyn Fn(usize) -> f64, rmse: f64) -> f64 {
+    let usual = mean(rows, |case| error(case).abs()).unwrap_or(rmse);
+    rmse.min(MOST_RMSE_PER_MAE * usual).max(f64::MIN_POSITIVE)
+}
+
+/// The share of the squared error that its largest row makes, if that is most of it.
+fn wildest(rows: Rows, error: &dyn Fn(usize) -> f64) -> Option<f64> {
+    let square = |case: usize| error(case).powi(2);
+    let worst = rows.iter().max_by(|a, b| square(a.at).total_cmp(&square(b.at)))?;
+    let share = worst.weight * square(worst.at) / (mean(rows, square).ok()? * rows.mass());
+    (share > 0.5 && rows.total() >= 100).then_some(share)
 }

@@ -3,6 +3,7 @@
 use super::events::Events;
 use super::layout::GroupIndex;
 use super::numbers::Numbers;
+use super::persistence::Tempered;
 use crate::predictions::Model;
 use crate::report::Context;
 use crate::stats::calibration::{Binned, Direction};
@@ -83,6 +84,10 @@ pub(super) trait Examiner {
 }
 
 pub(super) fn examiner(cx: &Context) -> Maybe<Box<dyn Examiner + '_>> {
+    Ok(Box::new(Tempered { cx, inner: of_kind(cx)? }))
+}
+
+fn of_kind(cx: &Context) -> Maybe<Box<dyn Examiner + '_>> {
     let rows = cx.predictions.rows();
     let event = match &cx.predictions.model {
         Model::Numeric(model) => return Ok(Box::new(Numbers::new(cx, model, rows)?)),

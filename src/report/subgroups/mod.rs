@@ -6,6 +6,7 @@ mod fairness;
 mod feature;
 mod layout;
 mod numbers;
+mod persistence;
 mod screening;
 mod search;
 mod slices;
@@ -43,7 +44,7 @@ pub(super) fn check(cx: &Context) -> Result<(), Error> {
     Ok(())
 }
 
-/// Whether the errors persist over time, which makes every test here too eager.
+/// Whether the errors persist over time.
 pub fn autocorrelation(cx: &Context) -> Arc<Option<Autocorrelation>> {
     cx.cached("", || {
         let (predicted, y) = cx.predicted_and_observed();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::pool::Pool;
-use crate::predictions::{Ensemble, Event, GivenUncertainty, Members, Model, Predictions};
+use crate::predictions::{Ensemble, Event, GivenUncertainty, Members, Model, Numeric, Predictions};
 use crate::report::{Context, Section};
 use crate::stats::uncertainty::entropy;
 use crate::stats::{Estimate, Maybe, Rows, Undefined, complement, mean_with_interval, sigmoid};
@@ -33,6 +33,14 @@ pub fn has_epistemic(predictions: &Predictions) -> bool {
 pub fn lacks_noise(predictions: &Predictions) -> bool {
     let members = predictions.ensemble.as_ref().map(|ensemble| &ensemble.members);
     matches!(members, Some(Members::Numeric { variances: None, .. }))
+}
+
+/// Whether the errors are about as large, in standard deviations of M members, as those of one more member would be.
+pub fn could_be_draws(cx: &Context, model: &Numeric) -> bool {
+    let count = cx.predictions.ensemble.as_ref().map_or(0, |ensemble| ensemble.names.len()) as f64;
+    let expected = ((count + 1.0) / (count - 3.0)).sqrt();
+    let spread = crate::report::regression::assessment(cx, model).z_spread.clone();
+    count > 3.0 && lacks_noise(&cx.predictions) && spread.is_ok_and(|spread| spread < 1.1 * expected)
 }
 
 /// Whether the members agree on every row, but for rounding, and so measure no ignorance.

@@ -111,12 +111,10 @@ pub fn autocorrelation(rows: Rows, time: &[f64], residual: impl Fn(usize) -> f64
     let timed = rows.filter(|at| !time[at].is_nan());
     let rows = rows.pick(&timed);
     let centre = mean(rows, &residual).ok()?;
-    let times = rows.iter().map(|row| time[row.at]);
-    let (first, last) = (times.clone().reduce(f64::min)?, times.reduce(f64::max)?);
-    let mut spans = vec![(0.0, 0.0); rows.len().isqrt()];
-    let (count, per_time) = (spans.len(), spans.len() as f64 / (last - first));
+    let (count, span_of) = spans(rows, time)?;
+    let mut spans = vec![(0.0, 0.0); count];
     for row in rows.iter() {
-        let span = &mut spans[(((time[row.at] - first) * per_time) as usize).min(count - 1)];
+        let span = &mut spans[span_of(row.at)];
         let centred = residual(row.at) - centre;
         *span = (span.0 + row.mass() * centred, span.1 + row.noise_mass() * centred * centred);
     }
@@ -130,4 +128,27 @@ pub fn autocorrelation(rows: Rows, time: &[f64], residual: impl Fn(usize) -> f64
         && ratio.is_finite()
         && gamma_ur(freedom / 2.0, ratio * freedom / 2.0) < 0.01;
     is_found.then(|| Autocorrelation { widening: ratio.sqrt() })
+}
+
+/// How many spans of time these rows have, and each position's.
+fn spans<'t>(rows: Rows, time: &'t [f64]) -> Option<(usize, impl Fn(usize) -> usize + use<'t>)> {
+    let times = rows.iter().map(|row| time[row.at]);
+    let (first, last) = (times.clone().reduce(f64::min)?, times.reduce(f64::max)?);
+    let count = rows.len().isqrt();
+    let per_time = count as f64 / (last - first);
+    Some((count, move |at: usize| (((time[at] - first) * per_time) as usize).min(count - 1)))
+}
+
+impl Autocorrelation {
+    /// The widening for a part of the rows. It is whole for one that fills its spans of time, as a season does, and
+    /// slight for one that is thinly spread among the others.
+    pub fn of_part(self, all: Rows, part: Rows, time: &[f64]) -> f64 {
+        let Some((count, span_of)) = spans(all, time) else { return 1.0 };
+        let mut masses = vec![[f64::MIN_POSITIVE, 0.0]; count];
+        for (side, rows) in [all, part].into_iter().enumerate() {
+            rows.iter().for_each(|row| masses[span_of(row.at)][side] += row.mass());
+        }
+        let crowding = masses.iter().map(|[all, own]| own * own / all).sum::<f64>() / part.mass();
+        (1.0 + (self.widening.powi(2) - 1.0) * crowding).sqrt()
+    }
 }

@@ -92,9 +92,10 @@ impl Binned {
             false => Grade::Excellent,
         };
         // A test that failed says more than the signs of noisy bins.
+        let is_mostly_tilt = is_tilted && gap.abs() < 0.7 * line_error.min(ece);
         let direction = match self.direction() {
-            _ if is_tilted && gap.abs() < 0.7 * line_error && tilt < 0.0 => Direction::Overconfident,
-            _ if is_tilted && gap.abs() < 0.7 * line_error => Direction::Underconfident,
+            _ if is_mostly_tilt && tilt < 0.0 => Direction::Overconfident,
+            _ if is_mostly_tilt => Direction::Underconfident,
             Direction::Mixed if is_shifted && gap > 0.0 => Direction::Understated,
             Direction::Mixed if is_shifted => Direction::Overstated,
             direction => direction,
@@ -104,7 +105,7 @@ impl Binned {
         Verdict { grade, direction, p_value, is_beyond_chance: p_value < level, is_ratio_off, clearance }
     }
 
-    /// Noise raises the ECE on average, so a one-sided 95% bound on it is cautious already, unless the bins are few.
+    /// Noise raises the ECE on average, so a one-sided 99% bound on it is cautious already, unless the bins are few.
     /// Then the bound on the gap takes over.
     fn clearance(&self, tolerance: f64) -> Clearance {
         let Bin { mass, noise_mass, .. } = self.total;
@@ -120,8 +121,8 @@ impl Binned {
         let noise = self.bins.iter().map(|bin| 0.8 * variance(bin).sqrt()).sum::<f64>() / mass;
         let of_gap = Clearance::new(self.total.gap(), error, tolerance);
         Clearance {
-            bound: of_gap.bound.max(self.ece() + 1.645 * error).min(1.0),
-            by_chance: of_gap.by_chance.max(noise + 2.8 * error),
+            bound: of_gap.bound.max(self.ece() + 2.326 * error).min(1.0),
+            by_chance: of_gap.by_chance.max(noise + 3.5 * error),
             tolerance,
         }
     }

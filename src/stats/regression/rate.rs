@@ -82,6 +82,10 @@ impl Rate {
     }
 }
 
+pub fn largest_gap(rates: &[Rate]) -> f64 {
+    rates.iter().map(|rate| rate.gap().abs()).fold(0.0, f64::max)
+}
+
 /// The rates of a Gaussian's quantiles at these rising levels, from each row's standardised residual.
 pub fn gaussian_rates(rows: Rows, levels: &[f64], z: impl Fn(usize) -> f64) -> Vec<Rate> {
     let cuts: Vec<f64> = levels.iter().map(|&level| normal_quantile(level)).collect();

@@ -1,8 +1,11 @@
 //! The rule that grades predicted quantiles, and names what is wrong with them.
 
-use super::Rate;
+use super::{Rate, largest_gap};
 use crate::stats::Clearance;
 use crate::stats::calibration::{Grade, Limits};
+
+/// An interval that is less far short of its coverage may be one-sided by design.
+const FAR_OFF: f64 = 0.15;
 
 /// The way in which predicted quantiles are wrong.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,6 +14,8 @@ pub enum Fault {
     TooWide,
     TooHigh,
     TooLow,
+    /// Too narrow at some levels, and too wide at others.
+    Mixed,
     /// The standard deviations are right on average, but the errors are not Gaussian.
     NotGaussian,
 }
@@ -25,6 +30,9 @@ fn fault(quantiles: &[Rate]) -> Fault {
     let narrowness =
         side(|level| level < 0.5).zip(side(|level| level > 0.5)).map(|(low, high)| (low - high) / 2.0);
     let height = side(|_| true).unwrap_or(0.0);
+    if narrowness.unwrap_or(0.0).abs().max(height.abs()) < largest_gap(quantiles) / 4.0 {
+        return Fault::Mixed;
+    }
     match narrowness.filter(|narrowness| narrowness.abs() >= height.abs()) {
         Some(narrowness) if narrowness > 0.0 => Fault::TooNarrow,
         Some(_) => Fault::TooWide,
@@ -89,10 +97,18 @@ pub fn judge(curves: &[&[Rate]], limits: Limits, level: f64) -> Option<Verdict> 
     Some(Verdict { grade, fault: fault(curve), worst, clearance })
 }
 
-/// Grades an interval by its coverage alone, since it need not promise to miss equally on both sides.
-pub fn judge_interval(coverage: Rate, limits: Limits, level: f64) -> Option<Verdict> {
+/// Grades an interval by its coverage alone, since it need not promise to miss equally on both sides. The rates of
+/// its `ends` only name the fault: one that misses too often, and nearly always on one side, is out of place.
+pub fn judge_interval(coverage: Rate, ends: &[Rate], limits: Limits, level: f64) -> Option<Verdict> {
     let (grade, worst, clearance) = grade(&[Claim::Interval(coverage)], limits, level)?;
-    let fault = if coverage.gap() < 0.0 { Fault::TooNarrow } else { Fault::TooWide };
+    let few = (1.0 - coverage.nominal) / 8.0;
+    let fault = match ends {
+        _ if coverage.gap() >= 0.0 => Fault::TooWide,
+        _ if coverage.gap() > -FAR_OFF => Fault::TooNarrow,
+        [_, upper] if 1.0 - upper.observed.value < few => Fault::TooHigh,
+        [lower, _] if lower.strict < few => Fault::TooLow,
+        _ => Fault::TooNarrow,
+    };
     Some(Verdict { grade, fault, worst, clearance })
 }
 

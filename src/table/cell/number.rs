@@ -58,6 +58,13 @@ pub fn is_code(text: &str) -> bool {
     text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// Such as 1.10 or 2.30.
+pub fn is_tenth_minor(text: &str) -> bool {
+    text.split_once('.')
+        .and_then(|(_, minor)| minor.parse::<u32>().ok())
+        .is_some_and(|minor| minor > 0 && minor % 10 == 0)
+}
+
 /// A whole number too long for an `f64`, as in an id.
 pub fn is_long_whole(text: &str) -> bool {
     text.len() > EXACT_DIGITS && text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit())

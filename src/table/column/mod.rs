@@ -66,13 +66,27 @@ pub struct Numbers {
     pub had_percent_sign: bool,
 }
 
+pub fn names_versions(column: &str) -> bool {
+    column
+        .to_lowercase()
+        .split(|letter: char| !letter.is_alphabetic())
+        .any(|word| ["version", "release"].contains(&word))
+}
+
 impl Column {
     pub(super) fn new(name: String, cells: Builder) -> Self {
         let part = Part::new(cells);
-        Self { name, element: None, lines: None, ends: vec![part.cells.len()], parts: vec![part.into()] }
+        let ends = vec![part.cells.len()];
+        Self { name: String::new(), element: None, lines: None, ends, parts: vec![part.into()] }
+            .named(name, None)
     }
 
-    pub(super) fn named(self, name: String, element: Option<Element>) -> Self {
+    pub(super) fn named(mut self, name: String, element: Option<Element>) -> Self {
+        if names_versions(&name) {
+            self.parts
+                .iter_mut()
+                .for_each(|part| _ = part.as_versions().map(|versions| *part = versions.into()));
+        }
         Self { name, element, ..self }
     }
 

@@ -92,6 +92,12 @@ impl Part {
         })
     }
 
+    /// The same as text, if numbers would lose a zero that matters: version 1.10 is not 1.1.
+    pub fn as_versions(&self) -> Option<Self> {
+        (self.kind == Kind::Number && self.cells.texts().iter().any(number::is_tenth_minor))
+            .then(|| Self { kind: Kind::Text, ..Self::of(Arc::clone(&self.cells), self.names.clone()) })
+    }
+
     fn mark(&self, chosen: Option<Decimal>) -> Option<Decimal> {
         self.notation().mark(chosen, self.mark_elsewhere.get().copied())
     }

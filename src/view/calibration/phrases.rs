@@ -24,10 +24,8 @@ pub fn autocorrelation_finding(found: Autocorrelation) -> Finding {
          wide as shown.",
         found.widening
     );
-    Finding::new(Tone::Warning, text).advice(
-        "The overall verdict allows for this. Margins of error and the tests of groups do not, unless you name \
-         a cluster column, such as the week. Look for drift in the Monitor tab.",
-    )
+    Finding::new(Tone::Warning, text)
+        .advice("The verdict and the tests of groups allow for this. Look for drift in the Monitor tab.")
 }
 
 pub fn score(value: f64) -> String {

@@ -56,7 +56,7 @@ pub(super) fn finding(cx: &Context) -> Option<Finding> {
     let Some((rival, overall)) = challenger(cx, &comparison) else {
         let text =
             format!("“{main}” and “{}” cannot be compared: {}.", first.name, first.overall.as_ref().err()?);
-        let advice = "Scores on different cases do not say which model is better, so each is only described.";
+        let advice = "Each is only described, on its own cases.";
         return Some(Finding::new(Tone::Neutral, text).advice(advice));
     };
     let (text, advice) = duel([main, &rival.name], overall);

@@ -63,7 +63,11 @@ pub(super) fn finding(cx: &Context, periods: &[Period]) -> Option<Finding> {
     };
     let [before, after] = change.scores.map(|score| change.metric.format.show(score));
     let score = format!("{} went from {before} to {after}", metric_words(change.metric.before_root()));
-    let moved = change.shifts.iter().filter(|shift| shift.has_moved).map(|shift| movement(cx, shift));
+    let moved = change.shifts.iter().filter(|shift| shift.has_moved).map(|shift| match shift.aspect {
+        // Their spread can change while their mean stays.
+        Aspect::Scores => "the distribution of the predictions changed".into(),
+        _ => movement(cx, shift),
+    });
     // For a top label, accuracy is both the score and a shift.
     let moved = (change.is_worse || change.is_better)
         .then(|| score.clone())

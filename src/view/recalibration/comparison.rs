@@ -6,7 +6,7 @@ use super::names::{name, term};
 use crate::chart::Format;
 use crate::report::Context;
 use crate::report::recalibration::{
-    Choice, MOST_CLASSES, choice, compared, global_fix, judged, offered, selected, test_auc,
+    Choice, MOST_CLASSES, Veto, choice, compared, global_fix, judged, offered, selected, test_auc,
 };
 use crate::settings::recalibration::RECALIBRATE;
 use crate::stats::Defined;
@@ -87,7 +87,9 @@ fn standing(method: Method, choice: &Choice) -> Value {
         return Value::Blank;
     };
     match own.loss - best.loss {
-        _ if method == choice.recommended => Value::Badge(Tone::Good, "recommended".into()),
+        _ if method == choice.recommended && matches!(choice.veto, None | Some(Veto::NoFault)) => {
+            Value::Badge(Tone::Good, "recommended".into())
+        }
         behind if behind <= own.error && choice.veto.is_some() => Value::text("among the best"),
         behind if behind <= own.error => Value::text("as good, but less simple"),
         behind => Value::text(format!("{} behind the best", Format::Score.show(behind))),

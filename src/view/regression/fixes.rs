@@ -13,7 +13,7 @@ use crate::settings::recalibration::RECALIBRATE;
 
 use crate::report::metrics::{CRPS, Metric, NLL, PINBALL, RMSE};
 use crate::stats::recalibration::Method;
-use crate::stats::regression::Rate;
+use crate::stats::regression::largest_gap;
 use crate::view::words::{metric_words, split_sentence};
 use crate::view::{Action, Download, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
 
@@ -101,10 +101,6 @@ fn advice(cx: &Context, model: &Numeric, best: Method, chosen: Method) -> Findin
 
 fn fullest(model: &Numeric) -> Method {
     methods(model).pop().unwrap_or(Method::Shift)
-}
-
-fn largest_gap(rates: &[Rate]) -> f64 {
-    rates.iter().map(|rate| rate.gap().abs()).fold(0.0, f64::max)
 }
 
 /// A proper score can barely move while the stated levels are put right, which some users need.

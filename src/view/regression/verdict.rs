@@ -5,8 +5,10 @@ use crate::chart::Format;
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::metrics::Metric;
-use crate::report::regression::{Assessment, Flaw, assessment, intervals, is_median, losses, overall};
-use crate::report::uncertainty::lacks_noise;
+use crate::report::regression::{
+    Assessment, Flaw, Quarter, assessment, intervals, is_median, losses, overall, profiles,
+};
+use crate::report::uncertainty::{could_be_draws, lacks_noise};
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{Claim, Fault, Rate, Verdict};
 use crate::view::words::rows_would_do;
@@ -25,6 +27,7 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
                 Fault::TooWide => format!("Underconfident: intervals are {far}too wide"),
                 Fault::TooHigh => format!("Miscalibrated: predictions run {far}too high"),
                 Fault::TooLow => format!("Miscalibrated: predictions run {far}too low"),
+                Fault::Mixed => "Miscalibrated: too narrow at some levels, and too wide at others".into(),
                 Fault::NotGaussian => {
                     "The spread is about right on average, but errors are not Gaussian".into()
                 }
@@ -40,8 +43,12 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
                 format!("Miscalibrated: predictions vary too {}", if is_timid { "little" } else { "much" }),
             )
         }
-        (Some(Flaw::Part(..)), _) => {
-            (tone, "Right on average, but not at every level of the prediction".into())
+        (Some(Flaw::Curve), _) => (tone, "Biased at some levels of the prediction".into()),
+        (Some(Flaw::Part(Quarter::OfPrediction(_), _)), _) => {
+            (tone, "Miscalibrated at some levels of the prediction".into())
+        }
+        (Some(Flaw::Part(Quarter::OfWidth(_), _)), _) => {
+            (tone, "Miscalibrated: the widths do not follow the errors".into())
         }
         (Some(_), _) => {
             let is_low = found.mean_shift.as_ref().is_ok_and(|shift| shift.value > 0.0);
@@ -49,6 +56,9 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
         }
         (None, None) if model.interval.is_some() => {
             (Tone::Neutral, "Intervals with no stated level to judge them by".into())
+        }
+        _ if overall.wildest.is_some() => {
+            (Tone::Neutral, "Cannot tell: one row makes most of the error".into())
         }
         _ if overall.grade == Grade::TooFew => (Tone::Neutral, "Too few rows to tell".into()),
         _ if overall.is_no_better => (Tone::Neutral, "No clear fault, but no better than the mean".into()),
@@ -87,10 +97,27 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
     let overall = overall(cx, model);
     let worst = match (overall.flaw, &overall.line) {
         (Some(Flaw::Part(part, claim)), _) => Some(format!(
-            "The fault is largest for the {} predictions. {} Over all rows, it averages out.",
-            ["lowest", "low to middle", "middle to high", "highest"][part],
+            "The fault is largest for the {}. {} All the rows together do not show it.",
+            match part {
+                Quarter::OfPrediction(at) =>
+                    format!("{} predictions", ["lowest", "low to middle", "middle to high", "highest"][at]),
+                Quarter::OfWidth(at) =>
+                    format!("{} intervals", ["narrowest", "fairly narrow", "fairly wide", "widest"][at]),
+            },
             says(claim)
         )),
+        (Some(Flaw::Curve), _) => {
+            let profiles = profiles(cx, model);
+            let worst =
+                profiles.residuals.iter().max_by(|a, b| a.seen.value.abs().total_cmp(&b.seen.value.abs()));
+            worst.map(|part| {
+                format!(
+                    "Where the model predicts {}, outcomes average {}.",
+                    number(part.at),
+                    number(part.at + part.seen.value)
+                )
+            })
+        }
         (Some(Flaw::Backwards | Flaw::NoSkill | Flaw::Slope), Ok(line)) => Some(format!(
             "Outcomes move by {} for each unit of prediction, where they should move by 1.",
             number(line.slope.value)
@@ -110,18 +137,28 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
 /// Where no fault is found: what the rows rule out, or how many would do.
 pub(super) fn tested(cx: &Context, model: &Numeric) -> String {
     let (overall, claims) = (overall(cx, model), assessment(cx, model).verdict);
+    if let Some(share) = overall.wildest {
+        return format!(
+            "One row makes {} of the squared error. Look for a mistyped outcome or prediction.",
+            percent(share)
+        );
+    }
     if overall.grade == Grade::TooFew {
         return rows_would_do(overall.clearance.and_then(|own| own.rows_needed(cx.predictions.rows_used())));
     }
     let levels = claims.map(|verdict| {
         let gap = percent((2.0 * cx.limits().excellent).max(verdict.clearance.bound));
-        format!(
-            "Tests of each stated level rule out a gap over {gap}, and find no fault along the prediction."
-        )
+        let tested = if model.inner_quantiles().is_empty() && model.sd.is_none() {
+            "the coverage"
+        } else {
+            "each stated level"
+        };
+        format!("Tests of {tested} rule out a gap over {gap}, and find no fault along the prediction.")
     });
     let means = overall.mean_bound.map(|bound| {
         format!(
-            "Tests of the mean and the slope rule out a systematic error over {} of the RMSE.",
+            "Tests of the mean and the slope rule out an error in either over {} of the RMSE, and no tenth of the \
+             predictions is clearly off.",
             percent(bound)
         )
     });
@@ -138,8 +175,15 @@ pub(super) fn remedy(cx: &Context, model: &Numeric) -> &'static str {
         None if flaw == Some(Flaw::Slope) => {
             "A straight line, fitted to the outcomes, puts the predictions on the right scale."
         }
+        None if flaw == Some(Flaw::Curve) => {
+            "No shift or straight line mends that. The model may lack a curved term, or the outcome a transformation."
+        }
         None if flaw != Some(Flaw::Bias) => {
             "The stated uncertainty must follow the prediction. One fix for all rows will not do."
+        }
+        Some(Fault::TooNarrow) if could_be_draws(cx, model) => {
+            "So few members give too narrow a bell curve even if each is a fair draw of the outcome. The rank \
+             histogram, in the Uncertainty tab, judges the members themselves."
         }
         Some(Fault::TooNarrow) if lacks_noise(&cx.predictions) => {
             "With no variance for each member, the spread is only their disagreement and leaves out the \
@@ -167,9 +211,8 @@ pub(super) fn persistence(cx: &Context, model: &Numeric) -> Option<Finding> {
         Format::Count.show(cx.predictions.rows().effective_size() / factor.powi(2))
     );
     let advice = format!(
-        "The verdict allows for this. The margins of error on losses and on groups do not, and should be up \
-         to {factor:.1} times as wide. Name a cluster column, such as the day or the week, to correct them \
-         all."
+        "The verdict and the tests of groups allow for this. The margins of error on single figures do not, and \
+         should be up to {factor:.1} times as wide."
     );
     Some(Finding::new(Tone::Warning, text).advice(advice))
 }

@@ -34,6 +34,11 @@ pub mod words {
         cutoff cooksd leverage entropy ly enc encoding zscore";
     /// A figure that was set or asked for beforehand. It goes with the outcome, and is not it.
     pub const INTENT_WORDS: &str = "list listed listing asking budget budgeted plan planned quote quoted initial opening scheduled goal quota msrp";
+    /// Traits of a person, which are inputs far more often than outcomes.
+    pub const TRAIT_WORDS: &str = "sex gender male female smoker smoking married marital senior partner dependents \
+        race ethnicity urban rural education homeowner student";
+    /// A later value of a column that is also given for the present.
+    pub const FUTURE_WORDS: &str = "next tomorrow future ahead fwd forward";
     /// What a model is measured against.
     pub const BASELINE_WORDS: &str =
         "baseline benchmark naive persistence climatology implied prior market consensus bookmaker dummy";
@@ -160,7 +165,8 @@ impl Name {
             subject.peek().is_some()
                 && subject.all(|word| prediction.words.iter().any(|own| are_akin(own, word)))
         };
-        is_in(&[TRUTH_WORDS, FILLER_WORDS]) || is_in(&[TRUTH_WORDS, FILLER_WORDS, OUTCOME_HINTS])
+        is_in(&[TRUTH_WORDS, FILLER_WORDS, FUTURE_WORDS])
+            || is_in(&[TRUTH_WORDS, FILLER_WORDS, OUTCOME_HINTS])
     }
 }
 

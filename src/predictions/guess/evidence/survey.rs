@@ -62,6 +62,14 @@ impl<'a> Survey<'a> {
                 profile.naming.outcome = Grade::Hint;
             }
         }
+        // Hugging Face calls a class with no name `LABEL_0`.
+        if profiles.iter().all(|profile| profile.naming.prediction < Grade::Qualified || profile.is_whole()) {
+            for profile in
+                profiles.iter_mut().filter(|own| own.spelling.starts_with("LABEL_") && !own.is_whole())
+            {
+                profile.respell(profile.spelling.replace("LABEL", "score"));
+            }
+        }
         // Beside an x, a y may be a coordinate.
         if profiles.iter().any(|profile| profile.name.is("x") && profile.has_over(20) && !profile.is_index) {
             for profile in profiles.iter_mut().filter(|profile| profile.name.is("y") && profile.has_over(20))

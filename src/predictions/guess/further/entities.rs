@@ -6,16 +6,20 @@ use rustc_hash::FxHashSet;
 use crate::Choice;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::{Profile, Survey};
-use crate::predictions::read::case_ids;
+use crate::predictions::read::{case_ids, cluster_ids};
 use crate::predictions::roles::{Notice, Roles};
 use crate::settings::columns::*;
 use crate::stats::{part_of, quantile_cuts};
+use crate::table::Kind;
 
 const INDIVIDUALS: &str = "patient subject participant person user customer client borrower obligor account \
      household student speaker mrn pid";
 /// With fewer values a column is a group, unless it is named for individuals.
 const FEWEST_VALUES: u32 = 21;
 const FEWEST_INDIVIDUALS: u32 = 5;
+/// Any other column of many names may be a feature that the model neglects, unless errors go together this closely.
+const CORRELATION_IF_UNNAMED: f64 = 0.1;
+const MOST_UNNAMED: usize = 4;
 const MOST_ROWS: usize = 20_000;
 const STRATA: usize = 10;
 /// One-sided 1%.
@@ -29,10 +33,15 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
     }
     let is_named =
         |column: &Profile| column.name.ends_with("id uuid key") || column.name.ends_with(INDIVIDUALS);
-    let columns = survey.free_where(roles, |column| is_named(column) && repeats(column, survey));
-    let effects = columns
-        .iter()
-        .filter_map(|column| Some((column.title(), design_effect(column, reading, survey, roles)?)));
+    let named = survey.free_where(roles, |column| is_named(column) && repeats(column, survey));
+    let is_many =
+        |own: &Profile| (FEWEST_VALUES as usize..=survey.table.rows() / 2).contains(&own.level_count());
+    let others = survey.free_where(roles, |own| own.column.kind() == Kind::Text && !is_named(own));
+    let others = others.into_iter().filter(|own| repeats(own, survey) && is_many(own)).take(MOST_UNNAMED);
+    let effects = named.into_iter().chain(others).filter_map(|column| {
+        let least = if is_named(column) { 0.0 } else { CORRELATION_IF_UNNAMED };
+        Some((column.title(), design_effect(column, least, reading, survey, roles)?))
+    });
     let Some((name, _)) = effects.max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
     roles.assign(&CLUSTER, [name]);
     let text = format!(
@@ -50,14 +59,20 @@ fn repeats(column: &Profile, survey: &Survey) -> bool {
     rows.filter(|&row| row < survey.table.rows()).any(|row| !seen.insert(column.column.text(row)))
 }
 
-/// The factor by which these clusters raise the variance of the mean error, if it is beyond chance and matters.
-fn design_effect(column: &Profile, reading: &Candidate, survey: &Survey, roles: &Roles) -> Option<f64> {
+/// The factor by which these clusters raise the variance of the mean error, or of a stated coverage, if it is beyond
+/// chance and matters. `least` is the correlation within clusters that it takes.
+fn design_effect(
+    column: &Profile,
+    least: f64,
+    reading: &Candidate,
+    survey: &Survey,
+    roles: &Roles,
+) -> Option<f64> {
     let all = (0..survey.table.rows() as u32).collect_vec();
-    // A row with no cluster would be skipped, which a guess must not cause.
-    if all.iter().any(|&row| column.column.is_missing(row as usize)) {
+    if column.fullness() < 0.5 {
         return None;
     }
-    let ids = case_ids(&[column.column], &all);
+    let ids = cluster_ids(column.column, &all);
     let count = ids.iter().max()? + 1;
     if count < if column.name.has(INDIVIDUALS) { FEWEST_INDIVIDUALS } else { FEWEST_VALUES } {
         return None;
@@ -68,19 +83,32 @@ fn design_effect(column: &Profile, reading: &Candidate, survey: &Survey, roles: 
         ids[row as usize].is_multiple_of(step) && models.as_ref().is_none_or(|own| own[row as usize] == 0)
     };
     let rows = all.iter().copied().filter(is_taken).collect_vec();
-    let mut sums = vec![[0.0; 3]; count as usize];
-    for (&row, error) in
-        rows.iter().zip(errors(reading, &rows, survey, roles)?).filter(|(_, error)| error.is_finite())
-    {
-        let [sum, squares, fourths] = &mut sums[ids[row as usize] as usize];
-        (*sum, *squares, *fourths) = (*sum + error, *squares + error * error, *fourths + error.powi(4));
+    let mut errors = errors(reading, &rows, survey, roles)?;
+    let ids = rows.iter().map(|&row| ids[row as usize]).collect_vec();
+    let of_mean = likeness(&ids, &errors, least);
+    if !reading.is_number() || reading.columns.len() == 1 {
+        return of_mean;
+    }
+    let sizes = errors.iter().map(|error| error.abs()).filter(|size| size.is_finite()).collect_vec();
+    let usual = sizes.iter().sum::<f64>() / sizes.len() as f64;
+    errors.iter_mut().for_each(|error| *error = error.abs() - usual);
+    of_mean.or_else(|| likeness(&ids, &errors, least.max(CORRELATION_IF_UNNAMED / 2.0)))
+}
+
+fn likeness(ids: &[u32], errors: &[f64], least: f64) -> Option<f64> {
+    let mut sums = vec![[0.0; 4]; *ids.iter().max()? as usize + 1];
+    for (&id, error) in ids.iter().zip(errors).filter(|(_, error)| error.is_finite()) {
+        let terms = [*error, error.powi(2), error.powi(4), 1.0];
+        sums[id as usize].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
     }
     // The sum of products over pairs within clusters, and its variance if the errors were independent.
-    let total = |term: fn(&[f64; 3]) -> f64| sums.iter().map(term).sum::<f64>();
+    let total = |term: fn(&[f64; 4]) -> f64| sums.iter().map(term).sum::<f64>();
     let (pairs, variance) =
         (total(|own| own[0] * own[0] - own[1]), total(|own| 2.0 * (own[1] * own[1] - own[2])));
     let effect = 1.0 + pairs / total(|own| own[1]);
-    (pairs > BEYOND_CHANCE * variance.sqrt() && effect > DESIGN_EFFECT_THAT_MATTERS).then_some(effect)
+    let correlation = (effect - 1.0) * total(|own| own[3]) / total(|own| own[3] * (own[3] - 1.0));
+    (pairs > BEYOND_CHANCE * variance.sqrt() && effect > DESIGN_EFFECT_THAT_MATTERS && correlation > least)
+        .then_some(effect)
 }
 
 /// Each row's outcome, less what is usual for like predictions. That needs neither the scale nor the positive class.

@@ -8,6 +8,7 @@ use crate::predictions::guess::choose::Ranking;
 use crate::predictions::guess::evidence::family::titles;
 use crate::predictions::guess::evidence::{Grade, Profile, Survey, distance};
 use crate::predictions::guess::kinds;
+use crate::predictions::names::quantile_at;
 use crate::predictions::roles::{Notice, PREDICTION_KEYS, Roles, quoted, reread};
 use crate::settings::columns::*;
 use crate::stats::InOrder;
@@ -15,6 +16,7 @@ use crate::stats::InOrder;
 /// So many notes on columns that were passed over are enough.
 const MOST_NOTES: usize = 2;
 const MOST_OUTCOMES: usize = 3;
+const MOST_TRIED: usize = 20;
 
 pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mut Roles) {
     let Some(outcome) = reading.outcome.first() else { return };
@@ -51,8 +53,13 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
     let main =
         main.map(String::from).filter(|_| roles.is_open(&RIVAL) && !roles.has_any(&[&MEMBER_ID, &CLASS_ID]));
     let (mut rivals, mut passed_over) = (Vec::new(), Vec::new());
+    // The second likeliest class is no second model.
+    others.retain(|other| !(other.columns[0].name.has("top rank") && other.columns[0].name.is_numbered()));
     for other in others {
-        if restates(other, reading) {
+        if restates(other, reading) && !(reading.is_number() && roles.is_set()) {
+            roles.restating.extend(titles(&other.columns).into_iter().map(String::from));
+        } else if let Some(lead) = lead_of_set(other, reading, roles) {
+            rivals.push(lead);
             roles.restating.extend(titles(&other.columns).into_iter().map(String::from));
         } else if main.is_some() && is_rival(other, reading, roles) {
             rivals.push(other.columns[0].title());
@@ -71,8 +78,8 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
         let choice = other.choice("Report on that instead", survey, &roles.as_given());
         roles.notices.push(Notice::note(text).or(choice));
     }
-    let Some(main) = main.filter(|_| !rivals.is_empty()) else { return };
     roles.assign(&RIVAL, &rivals);
+    let Some(main) = main.filter(|_| !rivals.is_empty() && !roles.is_set()) else { return };
     let mut as_members = reread(
         roles,
         "Treat them all as members of one ensemble",
@@ -125,8 +132,25 @@ pub fn other_outcome(reading: &Candidate, ranking: &Ranking, survey: &Survey, ro
             own.title()
         );
         let choices = others.iter().take(MOST_OUTCOMES).map(choose).collect_vec();
-        roles.notices.extend((!others.is_empty()).then(|| Notice { choices, ..Notice::note(text) }));
+        let has_features = !survey.free_where(roles, |other| !other.is_index).is_empty();
+        roles.notices.extend(has_features.then(|| Notice { choices, ..Notice::note(text) }));
     }
+}
+
+/// The column that stands for another model, if that has a column like each of a set's.
+fn lead_of_set<'a>(other: &Candidate<'a>, reading: &Candidate, roles: &Roles) -> Option<&'a str> {
+    let (own, keys) = (titles(&other.columns), Roles::set_keys().collect_vec());
+    let is_lead = |lead: &&&str| {
+        roles.counterparts(&keys, lead).is_some_and(|set| {
+            set.iter()
+                .flat_map(|(_, values)| values)
+                .take(MOST_TRIED)
+                .all(|value| own.contains(&quantile_at(value).0))
+        })
+    };
+    let is_model = other.kind == reading.kind && !other.fit.is_perfect && !other.fit.lacks_skill();
+    let could_be = is_model && roles.is_set() && roles.is_open(&RIVAL) && own.len() == reading.columns.len();
+    own.iter().take(MOST_TRIED).filter(|_| could_be).find(is_lead).copied()
 }
 
 /// A copy of the prediction on another scale, or its complement.

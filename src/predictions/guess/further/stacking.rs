@@ -179,7 +179,8 @@ impl<'a> Stack<'a> {
             .filter(|_| roles.is_open(&MODEL) && roles.is_open(&MEMBER_ID) && !roles.has(&CLUSTER));
         let Some(outcome) = outcome.filter(|outcome| !outcome.is_constant()) else { return Ok(()) };
         let is_even = |own: &Profile| {
-            let could_be = own.column.kind() == Kind::Text || own.is_whole() && !own.has_over(MOST_LAYERS);
+            let could_be = own.column.kind() == Kind::Text
+                || !own.has_over(if own.is_whole() { MOST_LAYERS } else { 50 });
             let levels = could_be.then(|| own.levels()).flatten();
             levels.is_some_and(|levels| (2..=MOST_LAYERS).contains(&levels.names.len()) && levels.counts.iter().all_equal() && levels.counts[0] >= 10)
                 && !own.is_index

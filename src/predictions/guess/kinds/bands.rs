@@ -147,11 +147,14 @@ pub fn as_coverage(level: Level, lower: &Profile) -> (Level, Option<Notice>) {
 }
 
 fn intervals<'a>(numbers: &[&'a Profile<'a>], roles: &Roles) -> Vec<Band<'a>> {
+    // A day's high and low are two things to forecast.
+    let are_outcomes = numbers.iter().any(|own| own.name.has("low high") && own.name.has(TRUTH_WORDS));
     let ends = |test: fn(&Name) -> bool| {
         numbers
             .iter()
             .copied()
             .filter(move |end| test(&end.name) && !is_price_range(end, numbers))
+            .filter(move |end| !(are_outcomes && end.name.has("low high")))
             .take(MOST_ENDS)
     };
     // Apart from its side, a partner has the very same words: `mean_ci_lower` does not go with `obs_ci_upper`.

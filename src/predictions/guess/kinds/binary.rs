@@ -50,7 +50,16 @@ pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
             .iter()
             .filter_map(|labels| labels.sides())
             .any(|sides| sides.are_usual && Fit::of_event(&prediction.centre, &sides.values).is_reversed);
-        let others = outcomes.iter().filter(|outcome| !holds(&prediction.columns, outcome));
+        let gives = |labels: &&Profile| {
+            labels.sides().is_some_and(|sides| Fit::of_event(&prediction.centre, &sides.values).is_perfect)
+        };
+        // That a label was right does not say which class came true, which one class's probability is about.
+        let is_of_one_class = !roles.has_prediction() && labels.iter().any(gives);
+        let is_a_grade = |own: &Profile| own.levels().is_some_and(|levels| says_if_right(&own.name, levels));
+        let others = outcomes
+            .iter()
+            .filter(|outcome| !(is_of_one_class && roles.is_open(&OUTCOME) && is_a_grade(outcome)));
+        let others = others.filter(|outcome| !holds(&prediction.columns, outcome));
         all.extend(others.filter_map(|outcome| pair(&prediction, outcome, stated, is_opposed, roles)));
         let main = prediction.columns[0];
         let is_on_scale =

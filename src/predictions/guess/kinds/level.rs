@@ -21,10 +21,10 @@ pub fn state<'a>(own: &mut Candidate<'a>, survey: &'a Survey, roles: &Roles) {
         column.name.is(NAMES)
             && column.has_numbers()
             && (1..=MOST_LEVELS).contains(&column.level_count())
-            && (column.is_constant() || !column.name.is("width"))
             && column.filled().all(|value| level(column, value).is_some())
     };
     let Some(column) = survey.find_for(roles, &LEVEL, is_level) else { return };
+    own.restating.push(column);
     let (name, conditions) = (column.title(), roles.settings.get(&WHERE));
     let (wanted, others): (Vec<_>, Vec<_>) = conditions.iter().partition(|(filtered, _)| filtered == name);
     let names = column.levels().map_or(&[][..], |levels| &levels.names);

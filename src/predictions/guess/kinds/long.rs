@@ -173,7 +173,10 @@ impl<'a> Long<'a, '_> {
             .into_group_map();
         let Some((low, high)) = by_level.keys().minmax().into_option() else { return false };
         let pairs = by_level[low].iter().zip(&by_level[high]);
-        pairs.clone().filter(|(low, high)| low <= high).count() * 10 >= pairs.count() * 9
+        let share = |test: fn(&f64, &f64) -> bool| {
+            pairs.clone().filter(|(low, high)| test(low, high)).count() as f64 / pairs.clone().count() as f64
+        };
+        share(f64::le) >= 0.9 && share(f64::lt) > 0.2
     }
 
     fn samples(&self) -> Vec<Candidate<'a>> {
@@ -197,8 +200,13 @@ impl<'a> Long<'a, '_> {
     fn classes(&self) -> Vec<Candidate<'a>> {
         let (survey, roles, p) = (self.survey, self.roles, self.within(&self.value.numbers));
         let is_given = roles.has(&CLASS_ID);
-        let could_be =
-            |column: &Profile| column.name.has(CLASS_WORDS) || column.name.is("outputtypeid name variable");
+        let truths = survey.free_where(roles, |own| own.naming.outcome == Grade::Qualified);
+        let truths = &truths[..truths.len().min(MOST_COLUMNS)];
+        let could_be = |column: &Profile| {
+            column.name.has(CLASS_WORDS)
+                || column.name.is("outputtypeid name variable")
+                || truths.iter().any(|truth| truth.name.is_subject_of(&column.name))
+        };
         let ids = match roles.is_open(&CLASS_ID) {
             true if p.iter().all(|p| p.is_nan() || (0.0..=1.001).contains(p)) => {
                 survey.free_where(roles, |own| could_be(own) && own.is_categorical())

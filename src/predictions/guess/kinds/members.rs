@@ -67,6 +67,12 @@ fn says_member(name: &Name) -> bool {
     name.has(MEMBER_WORDS) && !name.has("model models")
 }
 
+/// A number with a unit of time after it, as in `pd_12m`.
+fn is_of_horizon(name: &Name) -> bool {
+    name.ends_with("h d w m mo q y yr")
+        && name.words.iter().rev().nth(1).is_some_and(|word| Name::is_number(word))
+}
+
 /// Two numbered models or predictions are more often rivals. `sales_m1` is a month.
 fn grade(family: &[&Profile]) -> Option<Grade> {
     let (first, name) = (family[0], &family[0].name);
@@ -77,6 +83,7 @@ fn grade(family: &[&Profile]) -> Option<Grade> {
     let is_sorted =
         family::share_of_rows(family, &|row| row.is_sorted_by(|a, b| a < b)) > 0.95 && family.len() > 2;
     match () {
+        () if is_of_horizon(name) => None,
         () if first.naming.prediction == Grade::Against || is_sorted && first.numbers.len() >= 10 => None,
         () if is_bare && (says_member || says_prediction && (family.len() > 2 || name.has(MEAN_WORDS))) => {
             Some(Grade::Plain)

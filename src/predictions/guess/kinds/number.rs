@@ -218,6 +218,12 @@ fn with_point<'a>(point: &'a Profile<'a>, bands: &[Band<'a>], points: &[&'a Prof
     own.restating.extend(
         own_bands.iter().flat_map(|other| &other.columns).filter(|column| !holds(&band.columns, column)),
     );
+    if let Some(other) = own_bands.iter().find(|other| other.stem != band.stem && !other.is_for_the_mean()) {
+        let text =
+            format!("{} bound the prediction too, but are not used.", spanned(&titles(&other.columns)));
+        let settings = other.settings().into_iter().chain([(MEAN.name, point.title().into())]);
+        own.notices.push(Notice::note(text).or(Choice::new("Report on them instead", settings)));
+    }
     let is_sibling = |other: &&&Profile| {
         other.place != point.place
             && !stem.is_empty()

@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 
+use super::bands::{is_lower, is_upper};
 use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::family::those;
 use crate::predictions::guess::evidence::words::{DERIVED_WORDS, PREDICTION_WORDS};
 use crate::predictions::guess::evidence::{Family, Profile, distance};
 use crate::predictions::roles::{Notice, Roles};
@@ -28,6 +30,8 @@ pub fn find<'a>(numbers: &[&'a Profile<'a>]) -> Family<'a> {
         // Those of a fit are about its coefficients, and not about outcomes.
         is_named
             && !is_of_errors
+            && !is_lower(name)
+            && !is_upper(name)
             && ![".sigma", ".se.fit", "se.fit", "StdErr"].contains(&column.spelling.as_str())
     };
     let has = |words| numbers.iter().any(|column| column.name.is(words));
@@ -80,10 +84,13 @@ pub fn attach<'a>(own: &mut Candidate<'a>, spreads: &[&'a Profile<'a>], has_feat
     // One strange word may name the model. More make it a feature, such as `emp.var.rate`.
     let near = spreads.iter().copied().filter(|spread| {
         !own.uses(spread)
-            && (is_own(spread) || stem.is_empty() && spread.name.stem().len() == 1)
+            && (is_own(spread)
+                || stem.is_empty() && spread.name.stem().len() == 1
+                || !stem.is_empty() && spread.name.stem().starts_with(&stem))
             && !is_the_error(spread)
     });
-    let (logarithms, plain): (Family, Family) = near.partition(|spread| spread.name.has("log ln"));
+    let (logarithms, plain): (Family, Family) =
+        near.partition(|spread| spread.name.has("log ln") && !mean.name.has("log ln"));
     let has_interval = own.value(&LOWER).or(own.value(&QUANTILE)).is_some();
     // Beside an interval, a standard error is that of the mean.
     let plain = plain
@@ -102,27 +109,16 @@ pub fn attach<'a>(own: &mut Candidate<'a>, spreads: &[&'a Profile<'a>], has_feat
             && (errors.len() < FEWEST_ROWS && is_own(spread)
                 || is_within(spread, if is_plain { FACTOR_IF_PLAIN } else { FACTOR }))
     };
-    if let Some(spread) = plain
-        .iter()
-        .copied()
-        .filter(is_sound)
-        .min_by_key(|spread| (!is_own(spread), spread.name.is_variance()))
-    {
+    let sound = plain.iter().copied().filter(is_sound).collect_vec();
+    let is_whole = |spread: &Profile| spread.name.has("total predictive calibrated recalibrated");
+    let rank = |spread: &&&Profile| (!is_whole(spread), !is_own(spread), spread.name.is_variance());
+    if let Some(&spread) = sound.iter().min_by_key(rank) {
         own.settings.push((key(spread).name(), spread.title().into()));
         own.columns.push(spread);
-        if has_features
-            && spread.name.words.len() == 1
-            && errors.len() >= FEWEST_ROWS
-            && !is_within(spread, FACTOR)
-        {
-            let name = spread.title();
-            let message = format!(
-                "“{name}” is far from the size of the errors. Is it the spread that the model predicts, or a feature?"
-            );
-            own.doubt.get_or_insert(Error::new(message).with_choices([
-                Choice::new("It is the spread", [(key(spread).name(), name)]),
-                Choice::new("It is a feature", [(key(spread).name(), "")]),
-            ]));
+        let is_bare = has_features && spread.name.is("var variance deviation");
+        let others = those(&plain, |other| other.place != spread.place && is_within(other, FACTOR));
+        if errors.len() >= FEWEST_ROWS && !is_within(spread, FACTOR) && (is_bare || !others.is_empty()) {
+            own.doubt.get_or_insert(question(spread, &others));
         }
     } else if let Some(spread) = plain.iter().find(|spread| is_own(spread)) {
         let why = if spread.is_constant() {
@@ -140,4 +136,19 @@ pub fn attach<'a>(own: &mut Candidate<'a>, spreads: &[&'a Profile<'a>], has_feat
             spread.title()
         )));
     }
+}
+
+/// About a spread that fits badly, and `others` that fit well.
+fn question(spread: &Profile, others: &[&Profile]) -> Error {
+    let choice = |own: &&Profile| {
+        let value = |wanted: &dyn Spec| if key(own).name() == wanted.name() { own.title() } else { "" };
+        let settings = [(SD.name, value(&SD)), (VARIANCE.name, value(&VARIANCE))];
+        Choice::new(format!("The spread is “{}”", own.title()), settings)
+    };
+    let none = Choice::new("There is none: it is a feature", [(SD.name, ""), (VARIANCE.name, "")]);
+    let message = format!(
+        "“{}” is far from the size of the errors. Is it the spread that the model predicts?",
+        spread.title()
+    );
+    Error::new(message).with_choices([spread].iter().chain(others).take(4).map(choice).chain([none]))
 }

@@ -39,12 +39,28 @@ pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
     for (label, outcome) in labels.iter().cartesian_product(&outcomes).filter(|(a, b)| a.place != b.place) {
         let Some(matched) = Matched::new(label, outcome) else { continue };
         let others = scores.iter().filter(|score| score.place != label.place && score.place != outcome.place);
-        all.extend(others.filter_map(|score| matched.propose(score, &grades, roles)));
+        all.extend(others.filter_map(|score| {
+            let mut own = matched.propose(score, &grades, roles)?;
+            // Among several models, each confidence goes with the label that is named most like it.
+            let rivals = labels.iter().map(|other| shared_words(score, other));
+            let mut rivals = rivals.chain(scores.iter().map(|other| shared_words(other, label)));
+            own.support -= 0.5 * f64::from(rivals.any(|count| count > shared_words(score, label)));
+            Some(own)
+        }));
     }
     if roles.has(&CONFIDENCE) {
         all.push(Candidate::new(PredictionKind::TopLabel, scores, Grade::Plain, Vec::new()));
     }
     all
+}
+
+fn shared_words(score: &Profile, label: &Profile) -> usize {
+    let stem = label.name.stem();
+    if score.place == label.place {
+        0
+    } else {
+        score.name.stem().iter().filter(|word| stem.contains(word)).count()
+    }
 }
 
 fn plainest<'a>(family: Family<'a>, count: usize, grade: impl Fn(&Profile) -> Grade) -> Family<'a> {

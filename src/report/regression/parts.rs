@@ -1,0 +1,85 @@
+//! Tests within parts of the rows, for faults that cancel out over all of them.
+
+use statrs::function::gamma::gamma_ur;
+
+use super::assessment::Assessment;
+use super::profiles::profiles;
+use super::{Bounds, centre};
+use crate::predictions::Numeric;
+use crate::report::Context;
+use crate::stats::regression::{Claim, Rate, equal_bins};
+use crate::stats::{Check, Difference, Rows};
+
+const QUARTERS: usize = 4;
+/// Widths that differ by less than this share are one width, but for rounding.
+const LEAST_VARIATION: f64 = 0.05;
+/// The share of the typical error that a bias along the prediction must reach. Removing it cuts the RMSE by 2%.
+const CURVE_THAT_MATTERS: f64 = 0.2;
+
+/// A quarter of the rows, counted from the lowest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Quarter {
+    OfPrediction(usize),
+    OfWidth(usize),
+}
+
+/// The model's interval and its middle quantile in each quarter of the predictions, and the interval in each quarter
+/// of its widths.
+pub(super) fn claims_by_part(cx: &Context, model: &Numeric, found: &Assessment) -> Vec<(Quarter, Claim)> {
+    if found.verdict.is_none() {
+        return Vec::new();
+    }
+    let (rows, point, y, bounds) = (cx.predictions.rows(), centre(model), &model.y, Bounds::of(cx, model));
+    let quantiles = model.inner_quantiles();
+    let measure = |rows: Rows, level: f64, margin: &dyn Fn(usize) -> f64| {
+        Some(Rate::measure(rows, level, margin).ok()?.widened(found.widening.of_rates))
+    };
+    let covered = |rows: Rows| {
+        let own = bounds.as_ref()?;
+        measure(rows, own.level?.value(), &|case| own.margin(case, y[case])).map(Claim::Interval)
+    };
+    let under = |rows: Rows| {
+        let own = quantiles.get(quantiles.len() / 2)?;
+        measure(rows, own.level.value(), &|case| own.values[case] - y[case]).map(Claim::Quantile)
+    };
+    let mut claims = Vec::new();
+    for (place, part) in equal_bins(rows, QUARTERS, |case| point[case]).iter().enumerate() {
+        let both = [covered(rows.pick(part)), under(rows.pick(part))];
+        claims.extend(both.into_iter().flatten().map(|claim| (Quarter::OfPrediction(place), claim)));
+    }
+    // An infinite interval always covers, which is no fault.
+    let are_finite = |bounds: &Bounds| rows.iter().all(|row| bounds.width(row.at).is_finite());
+    if let Some(bounds) = bounds.as_ref().filter(|bounds| are_finite(bounds) && widths_vary(bounds, rows)) {
+        let parts = equal_bins(rows, QUARTERS, |case| bounds.width(case));
+        let each = parts.iter().enumerate();
+        claims.extend(
+            each.filter_map(|(place, part)| Some((Quarter::OfWidth(place), covered(rows.pick(part))?))),
+        );
+    }
+    claims
+}
+
+pub(super) fn widths_vary(bounds: &Bounds, rows: Rows) -> bool {
+    let mut widths = rows.iter().map(|row| bounds.width(row.at));
+    widths.next().is_some_and(|first| widths.any(|width| (width / first - 1.0).abs() > LEAST_VARIATION))
+}
+
+/// Whether the mean error changes along the prediction, by a chi-squared test over its tenths. The effect is the root
+/// mean square of their means less its noise, as a share of `scale`.
+pub(super) fn curve(cx: &Context, model: &Numeric, found: &Assessment, scale: f64) -> Option<Check> {
+    let (profiles, rmse) = (profiles(cx, model), found.rmse.as_ref().ok()?.value);
+    let all = profiles.residuals.iter().map(|part| part.rows as f64).sum::<f64>();
+    let (mut statistic, mut squares) = (0.0, 0.0);
+    for part in &profiles.residuals {
+        // With skewed errors, a part's own standard error is too small just when its mean is far off.
+        let error = Difference::normal(part.seen).error.max(rmse / (part.rows as f64).sqrt());
+        let error = error * found.widening.of_mean;
+        statistic += (part.seen.value / error).powi(2);
+        squares += (part.seen.value.powi(2) - error * error) * part.rows as f64 / all;
+    }
+    (statistic > 0.0 && statistic.is_finite()).then(|| Check {
+        effect: squares.max(0.0).sqrt() / scale,
+        tolerance: CURVE_THAT_MATTERS,
+        p_value: gamma_ur(profiles.residuals.len() as f64 / 2.0, statistic / 2.0),
+    })
+}

@@ -1,0 +1,68 @@
+//! Tempers the tests of groups whose errors persist over time, so that their rows count for less.
+
+use super::assessment::{Assessment, Examiner, Standing};
+use super::layout::GroupIndex;
+use crate::report::Context;
+use crate::stats::calibration::autocorrelation;
+use crate::stats::tails::{normal_above, normal_quantile};
+use crate::stats::{Maybe, Rows};
+
+/// Persistence is measured with the group's own gap taken out, so a season that is simply off is still found.
+pub(super) struct Tempered<'a> {
+    pub cx: &'a Context,
+    pub inner: Box<dyn Examiner + 'a>,
+}
+
+impl Tempered<'_> {
+    fn time(&self) -> Option<&[f64]> {
+        let predictions = &self.cx.predictions;
+        predictions.time.as_ref().filter(|_| predictions.cluster.is_none()).map(|time| &time.values[..])
+    }
+
+    fn temper(&self, found: &mut Assessment, rows: Rows, time: &[f64], level: f64) {
+        let (all, (predicted, y)) = (self.cx.predictions.rows(), self.cx.predicted_and_observed());
+        let Some(overall) = *super::autocorrelation(self.cx) else { return };
+        let z = if found.p_value > 1e-300 { -normal_quantile(found.p_value / 2.0) } else { found.evidence };
+        if 2.0 * normal_above(z / overall.widening) < level {
+            return;
+        }
+        let mut is_own = vec![false; y.len()];
+        rows.iter().for_each(|row| is_own[row.at] = true);
+        let apart = found.gap.value - self.overall_gap();
+        let apart = apart * all.mass() / (all.mass() - rows.mass()).max(f64::MIN_POSITIVE);
+        let error = |case: usize| y[case] - predicted[case] - if is_own[case] { apart } else { 0.0 };
+        let widening = autocorrelation(all, time, error).map_or(1.0, |left| left.of_part(all, rows, time));
+        found.p_value = 2.0 * normal_above(z / widening);
+        found.evidence /= widening;
+        if found.p_value >= level {
+            found.standing = Standing::TooFew;
+        }
+    }
+}
+
+impl Examiner for Tempered<'_> {
+    fn assess(&self, rows: Rows, level: f64) -> Maybe<Assessment> {
+        let mut found = self.inner.assess(rows, level)?;
+        if let Some(time) = self.time().filter(|_| found.is_flagged()) {
+            self.temper(&mut found, rows, time, level);
+        }
+        Ok(found)
+    }
+
+    fn overall_gap(&self) -> f64 {
+        self.inner.overall_gap()
+    }
+
+    fn assess_groups(&self, layout: &GroupIndex, level: f64) -> Vec<Maybe<Assessment>> {
+        let (mut all, rows) = (self.inner.assess_groups(layout, level), self.cx.predictions.rows());
+        let is_flagged = |found: &Maybe<Assessment>| found.as_ref().is_ok_and(Assessment::is_flagged);
+        if let Some(time) = self.time().filter(|_| all.iter().any(is_flagged)) {
+            let mut each = all.iter_mut();
+            layout.map(rows, |rows| match each.next() {
+                Some(Ok(found)) if found.is_flagged() => self.temper(found, rows, time, level),
+                _ => {}
+            });
+        }
+        all
+    }
+}

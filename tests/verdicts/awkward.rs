@@ -1,0 +1,128 @@
+//! Files whose fault hides in an average, and sound files whose rows depend on each other.
+
+use plumbline::report::subgroups::survey;
+use plumbline::stats::calibration::Grade;
+use plumbline::stats::random::{Generator, generator};
+use plumbline::stats::sigmoid;
+use plumbline::stats::tails::normal_above;
+use plumbline::view::Tab;
+use rand::RngExt;
+
+use crate::common::{context, value, words};
+use crate::worlds::{grade, normal};
+
+fn file(
+    header: &str,
+    rows: usize,
+    seed: u64,
+    line: &mut dyn FnMut(usize, &mut Generator) -> Vec<String>,
+) -> String {
+    let mut random = generator(seed, header);
+    (0..rows).fold(format!("{header}\n"), |text, row| text + &line(row, &mut random).join(",") + "\n")
+}
+
+#[test]
+fn each_fault_gets_its_own_words() {
+    type Line = fn(usize, f64, f64, f64) -> Vec<f64>;
+    let cases: [(&str, &str, Line); 9] = [
+        ("y_pred,y_true", "Biased at some levels", |_, x, e, _| vec![x, x + 0.5 * (x * x - 1.0) + e]),
+        ("y_pred,y_true", "one row makes most", |row, x, e, _| {
+            vec![x + 2.0, if row == 5 { 9e3 } else { x + e }]
+        }),
+        ("y_pred,y_true", "run too low", |_, x, e, _| {
+            vec![2.0 + x / 9.0, if e > 1.645 { 80.0 } else { 0.0 }]
+        }),
+        ("lower_90,upper_90,y_true", "too high", |_, x, e, _| {
+            vec![9.0 * x + 0.4, 9.0 * x + 3.7, 9.0 * x + e]
+        }),
+        ("lower_90,upper_90,y_true", "widths do not follow", |_, x, e, other| {
+            let reach = if other > 0.0 { 1.28 } else { 4.0 };
+            vec![9.0 * x - reach, 9.0 * x + reach, 9.0 * x + e]
+        }),
+        ("q10,q50,q90,y_true", "run backwards", |_, x, e, _| {
+            vec![-5.0 * x - 1.3, -5.0 * x, 1.3 - 5.0 * x, 5.0 * x + e]
+        }),
+        ("q10,q50,q90,y_true", "No better than the mean", |_, x, e, _| vec![x - 0.3, x, x + 0.3, e]),
+        ("q10,q50,q90,y_true", "no better than the mean", |_, _, e, _| vec![-1.2816, 0.0, 1.2816, e]),
+        ("confidence,correct", "overconfident", |row, _, e, _| {
+            vec![[0.8, 0.9, 0.95, 1.0][row % 4], f64::from(e < 0.52)]
+        }),
+    ];
+    for (header, said, line) in cases {
+        let csv = file(header, 6000, 1, &mut |row, random| {
+            line(row, normal(random), normal(random), normal(random)).iter().map(f64::to_string).collect()
+        });
+        let roles: &[(&str, &str)] = match header {
+            "y_pred,y_true" => &[("mean", "y_pred"), ("outcome", "y_true")],
+            _ => &[],
+        };
+        let text = words(&context(&csv, roles), Tab::Overview);
+        assert!(text.contains(said), "{said}: {}", &text[..text.len().min(400)]);
+    }
+}
+
+/// Forty entities whose fifty rows share most of their luck. Some rows do not name theirs.
+#[test]
+fn entities_are_found_under_any_name_and_with_gaps() {
+    for name in ["patient_id", "slide"] {
+        let alarms = (0..20).filter(|&seed| {
+            let mut luck = 0.0;
+            let csv = file(&format!("{name},y_prob,y_true"), 2000, seed, &mut |row, random| {
+                luck = if row % 50 == 0 { normal(random) } else { luck };
+                let (p, draw) = (sigmoid(normal(random)), normal_above(0.8 * luck + 0.6 * normal(random)));
+                let id = if row % 999 == 7 { String::new() } else { format!("E{}", row / 50) };
+                vec![id, p.to_string(), u8::from(draw < p).to_string()]
+            });
+            let cx = context(&csv, &[]);
+            assert_eq!(value(&cx, "data.rows"), 2000.0);
+            grade(&cx) >= Grade::Miscalibrated
+        });
+        assert!(alarms.count() <= 2, "{name}");
+    }
+}
+
+#[test]
+fn errors_that_persist_flag_no_season_unless_one_is_off() {
+    let flagged = |shift: f64, memory: f64| {
+        let is_flagged = |&seed: &u64| {
+            let mut luck = 0.0;
+            let csv = file("date,season,y_prob,y_true", 2000, seed, &mut |row, random| {
+                luck = memory * luck + (1.0 - memory * memory).sqrt() * normal(random);
+                let (date, season) =
+                    (jiff::civil::date(2020, 1, 1) + jiff::Span::new().days(row as i64), row / 91 % 4);
+                let z: f64 = random.random_range(-2.0..2.0);
+                let is_event = normal_above(luck) < sigmoid(z + if season == 0 { shift } else { 0.0 });
+                vec![
+                    date.to_string(),
+                    format!("S{season}"),
+                    sigmoid(z).to_string(),
+                    u8::from(is_event).to_string(),
+                ]
+            });
+            let cx = context(&csv, &[]);
+            (*survey(&cx)).as_ref().unwrap().groups.iter().any(|group| group.assessment.is_flagged())
+        };
+        (0..20).filter(is_flagged).count()
+    };
+    assert!(flagged(0.0, 0.9) <= 2, "{}", flagged(0.0, 0.9));
+    assert_eq!(flagged(1.0, 0.0), 20);
+}
+
+/// One non-event in ten is kept, and weighted up. Both statistics are then standard under a calibrated model.
+#[test]
+fn weights_that_follow_the_outcome_leave_the_unbinned_tests_their_scale() {
+    let squares = (0..60).map(|seed| {
+        let csv = file("p,y,sample_weight", 600, seed, &mut |_, random| loop {
+            let p = sigmoid(normal(random) - 3.0);
+            match random.random_bool(p) {
+                true => break vec![p.to_string(), "1".into(), "1".into()],
+                false if random.random_bool(0.1) => break vec![p.to_string(), "0".into(), "10".into()],
+                false => {}
+            }
+        });
+        value(&context(&csv, &[("probability", "p"), ("outcome", "y")]), "calibration.spiegelhalter_z")
+            .powi(2)
+    });
+    let variance = squares.sum::<f64>() / 60.0;
+    assert!((0.6..1.5).contains(&variance), "{variance}");
+}
