@@ -71,13 +71,20 @@ fn spike(values: &[f64]) -> Option<f64> {
     (count >= 10 && count * 10 >= all * 9 && all * 2 < values.len()).then_some(code)
 }
 
-/// A sheet's formulas give 0 for the periods that are still to come.
+/// A sheet's formulas give 0 for the periods that are still to come, and a model for those before it has warmed up.
 fn ends_in_zeros(values: &[f64]) -> bool {
-    let past = values.iter().rposition(|value| *value != 0.0).map_or(0, |last| last + 1);
-    values.len() - past >= 3
-        && past >= 20
-        && !values[..past].contains(&0.0)
-        && !values.is_sorted_by(|a, b| a >= b)
+    let Some((first, last)) =
+        values.iter().position(|value| *value != 0.0).zip(values.iter().rposition(|value| *value != 0.0))
+    else {
+        return false;
+    };
+    let rest = &values[first..=last];
+    let starts_abruptly =
+        || first >= 3 && rest.iter().all(|value| value.is_nan() || value.abs() < 5.0 * rest[0].abs());
+    (values.len() - last > 3 && !values.is_sorted_by(|a, b| a >= b)
+        || starts_abruptly() && !values.is_sorted())
+        && rest.len() >= 20
+        && !rest.contains(&0.0)
 }
 
 /// Adds to a key's values, so that an earlier answer stands.

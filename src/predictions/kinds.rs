@@ -91,16 +91,22 @@ impl Model {
 
     /// Whether a case has the same outcome as one of another model of this kind. `None` where the file only says
     /// whether each model was right, which may differ.
-    pub(super) fn shares_outcome(&self, case: usize, other: &Self, its_case: usize) -> Option<bool> {
+    pub(super) fn shares_outcome(
+        &self,
+        case: usize,
+        other: &Self,
+        its_case: usize,
+        slack: f64,
+    ) -> Option<bool> {
         let class = |model: &Self, case| Some(model.class_names()[model.true_class(case)?].to_lowercase());
         match self {
             Self::Binary(binary) => Some(binary.event.y[case] == other.event()?.y[its_case]),
             Self::Classes(_) => Some(self.true_class(case) == other.true_class(its_case)),
             Self::TopLabel(_) => Some(class(self, case)? == class(other, its_case)?),
             Self::Numeric(numeric) => {
-                // One file may hold single precision.
+                // One file may hold single precision, or fewer decimals.
                 let (own, other) = (numeric.y[case], other.numeric()?.y[its_case]);
-                Some((own - other).abs() <= 1e-6 * own.abs())
+                Some((own - other).abs() <= slack.max(1e-6 * own.abs()))
             }
         }
     }

@@ -207,6 +207,11 @@ pub(super) fn class_keys(labels: &[&String]) -> impl Fn(&str) -> String + use<> 
     }
 }
 
+/// Whether a label says that the outcome is still to come.
+pub(super) fn is_pending(label: &str) -> bool {
+    Name::new(label).is("pending unresolved unsettled open tbd ongoing inprogress scheduled upcoming")
+}
+
 fn class_key(label: &str) -> String {
     if label.chars().count() == 1 { label.to_owned() } else { folded(label) }
 }

@@ -100,6 +100,11 @@ impl Name {
         self.words.iter().map(String::as_str).filter(is_other).collect_vec().into_iter()
     }
 
+    /// How many of its words another name has too.
+    pub fn words_shared_with(&self, other: &Self) -> usize {
+        self.words.iter().filter(|word| other.words.contains(word)).count()
+    }
+
     pub fn starts_with(&self, words: Vocabulary) -> bool {
         self.words.first().is_some_and(|first| Self::among(first, words))
     }

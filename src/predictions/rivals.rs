@@ -9,17 +9,20 @@ use rustc_hash::FxHashMap;
 use super::labels::{Levels, all_labels};
 use super::names::Name;
 use super::roles::{PREDICTION_KEYS, Roles, quoted};
-use super::{Model, Predictions, filter, read};
+use super::{Model, Predictions, centre, filter, read};
 use crate::Error;
 use crate::settings::columns::*;
 use crate::settings::key::Spec;
-use crate::stats::{Maybe, Undefined};
+use crate::stats::{Maybe, Undefined, mean};
 
 /// The most rivals compared at once.
 const MOST_RIVALS: usize = 20;
 
 /// Cases with one id may differ in their outcome this often, as when a few labels were corrected.
 const MOST_DISPUTED: f64 = 0.05;
+
+/// Two files' outcomes are the same within this share of a typical error.
+const ROUNDING_OF_OUTCOMES: f64 = 0.01;
 
 /// The columns that only describe one model's prediction.
 #[rustfmt::skip]
@@ -159,6 +162,19 @@ impl Predictions {
                 roles.assign(key, columns);
             }
         }
+        // Its spread or its bounds may be spelt in another way than the main model's.
+        let guessed = own.readings.iter().find(|(lead, _)| lead == column).map_or(&[][..], |(_, all)| all);
+        let values = |key: &dyn Spec| {
+            guessed.iter().filter(|(name, _)| *name == key.name()).map(|(_, value)| value).collect_vec()
+        };
+        for keys in [&[&SD as &dyn Spec, &VARIANCE][..], &[&LOWER, &UPPER, &QUANTILE]] {
+            if !roles.has_any(keys) && roles.has(&MEAN) {
+                keys.iter().for_each(|key| roles.assign(*key, values(*key)));
+            }
+        }
+        if !own.is_given(&LEVEL) && !values(&LEVEL).is_empty() {
+            roles.settings.set(LEVEL.name, values(&LEVEL).into_iter().cloned().collect())?;
+        }
         Ok(())
     }
 
@@ -182,12 +198,17 @@ impl Predictions {
             let places: FxHashMap<u32, u32> = theirs.into_iter().zip(0..).collect();
             own.iter().map(|key| places.get(key).copied()).collect()
         };
+        let slack = self.model.numeric().map_or(0.0, |model| {
+            let point = centre(model);
+            ROUNDING_OF_OUTCOMES
+                * mean(self.rows(), |case| (model.y[case] - point[case]).abs()).unwrap_or(0.0)
+        });
         let (mut paired, mut disputed) = (0, 0);
         for (case, partner) in partners.iter_mut().enumerate() {
             let Some(its_case) = partner.map(|case| case as usize) else { continue };
             let is_right = |model: &Self, case: usize| model.model.event().map(|event| event.y[case]);
             // Without ids, only the outcomes can show that the order is the same.
-            let agrees = (self.model.shares_outcome(case, &other.model, its_case))
+            let agrees = (self.model.shares_outcome(case, &other.model, its_case, slack))
                 .unwrap_or_else(|| has_ids || is_right(self, case) == is_right(other, its_case));
             let count = |model: &Self, case: usize| model.count.as_ref().map(|count| count[case]);
             let agrees = agrees && count(self, case) == count(other, its_case);

@@ -41,6 +41,8 @@ pub struct Roles {
     /// Columns that only repeat the prediction or the outcome, so that nothing should be grouped by them.
     pub restating: Vec<String>,
     pub notices: Vec<Notice>,
+    /// For each other model's leading column, the settings under which the guess would have read it.
+    pub(super) readings: Vec<(String, Vec<(&'static str, String)>)>,
     /// The user's own settings.
     given: Arc<Settings>,
     /// Each column's position, so that work on a wide file stays linear.
@@ -85,6 +87,7 @@ impl Roles {
             groups: Vec::new(),
             restating: Vec::new(),
             notices: Vec::new(),
+            readings: Vec::new(),
             given,
             places,
         }

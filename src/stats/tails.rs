@@ -75,3 +75,12 @@ pub fn wilson(share: f64, size: f64) -> Estimate {
     let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).max(0.0).sqrt() / (1.0 + pull);
     Estimate::between(share, (centre - reach).max(0.0).min(share), (centre + reach).min(1.0).max(share))
 }
+
+/// A one-sided p-value, had its standard error been this many times as large.
+pub fn widened_p(p_value: f64, factor: f64) -> f64 {
+    if factor > 1.0 && p_value < 0.5 {
+        normal_above(-normal_quantile(p_value.max(1e-300)) / factor)
+    } else {
+        p_value
+    }
+}

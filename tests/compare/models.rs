@@ -381,3 +381,41 @@ fn a_scale_is_the_main_models_own() {
     let [old, new] = ["old", "new"].map(|model| value(&cx, &format!("calibration.brier model={model}")));
     assert_near(new, old, 1e-9);
 }
+
+#[test]
+fn a_rival_keeps_a_spread_that_is_spelt_in_another_way() {
+    let csv = simulated("y,gp_mean,gp_std,nn_mean,nn_var", 600, 1, |_, random| {
+        let x = 9.0 * normal(random);
+        format!("{},{},2,{x},4", x + 2.0 * normal(random), x + normal(random) / 9.0)
+    });
+    let cx = context(&csv, &[]);
+    assert!(
+        cx.models().iter().all(|own| own.predictions.model.numeric().unwrap().sd.as_ref().unwrap()[0] == 2.0)
+    );
+}
+
+#[test]
+fn stacked_models_are_found_with_members_and_with_outcomes_written_differently() {
+    let csv = simulated("model,seed,row_id,y,prob", 600, 1, |row, _| {
+        let p = even(row % 100, 37);
+        let y = u8::from(even(row % 100, 311) < p);
+        format!(
+            "{},{},{},{y},{}",
+            ["glm", "rf"][row / 300],
+            row / 100 % 3,
+            row % 100,
+            0.9 * p + even(row, 7) / 10.0
+        )
+    });
+    let cx = context(&csv, &[]);
+    assert_eq!((cx.models().len(), value(&cx, "compare.rows model=rf")), (2, 100.0));
+
+    let file = |decimals: usize| {
+        simulated("id,y,mean", 200, 1, |row, random| {
+            let x = 9.0 * normal(random);
+            format!("{row},{:.decimals$},{}", x + 2.0 * normal(random), x + decimals as f64 / 9.0)
+        })
+    };
+    let mut files = crate::common::session(&[("gp.csv", &file(9)), ("nn.csv", &file(2))]).unwrap();
+    assert_eq!(value(&files.context(&Default::default()).unwrap(), "compare.rows model=nn.csv"), 200.0);
+}

@@ -41,7 +41,7 @@ fn the_last_period_is_tested_against_the_one_before() {
     assert_says(&releases(1.0, 0.0), Tab::Compare, "From v9 to v10, nothing changed beyond chance");
     assert_says(&releases(1.0, 0.8), Tab::Compare, "Recalibrate on the later period’s rows.");
     for tab in [Tab::Overview, Tab::Compare] {
-        assert_says(&releases(0.4, 0.0), tab, "From v9 to v10, the model got worse");
+        assert_says(&releases(0.4, 0.0), tab, "From v9 to v10, the model tells cases apart less well");
         assert_says(&releases(0.4, 0.0), tab, "cannot bring back discrimination");
     }
 }

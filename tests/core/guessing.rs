@@ -379,3 +379,21 @@ fn words_for_a_spread_a_member_or_a_level_are_read_in_their_place() {
         "outcome=truth probability=LABEL_0,LABEL_1,LABEL_2",
     );
 }
+
+#[test]
+fn a_level_is_a_round_promise_and_a_spread_goes_with_its_own_model() {
+    for stray in ["coverage:same 0.6733", "alpha:same 0.5", "alpha:same 0.2, beta:same 0.1"] {
+        assert_roles(
+            &format!("y:value, lower:at -2, upper:at 2, {stray}"),
+            "lower=lower outcome=y upper=upper",
+        );
+    }
+    assert_roles(
+        "y:value, pred_x:near 1, std_x:sd, pred_y:at 0, std_y:uniform",
+        "mean=pred_y outcome=y rival=pred_x sd=std_y",
+    );
+    assert_roles(
+        "y:y, bart_prob:member 0, oof_bart_prob:p",
+        "outcome=y probability=oof_bart_prob rival=bart_prob",
+    );
+}

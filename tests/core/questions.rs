@@ -75,6 +75,7 @@ fn what_is_left_over_or_suspect_is_asked_about() {
         ("smoker:rarer-y, age:days, predicted_probability:p", "may be a feature"),
         ("close:value, next_close:near 1, predicted_close:at 0", "could each be the outcome"),
         ("y:value, y_pred:at 0, lower:at -1, upper:at 1, level:alternate 0.8/0.9", "same coverage"),
+        ("y_true:value, y_pred:at 0, wind_std:sd", "not named after the prediction"),
         ("rfstime:days, status:y, risk_5y:p", "censored"),
         ("time:days, event:y, surv:1-p", "censored"),
         ("sample_0:near 1, sample_1:near 2, sample_2:near 3, observed:value", "look like samples"),
@@ -329,4 +330,30 @@ fn the_labels_minus_one_to_one_are_three_classes() {
     let [plain, signed] =
         [csv, signed].map(|csv| value(&crate::common::context(&csv, &[]), "calibration.brier"));
     assert_near(signed, plain, 1e-12);
+}
+
+#[test]
+fn placeholders_and_rates_are_asked_about() {
+    let open = (0..300)
+        .map(|row| format!("0.{},{},{}\n", 1 + row % 8, u8::from(row < 200 && row % 8 > 3), row < 200));
+    let rows = answers(&format!("prob,outcome,resolved\n{}", open.collect::<String>()), "only a placeholder");
+    assert_eq!(rows.iter().map(|cx| value(cx, "data.rows")).collect_vec(), [200.0, 300.0]);
+
+    let warming = (0..90)
+        .map(|row| format!("{},{}\n", 100 + row % 7, if row < 9 { 0.0 } else { 99.5 + f64::from(row % 7) }));
+    assert_eq!(
+        value(
+            &answers(&format!("actual,forecast\n{}", warming.collect::<String>()), "missing value")[0],
+            "data.rows"
+        ),
+        81.0
+    );
+
+    let grades = (1..=12)
+        .map(|at| format!("{},1000,{},{}\n", f64::from(at) / 50.0, 23 * at, f64::from(23 * at) / 1000.0));
+    let counted = answers(
+        &format!("pd,obligors,defaults,default_rate\n{}", grades.collect::<String>()),
+        "a rate among",
+    );
+    assert_eq!(value(&counted[0], "data.rows"), 12_000.0);
 }

@@ -24,7 +24,19 @@ fn file(
 #[test]
 fn each_fault_gets_its_own_words() {
     type Line = fn(usize, f64, f64, f64) -> Vec<f64>;
-    let cases: [(&str, &str, Line); 9] = [
+    let cases: [(&str, &str, Line); 13] = [
+        ("y_pred,y_true", "run too low", |_, x, e, _| vec![0.1 + x / 99.0, if e > 1.5 { 2.0 } else { 0.0 }]),
+        ("y_pred,sd,y_true", "not Gaussian", |row, x, e, _| {
+            vec![9.0 * x, 1.0, 9.0 * x + if row % 99 == 0 { 15.0 * e } else { e }]
+        }),
+        ("y_prob,y_true", "its highest predictions", |row, x, e, _| {
+            let p = if row % 50 == 0 { 0.7 } else { sigmoid(x - 2.0).min(0.4) };
+            vec![p, f64::from(normal_above(e) < p.min(0.4))]
+        }),
+        ("member_0,member_1,member_2,y_true", "fair draws", |row, x, e, other| {
+            let mut random = generator(row as u64, "draws");
+            [other, normal(&mut random), normal(&mut random), e].map(|noise| 30.0 * x + noise).to_vec()
+        }),
         ("y_pred,y_true", "Biased at some levels", |_, x, e, _| vec![x, x + 0.5 * (x * x - 1.0) + e]),
         ("y_pred,y_true", "one row makes most", |row, x, e, _| {
             vec![x + 2.0, if row == 5 { 9e3 } else { x + e }]
@@ -125,4 +137,30 @@ fn weights_that_follow_the_outcome_leave_the_unbinned_tests_their_scale() {
     });
     let variance = squares.sum::<f64>() / 60.0;
     assert!((0.6..1.5).contains(&variance), "{variance}");
+}
+
+#[test]
+fn a_dozen_clusters_raise_no_alarm_about_sound_intervals() {
+    let alarms = (0..60).filter(|&seed| {
+        let mut luck = 0.0;
+        let csv = file("patient_id,lower_90,upper_90,y_true", 1200, seed, &mut |row, random| {
+            luck = if row % 100 == 0 { normal(random) } else { luck };
+            let x = (row / 100) as f64 * 5.0 + normal(random);
+            let y = x + 0.8 * luck + 0.6 * normal(random);
+            [(row / 100) as f64, x - 1.645, x + 1.645, y].map(|cell| cell.to_string()).to_vec()
+        });
+        grade(&context(&csv, &[("cluster", "patient_id")])) >= Grade::Miscalibrated
+    });
+    let alarms = alarms.count();
+    assert!(alarms <= 5, "{alarms}");
+}
+
+#[test]
+fn a_flag_for_coverage_is_no_group() {
+    let csv = file("lower_90,upper_90,y_true,status", 2000, 1, &mut |_, random| {
+        let (x, error) = (9.0 * normal(random), normal(random));
+        let status = if error.abs() < 1.645 { "within" } else { "outside" };
+        vec![(x - 1.645).to_string(), (x + 1.645).to_string(), (x + error).to_string(), status.into()]
+    });
+    assert!(!words(&context(&csv, &[]), Tab::Overview).contains("status outside"));
 }

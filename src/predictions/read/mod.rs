@@ -59,6 +59,14 @@ impl Predictions {
             let text = "The positive class has no effect here, since the prediction is not of one event.";
             notices.push(Notice::warning(text).or(Choice::new("Remove it", [(POSITIVE.name, "")])));
         }
+        let outcomes = roles.values(&OUTCOME);
+        let is_outcome = |(column, _): &(String, String)| {
+            roles.find(column).is_ok_and(|own| outcomes.contains(&own.name()))
+        };
+        if roles.settings.get(&WHERE).iter().any(is_outcome) {
+            let text = "The filter chooses rows by their outcome. On such rows even a perfect model looks miscalibrated.";
+            notices.push(Notice::warning(text).or(Choice::new("Remove the filter", [(WHERE.name, "")])));
+        }
         let predictions = Self {
             table: Arc::clone(&roles.table),
             known: kept.known,

@@ -1,11 +1,13 @@
 //! The table by rating grade that credit validators file.
 
 use super::{LEVEL, bin_all, forecasts};
+use crate::report::subgroups::autocorrelation;
 use crate::report::{Context, Section};
 use crate::settings::calibration::{GRADE, GRADE_CUTS};
 use crate::stats::InOrder;
 use crate::stats::Maybe;
 use crate::stats::calibration::{Bin, Binned, Binning, Bins, Edges, GradeTests};
+use crate::stats::tails::widened_p;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum GradeSource {
@@ -19,7 +21,7 @@ pub struct GradeResult {
     pub name: String,
     pub sums: Bin,
     pub tests: GradeTests,
-    /// By the binomial test, corrected for the number of grades.
+    /// By the binomial test, corrected for the number of grades, and for rows that depend on each other.
     pub is_understated: bool,
 }
 
@@ -56,9 +58,13 @@ impl Section for Grades {
         let is_binary = cx.predictions.model.is_binary();
         let named = if is_binary { sums(cx, &source).unwrap_or_default() } else { Vec::new() };
         let level = LEVEL / named.len() as f64;
+        let has_clusters = cx.predictions.cluster.is_some();
+        let widening = is_binary.then(|| *autocorrelation(cx)).flatten().map_or(1.0, |found| found.widening);
         let grades = named.into_iter().map(|(name, sums)| {
             let tests = GradeTests::new(&sums);
-            GradeResult { name, sums, tests, is_understated: tests.binomial < level }
+            // With few clusters, only the test of the gap keeps its level.
+            let p_value = if has_clusters { tests.binomial.max(sums.gap_tails().1) } else { tests.binomial };
+            GradeResult { name, sums, tests, is_understated: widened_p(p_value, widening) < level }
         });
         Self { grades: grades.collect(), source }
     }

@@ -36,9 +36,10 @@ impl Place {
         let is_of_year = month.is_some() || words().any(|word| ["q", "h", "fy"].contains(&word));
         let short = numbers.clone().filter(|digits| digits.len() == 2).exactly_one().ok();
         let year = numbers.clone().find(is_year).or(short.filter(|_| is_of_year));
-        let is_release = name.matches('.').count() > 1 && year.is_none();
+        let is_release = name.matches('.').count() > usize::from(!name.starts_with('v')) && year.is_none();
         let release = is_release.then(|| {
-            let parts = numbers.by_ref().take(3).filter_map(|digits| digits.parse().ok()).collect();
+            let parts = numbers.by_ref().take(1 + name.matches('.').count().min(2));
+            let parts = parts.filter_map(|digits| digits.parse().ok()).collect();
             (parts, !words().any(|word| PREVIEWS.contains(&word)))
         });
         let has = |list: &[&str]| i8::from(words().any(|word| list.contains(&word)));
@@ -47,7 +48,7 @@ impl Place {
         Self {
             year: year.and_then(|year| year.parse().ok()),
             month,
-            stage: has(&LATER) - has(&EARLIER),
+            stage: has(&LATER) + has(&["oot", "production"]) - has(&EARLIER),
             version,
             release,
         }
@@ -74,7 +75,9 @@ mod tests {
 
     #[test]
     fn periods_are_put_in_time_order() {
-        let cases: [(&[&str], &[usize]); 13] = [
+        let cases: [(&[&str], &[usize]); 15] = [
+            (&["oot", "test", "train"], &[2, 1, 0]),
+            (&["v1.9", "v2.0", "v2.0-beta"], &[0, 2, 1]),
             (&["Q1 FY24", "Q3 FY23", "Q4 FY23"], &[1, 2, 0]),
             (&["1Q24", "3Q23", "4Q23"], &[1, 2, 0]),
             (&["Fall 2023", "Spring 2023", "Spring 2024"], &[1, 0, 2]),

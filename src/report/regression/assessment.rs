@@ -12,7 +12,8 @@ use crate::report::Context;
 use crate::report::calibration::autocorrelation;
 use crate::report::metrics::RMSE;
 use crate::stats::calibration::Grade;
-use crate::stats::regression::{self, Fault, Rate, Verdict, gaussian_rates, judge, judge_interval};
+use crate::stats::regression::{self, Claim, Fault, Rate, Verdict, gaussian_rates, judge, judge_interval};
+use crate::stats::tails::normal_quantile;
 use crate::stats::{Estimate, Maybe, Rows, Undefined, mean};
 
 /// Standard deviations within these multiples of the errors may be right, and only the shape wrong.
@@ -106,10 +107,27 @@ pub fn assessment(cx: &Context, model: &Numeric) -> Arc<Assessment> {
             Ok(factor) if is_of_shape(cx, model, verdict, factor) => {
                 Verdict { fault: Fault::NotGaussian, ..verdict }
             }
+            Ok(factor) if verdict.grade < Grade::Miscalibrated && factor > *NEAR_RIGHT_SPREAD.end() => {
+                far_tail(model, rows, widening).map_or(verdict, |rate| Verdict {
+                    grade: Grade::Miscalibrated,
+                    fault: Fault::NotGaussian,
+                    worst: Claim::Interval(rate),
+                    ..verdict
+                })
+            }
             _ => verdict,
         });
         Assessment { curves, verdict, mean_shift, rmse, z_spread, widening }
     })
+}
+
+/// The rate of the Gaussian 99.9% interval, if outcomes fall outside it far too often. No stated level shows that.
+fn far_tail(model: &Numeric, rows: Rows, widening: Widening) -> Option<Rate> {
+    let (point, sd) = model.mean.as_ref().zip(model.sd.as_ref())?;
+    let reach = normal_quantile(0.9995);
+    let rate =
+        Rate::measure(rows, 0.999, |case| reach * sd[case] - (model.y[case] - point[case]).abs()).ok()?;
+    Some(rate.widened(widening.of_rates)).filter(|rate| rate.gap() < -0.002 && rate.p_value() < 1e-4)
 }
 
 fn z_spread(model: &Numeric, rows: Rows) -> Maybe<f64> {

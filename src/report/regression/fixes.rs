@@ -6,8 +6,8 @@ use super::adjustment::{Adjustment, methods};
 use super::assessment::Curves;
 use super::losses::{Losses, fitting_loss, stated_quantiles};
 use super::stated::Intervals;
-use super::verdict::{Flaw, overall};
-use crate::predictions::{Model, Numeric, Part};
+use super::verdict::{Flaw, amounts, overall};
+use crate::predictions::{Model, Numeric, Part, centre};
 use crate::report::Context;
 use crate::report::calibration::LEVEL;
 use crate::report::metrics::NLL;
@@ -79,6 +79,9 @@ pub fn recommended(cx: &Context, model: &Numeric) -> Method {
         let better =
             |best, method| if beats(model, method, best, folds).unwrap_or(false) { method } else { best };
         let winner = methods(model).into_iter().reduce(better).unwrap_or(Method::None);
+        let is_proportional =
+            winner == Method::Shift && methods(model).contains(&Method::Line) && shifts_below_zero(cx, model);
+        let winner = if is_proportional { Method::Line } else { winner };
         let largest_gap = |fix: &JudgedFix| largest_gap(fix.curves.finest());
         let before = (*trial(cx, model, Method::None)).as_ref().map_or(1.0, largest_gap);
         let does_worse = |fix: &JudgedFix| {
@@ -87,6 +90,14 @@ pub fn recommended(cx: &Context, model: &Numeric) -> Method {
         };
         if (*trial(cx, model, winner)).as_ref().is_ok_and(does_worse) { Method::None } else { winner }
     })
+}
+
+/// Whether a shift would make many predictions of an amount negative. The error is then one of proportion.
+fn shifts_below_zero(cx: &Context, model: &Numeric) -> bool {
+    let (rows, point) = (cx.predictions.rows(), centre(model));
+    let shift = adjustment(cx, model, Method::Shift).map_or(0.0, |fix| fix.shift);
+    let is_lost = |case: usize| f64::from(point[case] >= 0.0 && point[case] + shift < 0.0);
+    amounts(&model.y, &point, rows).is_some() && mean(rows, is_lost).is_ok_and(|share| share > 0.02)
 }
 
 fn beats(model: &Numeric, method: Method, best: Method, [one, other]: [Rows; 2]) -> Maybe<bool> {

@@ -8,8 +8,9 @@ use super::{Bounds, centre};
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::calibration::LEVEL;
+use crate::report::uncertainty::could_be_draws;
 use crate::stats::calibration::Grade;
-use crate::stats::regression::{Claim, Line, Rate};
+use crate::stats::regression::{Claim, Fault, Line, Rate};
 use crate::stats::tails::{Z_95, normal_above};
 use crate::stats::{Check, Clearance, Estimate, Maybe, Rows, Undefined, mean};
 
@@ -21,10 +22,14 @@ const LEVEL_OF_CURVE: f64 = 0.02 * LEVEL;
 
 /// A bias under this share of the typical error changes squared error by under 1%.
 const BIAS_THAT_MATTERS: f64 = 0.1;
+/// For rare counts and amounts, which that leaves too much room, a bias also matters over this share of the mean.
+const SHARE_OF_MEAN: f64 = 0.2;
 /// The share of the RMSE that a straight line must remove.
 const CUT_THAT_MATTERS: f64 = 0.02;
 /// A line removes twice that when its tilt moves predictions by twice this share of the RMSE.
 const TILT_THAT_MATTERS: f64 = 0.14;
+/// A line that takes less than this share off the error of the mean outcome finds no skill.
+const LEAST_SKILL: f64 = 0.005;
 /// Gaussian errors have 1.25.
 const MOST_RMSE_PER_MAE: f64 = 1.5;
 
@@ -55,6 +60,8 @@ pub struct Overall {
     pub line: Maybe<Line>,
     /// The RMSE is no less than that of always predicting the mean outcome.
     pub is_no_better: bool,
+    /// A bell curve through the members fails, but their own range holds the outcomes as often as it should.
+    pub are_draws: bool,
     /// The share of the squared error that one row makes, if that is most of it.
     pub wildest: Option<f64>,
 }
@@ -63,7 +70,10 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
     cx.cached("", || {
         let (found, rows) = (assessment(cx, model), cx.predictions.rows());
         let point = model.mean.as_ref().ok_or(Undefined::new("needs a point prediction"));
-        let line = point.and_then(|point| Line::fit(&model.y, point, rows, found.widening.of_mean));
+        let amounts = point.clone().ok().and_then(|point| amounts(&model.y, point, rows));
+        // Amounts that lack their rare large values have too low a mean, and too small a standard error with it.
+        let caution = amounts.map_or(1.0, |[predicted, observed]| (predicted / observed).clamp(1.0, 2.0));
+        let line = point.and_then(|point| Line::fit(&model.y, point, rows, caution * found.widening.of_mean));
         // A skewed outcome moves the mean away from a perfect median.
         let rmse = found.rmse.as_ref().ok().map(|rmse| rmse.value).filter(|_| !is_median(model));
         let error = |estimate: &Estimate| {
@@ -75,10 +85,13 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
         let mut mean_bound = None;
         if let (Some(rmse), Ok(shift)) = (rmse.map(|rmse| rmse.max(f64::MIN_POSITIVE)), &found.mean_shift) {
             let typical = typical_error(rows, &residual, rmse);
-            let (effect, spread) = (shift.value.abs() / typical, error(shift) / typical);
+            let of_mean = amounts.map(|[a, b]| SHARE_OF_MEAN * a.min(b) / BIAS_THAT_MATTERS);
+            let scale = of_mean.map_or(typical, |of_mean| of_mean.min(typical));
+            let (effect, spread) = (shift.value.abs() / scale, caution * error(shift) / scale);
             let p_value = if effect > 0.0 { 2.0 * normal_above(effect / spread) } else { 1.0 };
             is_biased = Check { effect, tolerance: BIAS_THAT_MATTERS, p_value }.fails(LEVEL_OF_MEANS);
             clearances.push(Clearance::new(effect, spread, BIAS_THAT_MATTERS));
+            let mut bound = clearances[0].bound * scale;
             if let Ok(line) = &line {
                 let (effect, scale) = (1.0 - line.rmse / rmse, line.spread / typical);
                 is_sloped = Check { effect, tolerance: CUT_THAT_MATTERS, p_value: line.p_value }
@@ -88,10 +101,11 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
                     error(&line.slope) * scale,
                     TILT_THAT_MATTERS,
                 ));
+                bound = bound.max(clearances[1].bound * typical);
                 is_curved =
                     curve(cx, model, &found, typical).is_some_and(|check| check.fails(LEVEL_OF_CURVE));
             }
-            mean_bound = clearances.iter().map(|own| own.bound * typical / rmse).reduce(f64::max);
+            mean_bound = Some(bound / rmse);
         }
         let (parts, limit) = (claims_by_part(cx, model, &found), 2.0 * cx.limits().excellent);
         let fails = |rate: &Rate| {
@@ -123,9 +137,23 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
                 && line.as_ref().ok().zip(found.mean_shift.as_ref().ok()).is_none_or(|(line, shift)| {
                     shift.value.abs() > (line.slope.value - 1.0).abs() * line.spread
                 });
+        let is_of_shape =
+            found.verdict.is_some_and(|own| matches!(own.fault, Fault::Mixed | Fault::NotGaussian));
+        let are_draws = (of_claims >= Grade::Miscalibrated || failed.is_some())
+            && !(is_biased || is_sloped || is_curved)
+            && could_be_draws(cx, model);
         let flaw = match () {
             _ if high < 0.0 => Some(Flaw::Backwards),
-            _ if low <= 0.0 => Some(Flaw::NoSkill),
+            _ if low <= 0.0
+                || telling
+                    .is_some_and(|line| line.rmse > (1.0 - LEAST_SKILL) * line.base_rmse && high < 0.5) =>
+            {
+                Some(Flaw::NoSkill)
+            }
+            _ if are_draws => None,
+            _ if let Some(&(part @ Quarter::OfWidth(_), claim)) = failed.filter(|_| is_of_shape) => {
+                Some(Flaw::Part(part, claim))
+            }
             _ if of_claims >= Grade::Miscalibrated => Some(Flaw::Claims),
             _ if is_sloped && !is_mostly_bias => Some(Flaw::Slope),
             _ if is_biased => Some(Flaw::Bias),
@@ -135,7 +163,7 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
         let grade = match flaw {
             Some(Flaw::Backwards | Flaw::NoSkill) => Grade::Poor,
             Some(_) => of_claims.max(Grade::Miscalibrated),
-            None if clearance.is_some_and(Clearance::is_clear) => of_claims,
+            None if !are_draws && clearance.is_some_and(Clearance::is_clear) => of_claims,
             None => Grade::TooFew,
         };
         let base = line.as_ref().map(|line| line.base_rmse);
@@ -148,8 +176,15 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
             && rmse.map_or_else(is_constant, |rmse| rmse > 0.0 && base.map_or(true, |base| rmse >= base));
         let wildest = rmse.filter(|_| grade == Grade::TooFew).and_then(|_| wildest(rows, &residual));
         let line = of_middle.map_or(line, Ok);
-        Overall { grade, flaw, clearance, mean_bound, is_biased, line, is_no_better, wildest }
+        Overall { grade, flaw, clearance, mean_bound, is_biased, line, is_no_better, are_draws, wildest }
     })
+}
+
+/// The mean prediction and the mean outcome, if both are positive and no outcome is negative.
+pub(super) fn amounts(y: &[f64], point: &[f64], rows: Rows) -> Option<[f64; 2]> {
+    rows.iter().all(|row| y[row.at] >= 0.0).then_some(())?;
+    Some([mean(rows, |case| point[case]).ok()?, mean(rows, |case| y[case]).ok()?])
+        .filter(|[a, b]| a.min(*b) > 0.0)
 }
 
 /// The size of error that a bias is held against: the RMSE, unless a few wild errors have made that far from typical.

@@ -4,7 +4,7 @@ use super::assessment::{Assessment, Examiner, Standing};
 use super::layout::GroupIndex;
 use crate::report::Context;
 use crate::stats::calibration::autocorrelation;
-use crate::stats::tails::{normal_above, normal_quantile};
+use crate::stats::tails::widened_p;
 use crate::stats::{Maybe, Rows};
 
 /// Persistence is measured with the group's own gap taken out, so a season that is simply off is still found.
@@ -22,8 +22,8 @@ impl Tempered<'_> {
     fn temper(&self, found: &mut Assessment, rows: Rows, time: &[f64], level: f64) {
         let (all, (predicted, y)) = (self.cx.predictions.rows(), self.cx.predicted_and_observed());
         let Some(overall) = *super::autocorrelation(self.cx) else { return };
-        let z = if found.p_value > 1e-300 { -normal_quantile(found.p_value / 2.0) } else { found.evidence };
-        if 2.0 * normal_above(z / overall.widening) < level {
+        let widened = |factor: f64| 2.0 * widened_p(found.p_value / 2.0, factor);
+        if widened(overall.widening) < level {
             return;
         }
         let mut is_own = vec![false; y.len()];
@@ -32,7 +32,7 @@ impl Tempered<'_> {
         let apart = apart * all.mass() / (all.mass() - rows.mass()).max(f64::MIN_POSITIVE);
         let error = |case: usize| y[case] - predicted[case] - if is_own[case] { apart } else { 0.0 };
         let widening = autocorrelation(all, time, error).map_or(1.0, |left| left.of_part(all, rows, time));
-        found.p_value = 2.0 * normal_above(z / widening);
+        found.p_value = widened(widening);
         found.evidence /= widening;
         if found.p_value >= level {
             found.standing = Standing::TooFew;

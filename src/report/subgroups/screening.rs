@@ -6,7 +6,7 @@
 use super::feature::Feature;
 use crate::predictions::Model;
 use crate::report::Context;
-use crate::report::regression::centre;
+use crate::report::regression::{Bounds, centre};
 use crate::settings::general::GROUP;
 use crate::settings::subgroups::TRUST;
 use crate::stats::subgroups::{Levels, Screen, follows_true_class, rank_agreement};
@@ -72,7 +72,7 @@ fn reveals(cx: &Context, column: &str) -> Reveals {
         }
         let sample = thinned(cx.predictions.rows(), MOST_ROWS);
         let rows = cx.predictions.rows().pick(&sample);
-        screen(&cx.predictions.model, rows, &feature.levels(cx, rows))
+        screen(cx, rows, &feature.levels(cx, rows))
     })
 }
 
@@ -91,12 +91,21 @@ fn restates_by_rank(cx: &Context, values: &[f64]) -> bool {
     })
 }
 
-fn screen(model: &Model, rows: Rows, levels: &Levels) -> Reveals {
+fn screen(cx: &Context, rows: Rows, levels: &Levels) -> Reveals {
+    let model = &cx.predictions.model;
     let much_if = |is_suspect: bool| if is_suspect { Reveals::Much } else { Reveals::Little };
     let (event, classes) = match model {
         Model::Numeric(model) => {
             let centre = centre(model);
             let (screen, error) = (Screen::new(&centre, rows), |at: usize| model.y[at] - centre[at]);
+            // 1 at either end of the interval, and 0 in its middle.
+            let reach = Bounds::of(cx, model)
+                .map(|bounds| move |at: usize| 1.0 - 2.0 * bounds.margin(at, model.y[at]) / bounds.width(at));
+            if reach.is_some_and(|reach| screen.marks_threshold(levels, &reach))
+                || screen.marks_threshold(levels, &|at| error(at).abs())
+            {
+                return Reveals::All;
+            }
             return much_if(
                 screen.explained(levels, error) > NUMERIC_ERRORS
                     || screen.explained(levels, |at| error(at).abs()) > NUMERIC_ERROR_SIZES,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::pool::Pool;
 use crate::predictions::{Ensemble, Event, GivenUncertainty, Members, Model, Numeric, Predictions};
 use crate::report::{Context, Section};
+use crate::stats::regression::Rate;
 use crate::stats::uncertainty::entropy;
 use crate::stats::{Estimate, Maybe, Rows, Undefined, complement, mean_with_interval, sigmoid};
 use crate::table::Values;
@@ -35,12 +36,19 @@ pub fn lacks_noise(predictions: &Predictions) -> bool {
     matches!(members, Some(Members::Numeric { variances: None, .. }))
 }
 
-/// Whether the errors are about as large, in standard deviations of M members, as those of one more member would be.
+/// Whether outcomes fall within the range of M members about as often as one more member would: M − 1 times in M + 1.
 pub fn could_be_draws(cx: &Context, model: &Numeric) -> bool {
-    let count = cx.predictions.ensemble.as_ref().map_or(0, |ensemble| ensemble.names.len()) as f64;
-    let expected = ((count + 1.0) / (count - 3.0)).sqrt();
-    let spread = crate::report::regression::assessment(cx, model).z_spread.clone();
-    count > 3.0 && lacks_noise(&cx.predictions) && spread.is_ok_and(|spread| spread < 1.1 * expected)
+    let members = cx.predictions.ensemble.as_ref().map(|ensemble| &ensemble.members);
+    let Some(Members::Numeric { means, variances: None }) = members else { return false };
+    let margin = |case: usize| {
+        let ends = (f64::INFINITY, f64::NEG_INFINITY);
+        let (low, high) =
+            means.iter().fold(ends, |(low, high), own| (low.min(own[case]), high.max(own[case])));
+        (model.y[case] - low).min(high - model.y[case])
+    };
+    let nominal = 1.0 - 2.0 / (means.len() + 1) as f64;
+    let rate = Rate::measure(cx.predictions.rows(), nominal, margin);
+    rate.is_ok_and(|rate| !(rate.matters(cx.limits().excellent) && rate.p_value() < 0.01))
 }
 
 /// Whether the members agree on every row, but for rounding, and so measure no ignorance.

@@ -1,7 +1,7 @@
 //! The rule that turns a binned result into a grade.
 
 use super::{Bin, Binned};
-use crate::stats::tails::normal_above;
+use crate::stats::tails::{normal_above, widened_p};
 use crate::stats::{Check, Clearance};
 
 /// An error over this share of the rarer outcome's rate matters, however small it is.
@@ -9,6 +9,10 @@ const SHARE_OF_RATE: f64 = 0.2;
 
 /// How the tests of the overall gap, the slope and the ECE share a verdict's level.
 const SHARES: [f64; 3] = [0.5, 0.2, 0.3];
+
+/// The share of the level that a fault among the most extreme predictions gets besides, and their least share of rows.
+const SHARE_OF_TAILS: f64 = 0.01;
+const LEAST_TAIL: f64 = 0.01;
 
 /// Whether an error is over a limit by more than rounding: 0.34 − 0.29 is not over 0.05.
 pub fn exceeds(error: f64, limit: f64) -> bool {
@@ -53,6 +57,8 @@ pub struct Verdict {
     pub is_beyond_chance: bool,
     /// The overall gap is beyond chance, and over a fifth of the rarer outcome's rate.
     pub is_ratio_off: bool,
+    /// The highest or the lowest predictions, if only they show the fault.
+    pub tail: Option<Bin>,
     /// Of the ECE.
     pub clearance: Clearance,
 }
@@ -84,7 +90,9 @@ impl Binned {
         } else {
             limits.excellent.min(of_rate(self.total.predicted()))
         });
-        let grade = match is_shifted || is_tilted || fails(ece, 2) {
+        let is_off = is_shifted || is_tilted || fails(ece, 2);
+        let tail = (!is_off).then(|| self.failed_tail(limits.poor, SHARE_OF_TAILS * level)).flatten();
+        let grade = match is_off || tail.is_some() {
             true if exceeds(ece, limits.poor) => Grade::Poor,
             true => Grade::Miscalibrated,
             false if !clearance.is_clear() => Grade::TooFew,
@@ -102,7 +110,29 @@ impl Binned {
         };
         let p_value = p_values.into_iter().fold(1.0, f64::min);
         let is_ratio_off = is_shifted && gap.abs() > relative;
-        Verdict { grade, direction, p_value, is_beyond_chance: p_value < level, is_ratio_off, clearance }
+        Verdict {
+            grade,
+            direction,
+            p_value,
+            is_beyond_chance: p_value < level,
+            is_ratio_off,
+            tail,
+            clearance,
+        }
+    }
+
+    /// People act on the few most extreme predictions, which can be far off and hardly move the ECE.
+    fn failed_tail(&self, tolerance: f64, level: f64) -> Option<Bin> {
+        let join =
+            |sum: &mut Option<Bin>, bin: &Bin| Some(*sum.insert(sum.map_or(*bin, |sum| sum.join(bin))));
+        let tails = self.bins.iter().scan(None, join).chain(self.bins.iter().rev().scan(None, join));
+        let widening = (self.total.variance() / self.total.independent_variance).sqrt();
+        let fails = |tail: &Bin| {
+            let (effect, share) = (tail.gap().abs(), tail.mass / self.total.mass);
+            let p_value = || 4.0 * self.bins.len() as f64 * widened_p(tail.gap_p() / 2.0, widening);
+            (LEAST_TAIL..0.5).contains(&share) && effect > tolerance && p_value() < level
+        };
+        tails.filter(fails).max_by(|a, b| a.excess().abs().total_cmp(&b.excess().abs()))
     }
 
     /// Noise raises the ECE on average, so a one-sided 99% bound on it is cautious already, unless the bins are few.

@@ -2,7 +2,7 @@
 
 use super::{Bar, tally};
 use crate::stats::tails::{Z_95, binomial_at_least, binomial_at_most, normal_quantile, wilson};
-use crate::stats::{Clearance, Estimate, Maybe, Rows, Undefined, rate_size};
+use crate::stats::{Clearance, Estimate, Maybe, Rows, Undefined, clustered_variance, rate_size};
 
 /// How often outcomes fell at or under a prediction, against how often they should.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,7 +29,15 @@ impl Rate {
         if whole == 0.0 {
             return Err(Undefined::NO_ROWS);
         }
-        let size = rate_size(rows, within / whole, |at| f64::from(margin(at) >= 0.0));
+        let held = |at: usize| f64::from(margin(at) >= 0.0);
+        let mut size = rate_size(rows, within / whole, held);
+        if rows.cluster.is_some() {
+            // A few clusters that all happen to be covered show no spread around their own rate, only around the
+            // nominal one.
+            let gap = Self::new(nominal, within / whole, strictly / whole, size).gap();
+            let variance = clustered_variance(rows, &|at| held(at) - within / whole + gap);
+            size = size.min((nominal * (1.0 - nominal) * whole * whole / variance).max(1.0));
+        }
         Ok(Self::new(nominal, within / whole, strictly / whole, size))
     }
 

@@ -65,6 +65,22 @@ impl<'a> Screen<'a> {
         }
     }
 
+    /// Whether the column marks the rows on which a value passes some threshold, as a flag for "covered" does. A
+    /// group that is only badly served overlaps the others, or lies well clear of them.
+    pub fn marks_threshold(&self, column: &Levels, value: &dyn Fn(usize) -> f64) -> bool {
+        let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY, 0); column.count];
+        for (row, &code) in self.rows.iter().zip(&column.codes) {
+            let (range, value) = (&mut ranges[usize::from(code)], value(row.at));
+            *range = (range.0.min(value), range.1.max(value), range.2 + 1);
+        }
+        let Some(lowest) = (0..ranges.len()).min_by(|&a, &b| ranges[a].0.total_cmp(&ranges[b].0)) else {
+            return false;
+        };
+        let (_, highest, rows) = ranges.swap_remove(lowest);
+        let next = ranges.iter().map(|range| range.0).fold(f64::INFINITY, f64::min);
+        rows >= 10 && rows + 5 <= self.rows.len() && highest <= next && next < 1.25 * highest
+    }
+
     /// Whether some level all but rules out one of two outcomes, although both the model and like predictions
     /// elsewhere expect it there. A level where the model already finds it unusual, such as children among the
     /// employed, does not count.

@@ -35,9 +35,13 @@ impl<'a> Judgement<'a> {
         }
     }
 
-    /// The ECE is of the top label, so another class's fault does not colour it.
+    /// The ECE is of the top label, and of all rows, so the fault of another class or of a tail does not colour it.
     pub fn ece_tone(&self) -> Tone {
-        if self.overall.faulty_classes > 0 { Tone::Neutral } else { self.tone() }
+        if self.overall.faulty_classes > 0 || self.verdict.tail.is_some() {
+            Tone::Neutral
+        } else {
+            self.tone()
+        }
     }
 
     pub fn needs_attention(&self) -> bool {
@@ -74,6 +78,10 @@ impl<'a> Judgement<'a> {
             _ if self.overall.faulty_classes > 0 => {
                 format!("Miscalibrated for {}", counted(self.overall.faulty_classes as u64, "class"))
             }
+            _ if let Some(tail) = self.verdict.tail => format!(
+                "Miscalibrated for its {} predictions",
+                if tail.predicted() > self.binned.total.predicted() { "highest" } else { "lowest" }
+            ),
             Grade::Excellent => "Well calibrated overall".into(),
             Grade::Good => "Calibrated overall, as far as these rows can show".into(),
             Grade::TooFew => "Too few rows to tell whether it is calibrated".into(),
@@ -103,6 +111,14 @@ impl<'a> Judgement<'a> {
                 "The top label’s confidence shows no clear fault, but the probabilities of single classes do.".into(),
             )
             .advice("The Calibration tab names the classes, and the Recalibrate tab compares fixes."),
+            _ if let Some(tail) = self.verdict.tail => finding(format!(
+                "In those {}, the model predicts {} on average, and {} is observed. They are too few to move the ECE of {ece}.",
+                counted(tail.rows, "row"),
+                percent(tail.predicted()),
+                percent(tail.observed())
+            ))
+            .advice("Do not read these as true chances. The Recalibrate tab compares fixes.")
+            .rows(tail.rows),
             _ if self.rests_on_ratio() => finding(format!(
                 "{} The ECE is only {ece} because the rates are so small.",
                 self.ratio_sentence()

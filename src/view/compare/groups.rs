@@ -8,7 +8,7 @@ use crate::report::Context;
 use crate::report::compare::{Comparison, Contrast, GroupContrast, Groups, Verdict, challenger, groups};
 use crate::stats::{Defined, Ordered};
 use crate::view::regression::marks::upright;
-use crate::view::subgroups::whom;
+use crate::view::subgroups::{doubted, whom, with_question};
 use crate::view::words::counted;
 use crate::view::{Finding, Heading, Panel, Table, TableRow, Tone, Value};
 
@@ -23,7 +23,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     // Of a model that loses overall, a loss in a group is no news.
     let tone = if overall.verdict == Verdict::Worse { Tone::Neutral } else { Tone::Warning };
     let panel = Panel::new("compare-groups", format!("Where is “{}” worse?", rival.name));
-    let panel = findings(names, overall, groups, tone).into_iter().fold(panel, Panel::finding);
+    let panel = findings(cx, names, overall, groups, tone).into_iter().fold(panel, Panel::finding);
     Some(
         panel
             .charts([chart(names, overall, groups, tone)])
@@ -41,7 +41,13 @@ pub(super) fn warning(cx: &Context) -> Option<String> {
     Some(format!("But “{}” is worse for {}.", rival.name, whom(&worst.conditions)))
 }
 
-fn findings([main, rival]: [&str; 2], overall: &Contrast, groups: &Groups, tone: Tone) -> Vec<Finding> {
+fn findings(
+    cx: &Context,
+    [main, rival]: [&str; 2],
+    overall: &Contrast,
+    groups: &Groups,
+    tone: Tone,
+) -> Vec<Finding> {
     let loss = |GroupContrast { conditions, contrast, .. }: &GroupContrast| {
         let text = format!(
             "“{rival}” is worse for {} ({}): its {} is {}, a difference of {}.",
@@ -51,7 +57,7 @@ fn findings([main, rival]: [&str; 2], overall: &Contrast, groups: &Groups, tone:
             scores(contrast, true),
             margin(contrast)
         );
-        Finding::new(tone, text).rows(contrast.rows)
+        with_question(cx, Finding::new(tone, text).rows(contrast.rows), &doubted(cx, conditions, false))
     };
     let most = if overall.verdict == Verdict::Worse { 1 } else { MOST_FINDINGS };
     let mut findings = groups.distinct_losses().into_iter().take(most).map(loss).collect_vec();

@@ -79,14 +79,16 @@ pub(super) fn finding(cx: &Context, periods: &[Period]) -> Option<Finding> {
         _ if moved.is_empty() => {
             (Tone::Neutral, format!("{span}, nothing changed beyond chance: {score}."), "")
         }
+        _ if change.has_lost(Aspect::Discrimination) => (
+            Tone::Warning,
+            format!("{span}, the model tells cases apart less well: {}.", listed(&moved)),
+            "The model got worse, or the cases harder. Recalibration cannot bring back discrimination, so check the \
+             cases and the features of the later period.",
+        ),
         _ if change.has_decayed() => (
             Tone::Warning,
-            format!("{span}, the model got worse: {}.", listed(&moved)),
-            if change.has_lost(Aspect::Discrimination) {
-                "Recalibration cannot bring back discrimination. Check the cases and the features of the later period."
-            } else {
-                "Recalibrate on the later period’s rows."
-            },
+            format!("{span}, the model’s calibration got worse: {}.", listed(&moved)),
+            "Recalibrate on the later period’s rows.",
         ),
         _ => (
             Tone::Neutral,

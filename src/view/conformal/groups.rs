@@ -9,10 +9,12 @@ use crate::report::Context;
 use crate::report::conformal::{
     Bin, Breakdown, Conditional, Evaluation, Fitted, Measure, ROWS_TO_TELL, Slice, available,
 };
+use crate::report::subgroups::is_suspect;
 use crate::settings::conformal::{MONDRIAN, SCORE, Score};
 use crate::stats::InOrder;
 use crate::stats::conformal::rows_needed;
 use crate::view::regression::marks::{estimate_at, level, nominal, percent, upright};
+use crate::view::subgroups::with_question;
 use crate::view::words::counted;
 use crate::view::{Action, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
 
@@ -29,7 +31,7 @@ fn tone(slice: &Slice) -> Tone {
     if slice.is_flagged { Tone::Warning } else { Tone::Neutral }
 }
 
-pub(super) fn panel(evaluation: &Evaluation) -> Option<Panel> {
+pub(super) fn panel(cx: &Context, evaluation: &Evaluation) -> Option<Panel> {
     if evaluation.fitted.is_vacuous() {
         return None;
     }
@@ -41,7 +43,7 @@ pub(super) fn panel(evaluation: &Evaluation) -> Option<Panel> {
         .unique_by(|(breakdown, ..)| (&breakdown.column, breakdown.is_by_class))
         .take(MOST_FINDINGS);
     let mut findings: Vec<Finding> = worst
-        .map(|&(breakdown, name, slice)| shortfall(&evaluation.fitted, breakdown, name, slice))
+        .map(|&(breakdown, name, slice)| shortfall(cx, &evaluation.fitted, breakdown, name, slice))
         .collect();
     let more = flagged.count() - findings.len();
     if findings.is_empty() {
@@ -64,7 +66,18 @@ pub(super) fn panel(evaluation: &Evaluation) -> Option<Panel> {
     Some(panel.charts(charts).notes(more).methods(&["coverage-flag", "mondrian"]))
 }
 
-pub(super) fn shortfall(fitted: &Fitted, breakdown: &Breakdown, name: &str, slice: &Slice) -> Finding {
+pub(super) fn shortfall(
+    cx: &Context,
+    fitted: &Fitted,
+    breakdown: &Breakdown,
+    name: &str,
+    slice: &Slice,
+) -> Finding {
+    let column = (!breakdown.is_by_class && is_suspect(cx, &breakdown.column)).then_some(&*breakdown.column);
+    with_question(cx, taken_as_known(fitted, breakdown, name, slice), column.as_slice())
+}
+
+fn taken_as_known(fitted: &Fitted, breakdown: &Breakdown, name: &str, slice: &Slice) -> Finding {
     let measure = fitted.design.scores.measure;
     let claim = match measure {
         Measure::Deferred => "the label is right or deferred in".into(),

@@ -12,13 +12,11 @@ pub use phrases::size_label;
 pub(super) use terms::TERMS;
 
 use super::regression::marks::{nominal, percent};
-use super::subgroups::with_question;
 use super::tabs::pieces;
 use super::{Action, Control, Depth, Finding, Headline, Input, Locked, Piece, Step, Tab, Tile, Tone, Value};
 use crate::chart::Format;
 use crate::report::Context;
 use crate::report::conformal::{Evaluation, ROWS_TO_TELL, fitted};
-use crate::report::subgroups::is_suspect;
 use crate::settings::conformal::ALPHA;
 
 /// One threshold nearly always favours the commoner class, so the Overview speaks of a class only under this.
@@ -33,7 +31,7 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
                 let evaluation = cx.section::<Evaluation>();
                 let panels = [
                     Some(summary::panel(cx)),
-                    groups::panel(&evaluation),
+                    groups::panel(cx, &evaluation),
                     Some(method::threshold(cx, &evaluation.fitted)),
                 ];
                 let examples = Piece::private(examples::panel(cx, &evaluation.fitted));
@@ -65,11 +63,7 @@ pub(super) fn headline(cx: &Context, _depth: Depth) -> Headline {
     });
     let finding = match worst {
         _ if overall.is_flagged => Some(summary::finding(cx, &evaluation)),
-        Some(&(breakdown, name, slice)) => {
-            let column =
-                (!breakdown.is_by_class && is_suspect(cx, &breakdown.column)).then_some(&*breakdown.column);
-            Some(with_question(cx, groups::shortfall(fitted, breakdown, name, slice), column.as_slice()))
-        }
+        Some(&(breakdown, name, slice)) => Some(groups::shortfall(cx, fitted, breakdown, name, slice)),
         None => None,
     };
     let mut tile =

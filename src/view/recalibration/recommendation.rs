@@ -106,6 +106,16 @@ fn effect(cx: &Context, method: Method) -> String {
         (from, to) => format!("{} from {from} to {to}", if after < before { "falls" } else { "rises" }),
     };
     match (&*before, &*after) {
+        // Wide bins can hide what a fix does for rare events.
+        (Ok(before), Ok(after))
+            if after.binned.ece() > before.binned.ece() && after.verdict_ece < before.verdict_ece =>
+        {
+            format!(
+                "On the test rows the ECE, in the verdict’s finer bins, {}, and the Brier score {}.",
+                moves(Format::Score, before.verdict_ece, after.verdict_ece),
+                moves(Format::FineScore, before.brier, after.brier),
+            )
+        }
         (Ok(before), Ok(after)) => format!(
             "On the test rows the ECE {} (by chance {}), and the Brier score {}.",
             moves(Format::Score, before.binned.ece(), after.binned.ece()),

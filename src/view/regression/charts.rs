@@ -43,8 +43,13 @@ pub(super) fn quantile_curve(id: &str, curves: &Curves) -> Option<Chart> {
     let outside = finest.iter().filter(|rate| rate.p_value() < 0.05).count();
     let caption = format!(
         "Levels outside the range that chance allows: {outside} of {}. A curve flatter than the diagonal \
-         means intervals that are too narrow, and a steeper one too wide.",
-        finest.len()
+         means intervals that are too narrow, and a steeper one too wide.{}",
+        finest.len(),
+        if finest.len() == 2 && outside > 0 {
+            " An interval need not miss equally on both sides."
+        } else {
+            ""
+        }
     );
     Some(traces.fold(quantile_frame(id, finest), Chart::mark).caption(caption))
 }

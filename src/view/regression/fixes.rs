@@ -113,7 +113,7 @@ fn no_gain(cx: &Context, model: &Numeric, chosen: Method) -> Finding {
     let closes_gap = gap(Method::None).zip(gap(method)).is_some_and(|(before, after)| after < 0.7 * before);
     let Some(effect) = effect(cx, model, method).filter(|_| is_off && closes_gap) else {
         let text = match flaw {
-            None => "Leave it alone: these rows show no fault that matters.",
+            None => "No fix for everyone is called for: taken together, these rows show no clear fault.",
             Some(Flaw::NoSkill) => {
                 "No fix is recommended: it would only flatten the predictions to the mean."
             }

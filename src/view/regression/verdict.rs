@@ -8,7 +8,7 @@ use crate::report::metrics::Metric;
 use crate::report::regression::{
     Assessment, Flaw, Quarter, assessment, intervals, is_median, losses, overall, profiles,
 };
-use crate::report::uncertainty::{could_be_draws, lacks_noise};
+use crate::report::uncertainty::lacks_noise;
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{Claim, Fault, Rate, Verdict};
 use crate::view::words::rows_would_do;
@@ -21,6 +21,10 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
     let (tone, far) =
         if overall.grade == Grade::Poor { (Tone::Critical, "far ") } else { (Tone::Warning, "") };
     let (tone, text) = match (overall.flaw, found.verdict) {
+        _ if overall.are_draws => (
+            Tone::Neutral,
+            "The members spread as fair draws would, but a bell curve does not fit them".into(),
+        ),
         (Some(Flaw::Claims), Some(Verdict { fault, .. })) => {
             let text = match fault {
                 Fault::TooNarrow => format!("Overconfident: intervals are {far}too narrow"),
@@ -137,6 +141,9 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
 /// Where no fault is found: what the rows rule out, or how many would do.
 pub(super) fn tested(cx: &Context, model: &Numeric) -> String {
     let (overall, claims) = (overall(cx, model), assessment(cx, model).verdict);
+    if overall.are_draws {
+        return "A bell curve through so few draws is too narrow. The rank histogram, in the Uncertainty tab, judges the members themselves.".into();
+    }
     if let Some(share) = overall.wildest {
         return format!(
             "One row makes {} of the squared error. Look for a mistyped outcome or prediction.",
@@ -147,7 +154,13 @@ pub(super) fn tested(cx: &Context, model: &Numeric) -> String {
         return rows_would_do(overall.clearance.and_then(|own| own.rows_needed(cx.predictions.rows_used())));
     }
     let levels = claims.map(|verdict| {
-        let gap = percent((2.0 * cx.limits().excellent).max(verdict.clearance.bound));
+        let gap = percent(
+            2.0 * if model.inner_quantiles().is_empty() && model.sd.is_none() {
+                verdict.clearance.tolerance
+            } else {
+                cx.limits().excellent
+            },
+        );
         let tested = if model.inner_quantiles().is_empty() && model.sd.is_none() {
             "the coverage"
         } else {
@@ -180,10 +193,6 @@ pub(super) fn remedy(cx: &Context, model: &Numeric) -> &'static str {
         }
         None if flaw != Some(Flaw::Bias) => {
             "The stated uncertainty must follow the prediction. One fix for all rows will not do."
-        }
-        Some(Fault::TooNarrow) if could_be_draws(cx, model) => {
-            "So few members give too narrow a bell curve even if each is a fair draw of the outcome. The rank \
-             histogram, in the Uncertainty tab, judges the members themselves."
         }
         Some(Fault::TooNarrow) if lacks_noise(&cx.predictions) => {
             "With no variance for each member, the spread is only their disagreement and leaves out the \

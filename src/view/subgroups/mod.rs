@@ -13,7 +13,7 @@ mod tradeoff;
 
 pub(super) use headline::headline;
 pub use phrases::{Vocabulary, condition, finding, whom};
-pub(super) use question::with_question;
+pub(super) use question::{doubted, with_question};
 pub(super) use terms::TERMS;
 
 use super::{Action, Locked, Step};

@@ -8,7 +8,7 @@ use crate::view::words::listed;
 use crate::view::{Action, Finding};
 
 /// The columns that a finding may owe to hindsight: any that a search chose, and a group's if they are suspect.
-pub(super) fn doubted<'a>(cx: &Context, conditions: &'a Conditions, is_searched: bool) -> Vec<&'a str> {
+pub fn doubted<'a>(cx: &Context, conditions: &'a Conditions, is_searched: bool) -> Vec<&'a str> {
     let is_doubted =
         |column: &&str| if is_searched { !is_trusted(cx, column) } else { is_suspect(cx, column) };
     conditions.columns().into_iter().filter(is_doubted).collect()

@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use crate::predictions::Side;
 use crate::predictions::guess::candidate::Candidate;
-use crate::predictions::guess::evidence::family::columns;
-use crate::predictions::guess::evidence::{Fit, Profile, Survey};
+use crate::predictions::guess::evidence::family::{columns, holds};
+use crate::predictions::guess::evidence::{Fit, Profile, Survey, distance};
 use crate::predictions::labels::truth;
 use crate::predictions::read::case_count;
 use crate::predictions::roles::{FILE_COLUMN, Notice, Roles, quoted};
@@ -81,6 +81,14 @@ pub fn count(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
             && column.is_whole()
             && is_positive(column)
     };
+    if let Some(trials) = trials(reading, survey, roles) {
+        let name = trials.title();
+        let message = format!(
+            "“{}” looks like a rate among “{name}”. Does each row stand for that many cases?",
+            reading.outcome[0].title()
+        );
+        return Err(Error::new(message).with_choices(count_choices(name)));
+    }
     let named = survey.find_for(roles, &COUNT, is_count).filter(|own| own.range() != (1.0, 1.0));
     // Under any other name, such as `customers`, only the shape of a short table can show it.
     let could_be = |own: &Profile| own.is_whole() && is_positive(own) && !own.is_index && own.has_over(4);
@@ -100,10 +108,7 @@ pub fn count(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
     };
     let is_shares = reading.outcome.first().is_some_and(|own| own.is_fraction() && own.sides().is_none());
     let is_event = reading.kind != PredictionKind::Number;
-    let (counted, once) = (
-        Choice::new("Repeat each row that often", [(COUNT.name, name)]),
-        Choice::new("Count each row once", [(COUNT.name, "")]),
-    );
+    let [counted, once] = count_choices(name);
     let is_aggregated = is_event && !has_measures && repeats && distinct(keys()) == rows.len();
     let is_asked = match named {
         Some(_) => is_event && !has_measures && (is_shares || column.name.is("count")),
@@ -122,6 +127,29 @@ pub fn count(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
         offer(roles, &COUNT, column, &counted.label);
     }
     Ok(())
+}
+
+fn count_choices(name: &str) -> [Choice; 2] {
+    [
+        Choice::new("Repeat each row that often", [(COUNT.name, name)]),
+        Choice::new("Count each row once", [(COUNT.name, "")]),
+    ]
+}
+
+/// A column of which an outcome between 0 and 1 is a share: their product is another column of whole numbers.
+fn trials<'a>(reading: &Candidate, survey: &'a Survey, roles: &Roles) -> Option<&'a Profile<'a>> {
+    let is_rate = |own: &&&Profile| !reading.is_number() && own.is_fraction() && own.sides().is_none();
+    let rate = reading.outcome.first().filter(is_rate)?;
+    let counts = survey.numbers_where(roles, |own| own.is_whole() && is_positive(own) && own.range().1 > 1.0);
+    let counts = &counts[..counts.len().min(MOST_PARTS)];
+    survey.find_for(roles, &COUNT, |trials| {
+        holds(counts, trials) && {
+            let events = rate.numbers.iter().zip(&trials.numbers).map(|(rate, n)| rate * n).collect_vec();
+            counts
+                .iter()
+                .any(|own| own.place != trials.place && distance(&events, &own.numbers) < 0.02 * own.mean())
+        }
+    })
 }
 
 pub fn time(reading: &Candidate, survey: &Survey, roles: &mut Roles) {

@@ -14,16 +14,28 @@ const FEWEST_ROWS: usize = 10;
 pub fn check_scales(survey: &Survey, roles: &Roles) -> Result<(), Error> {
     let layers = survey.all_of(roles, &[&MODEL, &MEMBER_ID]).first().copied().or(survey.named(FILE_COLUMN));
     let score = survey.of(roles, &PROBABILITY).filter(|_| roles.is_open(&SCALE));
+    let score = score.or(survey.of(roles, &LOGIT).filter(|_| !roles.is_given(&LOGIT)));
     let Some((layers, score)) = layers.zip(score) else { return Ok(()) };
     let Some(levels) = layers.levels() else { return Ok(()) };
-    let mut counts = vec![[0; 2]; levels.names.len()];
+    let mut counts = vec![[0; 3]; levels.names.len()];
     for (code, value) in layers.codes().into_iter().zip(&score.numbers).filter(|(_, value)| !value.is_nan()) {
         if let Some(count) = counts.get_mut(code as usize) {
-            count[usize::from(*value > 1.0)] += 1;
+            count[if *value < 0.0 { 2 } else { usize::from(*value > 1.0) }] += 1;
         }
     }
-    let fractions = counts.iter().position(|&[within, over]| within >= FEWEST_ROWS && over == 0);
-    let percentages = counts.iter().position(|&[within, over]| over >= FEWEST_ROWS && over > within);
+    let fractions =
+        counts.iter().position(|&[within, over, under]| within >= FEWEST_ROWS && over + under == 0);
+    let logits = counts.iter().position(|&[within, _, under]| under >= FEWEST_ROWS && 3 * under > within);
+    if let Some((fractions, logits)) = fractions.zip(logits) {
+        return Err(Error::new(format!(
+            "“{}” runs from 0 to 1 for “{}”, and is often negative for “{}”. If those are probabilities and logits, \
+             bring them to one scale first.",
+            score.title(),
+            levels.names[fractions],
+            levels.names[logits]
+        )));
+    }
+    let percentages = counts.iter().position(|&[within, over, _]| over >= FEWEST_ROWS && over > within);
     let Some((fractions, percentages)) = fractions.zip(percentages) else { return Ok(()) };
     let message = format!(
         "“{}” is never over 1 for “{}”, and mostly over 1 for “{}”. If those are fractions and percentages, bring \

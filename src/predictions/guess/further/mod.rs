@@ -7,6 +7,7 @@ mod mismatch;
 mod rivals;
 mod stacking;
 mod uncertainty;
+mod unresolved;
 
 use super::candidate::Candidate;
 use super::choose::Ranking;
@@ -31,6 +32,7 @@ pub fn after(
     uncertainty::scale(reading, survey, roles);
     stacking::guess(reading, survey, roles)?;
     mismatch::check_scales(survey, roles)?;
+    unresolved::check(reading, survey, roles)?;
     rivals::guess(reading, ranking, survey, roles);
     rivals::other_outcome(reading, ranking, survey, roles);
     auxiliary::count(reading, survey, roles)?;

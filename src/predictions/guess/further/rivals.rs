@@ -25,6 +25,7 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
         let mut open = roles.clone();
         open.restating.extend(titles(&reading.columns).into_iter().map(String::from));
         for key in PREDICTION_KEYS.iter().chain(&[
+            &RIVAL as _,
             &KIND as _,
             &SCALE as _,
             &PREDICTED as _,
@@ -35,6 +36,12 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
         }
         Ranking::new(kinds::propose(survey, &open).unwrap_or_default())
     });
+    let of_outcome = searched.as_ref().unwrap_or(ranking).all().iter();
+    let of_outcome =
+        of_outcome.filter(|other| other.outcome[0].place == outcome.place && other.doubt.is_none());
+    let with_means =
+        of_outcome.filter_map(|other| Some((other.value(&MEAN)?.to_owned(), other.settings.clone())));
+    roles.readings = with_means.collect();
     let taken = roles.taken();
     let is_free = |other: &&Candidate| {
         other.outcome[0].place == outcome.place && !taken.contains(other.columns[0].title())

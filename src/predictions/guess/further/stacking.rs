@@ -5,11 +5,11 @@ use itertools::Itertools;
 use super::mismatch::check_overlap;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::family::{columns, those, titles};
-use crate::predictions::guess::evidence::{Family, Grade, Profile, Survey};
+use crate::predictions::guess::evidence::{Family, Grade, Profile, Survey, distance};
 use crate::predictions::guess::kinds::{are_draws, case_columns, samples_statement};
-use crate::predictions::labels::all_labels;
+use crate::predictions::labels::{all_labels, truth};
 use crate::predictions::names::Name;
-use crate::predictions::read::case_count;
+use crate::predictions::read::{case_count, case_ids};
 use crate::predictions::roles::{FILE_COLUMN, Notice, Roles, quoted};
 use crate::settings::columns::*;
 use crate::stats::InOrder;
@@ -25,14 +25,24 @@ const RESAMPLE_WORDS: &str = "resample resamples fold repeat bootstrap boot iter
 const MOST_LAYERS: usize = 1000;
 
 pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<(), Error> {
-    let file = Stack {
+    let mut file = Stack {
         survey,
         rows: (0..survey.table.rows() as u32).collect(),
         layers: survey.of(roles, &QUANTILE_LEVEL).or(survey.of(roles, &CLASS_ID)),
     };
     if let Some(member) = file.member_column(roles) {
         take_members(member, reading, roles)?;
-    } else if let Some(model) = file.model_column(roles)? {
+        let is_named = |own: &Profile| own.name.is(MODEL_NAMES) && own.level_count() > 1;
+        // Several models may each have their members.
+        if survey.find_for(roles, &MODEL, is_named).is_some() {
+            file.layers = file.layers.or(Some(member));
+        }
+    }
+    if let Some(model) = (!roles.has(&MEMBER_ID) || file.layers.is_some())
+        .then(|| file.model_column(roles))
+        .transpose()?
+        .flatten()
+    {
         roles.assign(&MODEL, [model.title()]);
         announce_models(model, roles);
     }
@@ -57,6 +67,23 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
         roles.assign(&ID, titles(&ids));
     }
     Ok(())
+}
+
+/// Each row's outcome as a number, and how far apart two files may write the same one: with other rounding, or one
+/// as 1 and the other as True.
+fn comparable(outcome: &Profile, roles: &Roles, rows: &[u32]) -> (Vec<f64>, f64) {
+    if let Some(numbers) =
+        outcome.has_numbers().then(|| outcome.column.numbers(&roles.settings).ok()).flatten()
+    {
+        let slack = 0.005 * distance(&outcome.numbers, &vec![outcome.mean(); outcome.numbers.len()]);
+        return (numbers.values.to_vec(), if outcome.is_whole() { 0.0 } else { slack });
+    }
+    let labels = all_labels(outcome.column);
+    let values =
+        labels.names.iter().zip(2..).map(|(name, code)| truth(name).map_or(code, u32::from)).collect_vec();
+    let value =
+        |&row: &u32| values.get(labels.code(row as usize) as usize).map_or(f64::NAN, |&code| code.into());
+    (rows.iter().map(value).collect(), 0.0)
 }
 
 /// History and its future are no split.
@@ -101,7 +128,7 @@ fn announce_models(model: &Profile, roles: &mut Roles) {
         "{what}: {}. The report is about one, and compares it with the rest.",
         quoted(names)
     ));
-    if can_be_members(roles) {
+    if can_be_members(roles) && !roles.has(&MEMBER_ID) {
         let as_members = Choice::new(
             "Treat them as members of one ensemble",
             [(MODEL.name, ""), (MEMBER_ID.name, column)],
@@ -149,7 +176,8 @@ impl<'a> Stack<'a> {
             let is_file = own.title() == FILE_COLUMN;
             (is_plain || is_file || own.name.has(MODEL_HINTS))
                 && is_list(own)
-                && (is_plain && self.layers.is_some() || self.repeats_cases(roles, own, !is_plain))
+                && (is_plain && self.layers.is_some() && !roles.has(&MEMBER_ID)
+                    || self.repeats_cases(roles, own, !is_plain))
         });
         let unsure = self.survey.find_for(roles, &MODEL, |own| {
             own.name.is("model modelname forecaster") && is_list(own) && own.level_count() <= 20
@@ -297,15 +325,18 @@ impl<'a> Stack<'a> {
     }
 
     fn has_one_outcome(&self, roles: &Roles, ids: &[&Profile]) -> bool {
-        let outcome = self.survey.of(roles, &OUTCOME).filter(|_| !roles.has(&CLASS_ID));
-        let known = self
-            .rows
-            .iter()
-            .copied()
-            .filter(|&row| outcome.is_none_or(|own| !own.column.is_missing(row as usize)))
-            .collect_vec();
-        let count = |ids: &[&Profile]| case_count(&columns(ids), &known);
-        count(ids) == count(&[ids, outcome.as_slice()].concat())
+        let Some(outcome) = self.survey.of(roles, &OUTCOME).filter(|_| !roles.has(&CLASS_ID)) else {
+            return true;
+        };
+        let (values, slack) = comparable(outcome, roles, &self.rows);
+        let mut firsts = vec![f64::NAN; self.rows.len()];
+        let mut known =
+            case_ids(&columns(ids), &self.rows).into_iter().zip(values).filter(|(_, own)| !own.is_nan());
+        known.all(|(case, value)| {
+            let first = &mut firsts[case as usize];
+            *first = if first.is_nan() { value } else { *first };
+            *first == value || (*first - value).abs() <= slack
+        })
     }
 
     fn distinct(&self, ids: &[&Profile]) -> usize {

@@ -116,7 +116,10 @@ fn could_be_score(column: &Profile, numeric_columns: usize) -> bool {
 
 fn could_be_outcome(column: &Profile) -> bool {
     if column.sides().is_none() {
-        let is_classes = || column.is_categorical() && column.level_count() <= MOST_CLASSES;
+        let is_classes = || {
+            let repeats = column.level_count() < column.numbers.len().max(1) || !column.has_over(5);
+            column.is_categorical() && column.level_count() <= MOST_CLASSES && repeats
+        };
         return column.naming.outcome > Grade::Silent && (column.is_fraction() || is_classes());
     }
     let first = column.levels().and_then(|levels| levels.names.first());

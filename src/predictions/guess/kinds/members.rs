@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::unjudged::{are_draws, samples_statement};
-use crate::Choice;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::family::{self, go_together, holds, is_ordered, those, titles};
 use crate::predictions::guess::evidence::words::*;
@@ -12,6 +11,7 @@ use crate::predictions::names::Name;
 use crate::predictions::roles::{Notice, Roles, spanned};
 use crate::settings::columns::*;
 use crate::settings::key::Spec;
+use crate::{Choice, Error};
 
 pub struct Found<'a> {
     pub members: Family<'a>,
@@ -116,14 +116,26 @@ impl<'a> Found<'a> {
         let as_rivals =
             Choice::new("Compare them as rival models", [(key.name(), names[0])].into_iter().chain(rivals));
         own.notices.push(Notice::note(text).or(as_rivals));
-        if kind == PredictionKind::Number && are_draws(&self.members[0].name, names.len()) {
+        if family::share_of_rows(&self.members, &|row| row.iter().filter(|own| **own != 0.0).count() == 1)
+            > 0.95
+        {
+            let message = format!(
+                "Each row has a value in only one of {}, and 0 in the rest, as folds do. Put each row's own value in one column.",
+                spanned(&names)
+            );
+            own.doubt = Some(
+                Error::new(message)
+                    .with_choices([Choice::new("They are members: average them", [(KIND.name, kind)])]),
+            );
+        } else if kind == PredictionKind::Number && are_draws(&self.members[0].name, names.len()) {
             own.doubt = Some(samples_statement(&spanned(&names), Choice::new("", [(KIND.name, kind)])));
         }
         own
     }
 }
 
-/// Among models of one outcome, the report is first about the one in use.
+/// Among models of one outcome, the report is first about the one in use, and about held-out predictions.
 pub fn preference(name: &Name) -> f64 {
     0.2 * f64::from(name.has("champion production prod incumbent current"))
+        + 0.3 * f64::from(name.has("oof oos cv holdout heldout"))
 }

@@ -194,7 +194,10 @@ fn with_point<'a>(point: &'a Profile<'a>, bands: &[Band<'a>], points: &[&'a Prof
         }
     };
     let own_bands = bands.iter().filter(is_its).collect_vec();
-    let rank = |band: &&&Band| (band.stem != stem, band.is_for_the_mean(), usize::MAX - band.columns.len());
+    let rank = |band: &&&Band| {
+        let likeness = usize::MAX - band.columns[0].name.words_shared_with(&point.name);
+        (band.stem != stem, band.is_for_the_mean(), likeness, usize::MAX - band.columns.len())
+    };
     let mut own = Candidate::new(NUMBER, vec![point], point.naming.prediction, point.trimmed().to_vec());
     own.support += members::preference(&point.name);
     let Some(mut band) = own_bands.iter().min_by_key(rank).map(|band| (*band).clone()) else {

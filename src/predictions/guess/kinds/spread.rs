@@ -5,8 +5,11 @@ use itertools::Itertools;
 use super::bands::{is_lower, is_upper};
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::family::those;
-use crate::predictions::guess::evidence::words::{DERIVED_WORDS, PREDICTION_WORDS};
+use crate::predictions::guess::evidence::words::{
+    DERIVED_WORDS, MEMBER_WORDS, MODEL_WORDS, PREDICTION_WORDS,
+};
 use crate::predictions::guess::evidence::{Family, Profile, distance};
+use crate::predictions::names::Name;
 use crate::predictions::roles::{Notice, Roles};
 use crate::settings::columns::{LOWER, QUANTILE, SD, VARIANCE};
 use crate::settings::key::Spec;
@@ -111,14 +114,22 @@ pub fn attach<'a>(own: &mut Candidate<'a>, spreads: &[&'a Profile<'a>], has_feat
     };
     let sound = plain.iter().copied().filter(is_sound).collect_vec();
     let is_whole = |spread: &Profile| spread.name.has("total predictive calibrated recalibrated");
-    let rank = |spread: &&&Profile| (!is_whole(spread), !is_own(spread), spread.name.is_variance());
+    let rank = |spread: &&&Profile| {
+        let likeness = usize::MAX - spread.name.words_shared_with(&mean.name);
+        (!is_whole(spread), !is_own(spread), likeness, spread.name.is_variance())
+    };
     if let Some(&spread) = sound.iter().min_by_key(rank) {
         own.settings.push((key(spread).name(), spread.title().into()));
         own.columns.push(spread);
         let is_bare = has_features && spread.name.is("var variance deviation");
-        let others = those(&plain, |other| other.place != spread.place && is_within(other, FACTOR));
+        let likeness = |own: &Profile| own.name.words_shared_with(&mean.name);
+        let others = those(&plain, |other| {
+            other.place != spread.place && likeness(other) >= likeness(spread) && is_within(other, FACTOR)
+        });
         if errors.len() >= FEWEST_ROWS && !is_within(spread, FACTOR) && (is_bare || !others.is_empty()) {
-            own.doubt.get_or_insert(question(spread, &others));
+            own.doubt.get_or_insert(question(spread, "is far from the size of the errors", &others));
+        } else if stem.is_empty() && spread.name.stem().iter().any(|word| is_foreign(word)) {
+            own.doubt.get_or_insert(question(spread, "is not named after the prediction", &others));
         }
     } else if let Some(spread) = plain.iter().find(|spread| is_own(spread)) {
         let why = if spread.is_constant() {
@@ -138,17 +149,24 @@ pub fn attach<'a>(own: &mut Candidate<'a>, spreads: &[&'a Profile<'a>], has_feat
     }
 }
 
-/// About a spread that fits badly, and `others` that fit well.
-fn question(spread: &Profile, others: &[&Profile]) -> Error {
+/// A word that names no model and no part of its uncertainty, as `glucose` does in `glucose_std`.
+fn is_foreign(word: &str) -> bool {
+    let known = [
+        MODEL_WORDS,
+        MEMBER_WORDS,
+        "gp gpr noise calibrated recalibrated raw aleatoric epistemic uncertainty",
+    ];
+    !Name::is_number(word) && !known.iter().any(|words| Name::among(word, words))
+}
+
+/// About a spread that is in doubt, and `others` that fit well.
+fn question(spread: &Profile, why: &str, others: &[&Profile]) -> Error {
     let choice = |own: &&Profile| {
         let value = |wanted: &dyn Spec| if key(own).name() == wanted.name() { own.title() } else { "" };
         let settings = [(SD.name, value(&SD)), (VARIANCE.name, value(&VARIANCE))];
         Choice::new(format!("The spread is “{}”", own.title()), settings)
     };
     let none = Choice::new("There is none: it is a feature", [(SD.name, ""), (VARIANCE.name, "")]);
-    let message = format!(
-        "“{}” is far from the size of the errors. Is it the spread that the model predicts?",
-        spread.title()
-    );
+    let message = format!("“{}” {why}. Is it the spread that the model predicts?", spread.title());
     Error::new(message).with_choices([spread].iter().chain(others).take(4).map(choice).chain([none]))
 }

@@ -151,7 +151,7 @@ fn events_and_trials<'a>(
         column.is_whole() && column.range().0 >= 0.0 && column.range().1 > 1.0
     });
     let is_taken = |events: &&&Profile| reading.outcome.first().is_none_or(|own| own.place == events.place);
-    counts.iter().filter(is_taken).take(20).find_map(|events| {
+    counts.iter().filter(is_taken).filter(|own| !own.name.has("class grade rank position type")).take(20).find_map(|events| {
         let is_trials = |trials: &&&Profile| {
             let expected: f64 = p.numbers.iter().zip(&trials.numbers).map(|(p, n)| p * n).filter(|count| !count.is_nan()).sum();
             trials.place != events.place

@@ -1,0 +1,47 @@
+//! Rows that a column marks as still open, though their outcome is filled in with a placeholder.
+
+use itertools::Itertools;
+
+use crate::predictions::guess::candidate::Candidate;
+use crate::predictions::guess::evidence::{Profile, Survey};
+use crate::predictions::labels::{Levels, is_pending, truth};
+use crate::predictions::roles::Roles;
+use crate::settings::columns::{OUTCOME, WHERE};
+use crate::{Choice, Error};
+
+const FEWEST_ROWS: usize = 10;
+const MOST_LEVELS: usize = 6;
+
+pub fn check(reading: &Candidate, survey: &Survey, roles: &Roles) -> Result<(), Error> {
+    let Some(outcome) = reading.outcome.first().filter(|_| !roles.is_given(&OUTCOME)) else { return Ok(()) };
+    let conditions = roles.settings.get(&WHERE);
+    let is_flag =
+        |own: &Profile| own.name.has("resolved settled matured closed complete completed final finished");
+    let marks = survey.free_where(roles, |own| {
+        (is_flag(own) || own.name.has("status state"))
+            && own.level_count() <= MOST_LEVELS
+            && conditions.iter().all(|(filtered, _)| filtered != own.title())
+    });
+    for mark in marks {
+        let (name, labels) = (mark.title(), mark.levels().map_or(&[][..], |levels| &levels.names));
+        let is_open = |label: &&String| is_pending(label) || is_flag(mark) && truth(label) == Some(false);
+        let rows = mark.codes().into_iter().zip(outcome.codes()).filter(|(_, own)| *own != Levels::MISSING);
+        let (open, rest): (Vec<_>, Vec<_>) =
+            rows.partition(|(level, _)| labels.get(*level as usize).is_some_and(|label| is_open(&label)));
+        let varies = |rows: &[(u32, u32)]| !rows.iter().map(|(_, outcome)| outcome).all_equal();
+        if open.len() >= FEWEST_ROWS && !varies(&open) && varies(&rest) {
+            let settled =
+                labels.iter().filter(|label| !is_open(label)).map(|label| format!("{name}={label}"));
+            let filter = roles.values(&WHERE).into_iter().map(String::from).chain(settled);
+            let message = format!(
+                "“{name}” marks some rows as not yet settled, and all of those have the same “{}”. Is that only a placeholder?",
+                outcome.title()
+            );
+            return Err(Error::new(message).with_choices([
+                Choice::new("Yes: leave those rows out", filter.map(|condition| (WHERE.name, condition))),
+                Choice::new("No: it is their outcome", [(OUTCOME.name, outcome.title())]),
+            ]));
+        }
+    }
+    Ok(())
+}
