@@ -72,15 +72,17 @@ fn spike(values: &[f64]) -> Option<f64> {
 }
 
 /// A sheet's formulas give 0 for the periods that are still to come, and a model for those before it has warmed up.
-fn ends_in_zeros(values: &[f64]) -> bool {
+pub(super) fn ends_in_zeros(values: &[f64]) -> bool {
     let Some((first, last)) =
         values.iter().position(|value| *value != 0.0).zip(values.iter().rposition(|value| *value != 0.0))
     else {
         return false;
     };
     let rest = &values[first..=last];
-    let starts_abruptly =
-        || first >= 3 && rest.iter().all(|value| value.is_nan() || value.abs() < 5.0 * rest[0].abs());
+    let starts_abruptly = || {
+        first >= 20
+            || first >= 3 && rest.iter().all(|value| value.is_nan() || value.abs() < 5.0 * rest[0].abs())
+    };
     (values.len() - last > 3 && !values.is_sorted_by(|a, b| a >= b)
         || starts_abruptly() && !values.is_sorted())
         && rest.len() >= 20

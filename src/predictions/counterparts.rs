@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::names::{distinguishing_parts, quantile_at};
+use super::names::{Name, distinguishing_parts, quantile_at};
 use super::roles::{PREDICTION_KEYS, Roles};
 use crate::settings::columns::*;
 use crate::settings::key::Spec;
@@ -26,7 +26,14 @@ impl Roles {
     /// What tells a set and then each of its rivals apart: `resnet` for `resnet_cat` beside `vit_cat`.
     pub fn set_names(&self) -> Option<Vec<String>> {
         let leads = self.lead().into_iter().chain(self.values(&RIVAL)).collect_vec();
-        (self.is_set() && leads.len() > 1).then(|| distinguishing_parts(&leads))
+        (self.is_set() && leads.len() > 1).then(|| {
+            let parts = distinguishing_parts(&leads);
+            if parts.iter().any(|part| Name::is_number(part)) {
+                leads.iter().map(|lead| lead.to_string()).collect()
+            } else {
+                parts
+            }
+        })
     }
 
     pub(super) fn set_name(&self) -> Option<String> {

@@ -122,9 +122,10 @@ impl Predictions {
         self.skipped.iter().map(|skipped| skipped.count).sum()
     }
 
-    /// The columns with no role, which may define groups and slices.
+    /// The columns that may define groups and slices: those with no role, and the predicted label.
     pub fn spare_columns(&self) -> Vec<&Column> {
-        let taken = self.roles.taken();
+        let mut taken = self.roles.taken();
+        taken.retain(|column| Some(*column) != self.roles.value(&crate::settings::columns::PREDICTED));
         let is_spare = |column: &&Column| column.kind() != Kind::Empty && !taken.contains(column.name());
         self.table.columns().iter().filter(is_spare).collect()
     }

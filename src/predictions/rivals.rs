@@ -78,9 +78,11 @@ impl Predictions {
             .filter(|(name, _)| *name != self.name && Some(&**name) != self.roles.lead())
             .unique_by(|(name, _)| name.clone());
         let read = |(name, is_stacked): (String, bool)| {
-            self.rival(&name, is_stacked)
-                .map(Arc::new)
-                .map_err(|error| format!("“{name}” is left out. {error}"))
+            self.rival(&name, is_stacked).map(Arc::new).map_err(|error| {
+                let way_out =
+                    if error.choices().is_empty() { "" } else { " To answer, choose it as the prediction." };
+                format!("“{name}” is left out. {error}{way_out}")
+            })
         };
         let (models, mut remarks): (Vec<_>, Vec<_>) =
             all.by_ref().take(MOST_RIVALS).map(read).partition_result();
@@ -132,7 +134,10 @@ impl Predictions {
         roles.assign(&RIVAL, own.lead().into_iter().chain(own.values(&RIVAL)).filter(|name| *name != column));
         if let Some(set) = own.counterparts(&Roles::set_keys().collect_vec(), column).filter(|_| own.is_set())
         {
-            set.into_iter().for_each(|(key, columns)| roles.assign(key, columns));
+            let is_logit = Name::new(column).is_logit();
+            for (key, columns) in set {
+                roles.assign(if is_logit && key.name() == PROBABILITY.name { &LOGIT } else { key }, columns);
+            }
             return Ok(());
         }
         let is_fraction = |column: &str| read::looks_like_probability(own, column);

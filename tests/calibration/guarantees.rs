@@ -128,7 +128,7 @@ fn persistent_errors_are_found_and_independent_ones_are_not() {
                 sigmoid(level) - 0.5
             };
             let residuals: Vec<f64> = time.iter().map(&mut next).collect();
-            autocorrelation(Rows::first(2000), &time, |at| residuals[at]).is_some()
+            autocorrelation(Rows::first(2000), &time, &|at| residuals[at]).is_some()
         })
     };
     assert!(found(0.0) <= 0.03);

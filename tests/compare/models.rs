@@ -419,3 +419,15 @@ fn stacked_models_are_found_with_members_and_with_outcomes_written_differently()
     let mut files = crate::common::session(&[("gp.csv", &file(9)), ("nn.csv", &file(2))]).unwrap();
     assert_eq!(value(&files.context(&Default::default()).unwrap(), "compare.rows model=nn.csv"), 200.0);
 }
+
+#[test]
+fn a_rival_on_another_scale_is_not_compared_and_an_unknown_primary_is_refused() {
+    let csv = simulated("y,pred_rf,pred_ols_log", 400, 1, |_, random| {
+        let x = 3.0 + normal(random) / 3.0;
+        format!("{},{},{x}", x.exp() + normal(random), x.exp() + normal(random))
+    });
+    let cx = context(&csv, &[]);
+    assert_eq!(cx.models().len(), 1);
+    assert!(view::summary(&cx).notices.iter().any(|notice| notice.text.contains("Not compared")));
+    assert!(refusal(&csv, &[("primary", "pred_xgb")]).to_string().contains("not among the models"));
+}

@@ -397,3 +397,14 @@ fn a_level_is_a_round_promise_and_a_spread_goes_with_its_own_model() {
         "outcome=y probability=oof_bart_prob rival=bart_prob",
     );
 }
+
+#[test]
+fn a_counter_is_no_outcome_and_an_outcomes_own_error_is_no_spread() {
+    assert_roles("obs:value, pred:at 0, obs_sd:sd", "mean=pred outcome=obs");
+    let trend: String = (1..50).map(|step| format!("{step},{}\n", f64::from(step) * 0.7 + 0.1)).collect();
+    assert!(
+        crate::common::refusal(&format!("k,forecast\n{trend}"), &[])
+            .to_string()
+            .contains("no outcome column")
+    );
+}

@@ -24,9 +24,14 @@ fn file(
 #[test]
 fn each_fault_gets_its_own_words() {
     type Line = fn(usize, f64, f64, f64) -> Vec<f64>;
-    let cases: [(&str, &str, Line); 13] = [
+    let cases: [(&str, &str, Line); 14] = [
+        ("predicted,confidence,label", "but not for predicted", |row, x, e, _| {
+            let p = 0.55 + 0.3 * normal_above(x);
+            let is_right = normal_above(e) < p + if row % 2 == 0 { 0.1 } else { -0.1 };
+            vec![(row % 4) as f64, p, ((row + usize::from(!is_right)) % 4) as f64]
+        }),
         ("y_pred,y_true", "run too low", |_, x, e, _| vec![0.1 + x / 99.0, if e > 1.5 { 2.0 } else { 0.0 }]),
-        ("y_pred,sd,y_true", "not Gaussian", |row, x, e, _| {
+        ("y_pred,sd,y_true", "very large errors", |row, x, e, _| {
             vec![9.0 * x, 1.0, 9.0 * x + if row % 99 == 0 { 15.0 * e } else { e }]
         }),
         ("y_prob,y_true", "its highest predictions", |row, x, e, _| {
@@ -163,4 +168,37 @@ fn a_flag_for_coverage_is_no_group() {
         vec![(x - 1.645).to_string(), (x + 1.645).to_string(), (x + error).to_string(), status.into()]
     });
     assert!(!words(&context(&csv, &[]), Tab::Overview).contains("status outside"));
+}
+
+/// Stores that each have their own runs of errors, and stores that share each day's.
+#[test]
+fn a_panel_of_sound_series_raises_no_alarm() {
+    for (stores, days, memory, shared) in [(10, 400, 0.7_f64, 0.0), (100, 30, 0.0, 0.5)] {
+        let alarms = (0..20).filter(|&seed| {
+            let (mut own, mut shock) = (vec![0.0; stores], 0.0);
+            let levels: Vec<f64> =
+                (0..stores).map(|at| shared * normal(&mut generator(seed, &at.to_string()))).collect();
+            let csv = file("date,store_id,y_pred,y_true", stores * days, seed, &mut |row, random| {
+                let (store, date) = (
+                    row % stores,
+                    jiff::civil::date(2020, 1, 1) + jiff::Span::new().days((row / stores) as i64),
+                );
+                shock = if store == 0 { shared * normal(random) } else { shock };
+                own[store] = memory * own[store] + (1.0 - memory * memory).sqrt() * normal(random);
+                let x = 9.0 * normal(random);
+                vec![
+                    date.to_string(),
+                    format!("S{store}"),
+                    x.to_string(),
+                    (x + own[store] + shock + levels[store]).to_string(),
+                ]
+            });
+            let cx = context(&csv, &[]);
+            let is_flagged =
+                (*survey(&cx)).as_ref().unwrap().groups.iter().any(|group| group.assessment.is_flagged());
+            is_flagged || grade(&cx) >= Grade::Miscalibrated
+        });
+        let alarms = alarms.count();
+        assert!(alarms <= 3, "{stores} stores: {alarms}");
+    }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::evidence::family::{holds, titles};
-use super::evidence::words::{MEAN_WORDS, PREDICTION_WORDS, SCORE_WORDS, TRUTH_WORDS};
+use super::evidence::words::{MEAN_WORDS, PREDICTION_WORDS, SCORE_WORDS};
 use super::evidence::{Family, Fit, Grade, Profile, Survey};
 use crate::predictions::roles::{Notice, Roles, abridged, spanned};
 use crate::settings::columns::{OUTCOME, PredictionKind};
@@ -71,8 +71,7 @@ impl<'a> Candidate<'a> {
         let is_a_score_too = first.naming.prediction > Grade::Silent && !main.name.has(PREDICTION_WORDS);
         let is_linked = says_what && !is_a_score_too && first.name.is_subject_of(&main.name);
         // `playoffs_outcome` belongs to `playoffs`, which is not thereby named as a prediction.
-        let is_its_own =
-            first.name.has(TRUTH_WORDS) && first.name.others(&[TRUTH_WORDS]).eq(main.name.words.iter());
+        let is_its_own = first.name.is_outcome_of(&main.name);
         paired.support += f64::from(is_its_own && !is_linked);
         paired.outcome_named =
             if is_linked || roles.has(&OUTCOME) { Grade::Plain } else { first.naming.outcome };

@@ -62,11 +62,7 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
                 "{prediction} is not named as a probability, and is not what gives the labels in “{labels}”."
             )
         }
-        () if own.is_number() && is_log(own.columns[0]) != is_log(own.outcome[0]) && !fit.is_on_scale => {
-            format!(
-                "Only one of {prediction} and “{outcome}” is named as a logarithm, and their scales differ."
-            )
-        }
+        () if let Some(why) = other_scale(own) => why,
         () if is_of_true_class(own, survey, roles) => {
             format!(
                 "{prediction} looks like the probability of whichever class came true, which is not known beforehand."
@@ -112,8 +108,12 @@ fn is_partly_copied(own: &Candidate) -> bool {
     copies >= 20 && copies * 5 > own.centre.len()
 }
 
-fn is_log(column: &Profile) -> bool {
-    column.name.has("log ln")
+pub fn other_scale(own: &Candidate) -> Option<String> {
+    let is_log = |column: &Profile| column.name.has("log ln");
+    (own.is_number() && is_log(own.columns[0]) != is_log(own.outcome[0]) && !own.fit.is_on_scale).then(|| {
+        let (prediction, outcome) = (own.prediction(), own.outcome[0].title());
+        format!("Only one of {prediction} and “{outcome}” is named as a logarithm, and their scales differ.")
+    })
 }
 
 /// Such a probability is high for events and non-events alike, and over a half just where the label is right.

@@ -177,7 +177,9 @@ fn decide(screen: &mut Screen, cells: &[Cells], base_rate: impl FnOnce() -> f64)
             })
             .into_iter()
             .filter(|_| 2 * tally.inside > tally.filled);
-    if !tally.is_within_one() {
+    if !tally.is_within_one()
+        || cells.len() == 1 && codes::ends_in_zeros(&cells[0].values) && cells[0].values[0] == 0.0
+    {
         cells.iter().take(1).try_for_each(|cells| codes::check(cells.column, &cells.values, roles))?;
     }
     let example = |is_odd: fn(f64) -> bool| {

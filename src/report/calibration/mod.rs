@@ -101,10 +101,9 @@ fn bin_all(cx: &Context, bins: Bins) -> Maybe<Binned> {
     Binned::new(forecasts, rows, &edges)
 }
 
-/// Whether these residuals persist over the time column. Clusters, where given, already allow for that.
+/// Whether these residuals persist over the time column, by more than any clusters allow for already.
 pub fn autocorrelation(cx: &Context, residual: impl Fn(usize) -> f64) -> Option<Autocorrelation> {
-    let time = cx.predictions.time.as_ref().filter(|_| cx.predictions.cluster.is_none())?;
-    calibration::autocorrelation(cx.predictions.rows(), &time.values, residual)
+    calibration::autocorrelation(cx.predictions.rows(), &cx.predictions.time.as_ref()?.values, &residual)
 }
 
 /// Refuses settings that do not fit these predictions.

@@ -19,6 +19,8 @@ pub enum Unskilled {
     Backwards,
     /// Some classes are predicted well, but under one another's names.
     Misaligned,
+    /// The labels may be good, but the confidence is no higher for right ones than for wrong ones.
+    Confidence,
 }
 
 /// Only where the rows rule out a useful model.
@@ -35,8 +37,12 @@ pub fn unskilled(cx: &Context) -> Option<Unskilled> {
                     .filter(|&found| found == Unskilled::Misaligned || (base > 0.0 && brier > 0.995 * base))
             }
             Model::TopLabel(label) => {
-                let labels = label.labels.as_ref()?;
-                by_labels(rows, &labels.y, &labels.predicted, labels.names.len())
+                let of_labels = label
+                    .labels
+                    .as_ref()
+                    .and_then(|own| by_labels(rows, &own.y, &own.predicted, own.names.len()));
+                let of_confidence = || by_auc(*ranked(cx).defined().ok()?.auc.as_ref().ok()?, rows.total());
+                of_labels.or_else(|| of_confidence().map(|_| Unskilled::Confidence))
             }
             Model::Numeric(_) => None,
         }

@@ -73,7 +73,7 @@ pub fn reference_autocorrelation(cx: &Context) -> Option<Autocorrelation> {
     *cx.cached("monitoring", || {
         let (log, (predicted, y)) = (cx.section::<Log>(), cx.predicted_and_observed());
         let rows = Some(cx.predictions.rows().pick(&log.reference)).filter(|rows| rows.cluster.is_none())?;
-        autocorrelation(rows, &log.times, |case| y[case] - predicted[case])
+        autocorrelation(rows, &log.times, &|case| y[case] - predicted[case])
     })
 }
 

@@ -110,7 +110,7 @@ pub fn assessment(cx: &Context, model: &Numeric) -> Arc<Assessment> {
             Ok(factor) if verdict.grade < Grade::Miscalibrated && factor > *NEAR_RIGHT_SPREAD.end() => {
                 far_tail(model, rows, widening).map_or(verdict, |rate| Verdict {
                     grade: Grade::Miscalibrated,
-                    fault: Fault::NotGaussian,
+                    fault: Fault::HeavyTails,
                     worst: Claim::Interval(rate),
                     ..verdict
                 })

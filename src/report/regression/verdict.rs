@@ -8,7 +8,7 @@ use super::{Bounds, centre};
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::calibration::LEVEL;
-use crate::report::uncertainty::could_be_draws;
+use crate::report::uncertainty::members_range;
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{Claim, Fault, Line, Rate};
 use crate::stats::tails::{Z_95, normal_above};
@@ -41,6 +41,8 @@ pub enum Flaw {
     NoSkill,
     /// That of [`Assessment::verdict`].
     Claims,
+    /// The range of the members holds the outcome more often than that of fair draws would.
+    MembersApart(Rate),
     Slope,
     Bias,
     /// The mean error changes along the prediction, and not in a straight line.
@@ -139,9 +141,18 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
                 });
         let is_of_shape =
             found.verdict.is_some_and(|own| matches!(own.fault, Fault::Mixed | Fault::NotGaussian));
-        let are_draws = (of_claims >= Grade::Miscalibrated || failed.is_some())
-            && !(is_biased || is_sloped || is_curved)
-            && could_be_draws(cx, model);
+        // A bell curve through a few draws is too narrow, so the members' own range decides.
+        let is_of_spread =
+            (of_claims >= Grade::Miscalibrated || failed.is_some()) && !(is_biased || is_sloped || is_curved);
+        let range = is_of_spread
+            .then(|| members_range(cx, model))
+            .flatten()
+            .map(|own| own.widened(found.widening.of_rates));
+        let is_amiss =
+            |range: &Rate| range.matters(cx.limits().excellent) && range.p_value() < LEVEL_OF_PARTS;
+        let are_draws = range.is_some_and(|range| !is_amiss(&range));
+        let is_mostly_slope =
+            is_sloped && !is_mostly_bias && line.iter().zip(rmse).any(|(line, rmse)| line.rmse < 0.95 * rmse);
         let flaw = match () {
             _ if high < 0.0 => Some(Flaw::Backwards),
             _ if low <= 0.0
@@ -151,6 +162,8 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
                 Some(Flaw::NoSkill)
             }
             _ if are_draws => None,
+            _ if let Some(range) = range.filter(|range| range.gap() > 0.0) => Some(Flaw::MembersApart(range)),
+            _ if is_mostly_slope => Some(Flaw::Slope),
             _ if let Some(&(part @ Quarter::OfWidth(_), claim)) = failed.filter(|_| is_of_shape) => {
                 Some(Flaw::Part(part, claim))
             }

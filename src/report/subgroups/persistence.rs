@@ -15,15 +15,17 @@ pub(super) struct Tempered<'a> {
 
 impl Tempered<'_> {
     fn time(&self) -> Option<&[f64]> {
-        let predictions = &self.cx.predictions;
-        predictions.time.as_ref().filter(|_| predictions.cluster.is_none()).map(|time| &time.values[..])
+        self.cx.predictions.time.as_ref().map(|time| &time.values[..])
     }
 
     fn temper(&self, found: &mut Assessment, rows: Rows, time: &[f64], level: f64) {
         let (all, (predicted, y)) = (self.cx.predictions.rows(), self.cx.predicted_and_observed());
-        let Some(overall) = *super::autocorrelation(self.cx) else { return };
+        // Each of several series may have its own runs of errors, or all may share theirs.
+        let own =
+            autocorrelation(rows, time, &|case| y[case] - predicted[case]).map_or(1.0, |own| own.widening);
+        let overall = super::autocorrelation(self.cx).map_or(1.0, |all| all.widening);
         let widened = |factor: f64| 2.0 * widened_p(found.p_value / 2.0, factor);
-        if widened(overall.widening) < level {
+        if widened(own.max(overall)) < level {
             return;
         }
         let mut is_own = vec![false; y.len()];
@@ -31,7 +33,8 @@ impl Tempered<'_> {
         let apart = found.gap.value - self.overall_gap();
         let apart = apart * all.mass() / (all.mass() - rows.mass()).max(f64::MIN_POSITIVE);
         let error = |case: usize| y[case] - predicted[case] - if is_own[case] { apart } else { 0.0 };
-        let widening = autocorrelation(all, time, error).map_or(1.0, |left| left.of_part(all, rows, time));
+        let left = (overall > 1.0).then(|| autocorrelation(all, time, &error)).flatten();
+        let widening = own.max(left.map_or(1.0, |left| left.of_part(all, rows, time)));
         found.p_value = widened(widening);
         found.evidence /= widening;
         if found.p_value >= level {

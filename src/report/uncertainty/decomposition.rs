@@ -36,10 +36,10 @@ pub fn lacks_noise(predictions: &Predictions) -> bool {
     matches!(members, Some(Members::Numeric { variances: None, .. }))
 }
 
-/// Whether outcomes fall within the range of M members about as often as one more member would: M − 1 times in M + 1.
-pub fn could_be_draws(cx: &Context, model: &Numeric) -> bool {
+/// How often outcomes fall within the range of M members with no variances. One more member would, M − 1 times in M + 1.
+pub fn members_range(cx: &Context, model: &Numeric) -> Option<Rate> {
     let members = cx.predictions.ensemble.as_ref().map(|ensemble| &ensemble.members);
-    let Some(Members::Numeric { means, variances: None }) = members else { return false };
+    let Some(Members::Numeric { means, variances: None }) = members else { return None };
     let margin = |case: usize| {
         let ends = (f64::INFINITY, f64::NEG_INFINITY);
         let (low, high) =
@@ -47,15 +47,14 @@ pub fn could_be_draws(cx: &Context, model: &Numeric) -> bool {
         (model.y[case] - low).min(high - model.y[case])
     };
     let nominal = 1.0 - 2.0 / (means.len() + 1) as f64;
-    let rate = Rate::measure(cx.predictions.rows(), nominal, margin);
-    rate.is_ok_and(|rate| !(rate.matters(cx.limits().excellent) && rate.p_value() < 0.01))
+    Rate::measure(cx.predictions.rows(), nominal, margin).ok()
 }
 
 /// Whether the members agree on every row, but for rounding, and so measure no ignorance.
 pub fn never_differ(cx: &Context) -> bool {
     let parts = cx.section::<Decomposition>();
     let (Ok(epistemic), Ok(total)) = (&parts.epistemic, &parts.total) else { return false };
-    epistemic.iter().zip(total.iter()).all(|(part, whole)| *part <= 1e-10 * whole + 1e-15)
+    epistemic.iter().sum::<f64>() <= 1e-6 * total.iter().sum::<f64>() + 1e-15
 }
 
 impl Section for Decomposition {

@@ -3,7 +3,7 @@
 use statrs::function::gamma::gamma_ur;
 
 use super::{Bin, Binned, Edges, Forecasts};
-use crate::stats::{Rows, few_clusters_factor, mean};
+use crate::stats::{Rows, few_clusters_factor, mean, variance_of_sum};
 
 /// One cluster's rows in one bin.
 #[derive(Clone, Copy)]
@@ -89,11 +89,13 @@ impl Binned {
     /// As if the rows came in clusters that make every interval this many times as wide.
     pub fn widened(&self, factor: f64) -> Self {
         let (mut wide, effect) = (self.clone(), factor * factor);
-        for (bin, lever) in self.bins.iter().zip(self.levers(&self.bins)) {
-            wide.clustered_tilt += effect * lever * lever * bin.seen_variance;
-        }
+        let levers = self.bins.iter().zip(self.levers(&self.bins));
+        let tilt: f64 = levers.map(|(bin, lever)| lever * lever * bin.seen_variance).sum();
+        wide.clustered_tilt = effect * tilt.max(self.clustered_tilt);
         for bin in wide.bins.iter_mut().chain([&mut wide.total]) {
-            bin.clustered = Some((effect * bin.seen_variance, effect * bin.seen_variance));
+            let (squares, centred) = bin.clustered.unwrap_or_default();
+            bin.clustered =
+                Some((effect * squares.max(bin.seen_variance), effect * centred.max(bin.seen_variance)));
         }
         wide
     }
@@ -107,10 +109,10 @@ pub struct Autocorrelation {
 
 /// Finds residuals that persist over time, by the method of batch means: √n equal spans of time, so that
 /// the order of rows with the same time never matters. `None` unless it is beyond chance and large enough to matter.
-pub fn autocorrelation(rows: Rows, time: &[f64], residual: impl Fn(usize) -> f64) -> Option<Autocorrelation> {
+pub fn autocorrelation(rows: Rows, time: &[f64], residual: &dyn Fn(usize) -> f64) -> Option<Autocorrelation> {
     let timed = rows.filter(|at| !time[at].is_nan());
     let rows = rows.pick(&timed);
-    let centre = mean(rows, &residual).ok()?;
+    let centre = mean(rows, residual).ok()?;
     let (count, span_of) = spans(rows, time)?;
     let mut spans = vec![(0.0, 0.0); count];
     for row in rows.iter() {
@@ -127,7 +129,13 @@ pub fn autocorrelation(rows: Rows, time: &[f64], residual: impl Fn(usize) -> f64
         && ratio > 1.5
         && ratio.is_finite()
         && gamma_ur(freedom / 2.0, ratio * freedom / 2.0) < 0.01;
-    is_found.then(|| Autocorrelation { widening: ratio.sqrt() })
+    is_found.then_some(())?;
+    // Errors that outlast a span make its neighbour alike too.
+    let shared = 2.0 * spans.windows(2).map(|pair| pair[0].0 * pair[1].0).sum::<f64>() / independent;
+    let of_clusters =
+        rows.cluster.map_or(1.0, |_| variance_of_sum(rows, |at| residual(at) - centre).0 / independent);
+    let ratio = (ratio + shared.max(0.0)) / of_clusters.max(1.0);
+    (ratio > 1.5).then(|| Autocorrelation { widening: ratio.sqrt() })
 }
 
 /// How many spans of time these rows have, and each position's.

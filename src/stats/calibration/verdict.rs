@@ -79,7 +79,7 @@ impl Binned {
         let tolerance = limits.excellent.min(relative);
         let p_values = [self.total.gap_p(), 2.0 * normal_above(tilt.abs()), self.ece_p()];
         let p_values = [0, 1, 2].map(|test| p_values[test] / SHARES[test]);
-        let line_error = if p_values[1] < level { self.line_error() } else { 0.0 };
+        let line_error = if p_values[1] < level { self.line_error().min(ece) } else { 0.0 };
         // The slack is that of `exceeds`.
         let fails = |effect: f64, test: usize| {
             Check { effect, tolerance: tolerance + 1e-12, p_value: p_values[test] }.fails(level)
@@ -100,7 +100,7 @@ impl Binned {
             false => Grade::Excellent,
         };
         // A test that failed says more than the signs of noisy bins.
-        let is_mostly_tilt = is_tilted && gap.abs() < 0.7 * line_error.min(ece);
+        let is_mostly_tilt = is_tilted && gap.abs() < 0.7 * line_error;
         let direction = match self.direction() {
             _ if is_mostly_tilt && tilt < 0.0 => Direction::Overconfident,
             _ if is_mostly_tilt => Direction::Underconfident,

@@ -16,6 +16,8 @@ pub enum Fault {
     TooLow,
     /// Too narrow at some levels, and too wide at others.
     Mixed,
+    /// Every stated level holds, but errors of many standard deviations come too often.
+    HeavyTails,
     /// The standard deviations are right on average, but the errors are not Gaussian.
     NotGaussian,
 }

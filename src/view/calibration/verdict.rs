@@ -74,6 +74,15 @@ impl<'a> Judgement<'a> {
             Grade::Excellent | Grade::Good if self.unskilled.is_some() => {
                 "Calibrated but uninformative".into()
             }
+            grade if self.unskilled == Some(Unskilled::Confidence) => {
+                let also = if grade >= Grade::Miscalibrated && self.verdict.direction == Direction::Overstated
+                {
+                    format!(", and is {direction}")
+                } else {
+                    String::new()
+                };
+                format!("The confidence does not tell right answers from wrong{also}")
+            }
             _ if self.unskilled.is_some() => "No better than chance".into(),
             _ if self.overall.faulty_classes > 0 => {
                 format!("Miscalibrated for {}", counted(self.overall.faulty_classes as u64, "class"))
@@ -166,7 +175,7 @@ impl<'a> Judgement<'a> {
 
     fn without_skill(&self, unskilled: Unskilled) -> Finding {
         let auc = ranked(self.cx).defined().ok().and_then(|ranked| ranked.auc.clone().ok());
-        let measure = match auc.filter(|_| self.is_binary()) {
+        let measure = match auc.filter(|_| self.is_binary() || unskilled == Unskilled::Confidence) {
             Some(auc) => format!("the AUC is {}", score(auc.value)),
             None => format!("the top label is right in {} of rows", percent(self.binned.total.observed())),
         };
@@ -178,6 +187,10 @@ impl<'a> Judgement<'a> {
             Unskilled::Backwards => (
                 "Events get lower predictions than non-events",
                 "Check which outcome the predictions are for.",
+            ),
+            Unskilled::Confidence => (
+                "Right answers get no more confidence than wrong ones",
+                "Check which label the confidence is for. Recalibration could only replace it with the accuracy.",
             ),
             Unskilled::Chance => (
                 "The predictions do no better than repeating the base rate for every row",

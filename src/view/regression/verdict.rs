@@ -21,16 +21,14 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
     let (tone, far) =
         if overall.grade == Grade::Poor { (Tone::Critical, "far ") } else { (Tone::Warning, "") };
     let (tone, text) = match (overall.flaw, found.verdict) {
-        _ if overall.are_draws => (
-            Tone::Neutral,
-            "The members spread as fair draws would, but a bell curve does not fit them".into(),
-        ),
+        _ if overall.are_draws => (Tone::Neutral, "The members spread as fair draws would".into()),
         (Some(Flaw::Claims), Some(Verdict { fault, .. })) => {
             let text = match fault {
                 Fault::TooNarrow => format!("Overconfident: intervals are {far}too narrow"),
                 Fault::TooWide => format!("Underconfident: intervals are {far}too wide"),
                 Fault::TooHigh => format!("Miscalibrated: predictions run {far}too high"),
                 Fault::TooLow => format!("Miscalibrated: predictions run {far}too low"),
+                Fault::HeavyTails => "Overconfident: very large errors come too often".into(),
                 Fault::Mixed => "Miscalibrated: too narrow at some levels, and too wide at others".into(),
                 Fault::NotGaussian => {
                     "The spread is about right on average, but errors are not Gaussian".into()
@@ -46,6 +44,9 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
                 tone,
                 format!("Miscalibrated: predictions vary too {}", if is_timid { "little" } else { "much" }),
             )
+        }
+        (Some(Flaw::MembersApart(_)), _) => {
+            (tone, "Underconfident: the members spread more than the outcomes".into())
         }
         (Some(Flaw::Curve), _) => (tone, "Biased at some levels of the prediction".into()),
         (Some(Flaw::Part(Quarter::OfPrediction(_), _)), _) => {
@@ -101,14 +102,19 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
     let overall = overall(cx, model);
     let worst = match (overall.flaw, &overall.line) {
         (Some(Flaw::Part(part, claim)), _) => Some(format!(
-            "The fault is largest for the {}. {} All the rows together do not show it.",
+            "Among the {}, t{} All the rows together do not show it.",
             match part {
                 Quarter::OfPrediction(at) =>
                     format!("{} predictions", ["lowest", "low to middle", "middle to high", "highest"][at]),
                 Quarter::OfWidth(at) =>
                     format!("{} intervals", ["narrowest", "fairly narrow", "fairly wide", "widest"][at]),
             },
-            says(claim)
+            &says(claim)[1..]
+        )),
+        (Some(Flaw::MembersApart(range)), _) => Some(format!(
+            "The members’ range holds {} of outcomes, where fair draws would hold {}.",
+            percent(range.observed.value),
+            percent(range.nominal)
         )),
         (Some(Flaw::Curve), _) => {
             let profiles = profiles(cx, model);
@@ -134,7 +140,7 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
         .then(|| bias_sentence(&found));
     let base =
         overall.is_no_better.then(|| "Always predicting the mean outcome would do at least as well.".into());
-    let own = own.filter(|_| !matches!(overall.flaw, Some(Flaw::Part(..))));
+    let own = own.filter(|_| !matches!(overall.flaw, Some(Flaw::Part(..) | Flaw::MembersApart(_))));
     [worst, bias, own, base].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
@@ -188,6 +194,9 @@ pub(super) fn remedy(cx: &Context, model: &Numeric) -> &'static str {
         None if flaw == Some(Flaw::Slope) => {
             "A straight line, fitted to the outcomes, puts the predictions on the right scale."
         }
+        None if matches!(flaw, Some(Flaw::MembersApart(_))) => {
+            "The rank histogram, in the Uncertainty tab, shows it."
+        }
         None if flaw == Some(Flaw::Curve) => {
             "No shift or straight line mends that. The model may lack a curved term, or the outcome a transformation."
         }
@@ -198,7 +207,7 @@ pub(super) fn remedy(cx: &Context, model: &Numeric) -> &'static str {
             "With no variance for each member, the spread is only their disagreement and leaves out the \
              noise. Add their variances, or use conformal intervals."
         }
-        Some(Fault::NotGaussian) => {
+        Some(Fault::NotGaussian | Fault::HeavyTails) => {
             "Intervals of so many standard deviations will not hold their stated share. Conformal intervals \
              assume no shape."
         }

@@ -124,7 +124,12 @@ impl Naming {
         let is_bare = name.others(&known).next().is_none();
         let is_named = name.has(TRUTH_WORDS) || name.has(LABEL_WORDS) || name.is("y ytest yval");
         let outcome = match () {
-            () if is_derived || is_predicted && !is_truth || name.is("model modelname") => Grade::Against,
+            () if is_derived
+                || is_predicted && !is_truth
+                || name.is("model modelname horizon step day week month period lead") =>
+            {
+                Grade::Against
+            }
             () if name.has(LABEL_WORDS) && name.ends_with("date year month week day horizon type") => {
                 Grade::Against
             }
@@ -156,6 +161,11 @@ impl Name {
             "model",
         ];
         self.others(&GENERIC).collect()
+    }
+
+    /// Whether it is another name with a word such as `outcome` added.
+    pub(in crate::predictions::guess) fn is_outcome_of(&self, other: &Name) -> bool {
+        self.has(TRUTH_WORDS) && self.others(&[TRUTH_WORDS]).eq(other.words.iter())
     }
 
     /// Whether this outcome is what a prediction's name is about: `soh` for `predicted_soh`, or `result1` for `prob1`.

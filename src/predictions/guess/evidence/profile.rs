@@ -80,6 +80,8 @@ impl<'a> Profile<'a> {
             && naming.outcome < Grade::Qualified
             && !name.has("pred predicted prediction class");
         let is_nameless = name.is_placeholder() || name.is("x obs observation");
+        let is_unnamed_counter =
+            numbers.len() >= 20 && naming.outcome <= Grade::Silent && naming.prediction <= Grade::Silent;
         let is_year = name.ends_with("year")
             && counts.range.is_some_and(|(low, high)| low > 1800.0 && high < 2200.0)
             && !name.has("pred predicted actual true");
@@ -88,7 +90,7 @@ impl<'a> Profile<'a> {
             place,
             is_index: counts.filled > 0
                 && counts.whole == counts.filled
-                && (is_id || is_year || is_nameless && is_counter),
+                && (is_id || is_year || is_counter && (is_nameless || is_unnamed_counter)),
             spelling,
             name,
             naming,

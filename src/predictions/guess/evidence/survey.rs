@@ -194,6 +194,7 @@ fn tell_twins_apart(profiles: &mut [Profile]) {
             (Name::new(file), |at: usize| profiles[at].is_fraction() && !profiles[at].is_hard());
         let is_predicted = profiles[first].naming.prediction >= Grade::Qualified;
         let words = match () {
+            () if is_soft(first) && is_soft(second) && is_predicted => ["predicted", "predicted"],
             () if is_soft(first) && profiles[second].is_hard() => ["predicted", "actual"],
             () if is_soft(second) && profiles[first].is_hard() => ["actual", "predicted"],
             () if file.has(TRUTH_WORDS) || file.has("solution answers labels key") => ["predicted", "actual"],

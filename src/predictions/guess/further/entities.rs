@@ -18,7 +18,7 @@ const INDIVIDUALS: &str = "patient subject participant person user customer clie
 const FEWEST_VALUES: u32 = 21;
 const FEWEST_INDIVIDUALS: u32 = 5;
 /// Any other column of many names may be a feature that the model neglects, unless errors go together this closely.
-const CORRELATION_IF_UNNAMED: f64 = 0.1;
+const CORRELATION_IF_UNNAMED: f64 = 0.04;
 const MOST_UNNAMED: usize = 4;
 const MOST_ROWS: usize = 20_000;
 const STRATA: usize = 10;
@@ -92,7 +92,7 @@ fn design_effect(
     let sizes = errors.iter().map(|error| error.abs()).filter(|size| size.is_finite()).collect_vec();
     let usual = sizes.iter().sum::<f64>() / sizes.len() as f64;
     errors.iter_mut().for_each(|error| *error = error.abs() - usual);
-    of_mean.or_else(|| likeness(&ids, &errors, least.max(CORRELATION_IF_UNNAMED / 2.0)))
+    of_mean.or_else(|| likeness(&ids, &errors, CORRELATION_IF_UNNAMED))
 }
 
 fn likeness(ids: &[u32], errors: &[f64], least: f64) -> Option<f64> {

@@ -7,6 +7,7 @@ use crate::predictions::guess::evidence::words::PREDICTION_WORDS;
 use crate::predictions::guess::evidence::{Profile, Survey};
 use crate::predictions::labels::{Levels, says_if_right};
 use crate::predictions::roles::Roles;
+use crate::settings::columns::PREDICTED;
 use crate::stats::InOrder;
 use crate::table::Kind;
 
@@ -19,6 +20,9 @@ const FEWEST_ROWS_TO_JUDGE: usize = 30;
 pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
     let rows = survey.table.rows();
     let outcomes = reading.outcome.first().map(|outcome| outcome.codes()).unwrap_or_default();
+    // A confidence can be right on average, and too high for some of the labels.
+    let labels = survey.of(roles, &PREDICTED).filter(|own| (3..=MOST_VALUES).contains(&own.level_count()));
+    roles.groups.extend(labels.map(|own| own.title().to_owned()));
     for column in survey.free(roles) {
         let is_predicted =
             column.name.has(PREDICTION_WORDS) && !column.name.has("horizon date time week step type");

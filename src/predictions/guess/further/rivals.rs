@@ -6,9 +6,13 @@ use crate::Choice;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::choose::Ranking;
 use crate::predictions::guess::evidence::family::titles;
+use crate::predictions::guess::evidence::words::{
+    BASELINE_WORDS, LOGIT_WORDS, MODEL_WORDS, PROBABILITY_WORDS,
+};
 use crate::predictions::guess::evidence::{Grade, Profile, Survey, distance};
 use crate::predictions::guess::kinds;
-use crate::predictions::names::quantile_at;
+use crate::predictions::guess::suspicion::other_scale;
+use crate::predictions::names::{Name, quantile_at};
 use crate::predictions::roles::{Notice, PREDICTION_KEYS, Roles, quoted, reread};
 use crate::settings::columns::*;
 use crate::stats::InOrder;
@@ -59,27 +63,32 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
         .ok();
     let main =
         main.map(String::from).filter(|_| roles.is_open(&RIVAL) && !roles.has_any(&[&MEMBER_ID, &CLASS_ID]));
-    let (mut rivals, mut passed_over) = (Vec::new(), Vec::new());
+    let (mut rivals, mut passed_over, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
     // The second likeliest class is no second model.
     others.retain(|other| !(other.columns[0].name.has("top rank") && other.columns[0].name.is_numbered()));
     for other in others {
-        if restates(other, reading) && !(reading.is_number() && roles.is_set()) {
+        if restates(other, reading) && !(reading.is_number() && other.columns.len() > 1) {
             roles.restating.extend(titles(&other.columns).into_iter().map(String::from));
+        } else if let Some(why) = concern(other, reading, survey) {
+            if other.named >= Grade::Qualified && other.kind == reading.kind && searched.is_none() {
+                doubts.push(Notice::note(format!("Not compared: {}. {why}", other.prediction())));
+            }
         } else if let Some(lead) = lead_of_set(other, reading, roles) {
             rivals.push(lead);
             roles.restating.extend(titles(&other.columns).into_iter().map(String::from));
         } else if main.is_some() && is_rival(other, reading, roles) {
             rivals.push(other.columns[0].title());
             roles.restating.extend(titles(&other.columns[1..]).into_iter().map(String::from));
-        } else if other.named >= Grade::Qualified
+        } else if (other.named >= Grade::Qualified
+            || other.named == Grade::Hint && other.columns.len() > 1 && other.fit.is_forecast())
             && other.is_number() == reading.is_number()
             && searched.is_none()
             && !other.columns[0].is_constant()
-            && other.doubt.is_none()
         {
             passed_over.push(other);
         }
     }
+    roles.notices.extend(doubts.into_iter().take(MOST_NOTES));
     for other in passed_over.into_iter().take(MOST_NOTES) {
         let text = format!("Also named as a prediction, but not used: {}.", other.prediction());
         let choice = other.choice("Report on that instead", survey, &roles.as_given());
@@ -144,6 +153,30 @@ pub fn other_outcome(reading: &Candidate, ranking: &Ranking, survey: &Survey, ro
     }
 }
 
+/// Why another prediction would lose a comparison unfairly: it may be misread, or be about something else.
+fn concern(other: &Candidate, reading: &Candidate, survey: &Survey) -> Option<String> {
+    let (name, outcome) = (&other.columns[0].name, reading.outcome[0]);
+    let has_own_outcome =
+        survey.profiles.iter().any(|own| own.place != outcome.place && own.name.is_outcome_of(name));
+    let names_a_subject = name.stem().iter().any(|word| {
+        !Name::is_number(word)
+            && ![PROBABILITY_WORDS, LOGIT_WORDS, BASELINE_WORDS].iter().any(|words| Name::among(word, words))
+    });
+    let is_of_another = outcome.name.is_subject_of(&reading.columns[0].name)
+        && !outcome.name.is_subject_of(name)
+        && names_a_subject
+        && !name.has(MODEL_WORDS)
+        && !other.fit.is_forecast();
+    let is_no_prediction = name.has("loss lgd ead percentile rank decile") && !reading.is_number();
+    let elsewhere = (has_own_outcome || is_of_another || is_no_prediction)
+        .then(|| format!("By its name, it is about something other than “{}”.", outcome.title()));
+    let doubt = other
+        .doubt
+        .as_ref()
+        .map(|_| "It can be read in more than one way: choose it as the prediction to say which.".into());
+    other_scale(other).or(elsewhere).or(doubt)
+}
+
 /// The column that stands for another model, if that has a column like each of a set's.
 fn lead_of_set<'a>(other: &Candidate<'a>, reading: &Candidate, roles: &Roles) -> Option<&'a str> {
     let (own, keys) = (titles(&other.columns), Roles::set_keys().collect_vec());
@@ -175,7 +208,9 @@ fn is_rival(other: &Candidate, reading: &Candidate, roles: &Roles) -> bool {
     let is_single =
         other.value(&MEAN).is_some() || other.columns.len() == 1 && other.kind != PredictionKind::Number;
     let is_on_scale = match reading.kind {
-        PredictionKind::Number => !fit.has_skill() || fit.agreement >= 0.1_f64.min(reading.fit.agreement),
+        PredictionKind::Number => {
+            !fit.has_skill() || fit.is_on_scale || fit.agreement >= 0.1_f64.min(reading.fit.agreement)
+        }
         _ if roles.settings.get(&SCALE) == Some(Scale::Log) || column.is_log_probability() => false,
         _ => {
             other.value(&LOGIT).is_some()
@@ -188,7 +223,7 @@ fn is_rival(other: &Candidate, reading: &Candidate, roles: &Roles) -> bool {
         !reading.is_number() && other.outcome[0].sides().is_none() && !other.outcome[0].is_fraction();
     let is_sibling = column.name.is_numbered() && column.name.pattern() == reading.columns[0].name.pattern();
     let is_model = match other.named {
-        _ if is_sibling => true,
+        _ if is_sibling || column.name.has("naive persistence climatology") && fit.is_on_scale => true,
         Grade::Plain | Grade::Qualified => !fit.lacks_skill(),
         Grade::Hint => fit.has_skill() && fit.agreement >= 0.2 || column.is_constant(),
         _ => fit.is_forecast() && (reading.kind != PredictionKind::Number || !column.name.is_numbered()),

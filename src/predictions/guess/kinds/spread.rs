@@ -6,7 +6,7 @@ use super::bands::{is_lower, is_upper};
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::family::those;
 use crate::predictions::guess::evidence::words::{
-    DERIVED_WORDS, MEMBER_WORDS, MODEL_WORDS, PREDICTION_WORDS,
+    DERIVED_WORDS, MEMBER_WORDS, MODEL_WORDS, PREDICTION_WORDS, TRUTH_WORDS,
 };
 use crate::predictions::guess::evidence::{Family, Profile, distance};
 use crate::predictions::names::Name;
@@ -33,6 +33,7 @@ pub fn find<'a>(numbers: &[&'a Profile<'a>]) -> Family<'a> {
         // Those of a fit are about its coefficients, and not about outcomes.
         is_named
             && !is_of_errors
+            && (name.has(PREDICTION_WORDS) || !name.has(TRUTH_WORDS))
             && !is_lower(name)
             && !is_upper(name)
             && ![".sigma", ".se.fit", "se.fit", "StdErr"].contains(&column.spelling.as_str())
