@@ -1,4 +1,4 @@
-"""Run the query in docs/warehouse.md on DuckDB and Spark, and hold its reports to the stated rounding error.
+"""Run the query in docs/warehouse.md on three engines, and hold its reports to the stated rounding error.
 
 Usage: warehouse.py PLUMBLINE
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import polars as pl
+import psycopg
 from make_data import write_binary
 from pyspark.sql import SparkSession
 from scipy.special import expit, logit
@@ -33,6 +34,22 @@ def on_duckdb(query: str, raw: Path) -> Path:
     with duckdb.connect() as connection:
         connection.read_csv(str(raw)).create_view("predictions")
         connection.sql(query).write_csv(str(result))
+    return result
+
+
+def on_postgresql(query: str, raw: Path) -> Path:
+    result, rows = (
+        raw.with_name("postgresql.csv"),
+        pl.read_csv(raw).select("prob", "label", "region", "split"),
+    )
+    with psycopg.connect(os.environ["PLUMBLINE_POSTGRES"]) as connection:
+        connection.execute(
+            "CREATE TEMPORARY TABLE predictions (prob float8, label int, region text, split text)"
+        )
+        with connection.cursor().copy("COPY predictions FROM STDIN (FORMAT csv, HEADER)") as copy:
+            copy.write(rows.write_csv())
+        with connection.cursor().copy(f"COPY ({query}) TO STDOUT (FORMAT csv, HEADER)") as copy:
+            result.write_bytes(b"".join(copy))
     return result
 
 
@@ -104,14 +121,14 @@ def main(program: str) -> bool:
         write_binary(ROWS, raw)
         exact = report(program, raw)
         allowed = bounds(raw, exact)
-        reports = [report(program, engine(query, raw)) for engine in (on_duckdb, on_spark)]
-    print("| Figure | Raw rows | Bound | DuckDB differs by | Spark differs by |\n|---|---|---|---|---|")
+        reports = [report(program, engine(query, raw)) for engine in (on_duckdb, on_postgresql, on_spark)]
+    print("| Figure | Raw rows | Bound | DuckDB differs by | PostgreSQL | Spark |\n|---|---|---|---|---|---|")
     holds = True
     for key, bound in allowed.items():
         gaps = [abs(figures[key] - exact[key]) for figures in reports]
         holds &= max(gaps) <= bound + SUMMING_ERROR
         name = " ".join(key).strip()
-        print(f"| {name} | {exact[key]:.7g} | {bound:.2g} | {gaps[0]:.2g} | {gaps[1]:.2g} |")
+        print(f"| {name} | {exact[key]:.7g} | {bound:.2g} | " + "".join(f"{gap:.2g} | " for gap in gaps))
     print("Every figure is within its bound." if holds else "FAILED: a figure is outside its bound.")
     return holds
 

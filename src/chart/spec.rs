@@ -141,12 +141,9 @@ pub struct Point {
     pub height: Option<f64>,
     /// The shade of a cell.
     pub value: Option<f64>,
-    /// How many of the user's rows the point sums up. Links withhold points under their minimum size,
-    /// so every bin, group and window must give it.
+    /// How many of the user's rows the point sums up. Every bin, group and window must give it, so that a
+    /// shared report can be checked for small ones.
     pub rows: Option<u64>,
-    /// For a group beside those of other columns: each of its columns, with its value. Links do not keep it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub group: Vec<(String, String)>,
     /// A warning or critical point gets that colour and another marker.
     pub tone: Tone,
     /// A line or band breaks before this point.
@@ -252,10 +249,6 @@ impl Point {
 
     pub fn rows(self, rows: u64) -> Self {
         Self { rows: Some(rows), ..self }
-    }
-
-    pub fn group(self, group: Vec<(String, String)>) -> Self {
-        Self { group, ..self }
     }
 
     pub fn tone(self, tone: Tone) -> Self {

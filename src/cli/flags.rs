@@ -15,6 +15,10 @@ pub struct Flags {
     pub settings: Settings,
     pub output: Output,
     pub tabs: Vec<Tab>,
+    /// A saved map, to be used on the rows.
+    pub apply: Option<PathBuf>,
+    /// Rows are written as xlsx.
+    pub is_workbook: bool,
     /// The least severe alert that fails the run.
     pub gate: Option<Severity>,
 }
@@ -55,9 +59,17 @@ impl Flags {
             files: matches.get_many("files").into_iter().flatten().cloned().collect(),
             settings,
             output,
+            apply: matches.get_one("apply").cloned(),
+            is_workbook: matches.get_flag("xlsx"),
             tabs: Tab::VARIANTS.iter().copied().filter(is_chosen).collect(),
             gate: matches.get_one::<String>("gate").and_then(|name| name.parse().ok()),
         })
+    }
+
+    /// Whether the user's rows are to be printed.
+    pub fn prints_rows(&self) -> bool {
+        let holds_rows = |name: &str| export::find(name).is_ok_and(export::Export::holds_rows);
+        self.apply.is_some() || matches!(&self.output, Output::Export(name) if holds_rows(name))
     }
 }
 
@@ -102,6 +114,17 @@ fn command() -> Command {
             flag("export", "Print one of the page's downloads instead of the report")
                 .conflicts_with("format")
                 .value_parser(PossibleValuesParser::new(exports)),
+        )
+        .arg(
+            flag("apply", "Print the rows, which need no outcome, as this saved map corrects them")
+                .value_name("MAP")
+                .conflicts_with_all(["format", "tab", "gate"])
+                .value_parser(value_parser!(PathBuf)),
+        )
+        .arg(
+            flag("xlsx", "Print a download of rows as an Excel workbook")
+                .conflicts_with("format")
+                .action(ArgAction::SetTrue),
         )
         .arg(
             flag("gate", "Exit with 1 if the latest window has an alert at least this severe")

@@ -4,16 +4,20 @@ mod flags;
 mod messages;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use flags::{Flags, Output, ReportFormat};
+use itertools::Itertools;
+use plumbline::export::Made;
+use plumbline::export::apply::Application;
 use plumbline::export::share::{self, FileStamp, Snapshot, Stamping};
 use plumbline::report::monitoring::latest_alert;
 use plumbline::report::{Context, Session};
 use plumbline::settings::Settings;
 use plumbline::table::{self, Found};
+use plumbline::view::Finding;
 use plumbline::{Error, export, view};
 
 const GATE_FAILED: u8 = 1;
@@ -30,31 +34,69 @@ fn main() -> ExitCode {
     }
 }
 
+/// One of the user's files.
+struct Input {
+    stamp: FileStamp,
+    found: Vec<Found>,
+    title: String,
+    /// Kept only to give its rows back, since a pipe cannot be read again.
+    bytes: Vec<u8>,
+}
+
 fn run(flags: &Flags) -> Result<ExitCode, Error> {
-    let files = flags.files.iter().map(|path| read(path, flags));
-    let (stamps, found): (Vec<FileStamp>, Vec<Vec<Found>>) = files.collect::<Result<_, Error>>()?;
-    let cx = Session::new(found.concat())?.context(&flags.settings)?;
-    for notice in view::summary(&cx).notices {
-        eprintln!("{}", messages::notice(&notice, &flags.settings));
+    if flags.is_workbook && !flags.prints_rows() {
+        return Err(Error::new("--xlsx needs --apply, or an --export of rows."));
     }
+    let inputs: Vec<Input> = flags.files.iter().map(|path| read(path, flags)).try_collect()?;
+    let mut session = Session::new(inputs.iter().flat_map(|input| input.found.clone()).collect())?;
+    if let Some(map) = &flags.apply {
+        return apply(map, &session, &inputs, flags).map(|()| ExitCode::SUCCESS);
+    }
+    let cx = session.context(&flags.settings)?;
+    tell(&view::summary(&cx).notices, flags);
     let alert = match flags.gate {
         Some(gate) => latest_alert(&cx)?.filter(|alert| *alert >= gate),
         None => None,
     };
-    print(&render(&cx, stamps, flags)?)?;
+    match &flags.output {
+        Output::Export(name) => write(export::make(&cx, name)?, &inputs, flags)?,
+        Output::Report(layout) => print(render(&cx, layout, &inputs, flags)?.as_bytes())?,
+    }
     Ok(alert.map_or(ExitCode::SUCCESS, |alert| {
         eprintln!("gate failed: the latest window has a {} alert.", alert.as_ref());
         ExitCode::from(GATE_FAILED)
     }))
 }
 
+fn apply(path: &Path, session: &Session, inputs: &[Input], flags: &Flags) -> Result<(), Error> {
+    let map = std::fs::read_to_string(path).map_err(|cause| unreadable(path, &cause))?;
+    let application = Application::new(&map, session.table(&flags.settings)?, &flags.settings)?;
+    if matches!(&flags.output, Output::Export(name) if name != application.export()) {
+        return Err(Error::new(format!("This saved map gives only the export “{}”.", application.export())));
+    }
+    tell(&application.summary().notices, flags);
+    write(application.rows(), inputs, flags)
+}
+
+fn tell(notices: &[Finding], flags: &Flags) {
+    notices.iter().for_each(|notice| eprintln!("{}", messages::notice(notice, &flags.settings)));
+}
+
+fn unreadable(path: &Path, cause: &io::Error) -> Error {
+    Error::new(format!("{} cannot be read: {cause}.", path.display()))
+}
+
 /// Reads the file once, so that a pipe will do.
-fn read(path: &Path, flags: &Flags) -> Result<(FileStamp, Vec<Found>), Error> {
-    let unreadable = |cause| Error::new(format!("{} cannot be read: {cause}.", path.display()));
+fn read(path: &Path, flags: &Flags) -> Result<Input, Error> {
+    let unreadable = |cause| unreadable(path, &cause);
     let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
     let size = file.get_ref().metadata().map_err(unreadable)?.len();
     let fits = table::check_size(file.fill_buf().map_err(unreadable)?, size);
-    let mut file = Stamping::new(file);
+    let mut bytes = Vec::new();
+    if flags.prints_rows() && fits.is_ok() {
+        file.read_to_end(&mut bytes).map_err(unreadable)?;
+    }
+    let mut file = Stamping::new(bytes.as_slice().chain(file));
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
     // Files of one name in several folders, such as val/scores.csv and test/scores.csv, are told apart by those.
     let has_namesake = flags.files.iter().any(|other| other != path && other.file_name() == path.file_name());
@@ -62,22 +104,32 @@ fn read(path: &Path, flags: &Flags) -> Result<(FileStamp, Vec<Found>), Error> {
     let found = fits.and_then(|()| table::read_any(&title, &mut file, &flags.settings));
     let found = found
         .map_err(|error| if flags.files.len() > 1 { error.about(&path.to_string_lossy()) } else { error })?;
-    Ok((file.finish(&name).map_err(unreadable)?, found))
+    Ok(Input { stamp: file.finish(&name).map_err(unreadable)?, found, title: title.into(), bytes })
 }
 
-fn render(cx: &Context, stamps: Vec<FileStamp>, flags: &Flags) -> Result<String, Error> {
-    let layout = match &flags.output {
-        Output::Export(name) => return Ok(export::download(cx, name)?.text),
-        Output::Report(ReportFormat::Text) => share::text,
-        Output::Report(ReportFormat::Json) => share::json,
-        Output::Report(ReportFormat::Html) => share::html,
+fn write(made: Made, inputs: &[Input], flags: &Flags) -> Result<(), Error> {
+    let records = |input: &Input| table::records(&input.title, input.bytes.as_slice(), &flags.settings);
+    let originals = || inputs.iter().map(records).collect();
+    if flags.is_workbook {
+        return print(&made.workbook(&originals)?.1);
+    }
+    let (artifact, remark) = made.text(&originals)?;
+    remark.iter().for_each(|remark| eprintln!("note: {remark} For a workbook, add --xlsx."));
+    print(artifact.text.as_bytes())
+}
+
+fn render(cx: &Context, layout: &ReportFormat, inputs: &[Input], flags: &Flags) -> Result<String, Error> {
+    let (layout, cx): (fn(&Snapshot) -> String, _) = match layout {
+        ReportFormat::Text => (share::text, cx.clone()),
+        ReportFormat::Json => (share::json, cx.shared()?),
+        ReportFormat::Html => (share::html, cx.shared()?),
     };
-    Ok(layout(&Snapshot::take(cx, stamps, &flags.tabs)))
+    Ok(layout(&Snapshot::take(&cx, inputs.iter().map(|input| input.stamp.clone()).collect(), &flags.tabs)))
 }
 
 /// A reader that stops early, such as `head`, is no fault.
-fn print(text: &str) -> Result<(), Error> {
-    match io::stdout().write_all(text.as_bytes()) {
+fn print(bytes: &[u8]) -> Result<(), Error> {
+    match io::stdout().write_all(bytes) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("The report cannot be written: {cause}.")))
         }

@@ -1,8 +1,6 @@
 //! CSV that is safe to open in a spreadsheet.
 
-use std::borrow::Cow;
-
-use super::Export;
+use super::{Export, Make};
 use crate::report::{self, Figure};
 use crate::view::{Table, Value};
 
@@ -10,25 +8,51 @@ pub(super) const EXPORTS: &[Export] = &[Export {
     name: "figures",
     file_name: "figures.csv",
     help: "Every scalar of the report",
-    make: |cx| Ok(figures(&report::figures(cx))),
+    make: Make::Text(|cx| Ok(figures(&report::figures(cx)))),
 }];
 
-/// Writes records as CSV. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
-pub fn csv<R: IntoIterator<Item: AsRef<str>>>(records: impl IntoIterator<Item = R>) -> String {
-    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
-    for record in records {
-        for cell in record {
-            writer.write_field(inert(cell.as_ref()).as_bytes()).expect("writing to memory cannot fail");
-        }
-        writer.write_record(None::<&[u8]>).expect("writing to memory cannot fail");
-    }
-    String::from_utf8(writer.into_inner().expect("writing to memory cannot fail")).expect("cells are text")
+/// CSV in the making. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
+pub(super) struct Csv {
+    writer: csv::Writer<Vec<u8>>,
+    pub guarded: u64,
 }
 
-fn inert(cell: &str) -> Cow<'_, str> {
-    let starts_formula =
-        cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    if starts_formula && cell.parse::<f64>().is_err() { format!("'{cell}").into() } else { cell.into() }
+impl Default for Csv {
+    fn default() -> Self {
+        Self { writer: csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()), guarded: 0 }
+    }
+}
+
+impl Csv {
+    pub fn push(&mut self, record: impl IntoIterator<Item: AsRef<str>>) {
+        record.into_iter().for_each(|cell| self.push_cell(cell.as_ref()));
+        self.writer.write_record(None::<&[u8]>).expect("writing to memory cannot fail");
+    }
+
+    fn push_cell(&mut self, cell: &str) {
+        let guarded = is_formula(cell).then(|| format!("'{cell}"));
+        self.guarded += u64::from(guarded.is_some());
+        self.writer.write_field(guarded.as_deref().unwrap_or(cell)).expect("writing to memory cannot fail");
+    }
+
+    pub fn finish(self) -> String {
+        String::from_utf8(self.writer.into_inner().expect("writing to memory cannot fail"))
+            .expect("cells are text")
+    }
+}
+
+pub fn csv<R: IntoIterator<Item: AsRef<str>>>(records: impl IntoIterator<Item = R>) -> String {
+    let mut csv = Csv::default();
+    records.into_iter().for_each(|record| csv.push(record));
+    csv.finish()
+}
+
+/// A number in any notation is none, and nor is a lone sign.
+fn is_formula(cell: &str) -> bool {
+    let bare = cell.trim();
+    let starts_one =
+        cell.starts_with(['\t', '\r']) || bare.len() > 1 && bare.starts_with(['=', '+', '-', '@']);
+    starts_one && bare.parse::<f64>().is_err() && !crate::table::is_value(bare)
 }
 
 /// The shortest text that reads back as the same number.

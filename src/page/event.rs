@@ -18,6 +18,8 @@ pub struct Loaded {
     pub name: String,
     /// For a snapshot, the size under which it withholds groups; 0 when it withholds none.
     pub snapshot_minimum: Option<u64>,
+    /// A saved map came with the files, so they get its results and no report.
+    pub has_map: bool,
     /// Tells files apart by their content.
     pub fingerprint: String,
 }

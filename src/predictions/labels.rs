@@ -12,7 +12,7 @@ use crate::stats::InOrder;
 use crate::table::{Column, Labels};
 
 /// What two spellings of one value have in common: letter case and Unicode form are set aside.
-pub(super) fn folded(label: &str) -> String {
+pub fn folded(label: &str) -> String {
     label.trim().nfc().collect::<String>().to_lowercase()
 }
 
@@ -23,7 +23,7 @@ pub(super) fn same(typed: &str, label: &str) -> bool {
 }
 
 /// Whether a label is one of the usual words for "it happened" or "it did not".
-pub(super) fn truth(label: &str) -> Option<bool> {
+pub fn truth(label: &str) -> Option<bool> {
     match folded(label).trim_end_matches('.') {
         "1" | "1.0" | "+1" | "true" | "t" | "yes" | "y" | "positive" | "pos" | "wahr" | "ja" | "vrai"
         | "oui" | "correct" => Some(true),

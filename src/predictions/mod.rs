@@ -23,10 +23,13 @@ use std::sync::Arc;
 pub use filter::{Offer, offers};
 pub use groups::{Grouping, MISSING_GROUP};
 pub use guess::{guess, guess_knowing, layouts};
+pub use labels::{folded, truth};
 pub use model::*;
-pub use read::{Accounting, Skipped};
+pub use read::{Accounting, LARGEST_LOGIT, Skipped};
 pub use rivals::{Pairing, Rivals};
+pub use roles::find as find_column;
 pub use roles::{FILE_COLUMN, Notice, PREDICTION_KEYS, Roles, abridged, quoted, reread, spanned};
+pub use rounding::{ROUNDING, sum_tolerance};
 pub use split::{Part, Side, Split, SplitSource};
 
 use crate::stats::Rows;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::stats::{Level, softmax};
+use crate::stats::{Level, finite_logits, softmax};
 use crate::table::Values;
 
 #[derive(Clone)]
@@ -129,13 +129,7 @@ impl ClassScores {
     /// Fills `out` with finite logits: as given, or ln p with p clipped at f64 epsilon.
     pub fn logits(&self, case: usize, out: &mut [f64]) {
         self.as_given(case, out);
-        if !self.are_logits {
-            out.iter_mut().for_each(|score| *score = score.max(f64::EPSILON).ln());
-        } else if out.contains(&f64::NEG_INFINITY) {
-            let finite = out.iter().copied().filter(|score| score.is_finite());
-            let floor = finite.fold(f64::INFINITY, f64::min) + f64::EPSILON.ln();
-            out.iter_mut().for_each(|score| *score = score.max(floor));
-        }
+        finite_logits(out, self.are_logits);
     }
 }
 

@@ -245,7 +245,7 @@ pub fn reread<V: ToString>(
 }
 
 /// The column of this name; failing that, the only one that differs from it just in letter case.
-pub(super) fn find<'t>(table: &'t Table, name: &str) -> Result<&'t Column, Error> {
+pub fn find<'t>(table: &'t Table, name: &str) -> Result<&'t Column, Error> {
     let columns = table.columns();
     let loosely = || {
         let wanted = name.nfc().collect::<String>().to_lowercase();

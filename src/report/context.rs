@@ -30,7 +30,11 @@ struct Entry {
 #[derive(Default)]
 pub(super) struct Cache(Mutex<Entries>);
 
-type Entries = FxHashMap<(Vec<Subject>, TypeId, String), Entry>;
+/// The last part of a key is the context's `least_rows` if the result depends on that, and otherwise 0.
+type Entries = FxHashMap<(Vec<Subject>, TypeId, String, u64), Entry>;
+
+/// Stands among the settings read for having asked for `least_rows`.
+const POOLING: &str = "(pooling)";
 
 impl Cache {
     /// The lock is never held while a section is computed.
@@ -66,6 +70,7 @@ pub struct Context {
     pub(super) parent: Option<Arc<Context>>,
     /// The settings that made these predictions, and so go into every result about them.
     origin: Reads,
+    least_rows: u64,
     settings: Arc<Settings>,
     cache: Arc<Cache>,
 }
@@ -74,8 +79,16 @@ impl Context {
     /// About the model that `primary` names.
     pub(super) fn new(predictions: Arc<Predictions>, settings: Settings, cache: Arc<Cache>) -> Self {
         let settings = Arc::new(settings);
-        Self { predictions, subject: Vec::new(), parent: None, origin: Reads::new(), settings, cache }
-            .primary()
+        Self {
+            predictions,
+            subject: Vec::new(),
+            parent: None,
+            origin: Reads::new(),
+            least_rows: 1,
+            settings,
+            cache,
+        }
+        .primary()
     }
 
     /// A context in which every section is about other predictions. They are cached like a section.
@@ -85,6 +98,17 @@ impl Context {
         let entry = child.entry(TypeId::of::<Predictions>(), "", &mut || Arc::new(make()));
         let made: &Maybe<Arc<Predictions>> = entry.value.downcast_ref().expect("it was stored just above");
         Ok(Self { predictions: made.clone()?, origin: entry.reads, ..child })
+    }
+
+    /// The fewest rows that a figure may stand on: 1, except in [`Context::shared`].
+    pub fn least_rows(&self) -> u64 {
+        self.raw(POOLING);
+        self.least_rows
+    }
+
+    pub(super) fn with_least_rows(&self, least_rows: u64) -> Self {
+        let parent = self.parent.as_ref().map(|parent| Arc::new(parent.with_least_rows(least_rows)));
+        Self { least_rows, parent, ..self.clone() }
     }
 
     pub fn get<K: Key>(&self, key: &K) -> K::Value {
@@ -123,8 +147,8 @@ impl Context {
         tag: &str,
         compute: &mut dyn FnMut() -> Arc<dyn Any + Send + Sync>,
     ) -> Entry {
-        let key = (self.subject.clone(), kind, tag.to_owned());
-        let kept = self.cache.entries().remove(&key);
+        let key = |least_rows: u64| (self.subject.clone(), kind, tag.to_owned(), least_rows);
+        let kept = [self.least_rows, 0].into_iter().find_map(|rows| self.cache.entries().remove(&key(rows)));
         let fresh =
             |entry: &Entry| entry.reads.iter().all(|(name, values)| self.settings.raw(name) == values);
         let entry = kept.filter(fresh).unwrap_or_else(|| {
@@ -133,7 +157,8 @@ impl Context {
             Entry { reads: COMPUTING.with_borrow_mut(Vec::pop).unwrap_or_default(), value }
         });
         note(|outer| outer.extend(entry.reads.clone()));
-        self.cache.entries().insert(key, entry.clone());
+        let least_rows = if entry.reads.contains_key(POOLING) { self.least_rows } else { 0 };
+        self.cache.entries().insert(key(least_rows), entry.clone());
         entry
     }
 }

@@ -13,6 +13,7 @@ pub mod uncertainty;
 mod context;
 mod figures;
 mod fix;
+mod pooling;
 mod scope;
 mod session;
 mod shared;
@@ -21,6 +22,7 @@ mod subject;
 pub use context::{Context, Section};
 pub use figures::{Figure, Figures, Scalar};
 pub use fix::{Deployment, Fix};
+pub use pooling::{Division, OTHER, Pools, WITH_OTHERS};
 pub use scope::{Facet, Scope};
 pub use session::Session;
 

@@ -46,6 +46,11 @@ impl Context {
         self.group_columns().iter().filter_map(|column| self.grouping(column).ok()).collect()
     }
 
+    /// The same with nothing pooled, for fits and tests. Their groups' names must not be shown.
+    pub(super) fn exact_groups(&self) -> Vec<Arc<Grouping>> {
+        self.group_columns().iter().filter_map(|column| self.exact_grouping(column).ok()).collect()
+    }
+
     fn group_columns(&self) -> Vec<String> {
         let given = self.get(&GROUP);
         if !given.is_empty() {
@@ -62,8 +67,19 @@ impl Context {
 
     /// Any column as groups, cut as the settings say. Fails for an unknown column or too many groups.
     pub fn grouping(&self, column: &str) -> Result<Arc<Grouping>, Error> {
+        let (exact, cx) = (self.exact_grouping(column)?, self.cases());
+        if !self.is_pooled() {
+            return Ok(exact);
+        }
+        let pooled = cx.cached(&format!("pooled {}", exact.column), || {
+            cx.exact_grouping(column).map(|exact| cx.pooled_throughout(&exact))
+        });
+        Result::clone(&pooled)
+    }
+
+    pub(super) fn exact_grouping(&self, column: &str) -> Result<Arc<Grouping>, Error> {
         let column = self.predictions.column_name(column)?;
-        let grouping = self.cases().cached(column, || {
+        let grouping = self.cases().cached(&format!("exact {column}"), || {
             let cuts =
                 self.get(&CUT).into_iter().rfind(|(name, _)| self.spelling(name).as_deref() == Some(column));
             self.cases().predictions.grouping(column, cuts.map(|(_, points)| points)).map(Arc::new)

@@ -6,6 +6,7 @@ pub mod calibration;
 pub mod columns;
 pub mod compare;
 pub mod conformal;
+pub mod export;
 pub mod general;
 pub mod key;
 pub mod monitoring;
@@ -35,6 +36,7 @@ pub const VOCABULARY: &[(&str, &[&dyn Spec])] = &[
     ("Conformal prediction", conformal::KEYS),
     ("Uncertainty", uncertainty::KEYS),
     ("Monitoring", monitoring::KEYS),
+    ("Sharing and exports", export::KEYS),
 ];
 
 pub fn spec(name: &str) -> Option<&'static dyn Spec> {

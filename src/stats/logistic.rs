@@ -13,6 +13,17 @@ pub fn logit(p: f64) -> f64 {
     (p / (1.0 - p)).ln()
 }
 
+/// Turns class scores into finite logits in place. A class with no chance gets the least that a probability shows.
+pub fn finite_logits(scores: &mut [f64], are_logits: bool) {
+    if !are_logits {
+        scores.iter_mut().for_each(|score| *score = score.max(f64::EPSILON).ln());
+    } else if scores.contains(&f64::NEG_INFINITY) {
+        let finite = scores.iter().copied().filter(|score| score.is_finite());
+        let floor = finite.fold(f64::INFINITY, f64::min) + f64::EPSILON.ln();
+        scores.iter_mut().for_each(|score| *score = score.max(floor));
+    }
+}
+
 /// Turns logits into probabilities in place, and returns ln Σ exp(logit).
 pub fn softmax(scores: &mut [f64]) -> f64 {
     let largest = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);

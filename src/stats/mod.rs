@@ -17,6 +17,7 @@ mod level;
 mod logistic;
 mod mean;
 mod order;
+pub mod pooling;
 pub mod random;
 pub mod rating;
 mod rows;
@@ -29,7 +30,7 @@ pub use difference::Difference;
 pub use estimate::{Defined, Estimate, Maybe, Undefined};
 pub use exponential::exp;
 pub use level::Level;
-pub use logistic::{complement, logit, sigmoid, softmax, top_label};
+pub use logistic::{complement, finite_logits, logit, sigmoid, softmax, top_label};
 pub use mean::{
     hoeffding_reach, independent_rows, mean, mean_with_interval, rate, rate_size, variance_of_sum,
 };

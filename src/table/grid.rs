@@ -10,6 +10,8 @@ use super::remarks::{Lines, Tally};
 use super::{Table, limits};
 use crate::Error;
 
+pub const TOO_MANY_FIELDS: &str = "more fields than the header";
+
 pub struct Grid {
     layout: Layout,
     fields: Vec<Field>,
@@ -200,7 +202,7 @@ impl Grid {
             .rposition(|name| !name.is_empty())
             .map_or(self.fields.len(), |at| at + 1);
         if cells.iter().skip(self.fields.len()).any(|text| !text.is_empty()) {
-            self.skipped.add("more fields than the header", line);
+            self.skipped.add(TOO_MANY_FIELDS, line);
             return false;
         }
         if cells.len() < named {

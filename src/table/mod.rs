@@ -22,8 +22,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
-pub use cell::MISSING_WORDS;
 pub use cell::date::iso_period;
+pub use cell::{MISSING_WORDS, PLACEHOLDERS, is_value};
 use column::Builder;
 pub use column::{Column, Element, Kind, Labels, Numbers};
 #[cfg(feature = "formats")]
@@ -32,7 +32,8 @@ pub use found::Found;
 pub use parts::PART_COLUMN;
 use remarks::Lines;
 pub use remarks::{Note, Problem};
-pub use source::{Failure, check_size, read};
+pub use source::{Failure, check_size, read, records};
+pub use text::Records;
 
 /// A column of numbers, shared and never copied.
 pub type Values = Arc<Vec<f64>>;
@@ -91,6 +92,16 @@ impl Table {
     /// The same for one cell, which a join may have brought from another file.
     pub fn place_of(&self, column: &Column, row: usize) -> String {
         column.lines.as_ref().and_then(|lines| lines.place(row)).unwrap_or_else(|| self.place(row))
+    }
+
+    /// The file and line of a cell, where the table was made from several files.
+    pub fn origin<'a>(&'a self, column: &'a Column, row: usize) -> Option<(&'a str, u64)> {
+        column.lines.as_deref().unwrap_or(&self.lines).origin(row)
+    }
+
+    /// Whether its rows are those of one file, with nothing stacked or joined.
+    pub fn is_of_one_file(&self) -> bool {
+        self.lines.origin(0).is_none() && self.columns.iter().all(|column| column.lines.is_none())
     }
 
     pub fn problems(&self) -> &[Problem] {

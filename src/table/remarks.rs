@@ -147,6 +147,12 @@ impl Lines {
         (line > 0).then(|| format!("line {line}{file}"))
     }
 
+    /// `None` while there is only one file.
+    pub fn origin(&self, row: usize) -> Option<(&str, u64)> {
+        let (file, line) = self.locate(row);
+        Some((self.files.get(file as usize)?, line))
+    }
+
     fn locate(&self, row: usize) -> (u32, u64) {
         let jump = self.jumps[self.jumps.partition_point(|jump| jump.row as usize <= row) - 1];
         (jump.file, jump.line + (row - jump.row as usize) as u64)

@@ -34,6 +34,17 @@ pub fn read(file: &str, mut source: impl Read, settings: &Settings) -> Result<Ve
     Ok(vec![Found::new(file, text::encoding::remark(text::delimited::read(window)?, encoding))])
 }
 
+/// The cells of delimited text as they were written. `None` for every other format.
+pub fn records(
+    file: &str,
+    mut source: impl Read,
+    settings: &Settings,
+) -> Result<Option<text::Records>, Error> {
+    let (Format::Text, mut bytes) = open(&mut source)? else { return Ok(None) };
+    let window = text::open(&mut bytes, text::encoding::chosen(settings))?;
+    (!text::is_json(&window.text)).then(|| text::Records::read(file, window)).transpose()
+}
+
 /// Refuses, from its first bytes and its size, a file that would have to be held whole and is too large.
 pub fn check_size(start: &[u8], size: u64) -> Result<(), Error> {
     match recognise(Box::new(start)) {

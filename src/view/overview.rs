@@ -46,13 +46,19 @@ pub(super) fn steps() -> Vec<Step> {
 
 fn panels(cx: &Context, depth: Depth) -> Vec<Piece> {
     let has_outcomes = cx.predictions.known > 0;
-    let of = |headline: fn(&Context, Depth) -> Headline| {
-        if has_outcomes { headline(cx, depth) } else { Headline::default() }
+    let of = |tab: Tab, headline: fn(&Context, Depth) -> Headline| {
+        if has_outcomes && !super::tabs::is_too_thin(cx, tab) {
+            headline(cx, depth)
+        } else {
+            Headline::default()
+        }
     };
-    let (events, numbers) = (of(calibration::headline), of(regression::headline));
-    let (groups, fix) = (of(subgroups::headline), of(recalibration::headline));
-    let (sets, drift) = (of(conformal::headline), of(monitoring::headline));
-    let compared = of(compare::headline).findings;
+    let (events, numbers) =
+        (of(Tab::Calibration, calibration::headline), of(Tab::Calibration, regression::headline));
+    let (groups, fix) =
+        (of(Tab::Subgroups, subgroups::headline), of(Tab::Recalibrate, recalibration::headline));
+    let (sets, drift) = (of(Tab::Conformal, conformal::headline), of(Tab::Monitor, monitoring::headline));
+    let compared = of(Tab::Compare, compare::headline).findings;
     let doubt = uncertainty::headline(cx, depth);
 
     let verdict = verdict(events.verdict.clone().or(numbers.verdict.clone()), groups.verdict.clone());

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Control, Download, Table, Tone, Value};
-use crate::chart::{Chart, Format};
+use crate::chart::{Chart, Format, MarkKind};
 
 /// What a step adds to a tab.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,7 +59,7 @@ pub enum Block {
     /// Side by side where they fit.
     Charts(Vec<Chart>),
     Table(Table),
-    /// A quiet remark or caveat. It must not quote figures of a small group: only findings are withheld.
+    /// A quiet remark or caveat. It must not quote figures of a small group.
     Note(String),
     Controls(Vec<Control>),
     Downloads(Vec<Download>),
@@ -74,7 +74,7 @@ pub struct Finding {
     /// What to do about it, or what it means.
     pub advice: String,
     pub actions: Vec<Action>,
-    /// The size of the smallest group it quotes, if any. Links withhold it under their minimum size.
+    /// The size of the smallest group it quotes, if any. A shared report drops it if that is too small.
     pub rows: Option<u64>,
 }
 
@@ -112,8 +112,9 @@ impl Panel {
         self.list(Block::Tiles, tiles)
     }
 
+    /// A chart with nothing but its frame and guides is left out.
     pub fn charts(self, charts: impl IntoIterator<Item = Chart>) -> Self {
-        self.list(Block::Charts, charts)
+        self.list(Block::Charts, charts.into_iter().filter(has_points))
     }
 
     pub fn table(self, table: Table) -> Self {
@@ -150,6 +151,11 @@ impl Panel {
         let items: Vec<T> = items.into_iter().collect();
         if items.is_empty() { self } else { self.block(block(items)) }
     }
+}
+
+fn has_points(chart: &Chart) -> bool {
+    let mut marks = chart.layers().flat_map(|(_, marks)| marks);
+    marks.any(|mark| !matches!(mark.kind, MarkKind::Level | MarkKind::Upright) && !mark.points.is_empty())
 }
 
 impl Finding {

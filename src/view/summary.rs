@@ -28,7 +28,7 @@ pub struct Summary {
     /// Every role in use, in one sentence.
     pub reading: String,
     /// Skipped rows, assumptions and other readings, some with one-click switches. Warnings should be
-    /// seen at once; neutral ones may be folded. They quote cells and lines, so links leave them out.
+    /// seen at once; neutral ones may be folded. A shared report has only those that quote no cell.
     pub notices: Vec<Finding>,
 }
 
@@ -66,7 +66,7 @@ impl Summary {
 
 pub fn summary(cx: &Context) -> Summary {
     let predictions = &cx.predictions;
-    let skipped = predictions.skipped.iter().map(skipped_notice);
+    let skipped = predictions.skipped.iter().map(|skipped| skipped_notice(cx, skipped));
     let assumed = predictions.roles.notices.iter().chain(&predictions.notices).map(assumption);
     let read = predictions.table.notes().iter().map(|note| {
         let finding = Finding::new(if note.is_warning { Tone::Warning } else { Tone::Neutral }, &note.text);
@@ -90,7 +90,12 @@ pub fn summary(cx: &Context) -> Summary {
         read: (rows != accounting.used).then(|| accounting.read()),
         kind: kind(predictions),
         reading: reading(cx),
-        notices: skipped.chain(assumed).chain(read).chain(merged).collect(),
+        notices: match cx.is_pooled() {
+            true => skipped
+                .chain(predictions.notices.iter().filter(|own| own.is_warning).map(assumption))
+                .collect(),
+            false => skipped.chain(assumed).chain(read).chain(merged).collect(),
+        },
     }
 }
 
@@ -181,13 +186,14 @@ fn source(roles: &Roles) -> String {
     listed(&named.collect::<Vec<_>>())
 }
 
-fn skipped_notice(skipped: &Skipped) -> Finding {
+fn skipped_notice(cx: &Context, skipped: &Skipped) -> Finding {
     let mut lines: Vec<String> = skipped.lines.iter().map(u64::to_string).collect();
     lines.extend((skipped.count > lines.len() as u64).then(|| "more".into()));
     let example = skipped.example.as_ref().map(|cell| format!(", such as “{cell}”")).unwrap_or_default();
     let place = format!("{} {}", if skipped.count == 1 { "line" } else { "lines" }, listed(&lines));
     let fate = if skipped.is_waiting { "waiting" } else { "skipped" };
-    let text = format!("{} {fate}: {}{example} ({place}).", counted(skipped.count, "row"), skipped.reason);
+    let evidence = if cx.is_pooled() { String::new() } else { format!("{example} ({place})") };
+    let text = format!("{} {fate}: {}{evidence}.", counted(skipped.count, "row"), skipped.reason);
     if skipped.is_waiting {
         Finding::new(Tone::Neutral, text)
             .advice("Rows that only lack an outcome are still scored in downloads.")

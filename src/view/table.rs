@@ -32,12 +32,9 @@ pub struct Heading {
 #[serde(default)]
 pub struct TableRow {
     pub cells: Vec<Value>,
-    /// How many of the user's rows it sums up. Links withhold it under their minimum size, so every
-    /// group, bin and window must give it.
+    /// How many of the user's rows it sums up. Every group, bin and window must give it, so that a
+    /// shared report can be checked for small ones.
     pub rows: Option<u64>,
-    /// For a group beside those of other columns: each of its columns, with its value. Links do not keep it.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub group: Vec<(String, String)>,
     /// What choosing the row does.
     pub action: Option<Action>,
     /// The row that is open, chosen or recommended.
@@ -141,10 +138,6 @@ impl TableRow {
 
     pub fn rows(self, rows: u64) -> Self {
         Self { rows: Some(rows), ..self }
-    }
-
-    pub fn group(self, group: Vec<(String, String)>) -> Self {
-        Self { group, ..self }
     }
 
     pub fn action(self, action: Action) -> Self {

@@ -105,6 +105,15 @@ pub fn tabs(cx: &Context, among: &[Tab], open: Option<Tab>) -> Vec<Tab> {
     among.iter().copied().filter(is_offered).collect()
 }
 
+/// Whether a shared report must leave a tab out.
+pub(super) fn is_too_thin(cx: &Context, tab: Tab) -> bool {
+    match tab {
+        Tab::Recalibrate | Tab::Conformal => cx.has_thin_split(),
+        Tab::Monitor => cx.has_thin_log(),
+        Tab::Overview | Tab::Compare | Tab::Calibration | Tab::Subgroups | Tab::Uncertainty => false,
+    }
+}
+
 pub fn steps(cx: &Context, tab: Tab) -> Result<Vec<Step>, Locked> {
     let is_numeric = cx.predictions.model.numeric().is_some();
     match tab {
@@ -114,6 +123,10 @@ pub fn steps(cx: &Context, tab: Tab) -> Result<Vec<Step>, Locked> {
             text: "This needs an outcome column, which says what really happened in each row.".into(),
             sample: Some("credit".into()),
             actions: Vec::new(),
+        }),
+        _ if is_too_thin(cx, tab) => Err(Locked {
+            text: "This compares parts of the rows, and one part is too small to be shared.".into(),
+            ..Locked::default()
         }),
         Tab::Calibration if is_numeric => regression::steps(cx),
         Tab::Calibration => calibration::steps(cx),

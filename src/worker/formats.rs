@@ -11,6 +11,8 @@ mod wire;
 
 use plumbline::table::{self, Failure};
 
+const APPLIES_MAPS: bool = true;
+
 fn main() {
     let service = service::Service::new(|name, source, settings| {
         table::read_any(name, source, settings).map_err(Failure::Refused)

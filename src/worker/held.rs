@@ -7,11 +7,12 @@ use std::rc::Rc;
 use itertools::Itertools;
 use js_sys::{Array, Uint8Array};
 use plumbline::Error;
+use plumbline::export::apply::{self, Application};
 use plumbline::export::share::{self, FileStamp, Snapshot, Source};
 use plumbline::report::{Context, Session};
 use plumbline::settings::Settings;
 use plumbline::settings::reading::ENCODING;
-use plumbline::table::{self, Failure, Found};
+use plumbline::table::{self, Failure, Found, Records};
 use web_sys::File;
 
 use super::protocol::{Content, Handle, Loaded, Pairs, Reply, Stage};
@@ -36,6 +37,8 @@ pub struct Rows {
     session: RefCell<Option<(Vec<String>, Session)>>,
     read: Reader,
     files: Vec<Handle>,
+    /// A saved map that came with the files. It is applied to them, and there is no report.
+    pub map: Option<String>,
     /// Hashing takes as long as reading, so it waits until something is shared.
     stamps: OnceCell<Vec<FileStamp>>,
     /// The latest snapshot and its settings: the Share dialog packs it again at every click.
@@ -44,7 +47,7 @@ pub struct Rows {
 
 impl Held {
     pub fn load(content: Content, read: Reader, send: &dyn Fn(Reply)) -> Result<Self, Failure> {
-        let files = match content {
+        let mut files = match content {
             Content::Report(packed) => {
                 return Ok(Self::Snapshot(Rc::new(share::open_report(&packed).map_err(Failure::Refused)?)));
             }
@@ -58,6 +61,10 @@ impl Held {
         if let Some(snapshot) = saved_report(&files).map_err(Failure::Refused)? {
             return Ok(Self::Snapshot(Rc::new(snapshot)));
         }
+        let map = take_saved_map(&mut files)?;
+        if map.is_some() && !crate::APPLIES_MAPS {
+            return Err(Failure::NeedsHeavyReader);
+        }
         for Handle(file) in &files {
             table::check_size(&start(file, HEAD_BYTES)?, file.size() as u64)?;
         }
@@ -70,6 +77,7 @@ impl Held {
             session: session.into(),
             read,
             files,
+            map,
             stamps: OnceCell::new(),
             taken: RefCell::default(),
         })))
@@ -80,11 +88,13 @@ impl Held {
             Self::Rows(rows) => Loaded {
                 name: rows.files.iter().map(|file| file.0.name()).join(", "),
                 snapshot_minimum: None,
+                has_map: rows.map.is_some(),
                 fingerprint,
             },
             Self::Snapshot(snapshot) => Loaded {
                 name: snapshot.files.iter().map(|file| &file.name).join(", "),
                 snapshot_minimum: Some(snapshot.minimum),
+                has_map: false,
                 fingerprint,
             },
         }
@@ -100,8 +110,27 @@ impl Held {
 
 impl Rows {
     pub fn context(&self, settings: &Pairs, send: &dyn Fn(Reply)) -> Result<Context, Error> {
+        if self.map.is_some() {
+            return Err(Error::new(
+                "These rows came with a saved map. For a report, open them on their own.",
+            ));
+        }
         let settings = Settings::from_pairs(settings.iter().cloned())?;
         self.with_session(&settings, send, |session| session.context(&settings))?
+    }
+
+    /// `None` unless a saved map came with the files.
+    pub fn application(&self, settings: &Pairs, send: &dyn Fn(Reply)) -> Result<Option<Application>, Error> {
+        let (true, Some(map)) = (crate::APPLIES_MAPS, &self.map) else { return Ok(None) };
+        let settings = Settings::from_pairs(settings.iter().cloned())?;
+        let table = self.with_session(&settings, send, |session| session.table(&settings))??;
+        Application::new(map, table, &settings).map(Some)
+    }
+
+    /// The files' cells as they were written.
+    pub fn originals(&self, settings: &Pairs, send: &dyn Fn(Reply)) -> Result<Vec<Option<Records>>, Error> {
+        let settings = Settings::from_pairs(settings.iter().cloned())?;
+        stream(&self.files, "Reading", send, &|file, bytes| table::records(&file.name(), bytes, &settings))
     }
 
     /// Reads the files again first, if the encoding has changed.
@@ -191,6 +220,23 @@ fn saved_report(files: &[Handle]) -> Result<Option<Snapshot>, Error> {
         }
         _ => Ok(None),
     }
+}
+
+fn take_saved_map(files: &mut Vec<Handle>) -> Result<Option<String>, Error> {
+    let (mut maps, mut others) = (Vec::new(), Vec::new());
+    for Handle(file) in files.drain(..) {
+        match file.size() <= apply::LARGEST_MAP as f64 && apply::is_saved_map(&start(&file, HEAD_BYTES)?) {
+            true => maps.push(String::from_utf8_lossy(&start(&file, file.size())?).into_owned()),
+            false => others.push(Handle(file)),
+        }
+    }
+    if maps.len() > 1 || !maps.is_empty() && others.is_empty() {
+        return Err(Error::new(
+            "To apply a saved map, open it together with the predictions: one map, and their file.",
+        ));
+    }
+    *files = others;
+    Ok(maps.pop())
 }
 
 fn start(file: &File, length: f64) -> Result<Vec<u8>, Error> {

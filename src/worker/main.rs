@@ -9,6 +9,9 @@ mod service;
 mod slices;
 mod wire;
 
+/// That code would add to the first download, so a saved map goes to the other worker.
+const APPLIES_MAPS: bool = false;
+
 fn main() {
     let service =
         service::Service::new(|name, source, settings| plumbline::table::read(name, source, settings));

@@ -53,6 +53,8 @@ pub enum Job {
 pub enum Saving {
     /// By its name in `export::exports`.
     Export(String),
+    /// A download of rows as xlsx.
+    Workbook(String),
     Html,
     Json,
 }
@@ -70,7 +72,8 @@ pub enum Reply {
     MoreRows(String, Vec<TableRow>),
     Panels(Vec<Panel>),
     Facet(Facet),
-    File(Handle),
+    /// With a remark if any cell is not as the user's file has it.
+    File(Handle, Option<String>),
     /// For the page to write as HTML under this file name, since it already holds the code that draws charts.
     Unwritten(String, Box<Snapshot>),
     Figures(Vec<FigureLine>),

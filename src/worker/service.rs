@@ -5,7 +5,8 @@ use std::path::Path;
 use std::rc::Rc;
 
 use plumbline::Error;
-use plumbline::export::{self, Artifact, share, share::Draft, share::Snapshot, share::Source};
+use plumbline::export::apply::Application;
+use plumbline::export::{self, Artifact, Made, share, share::Draft, share::Snapshot, share::Source};
 use plumbline::report::{self, Context, Figure};
 use plumbline::settings::Settings;
 use plumbline::table::Failure;
@@ -110,7 +111,10 @@ impl Service {
                 }
             }
             Job::Show(settings, tab) => match held()? {
-                Held::Rows(rows) => return show(&rows.context(&settings, turn.send)?, tab, turn).await,
+                Held::Rows(rows) => match rows.application(&settings, turn.send)? {
+                    Some(application) => show_applied(&application, turn),
+                    None => return show(&rows.context(&settings, turn.send)?, tab, turn).await,
+                },
                 Held::Snapshot(snapshot) => replay(snapshot, tab, turn),
             },
             Job::Columns(settings) => {
@@ -134,8 +138,8 @@ impl Service {
                 Reply::Figures(figures.into_iter().map(figure_line).collect())
             }
             Job::PackReport(settings, sharing) => {
-                let shared = snapshot(held()?, &settings, turn).await?.for_link(&sharing);
-                Reply::Packed(Source::report(&shared)?, share::reveals(&shared))
+                let shared = snapshot(held()?, &settings, turn).await?.for_link(&sharing)?;
+                Reply::Packed(Source::report(&shared)?, share::reveals(&shared, held()?.rows().is_err()))
             }
             Job::PackData => Reply::Packed(
                 held()?.rows()?.pack()?,
@@ -180,20 +184,47 @@ fn replay(snapshot: &Snapshot, tab: Tab, turn: &Turn) -> Reply {
     turn.deliver(&open.iter().flat_map(|view| &view.panels).cloned().map(Piece::from).collect::<Vec<_>>())
 }
 
+fn show_applied(application: &Application, turn: &Turn) -> Reply {
+    let (summary, tab) = (application.summary(), Tab::Recalibrate);
+    let panel = application.panel(&summary);
+    (turn.send)(Reply::Outline(Outline { summary, tabs: vec![(tab, None)], tab }));
+    turn.deliver(&[panel.into()])
+}
+
 async fn save(held: &Held, settings: &Pairs, saving: Saving, turn: &Turn<'_>) -> Result<Reply, Halt> {
-    if let Saving::Export(name) = saving {
-        let Artifact { file_name, text } =
-            export::download(&held.rows()?.context(settings, turn.send)?, &name)?;
-        let text = if file_name.ends_with(".csv") { export::spreadsheet::for_excel(text) } else { text };
-        return Ok(Reply::File(held::file(&file_name, text.as_bytes())));
+    if let Saving::Export(name) | Saving::Workbook(name) = &saving {
+        return Ok(download(held.rows()?, settings, (name, matches!(saving, Saving::Workbook(_))), turn)?);
     }
     let snapshot = snapshot(held, settings, turn).await?;
     let stem = snapshot.files.first().and_then(|file| Path::new(&file.name).file_prefix()?.to_str());
     let name = |extension: &str| format!("{}-report.{extension}", stem.unwrap_or("plumbline"));
     Ok(match saving {
         Saving::Html => Reply::Unwritten(name("html"), Box::new(Snapshot::clone(&snapshot))),
-        _ => Reply::File(held::file(&name("json"), share::json(&snapshot).as_bytes())),
+        _ => Reply::File(held::file(&name("json"), share::json(&snapshot).as_bytes()), None),
     })
+}
+
+fn download(
+    rows: &Rows,
+    settings: &Pairs,
+    (name, is_workbook): (&str, bool),
+    turn: &Turn,
+) -> Result<Reply, Error> {
+    let write = |made: Made| {
+        let originals = || rows.originals(settings, turn.send);
+        if is_workbook {
+            return made
+                .workbook(&originals)
+                .map(|(name, bytes)| Reply::File(held::file(&name, &bytes), None));
+        }
+        let (Artifact { file_name, text }, remark) = made.text(&originals)?;
+        let text = if file_name.ends_with(".csv") { export::spreadsheet::for_excel(text) } else { text };
+        Ok(Reply::File(held::file(&file_name, text.as_bytes()), remark))
+    };
+    match rows.application(settings, turn.send)? {
+        Some(application) => write(application.rows()),
+        None => write(export::make(&rows.context(settings, turn.send)?, name)?),
+    }
 }
 
 async fn snapshot(held: &Held, settings: &Pairs, turn: &Turn<'_>) -> Result<Rc<Snapshot>, Halt> {
@@ -207,7 +238,7 @@ async fn take_snapshot(rows: &Rows, settings: &Pairs, turn: &Turn<'_>) -> Result
     if let Some((_, snapshot)) = rows.taken.borrow().as_ref().filter(|(then, _)| then == settings) {
         return Ok(Rc::clone(snapshot));
     }
-    let cx = rows.context(settings, turn.send)?;
+    let cx = rows.context(settings, turn.send)?.shared()?;
     let mut draft = Draft::new(&cx, Tab::VARIANTS);
     while let Some(stage) = draft.next_stage() {
         (turn.send)(Reply::Stage(stage));

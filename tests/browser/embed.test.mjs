@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { predictions } from "./sharing-support.mjs";
+import { fragmentOf, predictions, preview } from "./sharing-support.mjs";
 import { complete, openTab, pick, serve, state, useSite } from "./support.mjs";
 
 const rig = useSite();
@@ -132,6 +132,20 @@ test("the element works from an inlined script, once it is told the site", async
   const page = await host(t, `<meta charset="utf-8"><script>${script}</script>${elements.join("")}`);
   assert.equal(rowsIn(await page.$eval("plumbline-report", (/** @type {any} */ report) => report.update())), 600);
   assert.match(await page.locator("plumbline-report").nth(1).getByRole("alert").textContent(), /site="https/);
+});
+
+test("an embed of one chart carries nothing else", async (t) => {
+  const teacher = await rig.open(t, "#tab=calibration");
+  await pick(teacher, "loans.csv", predictions());
+  await complete(teacher);
+  await teacher.getByRole("button", { name: "Embed", exact: true }).click();
+  await teacher.getByRole("dialog").getByLabel("Show", { exact: true }).selectOption("reliability");
+  await teacher.locator('iframe.preview[src*="chart=reliability"]').waitFor();
+  const [report] = fragmentOf((await preview(teacher)).url()).match(/report=[^&]+/);
+  const reader = await rig.open(t, `#${report}`);
+  await complete(reader);
+  assert.equal(await reader.locator("figure.chart").count(), 1);
+  assert.equal(await reader.locator("#tab :is(.finding, .tile, table)").count(), 0);
 });
 
 test("a link to a hosted file opens through the outer page, and survives a reload", async (t) => {

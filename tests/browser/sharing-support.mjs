@@ -1,6 +1,7 @@
 // What the sharing, embedding and hosting tests have in common.
 
 import { readdirSync } from "node:fs";
+import { complete } from "./support.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -34,6 +35,22 @@ export async function share(page, choose = async () => {}) {
   return link;
 }
 
+/** @param {import("playwright-core").Locator} dialog */
+export function everything(dialog) {
+  return dialog.getByRole("button", { name: "Everything" }).click();
+}
+
+/**
+ * The page inside a dialog's preview, once it is drawn.
+ * @param {Page} page
+ */
+export async function preview(page) {
+  await page.locator(".outcome:not([inert])").waitFor();
+  const frame = await (await page.locator("iframe.preview").elementHandle()).contentFrame();
+  await complete(frame);
+  return frame;
+}
+
 /** @param {string} link */
 export function fragmentOf(link) {
   return new URL(link).hash;
@@ -41,7 +58,7 @@ export function fragmentOf(link) {
 
 /**
  * What the open tab's unfolded panels say.
- * @param {Page} page
+ * @param {Page | import("playwright-core").Frame} page
  */
 export function panels(page) {
   return page.$$eval("#tab section.panel", (panels) =>
@@ -52,7 +69,6 @@ export function panels(page) {
         title: texts(":scope > :is(h2, h3)").join(),
         statements: texts(".finding > p, .tile dd"),
         rows: texts("tbody tr"),
-        withholds: panel.textContent.includes("This link withholds"),
       };
     }),
   );

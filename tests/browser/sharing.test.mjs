@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { SAMPLES, exportAs, fragmentOf, panels, predictions, share } from "./sharing-support.mjs";
+import { SAMPLES, everything, exportAs, fragmentOf, panels, predictions, preview, share } from "./sharing-support.mjs";
 import { complete, download, openTab, pick, state, useSite } from "./support.mjs";
 
 const rig = useSite();
@@ -21,7 +21,17 @@ async function withFile(t, fragment = "", csv = predictions()) {
 for (const sample of SAMPLES) {
   test(`a link to ${sample} gives a fresh profile the same findings and figures`, async (t) => {
     const live = await opened(t, `#sample=${sample}`);
-    const copy = await opened(t, fragmentOf(await share(live)));
+    const short = await share(live);
+    assert.ok(short.length < 4000, `${short.length} characters`);
+    const verdict = async (page) => (await panels(page))[0].statements[0];
+    assert.equal(await verdict(await opened(t, fragmentOf(short))), await verdict(live));
+
+    // With nothing pooled, the reader's page is the sender's.
+    const whole = await share(live, async (dialog) => {
+      await dialog.getByLabel("Smallest group shown").fill("1");
+      await everything(dialog);
+    });
+    const copy = await opened(t, fragmentOf(whole));
     await copy.getByText("made by whoever sent it").waitFor();
     const tabs = await live.locator("[role=tab]:not(.locked)").allTextContents();
     for (const tab of tabs) {
@@ -30,15 +40,68 @@ for (const sample of SAMPLES) {
       assert.ok(copies.flatMap((panel) => panel.statements).length > 0, tab);
       for (const panel of copies) {
         const original = originals.find(({ id }) => id === panel.id);
-        if (!panel.withholds) assert.deepEqual(panel, original, tab);
-        for (const statement of panel.statements) assert.ok(original.statements.includes(statement), statement);
+        assert.deepEqual(panel, original, tab);
       }
     }
   });
 }
 
+test("the dialog shows the reader's page, which keeps the failing group and not the tiny one", async (t) => {
+  const live = await withFile(t, "#group=region", `${predictions()}\n0.9,0,Lundy\n0.9,0,Lundy\n0.9,0,Lundy`);
+  const link = await share(live, async (dialog) => {
+    await everything(dialog);
+    await dialog.getByText("Pooled with others for that: the small groups of “region”").waitFor();
+    assert.match((await panels(await preview(live)))[0].statements[0], /north/);
+  });
+  const copy = await opened(t, fragmentOf(link));
+  await Promise.all([openTab(live, "Subgroups"), openTab(copy, "Subgroups")]);
+  assert.match(await live.locator("main").textContent(), /Lundy/);
+  assert.doesNotMatch(await copy.locator("main").textContent(), /Lundy/);
+  for (const format of ["Report as JSON", "Report as HTML"]) {
+    const text = (await download(live, () => exportAs(live, format))).bytes.toString();
+    assert.ok(text.includes("north") && !text.includes("Lundy"), format);
+  }
+
+  const again = await share(copy, async (dialog) => {
+    await everything(dialog);
+    await dialog.getByText("passed on as it is").waitFor();
+  });
+  const third = await opened(t, fragmentOf(again));
+  assert.deepEqual(await panels(third), await panels(copy));
+});
+
+test("a file too small to pool is told so, and offered a live link", async (t) => {
+  const live = await withFile(t, "", predictions().split("\n").slice(0, 13).join("\n"));
+  await live.getByRole("button", { name: "Share", exact: true }).click();
+  await live.getByRole("dialog").getByText("too few rows to share").waitFor();
+  assert.equal(await live.getByLabel("Report link").count(), 0);
+  await live.getByRole("button", { name: "Make a live link instead" }).click();
+  assert.match(await live.getByLabel("Report link").inputValue(), /#data=/);
+});
+
+test("a saved map and new rows with no outcomes give the corrected rows", async (t) => {
+  const live = await withFile(t, "#tab=recalibrate&recalibrate=platt");
+  await live.getByRole("button", { name: "JSON", exact: true }).click();
+  const map = await download(live, () => live.getByRole("button", { name: "Download", exact: true }).click());
+  const { slope, intercept } = JSON.parse(map.bytes.toString()).parameters;
+
+  const page = await rig.open(t);
+  const rows = { name: "new.csv", mimeType: "text/csv", buffer: Buffer.from("id,probability\n007,0.50\n=1+1,oops\n") };
+  await page.setInputFiles("input[type=file]", [rows, { name: map.name, mimeType: "application/json", buffer: map.bytes }]);
+  await page.getByText("The saved map has corrected 1 row.", { exact: true }).waitFor();
+  const saved = await download(page, () => page.getByRole("button", { name: "Corrected rows" }).click());
+  const [, first, second] = saved.bytes.toString().split(/\r?\n/).map((line) => line.split(","));
+  assert.deepEqual([first.slice(0, 2), second.slice(0, 3)], [["007", "0.50"], ["'=1+1", "oops", ""]]);
+  assert.ok(slope > 0 && Math.abs(Number(first[2]) - 1 / (1 + Math.exp(-intercept))) < 1e-12, first[2]);
+
+  await page.getByText("1 cell that a spreadsheet would run as a formula").waitFor();
+  const workbook = await download(page, () => page.getByRole("button", { name: "Download as a workbook" }).click());
+  assert.match(workbook.name, /\.xlsx$/);
+  assert.equal(workbook.bytes.subarray(0, 2).toString(), "PK");
+});
+
 test("a snapshot sorts and reads out, has no controls, and comes alive with its file", async (t) => {
-  const link = await share(await withFile(t, "#bins=4&tab=subgroups"));
+  const link = await share(await withFile(t, "#bins=4&tab=subgroups"), everything);
   const page = await opened(t, fragmentOf(link));
   assert.equal(await page.locator("#tab .control").count(), 0);
 
@@ -113,7 +176,7 @@ test("a hostile column and group name stay text in every output", async (t) => {
   const column = `<img src=x onerror="document.title='run'">`;
   const group = `=1+1</text></script><img src=x>`;
   const live = await withFile(t, "#tab=subgroups", predictions({ column, groups: [group, "south", "west"] }));
-  const copy = await opened(t, fragmentOf(await share(live)));
+  const copy = await opened(t, fragmentOf(await share(live, everything)));
   const html = await download(live, () => exportAs(live, "Report as HTML"));
   const paper = await live.context().newPage();
   await paper.setContent(html.bytes.toString());

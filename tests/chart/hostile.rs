@@ -26,7 +26,6 @@ fn marks() -> impl Strategy<Value = Vec<Mark>> {
     let maybe = || prop::option::of(number());
     let parts = (number(), number(), prop::option::of((number(), number())), maybe(), maybe(), any::<bool>());
     let point = parts.prop_map(|(x, y, interval, width, value, after_gap)| Point {
-        group: Vec::new(),
         x,
         y,
         interval,

@@ -78,3 +78,8 @@ pub fn panels(cx: &Context, tab: Tab) -> Vec<Panel> {
 pub fn words(cx: &Context, tab: Tab) -> String {
     format!("{:?}", panels(cx, tab))
 }
+
+/// A Python with the packages of `tests/recalibration/requirements.txt`, which `scripts/test` installs.
+pub fn python() -> std::process::Command {
+    std::process::Command::new(std::env::var("PLUMBLINE_PYTHON").unwrap_or("python3".into()))
+}

@@ -77,7 +77,7 @@ fn abstention_comes_after_the_fix_and_its_download_holds_that_fix() {
         let p: f64 = line.split(',').next().unwrap().parse().unwrap();
         let confidence = sigmoid((slope * (p / (1.0 - p)).ln() + intercept).abs());
         assert!(
-            line.ends_with('1') == (confidence < threshold) || (confidence - threshold).abs() < 1e-9,
+            line.ends_with("1,") == (confidence < threshold) || (confidence - threshold).abs() < 1e-9,
             "{line}"
         );
     }

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 use plumbline::Figure;
-use plumbline::export::share::{Sharing, Snapshot, from_json, json};
+use plumbline::export::share::Snapshot;
 use plumbline::report::{self, Context};
 use plumbline::stats::sigmoid;
 use plumbline::view::samples::SAMPLES;
-use plumbline::view::{self, Block, Tab};
+use plumbline::view::{Block, Tab};
 use strum::VariantArray;
 
-use crate::common::{context, panels, sample, session, settings, value};
+use crate::common::{context, sample, session, settings, value};
 use crate::files::{COLUMNS, KINDS, champion_and_challenger, event, normal, simulated, with};
 
 #[track_caller]
@@ -139,10 +139,9 @@ fn a_warm_cache_gives_what_a_fresh_one_does() {
     }
 }
 
-/// The names in the table of groups, once it is in a link.
-fn groups_shared(snapshot: &Snapshot) -> Vec<String> {
-    let shared = snapshot.for_link(&Sharing::default());
-    assert!(!json(&shared).contains("\"group\":"), "a link keeps no groups");
+/// The names in the table of groups, once it is shared.
+fn groups_shared(cx: &plumbline::report::Context) -> Vec<String> {
+    let shared = Snapshot::take(&cx.shared().unwrap(), Vec::new(), Tab::VARIANTS);
     let tables =
         shared.blocks().filter_map(|block| if let Block::Table(table) = block { Some(table) } else { None });
     let rows = tables.filter(|table| table.id == "groups").flat_map(|table| &table.rows);
@@ -171,20 +170,6 @@ fn a_small_group_of_missing_values_cannot_be_worked_out_from_a_link() {
     });
     let given =
         [("probability", "p"), ("outcome", "y"), ("group", "sex"), ("group", "region"), ("intersect", "1")];
-    let snapshot = Snapshot::take(&context(&csv, &given), Vec::new(), Tab::VARIANTS);
-    assert_eq!(groups_shared(&snapshot), ["region south", "sex = m"]);
-    assert_eq!(groups_shared(&from_json(&json(&snapshot)).unwrap()), ["region south", "sex = m"]);
-    // A report file that does not say which rows add up gives none of them.
-    assert_eq!(groups_shared(&Snapshot { has_groups: false, ..snapshot }), [""; 0]);
-}
-
-#[test]
-fn a_panel_computed_alone_is_the_one_in_its_tab() {
-    let csv = champion_and_challenger(800, 2.0, true);
-    let cx = context(&csv, &COLUMNS);
-    for &tab in Tab::VARIANTS {
-        for whole in panels(&cx, tab) {
-            assert_eq!(view::panel(&context(&csv, &COLUMNS), tab, &whole.id).unwrap().on_screen(), &whole);
-        }
-    }
+    let shown = ["region north (with others)", "region south", "sex = m", "sex f (with others)"];
+    assert_eq!(groups_shared(&context(&csv, &given)), shown);
 }

@@ -17,7 +17,9 @@ fn assert_defined(cx: &Context) {
     for figure in report::figures(cx) {
         assert!(!figure.note.contains("too large to compute"), "{figure:?}");
     }
-    for made in export::exports().filter_map(|export| (export.make)(cx).ok()) {
+    for made in export::exports()
+        .filter_map(|export| plumbline::export::download(cx, export.name).map(|artifact| artifact.text).ok())
+    {
         assert!(!made.contains("NaN"), "{made}");
     }
 }

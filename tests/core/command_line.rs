@@ -38,10 +38,10 @@ fn results_go_to_standard_output_and_problems_to_standard_error() {
 fn the_report_comes_as_text_json_or_html() {
     let text = run(LOANS, "--tab calibration").out;
     assert!(text.starts_with("loans.csv\n2 rows used, 1 skipped") && !text.contains("OVERVIEW"), "{text}");
-    let report = from_json(&run(LOANS, "--format json").out).unwrap();
+    let report = from_json(&run(LOANS, "--format json --smallest-group 1").out).unwrap();
     // From sha256sum.
     assert_eq!(report.files[0].sha256, "46adf95287b0fba35eb70bea1a12df2a1d49c175b87b9d4ec48046a9e75da21e");
-    assert!(run(LOANS, "--format html").out.contains(&report.files[0].sha256));
+    assert!(run(LOANS, "--format html --smallest-group 1").out.contains(&report.files[0].sha256));
 }
 
 #[test]
@@ -53,6 +53,9 @@ fn unusable_input_or_flags_exit_with_2_and_print_no_report() {
         (LOANS, "--colour red", "--colour"),
         (LOANS, "missing.csv", "missing.csv cannot be read"),
         (LOANS, "--gate warning", "time"),
+        (LOANS, "--format json", "--smallest-group 1"),
+        (LOANS, "--format html", "too few rows to share"),
+        (LOANS, "--xlsx", "--export of rows"),
     ];
     for (csv, flags, words) in cases {
         let run = run(csv, flags);
@@ -72,4 +75,26 @@ fn a_cell_cannot_send_escape_sequences_to_the_terminal() {
     let run = run(&format!("p,y,g\n{}\u{1b}[2J,1,a\n", ".2,0,\u{1b}[31m\n.8,1,b\n".repeat(30)), "");
     assert_eq!(run.status, 0);
     assert!(!run.out.contains('\u{1b}') && !run.err.contains('\u{1b}'));
+}
+
+#[test]
+fn a_saved_map_corrects_rows_that_have_no_outcome() {
+    let folder = tempfile::tempdir().unwrap();
+    let map = folder.path().join("map.json");
+    let fitted = run(
+        &format!("p,y\n{}", "0.25,1\n0.5,1\n0.5,0\n".repeat(40)),
+        "--recalibrate shift --export map-json",
+    );
+    std::fs::write(&map, &fitted.out).unwrap();
+    let shift = serde_json::from_str::<serde_json::Value>(&fitted.out).unwrap()["parameters"]["shift"]
+        .as_f64()
+        .unwrap();
+    let run = run("id,p\n007,0.50\n=1,NA\n", &format!("--apply {}", map.display()));
+    let wanted = format!("007,0.50,{},\n'=1,NA,,\"a score is missing, or is not a number\"\n", 0.5 + shift);
+    assert_eq!(run.out, format!("id,p,recalibrated_probability,plumbline_note\n{wanted}"), "{}", run.err);
+    assert!(
+        run.err.contains("No result for 1 row") && run.err.contains("1 cell that a spreadsheet"),
+        "{}",
+        run.err
+    );
 }

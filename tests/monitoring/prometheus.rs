@@ -89,3 +89,20 @@ fn promtool_shows_each_alert_firing() {
     let watched = format!("g={ODD_NAME}");
     assert_firing(&awkward(840, &[("watch", &watched)]), &watched, &both("warning"));
 }
+
+#[test]
+fn metrics_pool_the_small_groups_of_their_window() {
+    let line = |row: u32| {
+        let group = if row == 299 { "Lundy" } else { ["a", "b", "b"][row as usize % 3] };
+        format!("0.5,{},2026-03-0{},{group}", row % 2, 1 + row / 100)
+    };
+    let csv = format!("p,y,day,g\n{}", (0..300).map(line).join("\n"));
+    let rows = |more: &[(&str, &str)]| {
+        let given =
+            [&[("probability", "p"), ("outcome", "y"), ("group", "g"), ("window", "day")], more].concat();
+        let metrics = export(&context(&csv, &given), "prometheus");
+        metrics.lines().filter_map(|line| line.strip_prefix("plumbline_rows{model=\"p\",group=")).join("; ")
+    };
+    assert_eq!(rows(&[]), r#""all"} 100; "g=a (with others)"} 34; "g=b"} 66"#);
+    assert!(rows(&[("smallest-group", "1")]).contains(r#""g=Lundy"} 1"#));
+}

@@ -165,8 +165,7 @@ impl Browser {
         let event = match (std::mem::replace(&mut worker.is_loaded, true), worker.script.pop_front()) {
             (false, _) if worker.file == UNREADABLE => Event::Loaded(data, Err(Error::new("No table."))),
             (false, _) => {
-                let loaded =
-                    Loaded { name: name.into(), snapshot_minimum: None, fingerprint: content.into() };
+                let loaded = Loaded { name: name.into(), fingerprint: content.into(), ..Loaded::default() };
                 Event::Loaded(data, Ok((loaded, Provenance::NotAsked)))
             }
             (true, Some((ticket, news))) => Event::Heard(data, ticket, news),

@@ -6,6 +6,7 @@ mod common;
 #[path = "../calibration/files.rs"]
 mod files;
 
+mod apply;
 mod choosing;
 mod exports;
 mod groups;

@@ -12,17 +12,13 @@ pub fn snapshot_of(panel: Panel) -> Snapshot {
         seed: "1".into(),
         summary: Summary { rows: 1000, kind: "binary".into(), ..Summary::default() },
         tabs: vec![TabView { tab: Tab::Overview, panels: vec![panel], locked: None }],
-        has_groups: true,
         ..Snapshot::default()
     }
 }
 
-pub fn group_table(groups: &[(&str, u64)]) -> Table {
+fn group_table(groups: &[(&str, u64)]) -> Table {
     let headings = [Heading::text("Group"), Heading::number("Rows", Format::Count)];
-    let row = |(name, rows): &(&str, u64)| {
-        let group = name.split_once(' ').map(|(column, value)| (column.into(), value.into()));
-        TableRow::new([Value::text(*name), Value::of(*rows)]).rows(*rows).group(group.into_iter().collect())
-    };
+    let row = |(name, rows): &(&str, u64)| TableRow::new([Value::text(*name), Value::of(*rows)]).rows(*rows);
     Table::new("groups", "Groups", headings, groups.iter().map(row))
 }
 
@@ -41,14 +37,13 @@ pub fn small_report() -> Snapshot {
         Tile::new("Best fix", Value::text(""), Format::Number),
     ];
     let panel = Panel::new("overview", "").finding(Finding::new(Tone::Good, "Well calibrated overall."));
-    let snapshot = snapshot_of(
+    snapshot_of(
         panel
             .tiles(tiles)
             .charts([chart])
             .table(group_table(&[("north", 400), ("süd", 600)]))
             .note("A note."),
-    );
-    Snapshot { has_groups: false, ..snapshot }
+    )
 }
 
 pub fn packed(snapshot: &Snapshot) -> String {

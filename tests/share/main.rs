@@ -7,6 +7,7 @@ mod addresses;
 mod files;
 mod fixtures;
 mod links;
+mod pooling;
 mod promises;
+mod rows;
 mod samples;
-mod small_cells;

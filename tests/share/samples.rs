@@ -1,24 +1,19 @@
 //! Every sample and tab, so that a new analysis is shareable as soon as it exists.
 
 use itertools::Itertools;
+use plumbline::chart::{Chart, Format};
 use plumbline::export::share::{FileStamp, Sharing, Snapshot, from_json, html, json, open_report, text};
 use plumbline::report::Context;
 use plumbline::view::samples::SAMPLES;
-use plumbline::view::{Block, Tab};
+use plumbline::view::{Block, Panel, Tab, Tile, Value};
 use strum::VariantArray;
 
 use crate::common;
-use crate::fixtures::packed;
+use crate::fixtures::{packed, snapshot_of};
+use crate::pooling::{assert_pooled, warnings};
 
 fn snapshot(cx: &Context) -> Snapshot {
     Snapshot::take(cx, vec![FileStamp::of("predictions.csv", &b""[..]).unwrap()], Tab::VARIANTS)
-}
-
-/// The sizes that points, table rows, tiles and findings say they sum up.
-fn sizes(snapshot: &Snapshot) -> Vec<u64> {
-    let written = json(snapshot);
-    let numbers = written.split(r#""rows":"#).filter_map(|rest| rest.split([',', '}']).next()?.parse().ok());
-    numbers.collect()
 }
 
 #[test]
@@ -31,26 +26,53 @@ fn every_sample_survives_every_format() {
 }
 
 fn survives(key: &str) {
-    let whole = snapshot(&common::sample(key, &[]));
+    let cx = common::sample(key, &[]);
+    let (whole, shared) = (snapshot(&cx), snapshot(&cx.shared().unwrap()));
     assert!(from_json(&json(&whole)).unwrap() == whole, "{key}");
-    let charts =
-        whole.blocks().flat_map(|block| if let Block::Charts(charts) = block { &charts[..] } else { &[] });
-    assert_eq!(html(&whole).matches("<figure").count(), charts.count(), "{key}");
+    assert_eq!(html(&shared).matches("<figure").count(), charts(&shared).count(), "{key}");
 
-    let mut everything = whole.for_link(&Sharing { folded: true, minimum: 0, ..Sharing::default() });
-    everything.assumed = whole.assumed.clone();
-    assert_eq!(text(&everything), text(&whole), "{key}");
+    let everything = Sharing { tabs: Tab::VARIANTS.to_vec(), folded: true, ..Sharing::default() };
+    let rounded = Snapshot { assumed: whole.assumed.clone(), ..whole.for_link(&everything).unwrap() };
+    assert_eq!(text(&rounded), text(&whole), "{key}");
+    assert_pooled(&cx, key);
 
-    let shared = whole.for_link(&Sharing::default());
-    assert!(open_report(&packed(&shared)).unwrap() == shared, "{key}");
-    assert!(sizes(&shared).iter().all(|rows| *rows >= 10), "{key}");
-    assert_eq!(shared.blocks().next(), whole.blocks().next(), "{key} keeps its verdict");
-
-    let overview = whole.for_link(&Sharing { tabs: vec![Tab::Overview], ..Sharing::default() });
-    let lengths = [packed(&overview).len(), packed(&shared).len()];
+    let link = shared.for_link(&Sharing::default()).unwrap();
+    assert!(open_report(&packed(&link)).unwrap() == link, "{key}");
+    assert_eq!(link.blocks().next(), whole.blocks().next(), "{key} keeps its verdict");
+    let has_chart = |panel: &Panel| panel.blocks.iter().any(|block| matches!(block, Block::Charts(_)));
+    let told = |report: &Snapshot| -> Vec<(String, bool)> {
+        let all = report.panels().flat_map(|panel| warnings(panel).map(move |finding| (finding, panel)));
+        let first = all.unique_by(|(finding, _)| &finding.text);
+        first.map(|(_, panel)| (panel.id.clone(), has_chart(panel))).collect()
+    };
+    assert_eq!(told(&link), told(&whole), "{key}");
+    let lengths = [&link, &shared.for_link(&everything).unwrap()].map(|report| packed(report).len());
     println!("{key}: {lengths:?} characters");
-    // The rest of each budget is for the site's address.
-    assert!(key != "credit" || (lengths[0] < 3_900 && lengths[1] < 15_900), "{lengths:?}");
+    // The rest of the 4,000 is for the site's address.
+    assert!(lengths[0] < 3_900, "{key}: {lengths:?}");
+}
+
+fn charts(snapshot: &Snapshot) -> impl Iterator<Item = &Chart> {
+    snapshot.blocks().flat_map(|block| if let Block::Charts(charts) = block { &charts[..] } else { &[] })
+}
+
+#[test]
+fn an_embed_of_one_chart_holds_only_that_chart() {
+    let shared = snapshot(&common::context(&file("region", "north", ""), &[]).shared().unwrap());
+    let of = |id: &str| Sharing {
+        findings: false,
+        tabs: vec![Tab::Calibration],
+        folded: false,
+        chart: Some(id.into()),
+    };
+    for id in ["reliability", "decision-curve"] {
+        let embed = shared.for_link(&of(id)).unwrap();
+        assert_eq!(
+            (embed.blocks().count(), charts(&embed).map(|chart| &*chart.id).collect_vec()),
+            (1, vec![id])
+        );
+    }
+    assert!(shared.for_link(&of("group-gaps")).is_err());
 }
 
 /// 900 rows in three groups, and then these.
@@ -70,11 +92,12 @@ fn file(column: &str, group: &str, more: &str) -> String {
 #[test]
 fn a_tiny_group_leaves_no_trace_in_a_link() {
     let csv = file("region", "north", "0.987,0,Lundy,2026-06-17\n0.987,0,Lundy,2026-06-17\n");
-    let whole = snapshot(&common::context(&csv, &[("group", "region"), ("window", "day")]));
-    let shared = whole.for_link(&Sharing { folded: true, ..Sharing::default() });
+    let cx = common::context(&csv, &[("group", "region"), ("window", "day"), ("focus", "region=Lundy")]);
+    let (whole, shared) = (snapshot(&cx), snapshot(&cx.shared().unwrap()));
+    assert!(shared.pooling.contains("“region”") && shared.pooling.contains("windows"), "{}", shared.pooling);
     for trace in ["Lundy", "98.7%", "2026-06-17"] {
         assert!(html(&whole).contains(trace), "{trace}");
-        let lines = text(&shared) + &json(&shared).replace('{', "\n");
+        let lines = text(&shared) + &html(&shared) + &json(&shared).replace('{', "\n");
         assert_eq!(lines.lines().filter(|line| line.contains(trace)).collect_vec(), [""; 0]);
     }
 }
@@ -83,7 +106,7 @@ fn a_tiny_group_leaves_no_trace_in_a_link() {
 fn hostile_names_stay_text() {
     let (column, group) = ("<b onclick='x'>", "</text></style><script>\u{1b}]0;x\u{1b}\\");
     let whole = snapshot(&common::context(&file(column, group, ""), &[("group", column)]));
-    let reopened = open_report(&packed(&whole.for_link(&Sharing::default()))).unwrap();
+    let reopened = open_report(&packed(&whole.for_link(&Sharing::default()).unwrap())).unwrap();
     for report in [whole, reopened] {
         let (page, terminal) = (html(&report), text(&report));
         assert!(page.contains("&lt;script&gt;") && page.contains("&lt;b onclick"));
@@ -93,8 +116,19 @@ fn hostile_names_stay_text() {
 }
 
 #[test]
-fn report_files_keep_the_notes_on_reading_and_links_do_not() {
-    let whole = snapshot(&common::context("probability,outcome\n0.2,0\n0.9,1\noops,1\n0.4,0\n", &[]));
-    assert!(html(&whole).contains("“oops”") && json(&from_json(&json(&whole)).unwrap()).contains("“oops”"));
-    assert!(!json(&whole.for_link(&Sharing::default())).contains("oops"));
+fn a_shared_report_counts_skipped_rows_and_names_its_filter_but_quotes_no_cell() {
+    let csv = file("region", "north", "oops,1,north,2026-03-01\n");
+    let shared = |given| html(&snapshot(&common::context(&csv, given).shared().unwrap()));
+    let report = shared(&[("where", "region=north")]);
+    assert!(
+        report.contains("1 row skipped: “probability” is not a number.") && report.contains("region=north")
+    );
+    assert!(!report.contains("oops") && shared(&[("smallest-group", "1")]).contains("“oops”"));
+}
+
+#[test]
+fn numbers_keep_only_the_digits_shown() {
+    let tile = |value| Panel::new("overview", "").tiles([Tile::new("ECE", value, Format::Score)]);
+    let link = snapshot_of(tile(Value::Estimate(0.018_449, 0.000_421_7, 1.0))).for_link(&Sharing::default());
+    assert_eq!(link.unwrap().tabs[0].panels, [tile(Value::Estimate(0.018, 0.000_42, 1.0))]);
 }

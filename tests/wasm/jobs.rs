@@ -137,18 +137,21 @@ async fn among_several_files_the_bad_one_is_named() {
 
 #[wasm_bindgen_test]
 async fn a_linked_snapshot_recognises_its_file_and_no_other() {
-    let packed = last(&*loaded().await, Job::PackReport(pairs("bins", "7"), Sharing::default())).await;
+    let packed =
+        last(&*loaded().await, Job::PackReport(pairs("smallest-group", "1"), Sharing::default())).await;
     let Reply::Packed(Source::Report(packed), _) = packed else { panic!() };
     let (snapshot, _) = load(Content::Report(packed)).await;
     let same = last(&snapshot, Job::Match(vec![csv(CSV)])).await;
-    assert!(matches!(same, Reply::Matched(settings) if settings == pairs("bins", "7")));
+    assert!(matches!(same, Reply::Matched(settings) if settings == pairs("smallest-group", "1")));
     let other = last(&snapshot, Job::Match(vec![csv(&CSV.replace("0.9", "0.8"))])).await;
     assert!(!matches!(other, Reply::Matched(_)));
 }
 
 #[wasm_bindgen_test]
 async fn a_saved_report_opens_again_as_a_snapshot() {
-    let Reply::File(file) = last(&*loaded().await, Job::Save(Vec::new(), Saving::Json)).await else {
+    let Reply::File(file, _) =
+        last(&*loaded().await, Job::Save(pairs("smallest-group", "1"), Saving::Json)).await
+    else {
         panic!()
     };
     assert_eq!(file.0.name(), "scores-report.json");

@@ -30,3 +30,5 @@ mod decoding;
 fn the_browser_decodes_text_as_the_command_line_does() {
     decoding::check_every_cut();
 }
+
+const APPLIES_MAPS: bool = true;

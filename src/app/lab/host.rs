@@ -6,10 +6,9 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use plumbline::lab::{Job, Reply};
 use plumbline::view::Action;
-use web_sys::File;
 
 use super::state::{Lab, ask};
-use crate::ui::{Host, browser};
+use crate::ui::{Host, Made, browser};
 
 impl Lab {
     /// The one reply to a job. The reader is told of a refusal.
@@ -51,11 +50,11 @@ impl Host for Lab {
         }
     }
 
-    fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<File>> {
+    fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<Made>> {
         let answer = self.answer(Job::Make { name: name.into(), page: browser::own_base() });
         let file = async {
             let Reply::Made(artifact) = answer.await? else { return None };
-            Some(browser::file(&artifact.file_name, &artifact.text.into()))
+            Some(Made { file: browser::file(&artifact.file_name, &artifact.text.into()), remark: None })
         };
         file.boxed_local()
     }

@@ -6,9 +6,8 @@ use plumbline::export::share::{Address, warnings};
 use plumbline::view::{Block, Tab};
 
 use super::dialog;
-use super::link::{Cargo, Link, copy_field, live_cargo, warning};
+use super::link::{Cargo, Link, copy_field, live_cargo, preview, warning};
 use crate::state::App;
-use crate::ui::browser::own_base;
 use crate::ui::{keyed, when};
 
 /// For hosts that do not listen for the frame's own height.
@@ -30,15 +29,15 @@ struct Choices {
 
 pub fn view(app: App) -> AnyView {
     let cargo = live_cargo(app).filter(|cargo| *cargo == Cargo::Reference).unwrap_or(Cargo::Snapshot);
+    let link = Link::new(app, cargo, false);
     let choices = Choices {
         app,
-        link: Link::new(app, cargo, Vec::new()),
+        link,
         tab: Memo::new(move |_| app.outline.read().tab),
-        chart: RwSignal::default(),
+        chart: link.chart,
         theme: RwSignal::default(),
         controls: RwSignal::default(),
     };
-    let link = choices.link;
     choices.limit_snapshot();
     let address = Memo::new(move |_| choices.address());
     let snippet = Signal::derive(move || {
@@ -48,7 +47,6 @@ pub fn view(app: App) -> AnyView {
             .map(|address| address.iframe(&link.base(), &choices.title(), height))
             .unwrap_or_default()
     });
-    let own_url = move || address.get().iter().map(|address| address.url(&own_base())).collect();
     let cautions = move || {
         address
             .get()
@@ -63,23 +61,13 @@ pub fn view(app: App) -> AnyView {
                 {link.cargo_choice()}
                 {link.more_options(choices.lists())}
                 {choices.permissions()}
-                <div class="outcome" inert=link.is_packing>
+                <div class="outcome" inert=move || link.is_stale()>
                     {when(move || address.read().is_some(), move || copy_field("Embed code", snippet))}
                     {cautions} {link.remarks()}
                 </div>
             </div>
-            // A new frame each time, since changing a frame's address adds to the browser's history.
-            {keyed(own_url, String::clone, preview)}
+            {preview(address)}
         </div>
-    }
-    .into_any()
-}
-
-fn preview(url: Memo<String>) -> AnyView {
-    // Browsers will not frame a page inside itself, unless the query differs.
-    let url = url.get_untracked().replacen('#', "?preview#", 1);
-    view! {
-        <iframe class="preview" title="Preview" src=url></iframe>
     }
     .into_any()
 }
@@ -92,8 +80,6 @@ impl Choices {
             let has_tabs =
                 self.chart.read().is_empty() && self.controls.read().iter().any(|key| key == "tabs");
             self.link.tabs.set(all.filter(|tab| has_tabs || *tab == self.tab.get()).collect());
-            let chart = self.charts().into_iter().find(|(id, ..)| *id == *self.chart.read());
-            self.link.has_folded.set(chart.is_some_and(|(.., is_folded)| is_folded));
         });
     }
 
@@ -109,18 +95,16 @@ impl Choices {
 
     fn title(self) -> String {
         let chart = self.charts().into_iter().find(|(id, ..)| *id == *self.chart.read());
-        chart.map_or_else(|| format!("Plumbline report: {}", self.tab.get().title()), |(_, title, _)| title)
+        chart.map_or_else(|| format!("Plumbline report: {}", self.tab.get().title()), |(_, title)| title)
     }
 
-    /// The open tab's charts: id, title, and whether the panel is folded.
-    fn charts(self) -> Vec<(String, String, bool)> {
+    /// The open tab's charts: id and title.
+    fn charts(self) -> Vec<(String, String)> {
         let mut found = Vec::new();
         for panel in self.app.panels.all() {
             for block in &panel.blocks {
                 if let Block::Charts(charts) = block {
-                    found.extend(
-                        charts.iter().map(|chart| (chart.id.clone(), chart.title.clone(), panel.folded)),
-                    );
+                    found.extend(charts.iter().map(|chart| (chart.id.clone(), chart.title.clone())));
                 }
             }
         }
@@ -162,10 +146,8 @@ impl Choices {
                 .filter(|(tab, locked)| locked.is_none() || *tab == self.tab.get());
             tabs.map(|(tab, _)| pair(tab.as_ref(), tab.title())).collect()
         });
-        let charts = Memo::new(move |_| {
-            let charts = self.charts().into_iter().map(|(id, title, _)| (id, title));
-            [pair("", "The whole tab")].into_iter().chain(charts).collect()
-        });
+        let charts =
+            Memo::new(move |_| [pair("", "The whole tab")].into_iter().chain(self.charts()).collect());
         let themes = vec![pair("", "The reader’s own"), pair("light", "Light"), pair("dark", "Dark")];
         // The page behind the dialog goes there too, and its panels say which charts and controls there are.
         let go = move |name: String| {

@@ -5,13 +5,15 @@ use leptos::task::spawn_local;
 use plumbline::Error;
 use plumbline::export::share::{Address, Sharing, Source};
 use plumbline::settings::Settings;
+use plumbline::settings::export::SMALLEST_GROUP;
+use plumbline::settings::key::Spec;
 use plumbline::view::Tab;
 use web_sys::Storage;
 
 use super::dialog;
 use crate::protocol::{Job, Reply};
-use crate::state::{App, Study};
-use crate::ui::{browser, when};
+use crate::state::{App, ReportHost, Study};
+use crate::ui::{Host, browser, keyed, when};
 
 const STORED_BASE: &str = "plumbline-public-address";
 
@@ -35,13 +37,13 @@ pub struct Link {
     pub cargo: RwSignal<Cargo>,
     pub tabs: RwSignal<Vec<Tab>>,
     pub has_folded: RwSignal<bool>,
-    minimum: RwSignal<u64>,
+    /// Empty unless the link is for one chart.
+    pub chart: RwSignal<String>,
     /// The site's public address, where it differs from this page's.
     base: RwSignal<String>,
     /// Nothing until the first packing ends.
     pub packed: RwSignal<Option<Result<Packed, Error>>>,
-    /// The link on show is for earlier choices, and may hold what the user has just left out.
-    pub is_packing: RwSignal<bool>,
+    is_packing: RwSignal<bool>,
 }
 
 /// Frames may be denied storage.
@@ -57,14 +59,14 @@ pub fn live_cargo(app: App) -> Option<Cargo> {
 }
 
 impl Link {
-    pub fn new(app: App, cargo: Cargo, tabs: Vec<Tab>) -> Self {
-        let Sharing { folded, minimum, .. } = Sharing::default();
+    /// `findings` puts the Overview and every warning in, beside the tabs that are chosen.
+    pub fn new(app: App, cargo: Cargo, findings: bool) -> Self {
         let link = Self {
             app,
             cargo: RwSignal::new(cargo),
-            tabs: RwSignal::new(tabs),
-            has_folded: RwSignal::new(folded),
-            minimum: RwSignal::new(minimum),
+            tabs: RwSignal::default(),
+            has_folded: RwSignal::default(),
+            chart: RwSignal::default(),
             base: RwSignal::new(
                 storage().and_then(|storage| storage.get_item(STORED_BASE).ok()?).unwrap_or_default(),
             ),
@@ -74,8 +76,8 @@ impl Link {
         let latest = StoredValue::new(0_u32);
         Effect::new(move || {
             let Some(study) = app.shown.get() else { return };
-            let sharing =
-                Sharing { tabs: link.tabs.get(), folded: link.has_folded.get(), minimum: link.minimum.get() };
+            let chart = Some(link.chart.get()).filter(|id| !id.is_empty());
+            let sharing = Sharing { findings, tabs: link.tabs.get(), folded: link.has_folded.get(), chart };
             link.is_packing.set(true);
             latest.update_value(|number| *number += 1);
             let (number, packing) = (latest.get_value(), pack(app, study, link.cargo.get(), sharing));
@@ -102,6 +104,12 @@ impl Link {
         Some(self.packed.get()?.ok()?.address)
     }
 
+    fn carry(self, cargo: Cargo) {
+        // The old link must not be copied under the new description.
+        self.packed.set(None);
+        self.cargo.set(cargo);
+    }
+
     pub fn cargo_choice(self) -> AnyView {
         let group = browser::unique_id();
         let option = |cargo: Cargo| {
@@ -113,8 +121,7 @@ impl Link {
                     "Puts the whole file in the link. For small data that anyone may see.",
                 ),
             };
-            // The old link must not be copied under the new description.
-            let choose = move |_| (self.packed.set(None), self.cargo.set(cargo)).1;
+            let choose = move |_| self.carry(cargo);
             view! {
                 <label class="option">
                     <input
@@ -145,8 +152,15 @@ impl Link {
             self.base.set(base);
         };
         let set_minimum = move |event| {
-            event_target_value(&event).parse().into_iter().for_each(|rows| self.minimum.set(rows))
+            let rows = event_target_value(&event);
+            if SMALLEST_GROUP.check(&rows).is_ok() {
+                ReportHost(self.app).set(SMALLEST_GROUP.name, vec![rows]);
+            }
         };
+        let least = move || {
+            self.app.shown.get_untracked().map(|study| study.settings.get(&SMALLEST_GROUP).to_string())
+        };
+        let can_pool = live_cargo(self.app).is_some();
         let minimum = move || {
             view! {
                 <label class="control">
@@ -154,7 +168,7 @@ impl Link {
                     <input
                         type="number"
                         min="1"
-                        value=self.minimum.get_untracked().to_string()
+                        value=least()
                         on:input=set_minimum
                     />
                 </label>
@@ -163,7 +177,7 @@ impl Link {
         };
         view! {
             <div class="controls">
-                {extra} {when(move || self.cargo.get() == Cargo::Snapshot, minimum)}
+                {extra} {when(move || can_pool && self.cargo.get() == Cargo::Snapshot, minimum)}
                 <label class="control grows">
                     <span class="label">"Public address of this site"</span>
                     <input
@@ -186,10 +200,21 @@ impl Link {
         )
     }
 
+    /// The link on show is for earlier choices, and may hold what the user has just left out. It is reactive.
+    pub fn is_stale(self) -> bool {
+        self.is_packing.get() || self.app.shown.get() != self.app.draft.get()
+    }
+
     /// Why there is no link, or what the link reveals.
     pub fn remarks(self) -> AnyView {
         let remarks = move || match self.packed.get()? {
-            Err(error) => Some(warning(error.to_string())),
+            Err(error) => {
+                let live = live_cargo(self.app).filter(|_| self.cargo.get_untracked() == Cargo::Snapshot);
+                let offer = live.map(|live| {
+                    view! { <button class="button" on:click=move |_| self.carry(live)>"Make a live link instead"</button> }
+                });
+                Some((warning(error.to_string()), offer).into_any())
+            }
             Ok(Packed { reveals, .. }) if reveals.is_empty() => None,
             Ok(Packed { reveals, .. }) => {
                 let items = reveals.into_iter().map(|sentence| view! { <li>{sentence}</li> }).collect_view();
@@ -201,6 +226,24 @@ impl Link {
         };
         view! { <div role="status">{remarks}</div> }.into_any()
     }
+}
+
+/// The page at this address, as its reader will get it.
+pub fn preview(address: Memo<Option<Address>>) -> AnyView {
+    let own_url = move || address.get().iter().map(|address| address.url(&browser::own_base())).collect();
+    let frame = |url: Memo<String>| {
+        // Browsers will not frame a page inside itself, unless the query differs.
+        let url = url.get_untracked().replacen('#', "?preview#", 1);
+        view! { <iframe class="preview" title="Preview" src=url></iframe> }.into_any()
+    };
+    view! {
+        <div class="reader" hidden=move || address.read().is_none()>
+            <h3>"What the reader sees"</h3>
+            // A new frame each time, since changing a frame's address adds to the browser's history.
+            {keyed(own_url, String::clone, frame)}
+        </div>
+    }
+    .into_any()
 }
 
 pub fn warning(text: String) -> AnyView {
@@ -219,7 +262,6 @@ async fn pack(app: App, study: Study, cargo: Cargo, mut sharing: Sharing) -> Res
     let (job, address) = match cargo {
         Cargo::Reference => return Ok(Packed { address: live, reveals: Vec::new() }),
         Cargo::Rows => (Job::PackData, live),
-        Cargo::Snapshot if sharing.tabs.is_empty() => return Err(Error::new("Choose at least one section.")),
         Cargo::Snapshot => {
             let address = Address {
                 tab: tab.filter(|tab| sharing.tabs.contains(tab)),

@@ -54,12 +54,19 @@ fn tools(app: App) -> AnyView {
         }
         .into_any()
     };
+    let for_a_report = move || {
+        view! {
+            {when(move || is_live(app.shown), columns)}
+            {export::menu(app)}
+            {dialog::opener(app, "Embed", "button", embed::view)}
+            {dialog::opener(app, "Share", "button primary", share::view)}
+        }
+        .into_any()
+    };
+    let has_map = move || app.shown.read().as_ref().is_some_and(|study| study.dataset.loaded.has_map);
     view! {
         <button class="button" data-picks-file>"Open file"</button>
-        {when(move || is_live(app.shown), columns)}
-        {export::menu(app)}
-        {dialog::opener(app, "Embed", "button", embed::view)}
-        {dialog::opener(app, "Share", "button primary", share::view)}
+        {when(move || !has_map(), for_a_report)}
     }
     .into_any()
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use plumbline::export::share::warnings;
 use plumbline::view::{Tab, words::counted};
 
-use super::link::{Cargo, Link, copy_field, warning};
+use super::link::{Cargo, Link, copy_field, preview, warning};
 use super::{dialog, export};
 use crate::protocol::Saving;
 use crate::state::App;
@@ -12,21 +12,26 @@ use crate::ui::when;
 
 pub fn view(app: App) -> AnyView {
     let tabs = app.outline.get_untracked().tabs.into_iter();
-    let offered: Vec<Tab> = tabs.filter(|(_, locked)| locked.is_none()).map(|(tab, _)| tab).collect();
+    let offered: Vec<Tab> =
+        tabs.filter(|(tab, locked)| locked.is_none() && *tab != Tab::Overview).map(|(tab, _)| tab).collect();
     let offered = StoredValue::new(offered);
-    let link = Link::new(app, Cargo::Snapshot, offered.get_value());
-    let url = Memo::new(move |_| link.address().map(|address| address.url(&link.base())).unwrap_or_default());
+    let link = Link::new(app, Cargo::Snapshot, true);
+    let address = Memo::new(move |_| link.address());
+    let url = Memo::new(move |_| address.get().map(|address| address.url(&link.base())).unwrap_or_default());
+    let everything = move |_| {
+        link.tabs.set(offered.get_value());
+        link.has_folded.set(true);
+    };
     let sections = move || {
         let tabs =
             offered.get_value().into_iter().map(|tab| dialog::member(tab.title().into(), tab, link.tabs));
         view! {
             <fieldset>
-                <legend>
-                    "Sections"
-                </legend>
+                <legend>"It holds the verdict, and every finding with its chart. Add in full:"</legend>
                 <div class="chips">
                     {tabs.collect_view()}
                     {link.folded_check()}
+                    <button class="button" on:click=everything>"Everything"</button>
                 </div>
             </fieldset>
         }
@@ -41,17 +46,22 @@ pub fn view(app: App) -> AnyView {
         .into_any()
     };
     view! {
-        {link.cargo_choice()}
-        {when(move || link.cargo.get() == Cargo::Snapshot, sections)}
-        {link.more_options(().into_any())}
-        <div class="outcome" inert=link.is_packing>
-            {when(move || !url.read().is_empty(), result)} {link.remarks()}
-        </div>
-        <div class="dialog-foot">
-            <span>"Or send a file. It has no length limit, and keeps small groups in."</span>
-            <button class="button download" on:click=move |_| export::save(app, Saving::Html)>
-                "HTML report"
-            </button>
+        <div class="embedding">
+            <div class="stack">
+                {link.cargo_choice()}
+                {when(move || link.cargo.get() == Cargo::Snapshot, sections)}
+                {link.more_options(().into_any())}
+                <div class="outcome" inert=move || link.is_stale()>
+                    {when(move || !url.read().is_empty(), result)} {link.remarks()}
+                </div>
+                <div class="dialog-foot">
+                    <span>"Or send a file, of any length. " {move || export::small_groups(app)}</span>
+                    <button class="button download" on:click=move |_| export::save(app, Saving::Html)>
+                        "HTML report"
+                    </button>
+                </div>
+            </div>
+            {preview(address)}
         </div>
     }
     .into_any()

@@ -52,7 +52,11 @@ pub fn caveats(app: App) -> AnyView {
     let is_snapshot = move || app.shown.read().as_ref().is_some_and(|study| study.dataset.is_snapshot());
     let note =
         || view! { <p class="note">"A read-only snapshot, made by whoever put it here."</p> }.into_any();
-    (when(is_snapshot, note), notices(warnings, Scope::new(ReportHost(app)))).into_any()
+    let is_filtered = move || is_snapshot() && app.outline.read().summary.filtered > 0;
+    let filter =
+        move || view! { <p class="note">{app.outline.get_untracked().summary.reading}</p> }.into_any();
+    (when(is_snapshot, note), when(is_filtered, filter), notices(warnings, Scope::new(ReportHost(app))))
+        .into_any()
 }
 
 fn facts(summary: &Summary) -> Vec<String> {
@@ -62,8 +66,8 @@ fn facts(summary: &Summary) -> Vec<String> {
 fn snapshot_note(app: App) -> AnyView {
     let minimum = Memo::new(move |_| app.shown.read().as_ref()?.dataset.loaded.snapshot_minimum);
     let note = move |minimum| {
-        let withheld =
-            (minimum > 1).then(|| format!("Groups and bins of fewer than {minimum} rows are left out. "));
+        let withheld = (minimum > 1)
+            .then(|| format!("It shows no group or bin of fewer than {minimum} rows on its own. "));
         view! {
             <p class="banner">
                 <strong>"This is a read-only snapshot, made by whoever sent it. "</strong>

@@ -5,11 +5,10 @@ use futures::future::LocalBoxFuture;
 use leptos::prelude::*;
 use plumbline::page::{Command, Edit, Page, Target};
 use plumbline::view::{Action, Tab};
-use web_sys::File;
 
 use super::App;
 use crate::protocol::Saving;
-use crate::ui::Host;
+use crate::ui::{Host, Made};
 
 /// Acts on the report, whose settings are always valid.
 pub struct ReportHost(pub App);
@@ -58,8 +57,12 @@ impl Host for ReportHost {
         self.0.act(Target::Report, action);
     }
 
-    fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<File>> {
+    fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<Made>> {
         self.0.make(Saving::Export(name.into())).boxed_local()
+    }
+
+    fn make_workbook(&self, name: &str) -> LocalBoxFuture<'static, Option<Made>> {
+        self.0.make(Saving::Workbook(name.into())).boxed_local()
     }
 
     fn allows(&self, key: &str) -> bool {
@@ -83,7 +86,7 @@ impl Host for DraftHost {
         self.0.act(self.0.page.with_untracked(Page::draft), action);
     }
 
-    fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<File>> {
+    fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<Made>> {
         ReportHost(self.0).make(name)
     }
 }

@@ -17,7 +17,7 @@ use plumbline::view::Tab;
 
 use crate::dataset::Dataset;
 use crate::protocol::{Handle, Job, Reply, Saving};
-use crate::ui::{Panels, browser};
+use crate::ui::{Made, Panels, browser};
 use effects::Slot;
 pub use hosts::{DraftHost, ReportHost};
 
@@ -125,12 +125,15 @@ impl App {
     }
 
     /// Makes a file from the study on screen, or says why it cannot.
-    pub async fn make(self, saving: Saving) -> Option<web_sys::File> {
+    pub async fn make(self, saving: Saving) -> Option<Made> {
         let study = self.shown.get_untracked()?;
         match self.run_errand(&study, Job::Save(study.settings.pairs(), saving)).await {
-            Ok(Some(Reply::File(Handle(file)))) => return Some(file),
+            Ok(Some(Reply::File(Handle(file), remark))) => return Some(Made { file, remark }),
             Ok(Some(Reply::Unwritten(name, snapshot))) => {
-                return Some(browser::file(&name, &share::html(&snapshot).into()));
+                return Some(Made {
+                    file: browser::file(&name, &share::html(&snapshot).into()),
+                    remark: None,
+                });
             }
             Ok(_) => {}
             Err(error) => self.complain("The download could not be made", error),

@@ -13,12 +13,14 @@ const MOST_SHOWN: usize = 20_000;
 
 pub fn downloads(downloads: Memo<Vec<Download>>, scope: Scope) -> AnyView {
     let chosen = RwSignal::new(None::<String>);
+    // The last download of rows that had a remark: its name, and that.
+    let remark = RwSignal::new(None::<(String, String)>);
     let open =
         Memo::new(move |_| chosen.get().filter(|name| downloads.read().iter().any(|one| one.name == *name)));
     let button = move |Download { name, label, is_snippet }| {
         if !is_snippet {
             return view! {
-                <button class="button download" on:click=move |_| save(&name, scope)>{label}</button>
+                <button class="button download" on:click=move |_| save(&name, scope, Some(remark))>{label}</button>
             }
             .into_any();
         }
@@ -32,15 +34,31 @@ pub fn downloads(downloads: Memo<Vec<Download>>, scope: Scope) -> AnyView {
     view! {
         <div class="downloads">
             <div class="buttons">{move || downloads.get().into_iter().map(button).collect_view()}</div>
+            <div role="status">{move || remark.get().map(|(name, text)| remarked(name, text, scope))}</div>
             {when(move || open.read().is_some(), move || snippet(open, scope))}
         </div>
     }
     .into_any()
 }
 
-fn save(name: &str, scope: Scope) {
-    let making = scope.host().make(name);
-    spawn_local(async { making.await.iter().for_each(browser::save) });
+fn save(name: &str, scope: Scope, remark: Option<RwSignal<Option<(String, String)>>>) {
+    let (making, name) = (scope.host().make(name), name.to_owned());
+    spawn_local(async move {
+        let Some(made) = making.await else { return };
+        browser::save(&made.file);
+        remark.map(|remark| remark.try_set(made.remark.map(|text| (name, text))));
+    });
+}
+
+fn remarked(name: String, text: String, scope: Scope) -> AnyView {
+    let save = move |_| {
+        let making = scope.host().make_workbook(&name);
+        spawn_local(async { making.await.iter().for_each(|made| browser::save(&made.file)) });
+    };
+    view! {
+        <p class="note">{text} " " <button class="quiet" on:click=save>"Download as a workbook"</button></p>
+    }
+    .into_any()
 }
 
 fn snippet(name: Memo<Option<String>>, scope: Scope) -> AnyView {
@@ -51,7 +69,7 @@ fn snippet(name: Memo<Option<String>>, scope: Scope) -> AnyView {
         let making = scope.host().make(&name);
         spawn_local(async move {
             let content = match making.await {
-                Some(file) => JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string()),
+                Some(made) => JsFuture::from(made.file.text()).await.ok().and_then(|text| text.as_string()),
                 None => None,
             };
             text.try_set(content.unwrap_or_default());
@@ -67,7 +85,7 @@ fn snippet(name: Memo<Option<String>>, scope: Scope) -> AnyView {
                 {copy_button(text.into(), "quiet")}
                 <button
                     class="quiet"
-                    on:click=move |_| name.get_untracked().iter().for_each(|name| save(name, scope))
+                    on:click=move |_| name.get_untracked().iter().for_each(|name| save(name, scope, None))
                 >
                     "Download"
                 </button>

@@ -31,6 +31,12 @@ pub use messages::messages;
 pub use panels::Panels;
 pub use reactive::{keyed, part, when};
 
+pub struct Made {
+    pub file: File,
+    /// Says where the file is not as the user's own was.
+    pub remark: Option<String>,
+}
+
 /// The page around the panels: it carries out what the reader asks for.
 pub trait Host {
     /// Replaces a key's values. None give it back to its default. Returns false if they are refused at once.
@@ -39,7 +45,12 @@ pub trait Host {
     fn act(&self, action: &Action);
 
     /// Makes a download. On failure the host tells the reader why.
-    fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<File>>;
+    fn make(&self, name: &str) -> LocalBoxFuture<'static, Option<Made>>;
+
+    /// Makes a download of rows as xlsx.
+    fn make_workbook(&self, _name: &str) -> LocalBoxFuture<'static, Option<Made>> {
+        Box::pin(async { None })
+    }
 
     /// Whether the reader may change this key.
     fn allows(&self, _key: &str) -> bool {

@@ -3,9 +3,8 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::rows::{cases, in_file_order};
-use super::spreadsheet::number;
-use super::{Export, fix};
+use super::rows::{Added, BLANK, Cell};
+use super::{Export, Make, fix};
 use crate::Error;
 use crate::report::Context;
 use crate::report::conformal::{Fitted, Measure, Region, Strata, fitted};
@@ -17,13 +16,13 @@ pub(super) const EXPORTS: &[Export] = &[
         name: "conformal-rows",
         file_name: "conformal-rows.csv",
         help: "Every row with its conformal set or interval, including rows with no outcome",
-        make: |cx| check_outcomes(cx).map(|()| rows(cx)),
+        make: Make::Rows(rows),
     },
     Export {
         name: "conformal-thresholds",
         file_name: "conformal-thresholds.json",
         help: "The conformal thresholds, with any recalibration that comes before them",
-        make: |cx| check_outcomes(cx).map(|()| format!("{:#}\n", thresholds(cx))),
+        make: Make::Text(|cx| check_outcomes(cx).map(|()| format!("{:#}\n", thresholds(cx)))),
     },
 ];
 
@@ -34,7 +33,8 @@ fn check_outcomes(cx: &Context) -> Result<(), Error> {
     }
 }
 
-fn rows(cx: &Context) -> String {
+fn rows(cx: &Context) -> Result<Added<'_>, Error> {
+    check_outcomes(cx)?;
     let (fitted, predictions) = (fitted(cx), &cx.predictions);
     let names = predictions.model.class_names();
     let columns: &[&str] = match fitted.design.scores.measure {
@@ -46,21 +46,21 @@ fn rows(cx: &Context) -> String {
         columns.iter().chain(&["covered", "is_test"]).map(|name| format!("conformal_{name}")).collect();
     let mut is_test = vec![false; predictions.table_rows.len()];
     fitted.design.test().iter().for_each(|row| is_test[row.at] = true);
-    let flag = |is_so: bool| u8::from(is_so).to_string();
-    cases(predictions, in_file_order(predictions), &header, |case| {
+    let of_case = move |case: usize| {
         let mut cells = match fitted.region(case) {
             // A JSON list stays unambiguous whatever the class names hold.
             Region::Set(classes) => {
                 let members = classes.iter().map(|&class| &names[class]).collect_vec();
-                vec![json!(members).to_string(), classes.len().to_string()]
+                vec![Cell::Text(json!(members).to_string().into()), Cell::Number(classes.len() as f64)]
             }
-            Region::Interval(low, high) => vec![number(low), number(high)],
-            Region::NoInterval => vec![String::new(); 2],
-            Region::TopLabel { is_kept } => vec![flag(!is_kept)],
+            Region::Interval(low, high) => vec![low.into(), high.into()],
+            Region::NoInterval => vec![BLANK; 2],
+            Region::TopLabel { is_kept } => vec![(!is_kept).into()],
         };
-        cells.extend([fitted.covered(case).map(flag).unwrap_or_default(), flag(is_test[case])]);
+        cells.extend([fitted.covered(case).map_or(BLANK, Cell::from), is_test[case].into()]);
         cells
-    })
+    };
+    Added::to_cases(predictions, header, Box::new(of_case))
 }
 
 fn thresholds(cx: &Context) -> Value {

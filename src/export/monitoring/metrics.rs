@@ -3,12 +3,13 @@
 use std::fmt::Write;
 
 use super::monitored_group;
-use crate::Error;
 use crate::export::spreadsheet::number;
 use crate::report::Context;
 use crate::report::monitoring::{
     Alerts, Errors, Extras, Reading, Severity, Windows, latest_by_group, latest_window,
 };
+use crate::settings::export::SMALLEST_GROUP;
+use crate::{Choice, Error};
 
 type Getter = fn(&Reading) -> Option<f64>;
 
@@ -38,6 +39,13 @@ const BY_GROUP: &[(&str, &str, Getter)] = &[
 ];
 
 pub(super) fn metrics(cx: &Context) -> Result<String, Error> {
+    let cx = &cx.shared()?;
+    if cx.has_thin_log() {
+        let message = "The reference or the rest of the log has fewer rows than “smallest-group”.";
+        return Err(
+            Error::new(message).with_choices([Choice::new("Hide nothing", [(SMALLEST_GROUP.name, 1)])])
+        );
+    }
     let latest = latest_window(cx)?;
     let (windows, group) = (cx.section::<Windows>(), monitored_group(cx));
     // A watched group's window holds no one else's rows.

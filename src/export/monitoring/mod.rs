@@ -3,8 +3,8 @@
 mod metrics;
 mod rules;
 
-use super::Export;
 use super::recalibration::map_json;
+use super::{Export, Make};
 use crate::Error;
 use crate::report::Context;
 use crate::report::monitoring::{latest_window, recent_fix};
@@ -15,19 +15,19 @@ pub(super) const EXPORTS: &[Export] = &[
         name: "prometheus",
         file_name: "plumbline.prom",
         help: "The latest window's metrics, for the node exporter's textfile collector",
-        make: metrics::metrics,
+        make: Make::Text(metrics::metrics),
     },
     Export {
         name: "alert-rules",
         file_name: "plumbline-rules.yml",
         help: "Prometheus alert rules that match the Monitor tab's",
-        make: rules::rules,
+        make: Make::Text(rules::rules),
     },
     Export {
         name: "recent-map",
         file_name: "recent-map.json",
         help: "The recalibration that the diagnosis calls for, fitted on the recent rows",
-        make: recent_map,
+        make: Make::Text(recent_map),
     },
 ];
 

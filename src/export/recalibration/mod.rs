@@ -1,46 +1,55 @@
 //! Taking a fix home: the recalibrated rows, and the map as JSON, Python and SQL.
 
-mod json;
+mod groups;
+mod input;
+mod notation;
 mod python;
+mod saved;
 mod sql;
 
-pub use json::map_json;
+pub(super) use groups::{Condition, GroupColumn, Test};
+pub(super) use input::{Fault, Input, Scale};
+pub(super) use saved::{FORMAT, Reads, Saved};
 
-use super::Export;
-use super::rows::{cases, in_file_order};
-use super::spreadsheet::number;
+use super::rows::{Added, Cell};
+use super::{Export, Make};
 use crate::Error;
 use crate::chart::Format;
-use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::recalibration::{Fitted, fitted, selected};
+use crate::settings::export::DIALECT;
 
 pub(super) const EXPORTS: &[Export] = &[
     Export {
         name: "recalibrated-rows",
         file_name: "recalibrated.csv",
         help: "The rows, with or without an outcome, with recalibrated probabilities added",
-        make: |cx| Ok(rows(cx, &fix(cx)?)),
+        make: Make::Rows(rows),
     },
     Export {
         name: "map-json",
         file_name: "recalibration.json",
         help: "The fitted recalibration map as JSON",
-        make: |cx| Ok(format!("{:#}\n", map_json(cx, &fix(cx)?))),
+        make: Make::Text(|cx| saved(cx).map(|(saved, _)| format!("{:#}\n", saved.to_json()))),
     },
     Export {
         name: "map-python",
         file_name: "recalibrate.py",
         help: "The fitted recalibration map as a Python function with no dependencies",
-        make: |cx| Ok(python::module(cx, &fix(cx)?)),
+        make: Make::Text(|cx| saved(cx).map(|(saved, reads)| python::module(&saved, &reads))),
     },
     Export {
         name: "map-sql",
         file_name: "recalibrate.sql",
         help: "The fitted recalibration map in SQL",
-        make: |cx| sql::text(cx, &fix(cx)?),
+        make: Make::Text(|cx| {
+            saved(cx).and_then(|(saved, reads)| sql::text(&saved, &reads, cx.get(&DIALECT)))
+        }),
     },
 ];
+
+/// For the head of generated code.
+const FALLBACK: &str = "A group that was small, or that the file did not have, gets the fit for everyone.";
 
 fn fix(cx: &Context) -> Result<Fitted, Error> {
     let method = selected(cx);
@@ -48,26 +57,43 @@ fn fix(cx: &Context) -> Result<Fitted, Error> {
         .map_err(|reason| Error::new(format!("“{}” cannot be fitted: {reason}.", method.as_ref())))
 }
 
-/// The first line of generated code. It holds none of the user's text.
-fn provenance(fitted: &Fitted) -> String {
-    let rows = Format::Count.show(fitted.rows as f64);
-    format!("Recalibration by Plumbline: {}, fitted on {rows} rows.", fitted.method.as_ref())
+fn saved(cx: &Context) -> Result<(Saved, Reads), Error> {
+    let saved = Saved::of(&cx.predictions, &fix(cx)?);
+    let reads = saved.reads.clone()?;
+    Ok((saved, reads))
 }
 
-fn rows(cx: &Context, fitted: &Fitted) -> String {
+/// As part of another export. Its `reads` is null where the file's columns cannot be described.
+pub(super) fn map_json(cx: &Context, fitted: &Fitted) -> serde_json::Value {
+    Saved::of(&cx.predictions, fitted).to_json()
+}
+
+/// The first line of generated code. It holds none of the user's text.
+fn provenance(saved: &Saved) -> String {
+    let rows = Format::Count.show(saved.rows as f64);
+    format!("Recalibration by Plumbline: {}, fitted on {rows} rows.", saved.method.as_ref())
+}
+
+/// `classes` is empty for one probability.
+fn result_names(classes: &[String], is_binary: bool) -> Vec<String> {
+    match classes {
+        [] if is_binary => vec!["recalibrated_probability".into()],
+        [] => vec!["recalibrated_confidence".into()],
+        classes => classes.iter().map(|name| format!("recalibrated_{name}")).collect(),
+    }
+}
+
+fn rows(cx: &Context) -> Result<Added<'_>, Error> {
     let predictions = &cx.predictions;
-    let fixed = fitted.apply(predictions, predictions.all_rows());
-    let names: Vec<String> = match &fixed.model {
-        Model::Classes(classes) => classes.names.iter().map(|name| format!("recalibrated_{name}")).collect(),
-        Model::TopLabel(_) => vec!["recalibrated_confidence".into()],
-        Model::Binary(_) | Model::Numeric(_) => vec!["recalibrated_probability".into()],
-    };
+    let fixed = fix(cx)?.apply(predictions, predictions.all_rows()).model;
+    let names = result_names(fixed.classes().map_or(&[], |classes| &classes.names), fixed.is_binary());
     let mut probabilities = vec![0.0; names.len()];
-    cases(predictions, in_file_order(predictions), &names, |case| {
-        match fixed.model.classes() {
-            Some(classes) => classes.scores.probabilities(case, &mut probabilities),
-            None => probabilities[0] = fixed.forecasts().p[case],
+    let of_case = move |case: usize| {
+        match (fixed.classes(), fixed.event()) {
+            (Some(classes), _) => classes.scores.probabilities(case, &mut probabilities),
+            (None, event) => probabilities[0] = event.expect("maps are fitted only to probabilities").p[case],
         }
-        probabilities.iter().copied().map(number).collect()
-    })
+        probabilities.iter().copied().map(Cell::Number).collect()
+    };
+    Added::to_cases(predictions, names, Box::new(of_case))
 }

@@ -1,210 +1,279 @@
-//! A fitted map as a Python module that needs only the standard library.
+//! A saved map as a Python module that needs only the standard library.
 
 use itertools::Itertools;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::json::{map_json, takes_logits};
-use super::provenance;
-use crate::predictions::Model;
-use crate::report::Context;
-use crate::report::recalibration::{Fitted, Map};
+use super::input::{Input, Scale, Take};
+use super::saved::{Parameters, Reads, Saved};
+use super::{FALLBACK, provenance};
+use crate::predictions::sum_tolerance;
 use crate::stats::recalibration::Method;
-use crate::table::MISSING_WORDS;
 
-/// Each is included if the code before it calls it.
-const HELPERS: &[(&str, &str)] = &[
-    (
-        "_parameters(",
-        r#"def _parameters(row):
-    """The parameters of the row's group. Small and unseen groups get the general ones."""
-    return next((group["parameters"] for group in GROUPS if _belongs(row, group["where"])), PARAMETERS)"#,
-    ),
-    (
-        "_belongs(",
-        r##"def _belongs(row, conditions):
-    return all(_meets(row[condition["column"]], condition) for condition in conditions)
+/// Each function in it is included if the code before it calls it.
+const HELPERS: &str = include_str!("helpers.py");
 
-
-def _meets(cell, condition):
-    text = str(cell).strip().lower()
-    if cell is None or str(cell) == "NaT" or text in MISSING:
-        return condition.get("is", "") is None
-    if "is" not in condition:
-        return _within(float(cell), condition)
-    if condition["is"] is None:
-        return False
-    try:
-        # 1.0 and 1 are one group, but the codes 007 and 7 are two.
-        if "." in text and float(text) == float(condition["is"]):
-            return True
-    except ValueError:
-        pass
-    return text == condition["is"].lower()"##,
-    ),
-    (
-        "_within(",
-        r#"def _within(value, bounds):
-    above, up_to = bounds["above"], bounds["up_to"]
-    return (above is None or value > above) and (up_to is None or value <= up_to)"#,
-    ),
-    (
-        "_finite(",
-        r#"def _finite(logits):
-    floor = min(z for z in logits if z > -math.inf) + math.log(2.0**-52)
-    return [max(z, floor) for z in logits]"#,
-    ),
-    (
-        "_softmax(",
-        r#"def _softmax(logits):
-    top = max(logits)
-    weights = [math.exp(z - top) for z in logits]
-    total = sum(weights)
-    return [weight / total for weight in weights]"#,
-    ),
-    (
-        "_logit(",
-        r#"def _logit(p):
-    p = min(max(p, 2.0**-52), 1 - 2.0**-52)
-    return math.log(p / (1 - p))"#,
-    ),
-    (
-        "_sigmoid(",
-        r#"def _sigmoid(z):
-    return 0.0 if z < -700 else 1 / (1 + math.exp(-z))"#,
-    ),
+const IMPORTS: [(&str, &str); 6] = [
+    ("bisect.", "import bisect"),
+    ("math.", "import math"),
+    ("struct.", "import struct"),
+    ("unicodedata.", "import unicodedata"),
+    ("Mapping", "from collections.abc import Mapping"),
+    ("Any", "from typing import Any"),
 ];
 
-pub(super) fn module(cx: &Context, fitted: &Fitted) -> String {
-    let (map, model) = (map_json(cx, fitted), &cx.predictions.model);
-    let mut functions = match model {
-        Model::Classes(_) => for_classes(fitted, takes_logits(model)),
-        Model::Binary(_) | Model::TopLabel(_) | Model::Numeric(_) => {
-            for_one_probability(fitted, takes_logits(model))
-        }
-    };
-    for (call, helper) in HELPERS {
+pub(super) fn module(saved: &Saved, reads: &Reads) -> String {
+    let input = &reads.scores;
+    let mut functions = vec![main(saved, reads)];
+    functions.extend(functions[0].contains("_curve(").then(|| curve(saved)));
+    functions.extend(reading(input));
+    for helper in HELPERS.trim_end().split("\n\n\n").skip(1) {
+        let call = helper.trim_start_matches("def ").split_inclusive('(').next().unwrap_or(helper);
         if functions.iter().any(|function| function.contains(call)) {
-            functions.push(helper.to_string());
+            functions.push(helper.into());
         }
     }
     let code = functions.join("\n\n\n");
-    let imports = ["bisect", "math"].into_iter().filter(|module| code.contains(&format!("{module}.")));
+
+    let mut map = saved.to_json();
+    (map["columns"], map["notation"]) = (json!(input.columns), json!(input.notation));
+    (map["predicted"], map["group_columns"]) = (json!(input.predicted), json!(reads.groups));
+    let constant = |key: &str| {
+        let (name, value) = (key.to_uppercase(), map.get(key)?);
+        let is_for_the_reader = ["columns", "positive", "classes"].contains(&key);
+        let hint = if is_for_the_reader { "" } else { ": Any" };
+        (is_for_the_reader || code.contains(&name))
+            .then(|| format!("{name}{hint} = {}", literal(value, true)))
+    };
+    let keys = ["columns", "positive", "classes", "parameters", "groups", "patches"];
     let constants =
-        ["positive", "classes", "parameters", "groups", "patches"].into_iter().filter_map(|key| {
-            map.get(key).map(|value| format!("{} = {}", key.to_uppercase(), literal(value, true)))
-        });
-    let head = [
-        format!("\"\"\"{}\"\"\"", provenance(fitted)),
-        imports.map(|module| format!("import {module}")).join("\n"),
-        constants
-            .chain(
-                code.contains(" in MISSING")
-                    .then(|| format!("MISSING = {}", literal(&MISSING_WORDS.into(), false))),
-            )
-            .join("\n"),
-    ];
-    format!("{}\n\n\n{code}\n", head.iter().filter(|part| !part.is_empty()).join("\n\n"))
+        keys.into_iter().chain(["notation", "predicted", "group_columns"]).filter_map(constant).join("\n");
+    let imports = IMPORTS.iter().filter(|(sign, _)| code.contains(sign)).map(|(_, line)| line).join("\n");
+    format!("\"\"\"{}\"\"\"\n\n{imports}\n\n{constants}\n\n\n{code}\n", provenance(saved))
 }
 
 /// JSON's strings and numbers are valid Python, so the user's text stays text.
 fn literal(value: &Value, is_outermost: bool) -> String {
-    match value {
-        Value::Null => "None".into(),
-        Value::Array(items) if is_outermost && items.iter().any(Value::is_object) => {
-            format!("[\n{}]", items.iter().map(|item| format!("    {},\n", literal(item, false))).join(""))
-        }
-        Value::Array(items) => format!("[{}]", items.iter().map(|item| literal(item, false)).join(", ")),
+    let (items, [open, close]): (Vec<(String, &Value)>, _) = match value {
+        Value::Null => return "None".into(),
+        Value::Bool(is_so) => return if *is_so { "True" } else { "False" }.into(),
+        Value::Array(items) => (items.iter().map(|item| (String::new(), item)).collect(), ['[', ']']),
         Value::Object(fields) => {
-            format!(
-                "{{{}}}",
-                fields.iter().map(|(key, field)| format!("\"{key}\": {}", literal(field, false))).join(", ")
-            )
+            (fields.iter().map(|(key, field)| (format!("{}: ", json!(key)), field)).collect(), ['{', '}'])
         }
-        _ => value.to_string(),
+        _ => return value.to_string(),
+    };
+    let mut written = items.iter().map(|(key, item)| format!("{key}{}", literal(item, false)));
+    match is_outermost && items.iter().any(|(_, item)| item.is_object()) {
+        true => format!("{open}\n    {},\n{close}", written.join(",\n    ")),
+        false => format!("{open}{}{close}", written.join(", ")),
     }
 }
 
-const ROW_HELP: &str = " `row` maps the group columns' names to this row's values.";
-
-fn for_one_probability(fitted: &Fitted, takes_logit: bool) -> Vec<String> {
-    let (input, noun) = if takes_logit { ("z", "logit") } else { ("p", "probability, from 0 to 1,") };
-    let (p, z) = if takes_logit { ("_sigmoid(z)", "z") } else { ("p", "_logit(p)") };
-    let (row, help) = if fitted.method.uses_groups() { (", row", ROW_HELP) } else { ("", "") };
-    let body = match &*fitted.map {
-        Map::ByGroup(_) => format!("return _curve({input}, **_parameters(row))"),
-        Map::Patched(_) => format!(
-            "shifts = [\n        patch[\"shift\"] for patch in PATCHES if _belongs(row, patch[\"where\"]) and _within({p}, patch[\"p\"])\n    ]\n    \
-             return _sigmoid(PARAMETERS[\"slope\"] * {z} + PARAMETERS[\"intercept\"] + sum(shifts))"
-        ),
-        _ => format!("return _curve({input}, **PARAMETERS)"),
-    };
-    let main = format!(
-        "def recalibrate({input}{row}):\n    \"\"\"Takes the model's {noun} and returns the recalibrated probability.{help}\"\"\"\n    {body}"
-    );
-    let curve = body.contains("_curve(").then(|| curve(fitted.method, input, p, z));
-    [main].into_iter().chain(curve).collect()
+fn function(signature: &str, lines: &[String]) -> String {
+    format!("def {signature}:\n    {}", lines.iter().filter(|line| !line.is_empty()).join("\n    "))
 }
 
-fn for_classes(fitted: &Fitted, takes_logits: bool) -> Vec<String> {
-    let input = if takes_logits { "logits" } else { "probabilities" };
-    let (probabilities, logits) = if takes_logits {
-        ("_softmax(logits)", "_finite(logits)")
-    } else {
-        ("list(probabilities)", "[math.log(max(p, 2.0**-52)) for p in probabilities]")
+fn main(saved: &Saved, reads: &Reads) -> String {
+    let input = &reads.scores;
+    let is_one_cell = input.members * input.scores_per_member == 1;
+    let takes_row = saved.method.uses_groups() || input.predicted.is_some();
+    let argument = match (is_one_cell, saved.takes_logits) {
+        (true, true) => "z",
+        (true, false) => "p",
+        (false, true) => "logits",
+        (false, false) => "probabilities",
     };
-    let (row, help) = if fitted.method.uses_groups() { (", row", ROW_HELP) } else { ("", "") };
-    let cooled = |parameters: &str| {
-        format!(
+    let read = if is_one_cell { format!("_score({argument})") } else { format!("_read({argument})") };
+    let (result, mut lines) = match saved.classes.len() {
+        0 => ("float", for_one_probability(saved, input, &read)),
+        _ => ("list[float]", for_classes(saved, &read)),
+    };
+    lines.insert(0, docstring(saved, input, is_one_cell, takes_row));
+    let row = if takes_row { ", row: Mapping[str, Any]" } else { "" };
+    function(&format!("recalibrate({argument}: Any{row}) -> {result}"), &lines)
+}
+
+fn docstring(saved: &Saved, input: &Input, is_one_cell: bool, takes_row: bool) -> String {
+    let scale = match input.scale {
+        Scale::Fraction if input.notation.has_percent_sign() => "text such as 35%, or else from 0 to 1",
+        Scale::Fraction => "from 0 to 1",
+        Scale::Percent => "in percent, from 0 to 100",
+        Scale::BasisPoints => "in basis points, from 0 to 10,000",
+        Scale::Log => "ln p",
+        Scale::Logit => "on the logit scale",
+    };
+    let cells = match &input.long_by {
+        _ if is_one_cell => "the cell of COLUMNS",
+        Some(_) if input.members > 1 => "a list of the cells of COLUMNS for each member in turn",
+        Some(_) => {
+            "a list of one case's cells of COLUMNS, with the classes in the order that the file first has them"
+        }
+        None => "a list of the cells of COLUMNS",
+    };
+    let result = if saved.classes.is_empty() { "probability" } else { "probability of each of CLASSES" };
+    let lines = [
+        Some(format!("Takes {cells}, as the file has it: {scale}.\n")),
+        Some(format!(
+            "Returns the recalibrated {result}, or math.nan for a score that is missing or out of range."
+        )),
+        takes_row.then(|| "`row` maps the names of the other columns to this row's cells.".into()),
+        saved.method.uses_groups().then(|| FALLBACK.into()),
+    ];
+    format!("\"\"\"{}\n    \"\"\"", lines.into_iter().flatten().join("\n    "))
+}
+
+fn for_one_probability(saved: &Saved, input: &Input, read: &str) -> Vec<String> {
+    let (given, p, z) = if saved.takes_logits { ("z", "_sigmoid(z)", "z") } else { ("p", "p", "_logit(p)") };
+    let read = if input.predicted.is_some() { format!("_of_positive({read}, row)") } else { read.into() };
+    let mut lines =
+        vec![format!("{given} = {read}"), format!("if math.isnan({given}):\n        return math.nan")];
+    lines.push(match saved.method {
+        Method::Multicalibration => format!(
+            "shifts = [patch[\"shift\"] for patch in PATCHES if _belongs(row, patch[\"where\"]) and _within({p}, patch[\"p\"])]\n    \
+             return _sigmoid(PARAMETERS[\"slope\"] * {z} + PARAMETERS[\"intercept\"] + sum(shifts))"
+        ),
+        method if method.uses_groups() => format!("return _curve({given}, **_parameters(row))"),
+        _ => format!("return _curve({given}, **PARAMETERS)"),
+    });
+    lines
+}
+
+fn for_classes(saved: &Saved, read: &str) -> Vec<String> {
+    let (probabilities, logits) = match saved.takes_logits {
+        true => ("_softmax(scores)", "_finite(scores)"),
+        false => ("scores", "[math.log(max(p, 2.0**-52)) for p in scores]"),
+    };
+    let parameters = if saved.method.uses_groups() { "_parameters(row)" } else { "PARAMETERS" };
+    let body = match saved.parameters {
+        _ if saved.method == Method::None => format!("return {probabilities}"),
+        Parameters::One(_) => format!(
             "temperature = {parameters}[\"temperature\"]\n    return _softmax([z / temperature for z in {logits}])"
-        )
-    };
-    let body = match &*fitted.map {
-        _ if fitted.method == Method::None => format!("return {probabilities}"),
-        Map::ByGroup(_) => cooled("_parameters(row)"),
-        Map::Vector(_) => format!(
+        ),
+        Parameters::Vector(_) => format!(
             "each = zip({logits}, PARAMETERS[\"scales\"], PARAMETERS[\"biases\"])\n    \
              return _softmax([scale * z + bias for z, scale, bias in each])"
         ),
-        Map::OneAgainstRest(_) => format!(
+        Parameters::OneAgainstRest(_) => format!(
             "mapped = [_curve(p, **own) for p, own in zip({probabilities}, PARAMETERS)]\n    total = sum(mapped)\n    \
              return [p / total if total > 0 else 1 / len(mapped) for p in mapped]"
         ),
-        _ => cooled("PARAMETERS"),
     };
-    let main = format!(
-        "def recalibrate({input}{row}):\n    \"\"\"Takes the model's {input} in the order of CLASSES, and returns recalibrated probabilities.{help}\"\"\"\n    {body}"
-    );
-    let curve = body.contains("_curve(").then(|| curve(fitted.method, "p", "p", "_logit(p)"));
-    [main].into_iter().chain(curve).collect()
+    vec![format!("scores = {read}"), "if not scores:\n        return [math.nan] * len(CLASSES)".into(), body]
 }
 
-/// `p` and `z` are expressions in `input` for the probability and its logit.
-fn curve(method: Method, input: &str, p: &str, z: &str) -> String {
-    let define = |name: &str, value: &str| {
-        if name == value { String::new() } else { format!("{name} = {value}\n    ") }
-    };
-    let (parameters, body) = match method.within_groups().unwrap_or(method) {
-        Method::Shift => (", shift", format!("return min(max({p} + shift, 0.0), 1.0)")),
-        Method::Temperature => (", temperature", format!("return _sigmoid({z} / temperature)")),
-        Method::Platt => (", slope, intercept", format!("return _sigmoid(slope * {z} + intercept)")),
+fn curve(saved: &Saved) -> String {
+    let takes_logit = saved.takes_logits && saved.classes.is_empty();
+    let (given, p, z) = if takes_logit { ("z", "_sigmoid(z)", "z") } else { ("p", "p", "_logit(p)") };
+    let define =
+        |name: &str, value: &str| if name == value { String::new() } else { format!("{name} = {value}") };
+    let (parameters, lines) = match saved.method.within_groups().unwrap_or(saved.method) {
+        Method::Shift => (", shift: float", vec![format!("return min(max({p} + shift, 0.0), 1.0)")]),
+        Method::Temperature => (", temperature: float", vec![format!("return _sigmoid({z} / temperature)")]),
+        Method::Platt => {
+            (", slope: float, intercept: float", vec![format!("return _sigmoid(slope * {z} + intercept)")])
+        }
         Method::Beta => (
-            ", a, b, c",
-            define("z", z)
-                + "softplus = max(z, 0.0) + math.log1p(math.exp(-abs(z)))  # -ln(1 - p)\n    \
-                   return _sigmoid(a * (z - softplus) + b * softplus + c)",
+            ", a: float, b: float, c: float",
+            vec![
+                define("z", z),
+                "softplus = max(z, 0.0) + math.log1p(math.exp(-abs(z)))  # -ln(1 - p)".into(),
+                "return _sigmoid(a * (z - softplus) + b * softplus + c)".into(),
+            ],
         ),
         Method::Isotonic => (
-            ", knots, values",
-            define("p", p)
-                + "at = bisect.bisect_left(knots, p)\n    if at == 0:\n        return values[0]\n    \
-                   if at == len(knots):\n        return values[-1]\n    \
-                   onward = (p - knots[at - 1]) / (knots[at] - knots[at - 1])\n    \
-                   return values[at - 1] + onward * (values[at] - values[at - 1])",
+            ", knots: list[float], values: list[float]",
+            vec![format!("return _interpolate({p}, knots, values)")],
         ),
-        Method::Histogram | Method::VennAbers => {
-            (", edges, values", format!("return values[bisect.bisect_left(edges, {p})]"))
-        }
-        _ => ("", format!("return {p}")),
+        Method::Histogram | Method::VennAbers => (
+            ", edges: list[float], values: list[float]",
+            vec![format!("return values[bisect.bisect_left(edges, {p})]")],
+        ),
+        _ => ("", vec![format!("return {p}")]),
     };
-    format!("def _curve({input}{parameters}):\n    {body}")
+    function(&format!("_curve({given}: float{parameters}) -> float"), &lines)
+}
+
+/// The functions that do what [`Input::evaluate`] does.
+fn reading(input: &Input) -> Vec<String> {
+    let number = "_number(cell, NOTATION)";
+    let within = |p: &str| {
+        let (low, high) = (-input.reach(), 1.0 + input.reach());
+        vec![
+            format!("p = {p}"),
+            format!("return min(max(p, 0.0), 1.0) if {low:?} <= p <= {high:?} else math.nan"),
+        ]
+    };
+    let score = match input.scale {
+        Scale::Fraction => within(number),
+        Scale::Percent => within(&format!("{number} / 100")),
+        Scale::BasisPoints => within(&format!("{number} / 10000")),
+        Scale::Log => within(&format!("math.exp(min({number}, 700.0))")),
+        Scale::Logit if input.scores_per_member == 1 => vec![format!("return _bounded({number})")],
+        Scale::Logit => vec![format!("return {number}")],
+    };
+    let score = function("_score(cell: Any) -> float", &score);
+    if input.members * input.scores_per_member == 1 {
+        return vec![score];
+    }
+    vec![combination(input), member(input), score]
+}
+
+fn combination(input: &Input) -> String {
+    let (each, all) = (input.scores_per_member, input.members * input.scores_per_member);
+    let mut lines =
+        vec![format!("cells = _listed(cells, {all}, {})", if input.fills_gaps() { "True" } else { "False" })];
+    if input.members == 1 {
+        lines.push("scores = _member(cells)".into());
+    } else {
+        lines.extend([
+            format!("members = [cells[at : at + {each}] for at in range(0, len(cells), {each})]"),
+            "present = [_member(own) for own in members if not any(math.isnan(_number(cell, NOTATION)) for cell in own)]".into(),
+            "scores = [sum(own) / len(present) for own in zip(*present)] if len(present) > 1 else []".into(),
+        ]);
+    }
+    let (result, last) = match input.take {
+        _ if input.width() > 1 => ("list[float]", "return scores"),
+        Take::Top => ("float", "return max(scores, default=math.nan)"),
+        Take::All | Take::Class(_) => ("float", "return scores[0] if scores else math.nan"),
+    };
+    lines.push(last.into());
+    function(&format!("_read(cells: Any) -> {result}"), &lines)
+}
+
+fn member(input: &Input) -> String {
+    let is_logit = input.scale == Scale::Logit;
+    let mut lines = vec!["\"\"\"One model's scores, or none if they cannot be used.\"\"\"".to_owned()];
+    if input.fills_gaps() {
+        let absent = if matches!(input.scale, Scale::Log | Scale::Logit) { "-math.inf" } else { "0.0" };
+        lines.extend([
+            "gaps = [math.isnan(_number(cell, NOTATION)) for cell in cells]".into(),
+            format!(
+                "cells = [{absent} if gap and not all(gaps) else cell for cell, gap in zip(cells, gaps)]"
+            ),
+        ]);
+    }
+    let further = match input.normalize {
+        _ if is_logit && input.scores_per_member > 1 => " or math.isinf(max(scores))".into(),
+        _ if !input.is_distribution() => String::new(),
+        true => " or sum(scores) == 0".into(),
+        false => format!(" or abs(sum(scores) - 1) > {:?}", sum_tolerance(input.scores_per_member)),
+    };
+    lines.extend([
+        "scores = [_score(cell) for cell in cells]".into(),
+        format!("if not scores or any(map(math.isnan, scores)){further}:\n        return []"),
+    ]);
+    if input.is_distribution() && input.normalize {
+        lines.extend(["total = sum(scores)".into(), "scores = [p / total for p in scores]".into()]);
+    }
+    lines.push(match input.take {
+        Take::Class(own) if is_logit => format!("scores = [_bounded(scores[{own}] - scores[{}])]", 1 - own),
+        Take::Class(own) => format!("scores = [scores[{own}]]"),
+        Take::All | Take::Top => String::new(),
+    });
+    lines.push(match input.width() {
+        _ if !is_logit || input.gives_logits() => "return scores".into(),
+        1 if input.take != Take::Top => "return [_sigmoid(scores[0])]".into(),
+        _ => "return _softmax(scores)".into(),
+    });
+    function("_member(cells: list[Any]) -> list[float]", &lines)
 }

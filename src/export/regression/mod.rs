@@ -1,30 +1,36 @@
 //! Numeric predictions after their fix, and the fix itself.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Export;
-use super::rows::{cases, in_file_order};
-use super::spreadsheet::number;
+use super::rows::Added;
+use super::{Export, Make};
 use crate::Error;
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::regression::{Adjustment, adjustment, numeric};
+use crate::settings::columns::{LOWER, MEAN, QUANTILE, SD, UPPER, VARIANCE};
+use crate::settings::key::Spec;
 use crate::settings::recalibration::RECALIBRATE;
 use crate::stats::recalibration::Method;
 use crate::table::Values;
+
+pub(super) const FORMAT: &str = "plumbline-adjustment";
 
 pub(super) const EXPORTS: &[Export] = &[
     Export {
         name: "adjusted-rows",
         file_name: "adjusted-rows.csv",
         help: "Every row with its numeric predictions after the fix that recalibrate names",
-        make: rows,
+        make: Make::Rows(rows),
     },
     Export {
         name: "adjustment",
         file_name: "adjustment.json",
         help: "That fix: what to add to each numeric prediction, and the factor on its sd",
-        make: |cx| chosen(cx).map(|(adjustment, model)| format!("{:#}\n", map_json(cx, &adjustment, model))),
+        make: Make::Text(|cx| {
+            chosen(cx).map(|(adjustment, model)| format!("{:#}\n", map_json(cx, &adjustment, model)))
+        }),
     },
 ];
 
@@ -38,17 +44,68 @@ fn chosen(cx: &Context) -> Result<(Adjustment, &Numeric), Error> {
     Ok((fitted.map_err(|reason| Error::new(format!("The fix cannot be fitted: {reason}.")))?, model))
 }
 
-fn rows(cx: &Context) -> Result<String, Error> {
-    let (adjustment, model) = chosen(cx)?;
-    let adjusted = adjustment.apply(model);
-    let (lower, upper) = adjusted.interval.as_ref().map(|given| (&given.lower, &given.upper)).unzip();
+/// Each prediction that the model has, with the name of its result.
+fn parts(model: &Numeric) -> Vec<(String, Values)> {
+    let (lower, upper) = model.interval.as_ref().map(|given| (&given.lower, &given.upper)).unzip();
     let named =
-        [("mean", adjusted.mean.as_ref()), ("sd", adjusted.sd.as_ref()), ("lower", lower), ("upper", upper)];
+        [("mean", model.mean.as_ref()), ("sd", model.sd.as_ref()), ("lower", lower), ("upper", upper)];
     let named = named.into_iter().filter_map(|(name, values)| Some((format!("adjusted_{name}"), values?)));
-    let quantiles = adjusted.quantiles.iter().map(|q| (format!("adjusted_q{}", q.level), &q.values));
-    let (names, columns): (Vec<String>, Vec<&Values>) = named.chain(quantiles).unzip();
-    let cells = |case: usize| columns.iter().map(|values| number(values[case])).collect();
-    Ok(cases(&cx.predictions, in_file_order(&cx.predictions), &names, cells))
+    let quantiles = model.quantiles.iter().map(|q| (format!("adjusted_q{}", q.level), &q.values));
+    named.chain(quantiles).map(|(name, values)| (name, values.clone())).collect()
+}
+
+fn rows(cx: &Context) -> Result<Added<'_>, Error> {
+    let (adjustment, model) = chosen(cx)?;
+    let (names, columns): (Vec<String>, Vec<Values>) = parts(&adjustment.apply(model)).into_iter().unzip();
+    let of_case = move |case: usize| columns.iter().map(|values| values[case].into()).collect();
+    Added::to_cases(&cx.predictions, names, Box::new(of_case))
+}
+
+/// One result, from one column of the file.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Change {
+    pub column: String,
+    pub result: String,
+    /// The column holds a variance, and the result is an sd.
+    is_variance: bool,
+    times: f64,
+    add: f64,
+}
+
+impl Change {
+    pub fn apply(&self, cell: f64) -> Option<f64> {
+        let value = if self.is_variance { cell.sqrt() } else { cell };
+        let is_possible = !value.is_nan() && (value > 0.0 || self.result != "adjusted_sd");
+        is_possible.then_some(value * self.times + self.add)
+    }
+}
+
+/// `None` unless every result comes from one column, as it does not in a long file or an ensemble.
+fn changes(cx: &Context, adjustment: &Adjustment, model: &Numeric) -> Option<Vec<Change>> {
+    let keys: [&dyn Spec; 6] = [&MEAN, &SD, &VARIANCE, &LOWER, &UPPER, &QUANTILE];
+    let ends = model.interval.iter().flat_map(|given| <[f64; 2]>::from(adjustment.end_shifts(given)));
+    let shifts = model.mean.iter().map(|_| (1.0, adjustment.shift));
+    let shifts = shifts.chain(model.sd.iter().map(|_| (adjustment.sd_factor, 0.0)));
+    let quantiles = model.quantiles.iter().map(|quantile| adjustment.shift_at(quantile.level));
+    let change = |((result, given), (times, add)): ((String, Values), (f64, f64))| {
+        let own = keys.iter().filter(|key| result.ends_with(key.name()));
+        own.chain(&keys).find_map(|key| {
+            let is_variance = key.name() == VARIANCE.name;
+            let holds = |name: &&str| {
+                let read = |cell: &f64| if is_variance { cell.sqrt() } else { *cell };
+                cx.predictions
+                    .numbers(name)
+                    .is_some_and(|cells| cells.iter().map(read).eq(given.iter().copied()))
+            };
+            let column = cx.predictions.roles.titles(*key).into_iter().find(holds)?.into();
+            Some(Change { column, result: result.clone(), is_variance, times, add })
+        })
+    };
+    parts(model)
+        .into_iter()
+        .zip(shifts.chain(ends.chain(quantiles).map(|add| (1.0, add))))
+        .map(change)
+        .collect()
 }
 
 /// Parts that the model lacks are null.
@@ -59,7 +116,8 @@ pub(super) fn map_json(cx: &Context, adjustment: &Adjustment, model: &Numeric) -
         .iter()
         .map(|(level, shift)| json!({ "level": level.value(), "add": shift }));
     json!({
-        "format": "plumbline-adjustment",
+        "format": FORMAT,
+        "reads": changes(cx, adjustment, model),
         "version": 1,
         "method": cx.get(&RECALIBRATE).as_ref(),
         "add_to_mean": model.mean.as_ref().map(|_| adjustment.shift),

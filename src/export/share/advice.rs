@@ -9,25 +9,24 @@ use crate::view::words;
 const MAIL_LIMIT: usize = 2_000;
 const CHAT_LIMIT: usize = 4_000;
 
+impl Snapshot {
+    /// What became of small groups, in a sentence or two.
+    pub fn on_small_groups(&self) -> String {
+        match self.minimum {
+            0 | 1 => "Every group and bin is shown, however small. One that holds a single row gives that row away.".into(),
+            _ if !self.pooling.is_empty() => self.pooling.clone(),
+            rows => format!("Groups and bins of fewer than {} are left out.", words::counted(rows, "row")),
+        }
+    }
+}
+
 /// What anyone with the link can read, given the result of [`Snapshot::for_link`].
-pub fn reveals(snapshot: &Snapshot) -> Vec<String> {
-    let tabs: Vec<&str> = snapshot.tabs.iter().map(|view| view.tab.title()).collect();
-    vec![
-        format!("The findings, figures, tables and charts of {}.", words::listed(&tabs)),
-        "The file’s name, checksum and number of rows, your settings and filters, and the names of columns, \
-         classes and groups."
-            .into(),
-        match snapshot.minimum {
-            0 | 1 => {
-                "Every group and bin, however small. One that holds a single row gives that row away.".into()
-            }
-            minimum => format!(
-                "No rows, and no group or bin of fewer than {}. Where a total would give one away, the next smallest \
-                 is left out too.",
-                words::counted(minimum, "row")
-            ),
-        },
-    ]
+pub fn reveals(snapshot: &Snapshot, is_passed_on: bool) -> Vec<String> {
+    let passed_on = "This report has no rows left to pool, so it is passed on as it is.";
+    let rest = "It names the file, with its checksum and number of rows; your settings and filters; and columns, \
+                classes and groups.";
+    let own = [snapshot.on_small_groups(), rest.into()];
+    is_passed_on.then(|| passed_on.to_owned()).into_iter().chain(own).collect()
 }
 
 /// Why a link may not reach its reader.

@@ -77,9 +77,7 @@ fn record(snapshot: &Snapshot, locked: &[&TabView]) -> Markup {
             @if !snapshot.assumed.is_empty() { dt { "Guessed or default" } dd { (settings(&snapshot.assumed)) } }
             dt { "Seed" } dd { (snapshot.seed) }
             dt { "Version" } dd { "Plumbline " (snapshot.version) }
-            @if snapshot.minimum > 1 {
-                dt { "Withheld" } dd { "Groups and bins of fewer than " (snapshot.minimum) " rows" }
-            }
+            @if snapshot.minimum > 1 { dt { "Small groups" } dd { (snapshot.on_small_groups()) } }
             @for view in locked {
                 dt { "Left out: " (view.tab.title()) } dd { @if let Some(why) = &view.locked { (why.text) } }
             }

@@ -9,12 +9,9 @@ use std::io::{Read, Write};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use ppmd_rust::{Ppmd7Decoder, Ppmd7Encoder};
-use serde::{Deserialize, Serialize};
-use strum::VariantArray;
 
-use super::{Snapshot, Source, columnar, rounding, stored, withhold};
+use super::{Snapshot, Source, columnar, stored};
 use crate::Error;
-use crate::view::Tab;
 
 const VERSION: u32 = 1;
 /// The decoder needs the encoder's order and memory, so both are part of the format.
@@ -25,46 +22,9 @@ const CHECKSUM_DIGITS: usize = 8;
 const LONGEST: usize = 900_000;
 const LARGEST_INFLATED: usize = 2_000_000;
 
-/// What the user chose to put in a link.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sharing {
-    pub tabs: Vec<Tab>,
-    /// Whether the panels that start closed go in too.
-    pub folded: bool,
-    /// Groups, bins and windows of fewer rows are withheld.
-    pub minimum: u64,
-}
-
-impl Default for Sharing {
-    fn default() -> Self {
-        Self { tabs: Tab::VARIANTS.to_vec(), folded: false, minimum: 10 }
-    }
-}
-
-impl Snapshot {
-    /// The chosen sections, without small cells, and with no more digits than are shown or drawn.
-    pub fn for_link(&self, sharing: &Sharing) -> Self {
-        let mut shared = self.clone();
-        shared.assumed.clear();
-        shared.summary.notices.clear();
-        // What is small is judged on the whole report, since one tab may name a group that another counts.
-        withhold::withhold(&mut shared, sharing.minimum.max(self.minimum));
-        shared.tabs.retain(|view| sharing.tabs.contains(&view.tab));
-        for view in &mut shared.tabs {
-            view.panels.retain(|panel| sharing.folded || !panel.folded);
-        }
-        shared.freeze();
-        shared.blocks_mut().for_each(rounding::round);
-        shared
-    }
-}
-
 impl Source {
     /// Packs the result of [`Snapshot::for_link`].
     pub fn report(snapshot: &Snapshot) -> Result<Self, Error> {
-        if snapshot.tabs.is_empty() {
-            return Err(Error::new("Choose at least one section to share."));
-        }
         let json = serde_json::to_string(snapshot).expect("views have only text keys");
         let packed =
             stored::admit(snapshot.clone()).ok().and_then(|_| pack(columnar::squeeze(&json).as_bytes()));

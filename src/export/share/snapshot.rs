@@ -5,7 +5,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::FileStamp;
+use super::{FileStamp, leftovers, rounding};
 use crate::report::Context;
 use crate::settings::general::SEED;
 use crate::stats::Ordered;
@@ -25,10 +25,10 @@ pub struct Snapshot {
     pub seed: String,
     pub summary: Summary,
     pub tabs: Vec<TabView>,
-    /// Whatever sums up fewer rows has been withheld.
+    /// No figure stands on fewer rows. 0 where nothing was pooled.
     pub minimum: u64,
-    /// Whether rows and points say which group they are, which is how links know what adds up with what.
-    pub has_groups: bool,
+    /// A sentence on what was pooled for that.
+    pub pooling: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -93,17 +93,23 @@ impl<'a> Draft<'a> {
             seed: self.cx.get(&SEED).to_string(),
             summary: view::summary(self.cx),
             tabs: self.tabs,
-            has_groups: true,
+            pooling: view::pooling(self.cx),
             ..Snapshot::default()
         };
         snapshot.assumed = snapshot.settings_in_controls();
+        if self.cx.is_pooled() {
+            snapshot.minimum = self.cx.least_rows();
+            leftovers::remove(&mut snapshot, self.cx);
+            // Further digits could be subtracted to give single rows.
+            snapshot.blocks_mut().for_each(rounding::round);
+        }
         snapshot.freeze();
         snapshot
     }
 }
 
 impl Snapshot {
-    /// Runs every step of these tabs.
+    /// Runs every step of these tabs. One that is to leave the user's hands needs a [`Context::shared`].
     pub fn take(cx: &Context, files: Vec<FileStamp>, tabs: &[Tab]) -> Self {
         Draft::new(cx, tabs).finish(files)
     }

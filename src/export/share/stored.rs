@@ -22,7 +22,6 @@ struct ReportFile<Report> {
     report: Report,
 }
 
-/// At full precision, with nothing withheld.
 pub fn json(snapshot: &Snapshot) -> String {
     let file = ReportFile { plumbline: VERSION, report: snapshot };
     serde_json::to_string(&file).expect("views have only text keys") + "\n"

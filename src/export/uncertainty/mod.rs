@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use super::rows::{cases, in_file_order};
-use super::spreadsheet::number;
-use super::{Export, fix};
+use super::rows::{Added, Cell};
+use super::{Export, Make, fix};
 use crate::Error;
 use crate::report::Context;
 use crate::report::uncertainty::{Abstention, Decomposition, can_abstain, shortlist};
@@ -17,19 +16,19 @@ pub(super) const EXPORTS: &[Export] = &[
         name: "uncertainty-rows",
         file_name: "uncertainty-rows.csv",
         help: "Every row with its uncertainty, and whether the abstention rule defers it",
-        make: rows,
+        make: Make::Rows(rows),
     },
     Export {
         name: "abstention-rule",
         file_name: "abstention-rule.json",
         help: "The certified abstention rule, with any recalibration that comes before it",
-        make: rule,
+        make: Make::Text(rule),
     },
     Export {
         name: "label-next",
         file_name: "label-next.csv",
         help: "The rows with the highest epistemic uncertainty, as many as label-budget",
-        make: label_next,
+        make: Make::Rows(label_next),
     },
 ];
 
@@ -46,21 +45,21 @@ fn parts(cx: &Context) -> (Vec<String>, Vec<Values>) {
     named.into_iter().filter_map(|(name, values)| Some((format!("{name}_uncertainty"), values?))).unzip()
 }
 
-fn rows(cx: &Context) -> Result<String, Error> {
+fn rows(cx: &Context) -> Result<Added<'_>, Error> {
     let (mut names, columns) = parts(cx);
     let abstention = can_abstain(cx).then(|| cx.section::<Abstention>());
-    let rule =
-        abstention.as_ref().and_then(|found| Some((&found.values, found.rule.as_ref().ok()?.threshold)));
-    names.extend(rule.map(|_| "deferred".into()));
+    let rule = abstention.and_then(|found| Some((found.values.clone(), found.rule.as_ref().ok()?.threshold)));
+    names.extend(rule.as_ref().map(|_| "deferred".into()));
     if names.is_empty() {
         return Err(Error::new(
             "These predictions give neither an uncertainty for each row nor a certified abstention rule.",
         ));
     }
-    Ok(cases(&cx.predictions, in_file_order(&cx.predictions), &names, |case| {
-        let deferred = rule.map(|(doubt, threshold)| u8::from(doubt[case] > threshold).to_string());
-        columns.iter().map(|values| number(values[case])).chain(deferred).collect()
-    }))
+    let of_case = move |case: usize| {
+        let deferred = rule.as_ref().map(|(doubt, threshold)| Cell::from(doubt[case] > *threshold));
+        columns.iter().map(|values| values[case].into()).chain(deferred).collect()
+    };
+    Added::to_cases(&cx.predictions, names, Box::new(of_case))
 }
 
 fn rule(cx: &Context) -> Result<String, Error> {
@@ -84,7 +83,7 @@ fn rule(cx: &Context) -> Result<String, Error> {
     Ok(format!("{file:#}\n"))
 }
 
-fn label_next(cx: &Context) -> Result<String, Error> {
+fn label_next(cx: &Context) -> Result<Added<'_>, Error> {
     let shortlist = shortlist(cx);
     let Ok(shortlist) = &*shortlist else {
         return Err(Error::new(
@@ -92,8 +91,7 @@ fn label_next(cx: &Context) -> Result<String, Error> {
         ));
     };
     let (names, columns) = parts(cx);
-    let chosen = shortlist.cases.iter().map(|&case| case as usize);
-    Ok(cases(&cx.predictions, chosen, &names, |case| {
-        columns.iter().map(|values| number(values[case])).collect()
-    }))
+    let chosen = shortlist.cases.iter().map(|&case| cx.predictions.table_rows[case as usize] as usize);
+    let of_case = move |case: usize| columns.iter().map(|values| values[case].into()).collect();
+    Ok(Added::to_cases(&cx.predictions, names, Box::new(of_case))?.only(chosen.collect()))
 }

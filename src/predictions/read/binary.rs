@@ -17,7 +17,7 @@ use crate::stats::{Rows, correlation, rating, sigmoid};
 use crate::table::Values;
 
 /// An infinite logit is a certain prediction. This one gives exactly 0 or 1 and still sums safely.
-const LARGEST_LOGIT: f64 = 1e6;
+pub const LARGEST_LOGIT: f64 = 1e6;
 
 pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
     let roles = screen.roles;

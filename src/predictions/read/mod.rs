@@ -8,6 +8,7 @@ mod binary;
 mod class_labels;
 mod classes;
 mod extras;
+mod fates;
 mod layout;
 mod numeric;
 mod outcome;
@@ -19,6 +20,7 @@ mod top_label;
 use std::sync::Arc;
 
 pub use accounting::Accounting;
+pub use binary::LARGEST_LOGIT;
 pub(super) use layout::{case_ids, cases_of};
 pub(super) use scale::looks_like_probability;
 pub use screen::Skipped;

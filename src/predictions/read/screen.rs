@@ -27,6 +27,8 @@ pub struct Skipped {
     pub count: u64,
     /// The first few.
     pub lines: Vec<u64>,
+    /// Every table row, or in a long file each case's first. A line that did not become a row has none.
+    pub rows: Vec<u32>,
     /// The first offending cell, unless it is empty.
     pub example: Option<String>,
     /// The rows only lack their outcome, so exports still score them.
@@ -94,12 +96,14 @@ impl<'r> Screen<'r> {
             reason: problem.reason.clone(),
             count: problem.count,
             lines: problem.lines.clone(),
+            rows: Vec::new(),
             example: None,
             is_waiting: false,
         });
         let mut skipped = broken.collect();
         for (reason, rows) in &layout.left_out {
-            rows.iter().for_each(|&row| note(&mut skipped, reason, roles.table.line(row as usize), || None));
+            rows.iter()
+                .for_each(|&row| note(&mut skipped, reason, row, roles.table.line(row as usize), || None));
         }
         Ok(Self {
             roles,
@@ -185,7 +189,8 @@ impl<'r> Screen<'r> {
 
     pub fn reject(&mut self, case: usize, reason: &str) {
         if self.take(case) {
-            note(&mut self.skipped, reason, self.roles.table.line(self.layout.rows[case] as usize), || None);
+            let row = self.layout.rows[case];
+            note(&mut self.skipped, reason, row, self.roles.table.line(row as usize), || None);
         }
     }
 
@@ -262,6 +267,7 @@ impl<'r> Screen<'r> {
             note(
                 &mut self.skipped,
                 &format!("“{}” is {fault}", column.name()),
+                self.layout.rows[case],
                 self.roles.table.line(row as usize),
                 example,
             );
@@ -303,6 +309,7 @@ impl<'r> Screen<'r> {
                 reason,
                 count: waiting as u64,
                 lines,
+                rows: in_state(State::Waiting).map(|case| self.layout.rows[case as usize]).collect(),
                 example: None,
                 is_waiting: true,
             });
@@ -329,18 +336,26 @@ impl<'r> Screen<'r> {
     }
 }
 
-fn note(skipped: &mut Vec<Skipped>, reason: &str, line: u64, example: impl FnOnce() -> Option<String>) {
+fn note(
+    skipped: &mut Vec<Skipped>,
+    reason: &str,
+    row: u32,
+    line: u64,
+    example: impl FnOnce() -> Option<String>,
+) {
     let at = skipped.iter().rposition(|known| known.reason == reason).unwrap_or(skipped.len());
     if at == skipped.len() {
         skipped.push(Skipped {
             reason: reason.into(),
             count: 0,
             lines: Vec::new(),
+            rows: Vec::new(),
             example: example(),
             is_waiting: false,
         });
     }
     skipped[at].count += 1;
+    skipped[at].rows.push(row);
     if skipped[at].lines.len() < LINES_KEPT {
         skipped[at].lines.push(line);
     }

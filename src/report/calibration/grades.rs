@@ -39,7 +39,7 @@ pub fn grade_column(cx: &Context) -> Option<String> {
         name.split(|c: char| !c.is_alphanumeric()).any(|word| word == "grade" || word == "rating")
     };
     let has_few_values = |column: &String| {
-        cx.grouping(column).is_ok_and(|grouping| grouping.cuts.is_none() && grouping.names.len() <= 40)
+        cx.exact_grouping(column).is_ok_and(|grouping| grouping.cuts.is_none() && grouping.names.len() <= 40)
     };
     let spare = cx.predictions.spare_columns();
     let mut names = spare.iter().map(|column| column.name().to_owned()).filter(sounds_like_grades);
@@ -69,11 +69,15 @@ fn sums(cx: &Context, source: &GradeSource) -> Maybe<Vec<(String, Bin)>> {
     let edges = Edges::at(cx.get(&GRADE_CUTS).unwrap_or_default());
     Ok(match source {
         GradeSource::Tenths => {
-            let bins = bin_all(cx, Bins { count: 10, binning: Binning::Mass })?.bins;
+            let tenths = bin_all(cx, Bins { count: 10, binning: Binning::Mass })?;
+            let is_understated = |bin: &Bin| GradeTests::new(bin).binomial < LEVEL / tenths.bins.len() as f64;
+            // A finding is worth more than keeping clear of the diagram's bins.
+            let has_finding = cx.is_pooled() && tenths.bins.iter().any(is_understated);
+            let bins = if has_finding { cx.shown(&tenths) } else { tenths.pooled(&mut cx.bin_cuts()) }.bins;
             (1..).map(|number: u32| number.to_string()).zip(bins).collect()
         }
         GradeSource::Cuts => {
-            let bins = Binned::new(forecasts, rows, &edges)?.bins;
+            let bins = cx.shown(&Binned::new(forecasts, rows, &edges)?).bins;
             bins.into_iter().map(|bin| ((edges.find(bin.high) + 1).to_string(), bin)).collect()
         }
         GradeSource::Column(column) => {

@@ -1,6 +1,7 @@
 //! The calibration sections of a report.
 
 mod classes;
+mod cuts;
 mod figures;
 mod grades;
 mod scores;

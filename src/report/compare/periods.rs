@@ -29,7 +29,7 @@ pub(super) fn grouping(cx: &Context) -> Result<Option<Arc<Grouping>>, Error> {
         let cut = cx.get(&CUT).into_iter().rfind(|(name, _)| cx.predictions.column_name(name) == Ok(column));
         let grouping = cx.predictions.grouping(column, Some(cut.map(|(_, cuts)| cuts).unwrap_or_default()))?;
         match grouping.names.len() {
-            ..=MOST_PERIODS => Ok(Some(Arc::new(grouping))),
+            ..=MOST_PERIODS => Ok(Some(cx.pooled_in_order(&Arc::new(grouping)))),
             many => Err(Error::new(format!(
                 "“{column}” has {many} values, and at most {MOST_PERIODS} periods are compared. Choose a coarser \
                  column, or make it the “time” and use the Monitor tab."
@@ -48,7 +48,8 @@ pub fn likely_period(cx: &Context) -> Option<String> {
         column.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|word| NAMES.contains(&word))
     };
     let has_few = |column: &&String| {
-        cx.grouping(column).is_ok_and(|found| found.cuts.is_none() && (2..=12).contains(&found.names.len()))
+        cx.exact_grouping(column)
+            .is_ok_and(|found| found.cuts.is_none() && (2..=12).contains(&found.names.len()))
     };
     let time = cx.predictions.time.as_ref().filter(|time| !time.is_calendar).map(|time| time.column.clone());
     cx.searchable_columns().iter().chain(&time).filter(is_named).find(has_few).cloned()

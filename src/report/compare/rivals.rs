@@ -10,7 +10,7 @@ use crate::predictions::Model;
 use crate::report::calibration::LEVEL;
 use crate::report::conformal::ROWS_TO_TELL;
 use crate::report::metrics::{ACCURACY, AUC, BRIER};
-use crate::report::subgroups::{Conditions, GroupIndex};
+use crate::report::subgroups::{Conditions, GroupIndex, Pooled};
 use crate::report::{Context, Section};
 use crate::settings::compare::CHALLENGER;
 use crate::stats::{Maybe, Ordered, Undefined};
@@ -136,14 +136,30 @@ pub fn groups(cx: &Context) -> Arc<Maybe<Groups>> {
     with_challenger(cx, |pair, overall, level| {
         let layout = cx.section::<GroupIndex>();
         let level = level / layout.group_count().max(1) as f64;
-        let contrasts = layout.map(pair.rows(), |rows| pair.contrast(overall.metric, rows, level));
-        let groups = layout.conditions().zip(contrasts).filter_map(|(conditions, contrast)| {
-            let contrast = contrast.ok()?;
-            let is_telling = contrast.rows >= ROWS_TO_TELL && !contrast.is_slight();
-            let [is_worse, is_better] =
-                [Verdict::Worse, Verdict::Better].map(|verdict| is_telling && contrast.verdict == verdict);
-            Some(GroupContrast { conditions, contrast, is_worse, is_better })
-        });
+        let compare = |layout: &GroupIndex| -> Vec<Option<GroupContrast>> {
+            let contrasts = layout.map(pair.rows(), |rows| pair.contrast(overall.metric, rows, level));
+            let judge = |(conditions, contrast): (Conditions, Maybe<Contrast>)| {
+                let contrast = contrast.ok()?;
+                let is_telling = contrast.rows >= ROWS_TO_TELL && !contrast.is_slight();
+                let [is_worse, is_better] = [Verdict::Worse, Verdict::Better]
+                    .map(|verdict| is_telling && contrast.verdict == verdict);
+                Some(GroupContrast { conditions, contrast, is_worse, is_better })
+            };
+            layout.conditions().zip(contrasts).map(judge).collect()
+        };
+        let mut groups = compare(&layout);
+        if cx.is_pooled() {
+            let is_loss = |own: &GroupContrast| own.is_worse && !cx.is_too_few(own.contrast.rows);
+            let losses: Vec<bool> = groups.iter().map(|own| own.as_ref().is_some_and(is_loss)).collect();
+            let Pooled { layout, places } = layout.pooled(cx, pair.rows(), &|group| losses[group]);
+            groups = compare(&layout);
+            for place in
+                places.into_iter().zip(losses).filter_map(|(place, is_loss)| place.filter(|_| is_loss))
+            {
+                groups[place].iter_mut().for_each(|pool| (pool.is_worse, pool.is_better) = (true, false));
+            }
+        }
+        let groups = groups.into_iter().flatten();
         let by_harm = |a: &GroupContrast, b: &GroupContrast| {
             b.is_worse.cmp(&a.is_worse).then(b.contrast.check.effect.total_cmp(&a.contrast.check.effect))
         };

@@ -69,7 +69,11 @@ impl Section for ScoreHistogram {
         let design = design(cx);
         let cases: Vec<u32> = design.calibration().flat_map(Rows::iter).map(|row| row.at as u32).collect();
         let rows = design.calibration().next().map(|rows| rows.pick(&cases));
-        Self(rows.and_then(|rows| Histogram::new(rows, BARS, |case| design.scores.values[case])))
+        Self(
+            rows.and_then(|rows| {
+                Histogram::new(rows, BARS, cx.least_rows(), |case| design.scores.values[case])
+            }),
+        )
     }
 }
 
@@ -81,10 +85,18 @@ impl Section for Sizes {
         let evaluation = cx.section::<Evaluation>();
         let (design, size) = (&evaluation.fitted.design, |case| evaluation.results.size(case));
         Self(match design.scores.measure {
-            Measure::Width => Histogram::new(design.test(), BARS, size),
-            Measure::SetSize => design.test().iter().map(|row| size(row.at) as usize).max().map(|largest| {
-                Histogram::on(Grid::of_whole_numbers(largest.max(2), BARS), design.test(), size)
-            }),
+            Measure::Width => Histogram::new(design.test(), BARS, cx.least_rows(), size),
+            Measure::SetSize => {
+                let (test, least) = (design.test(), cx.least_rows());
+                let sketch = cx.is_pooled().then(|| Sketch::new(test, size)).flatten();
+                let largest = match sketch {
+                    Some(sketch) => Some(sketch.quantile(1.0 - least as f64 / test.total() as f64) as usize),
+                    None => test.iter().map(|row| size(row.at) as usize).max(),
+                };
+                largest.map(|largest| {
+                    Histogram::on(Grid::of_whole_numbers(largest.max(2), BARS), test, least, size)
+                })
+            }
             Measure::Deferred => None,
         })
     }
@@ -120,20 +132,28 @@ impl Section for Conditional {
         let size = |case| Some(evaluation.results.size(case)).filter(|&size| size > 0.0).unwrap_or(f64::NAN);
         let mut by_size = match evaluation.fitted.design.scores.measure {
             Measure::Deferred => Vec::new(),
-            _ => bins(&evaluation, size),
+            _ => bins(cx, &evaluation, size),
         };
         let (predicted, _) = cx.predicted_and_observed();
-        let mut by_prediction = bins(&evaluation, |case| predicted[case]);
+        let mut by_prediction = bins(cx, &evaluation, |case| predicted[case]);
         flag(by_size.iter_mut().chain(&mut by_prediction).map(|bin| &mut bin.slice), BINS_LEVEL);
         Self { by_size, by_prediction }
     }
 }
 
 /// Near-equal bins of the test rows whose value is finite.
-fn bins(evaluation: &Evaluation, value: impl Fn(usize) -> f64) -> Vec<Bin> {
+fn bins(cx: &Context, evaluation: &Evaluation, value: impl Fn(usize) -> f64) -> Vec<Bin> {
     let test = evaluation.fitted.design.test();
     let Some(sketch) = Sketch::new(test, &value) else { return Vec::new() };
-    let cuts = sketch.cuts(BINS);
+    let mut cuts = sketch.cuts(BINS);
+    if cx.is_pooled() {
+        let place = |case| {
+            Some(value(case)).filter(|own| own.is_finite()).map_or(usize::MAX, |own| part_of(&cuts, own))
+        };
+        let bars = tally(test, cuts.len() + 1, place).into_iter().enumerate().collect::<Vec<_>>();
+        let ends = cx.runs(&bars, |(_, bar)| bar.rows).into_iter().map(|run| run[run.len() - 1].0);
+        cuts = ends.filter_map(|end| cuts.get(end).copied()).collect();
+    }
     let bin = |value: f64| value.is_finite().then(|| part_of(&cuts, value));
     let mut sums = vec![(0.0, 0.0); cuts.len() + 1];
     for (row, value) in test.iter().map(|row| (row, value(row.at))) {
@@ -144,7 +164,7 @@ fn bins(evaluation: &Evaluation, value: impl Fn(usize) -> f64) -> Vec<Bin> {
     }
     let code = |case| bin(value(case)).map_or(u32::MAX, |bin| bin as u32);
     let slices = evaluation.results.slices(sums.len(), code).into_iter().zip(sums);
-    let filled = slices.filter(|(slice, _)| slice.rows > 0);
+    let filled = slices.filter(|(slice, _)| slice.rows >= cx.least_rows());
     filled.map(|(slice, (sum, mass))| Bin { middle: sum / mass, slice }).collect()
 }
 

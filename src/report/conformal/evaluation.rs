@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::fitted::{Fitted, Strata, fitted};
 use super::scores::Measure;
-use crate::report::{Context, Section};
+use crate::report::{Context, Division, Section};
 use crate::settings::conformal::BY_CLASS;
 use crate::stats::conformal::{Coverage, Sums};
 use crate::stats::{Estimate, InOrder, Maybe, Undefined, mean};
@@ -116,12 +116,14 @@ impl Breakdown {
 }
 
 /// Flags slices by Bonferroni's rule, so that the chance of any false flag is at most `level`.
-pub(super) fn flag<'a>(slices: impl Iterator<Item = &'a mut Slice>, level: f64) {
+/// Gives the level of each test.
+pub(super) fn flag<'a>(slices: impl Iterator<Item = &'a mut Slice>, level: f64) -> f64 {
     let tested: Vec<&mut Slice> = slices.filter(|slice| slice.coverage.is_ok()).collect();
     let each = level / tested.len() as f64;
     for slice in tested {
         slice.is_flagged = slice.coverage.as_ref().is_ok_and(|coverage| coverage.is_too_low(each));
     }
+    each
 }
 
 impl Section for Evaluation {
@@ -135,9 +137,7 @@ impl Evaluation {
         let results = Results::new(Arc::clone(&fitted));
         let mut overall = results.slices(1, |_| 0).remove(0);
         flag([&mut overall].into_iter(), OVERALL_LEVEL);
-        let mut breakdowns = breakdowns(cx, &results);
-        let slices = breakdowns.iter_mut().flat_map(|breakdown| &mut breakdown.slices);
-        flag(slices.map(|(_, slice)| slice), SLICES_LEVEL);
+        let breakdowns = breakdowns(cx, &results);
         let empty = mean(fitted.design.test(), |case| f64::from(results.size(case) == 0.0));
         Self { fitted, overall, empty, breakdowns, results }
     }
@@ -161,7 +161,7 @@ fn breakdowns(cx: &Context, results: &Results) -> Vec<Breakdown> {
         is_by_class,
         slices: names.iter().cloned().zip(slices).collect(),
     };
-    let mut groupings = cx.groups();
+    let mut groupings = cx.exact_groups();
     if let Strata::Groups(own) = &results.fitted.design.strata
         && groupings.iter().all(|grouping| grouping.column != own.column)
     {
@@ -172,9 +172,40 @@ fn breakdowns(cx: &Context, results: &Results) -> Vec<Breakdown> {
         named(&grouping.column, false, &grouping.names, slices)
     });
     let (model, names) = (&cx.predictions.model, cx.predictions.model.class_names());
-    let by_class = (!names.is_empty()).then(|| {
-        let class = |case| model.true_class(case).map_or(u32::MAX, |class| class as u32);
-        named(BY_CLASS, true, names, results.slices(names.len(), class))
+    let class = |case| model.true_class(case).map_or(u32::MAX, |class| class as u32);
+    let by_class =
+        (!names.is_empty()).then(|| named(BY_CLASS, true, names, results.slices(names.len(), class)));
+    let mut exact: Vec<Breakdown> = by_group.chain(by_class).collect();
+    let slices = exact.iter_mut().flat_map(|breakdown| &mut breakdown.slices);
+    let level = flag(slices.map(|(_, slice)| slice), SLICES_LEVEL);
+    if !cx.is_pooled() {
+        return exact;
+    }
+    let test = results.fitted.design.test();
+    let pool = |own: &Breakdown, own_code: &dyn Fn(usize) -> u32, division: Division| {
+        let has_finding = |case: usize| {
+            let slice = &own.slices[own_code(case) as usize].1;
+            slice.is_flagged && !cx.is_too_few(slice.rows)
+        };
+        let pools = cx.pools(&[division], test, &has_finding).remove(0);
+        let place = |case: usize| pools.places[(division.code)(case) as usize];
+        let mut slices = results.slices(pools.names.len(), place);
+        for slice in &mut slices {
+            slice.is_flagged = slice.coverage.as_ref().is_ok_and(|coverage| coverage.is_too_low(level));
+        }
+        test.iter()
+            .filter(|row| has_finding(row.at))
+            .for_each(|row| slices[place(row.at) as usize].is_flagged = true);
+        named(&own.column, own.is_by_class, &pools.names, slices)
+    };
+    let by_group = groupings.iter().zip(&exact).filter_map(|(grouping, own)| {
+        let shown = cx.grouping(&grouping.column).ok()?;
+        Some(pool(
+            own,
+            &|case| grouping.code(case),
+            Division { names: &shown.names, code: &|case| shown.code(case) },
+        ))
     });
+    let by_class = exact.get(groupings.len()).map(|own| pool(own, &class, Division { names, code: &class }));
     by_group.chain(by_class).collect()
 }

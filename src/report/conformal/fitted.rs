@@ -60,7 +60,7 @@ impl Strata {
         match cx.get(&MONDRIAN).as_deref() {
             None | Some("") => Ok(Self::Pooled),
             Some(BY_CLASS) if has_sets => Ok(Self::Classes),
-            Some(column) if !is_outcome(cx, column) => cx.grouping(column).map(Self::Groups),
+            Some(column) if !is_outcome(cx, column) => cx.exact_grouping(column).map(Self::Groups),
             Some(_) if has_sets => Ok(Self::Classes),
             Some(column) => Err(Error::new(format!(
                 "“{column}” is the outcome, which a new row does not have yet. Give “mondrian” a group column."

@@ -30,7 +30,7 @@ pub struct Log {
 /// The column and the code of the group to monitor, if it is not everyone.
 pub(super) fn watched(cx: &Context) -> Result<Option<(Arc<Grouping>, u32)>, Error> {
     let Some((column, value)) = cx.get(&WATCH) else { return Ok(None) };
-    let found = cx.grouping(&column).and_then(|grouping| {
+    let found = cx.exact_grouping(&column).and_then(|grouping| {
         match grouping.names.iter().position(|name| *name == value) {
             Some(code) => Ok(Some((grouping, code as u32))),
             None => Err(Error::new(format!(

@@ -13,7 +13,7 @@ pub use adapting::{Adapting, ReplaySums, Run, ThresholdRule, adapting};
 pub use diagnosis::{Diagnosis, NextStep, diagnosis};
 pub use log::Log;
 pub use reading::{Errors, Reading, reference_autocorrelation, static_threshold};
-pub use remedy::{LaterScores, Refit, Remedy, recent_fix, recent_groups, remedy};
+pub use remedy::{LaterScores, Refit, Remedy, recent_fix, remedy, worst_recent_group};
 pub use shifts::{Aspect, LEVEL, Shift, shifts_between};
 pub use timeline::{Period, Timeline};
 pub use windows::{Alerts, Extras, Window, Windows, latest_by_group};

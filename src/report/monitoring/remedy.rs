@@ -5,13 +5,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::reading::Meter;
-use super::{Aspect, Diagnosis, Log, Timeline, diagnosis};
+use super::{Aspect, Diagnosis, Log, NextStep, Timeline, diagnosis};
 use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::calibration::forecasts;
 use crate::report::conformal::scores;
 use crate::report::recalibration::{Fitted, fit, is_routine, usual_method};
-use crate::report::subgroups::Survey;
+use crate::report::subgroups::{Group, Survey};
 use crate::settings::conformal::ALPHA;
 use crate::stats::conformal::Threshold;
 use crate::stats::monitoring::{Coverage, Line};
@@ -96,10 +96,23 @@ pub fn recent_fix(cx: &Context) -> Maybe<Fitted> {
     fit(cx, method(cx, diagnosis), cx.predictions.rows().pick(recent_cases(&timeline, diagnosis)))
 }
 
-/// Every group on the recent rows, for probabilities.
-pub fn recent_groups(cx: &Context, diagnosis: &Diagnosis) -> Maybe<Survey> {
-    let timeline = cx.section::<Timeline>();
-    Survey::of_forecasts(cx, forecasts(cx)?, cx.predictions.rows().pick(recent_cases(&timeline, diagnosis)))
+/// The group that fares clearly worst on the recent rows, where those call for a fix. For probabilities.
+pub fn worst_recent_group(cx: &Context) -> Option<Group> {
+    let survey = |focus: Option<usize>| {
+        let (diagnosis, timeline) = (diagnosis(cx), cx.section::<Timeline>());
+        let diagnosis = diagnosis.as_ref().as_ref().ok()?;
+        if focus.is_none() && !matches!(diagnosis.next_step, NextStep::Refit | NextStep::Retrain) {
+            return None;
+        }
+        let rows = cx.predictions.rows().pick(recent_cases(&timeline, diagnosis));
+        Survey::of_forecasts(cx, forecasts(cx).ok()?, rows, focus).ok()
+    };
+    // Pooled windows may move the start of the recent rows, which must not lose the reader this finding.
+    let exact = cx.is_pooled().then(|| worst_recent_group(&cx.unpooled())).flatten();
+    match exact.filter(|exact| !cx.is_too_few(exact.assessment.rows)) {
+        Some(exact) => survey(Some(exact.origin))?.into_showing(&exact),
+        None => survey(None)?.into_worst(),
+    }
 }
 
 fn recent_cases<'a>(timeline: &'a Timeline, diagnosis: &Diagnosis) -> &'a [u32] {

@@ -32,6 +32,8 @@ pub struct Period {
     pub replayed: Range<usize>,
     /// How many rows are waiting for their outcome.
     pub pending: u64,
+    /// It has taken in neighbours that were too small to share.
+    pub is_pool: bool,
 }
 
 impl Period {
@@ -84,8 +86,34 @@ impl Section for Timeline {
             WindowSize::Calendar(span) => (by_calendar(&log, rows, span), true),
             WindowSize::Rows(count) => by_rows(&log, rows, count),
         };
+        let periods = if cx.is_pooled() { pooled(cx, &log, &periods) } else { periods };
         Self { log, size, is_dated, periods }
     }
+}
+
+/// Small periods join their neighbours, under the name of the largest. The reference stays apart from the rest.
+fn pooled(cx: &Context, log: &Log, periods: &[Period]) -> Vec<Period> {
+    let total =
+        |cases: &[u32], places: &Range<usize>| cx.predictions.rows().pick(&cases[places.clone()]).total();
+    let (early, late) =
+        periods.split_at(periods.iter().take_while(|period| period.replayed.is_empty()).count());
+    let pool = |periods: &[Period], rows: &dyn Fn(&Period) -> u64| {
+        let join = |run: &&[Period]| {
+            let (first, last) = (&run[0], &run[run.len() - 1]);
+            Period {
+                reference: first.reference.start..last.reference.end,
+                replayed: first.replayed.start..last.replayed.end,
+                pending: run.iter().map(|period| period.pending).sum(),
+                is_pool: run.len() > 1,
+                ..run.iter().max_by_key(|period| rows(period)).unwrap_or(first).clone()
+            }
+        };
+        cx.runs(periods, rows).iter().map(join).collect_vec()
+    };
+    let mut all = pool(early, &|period| total(&log.reference, &period.reference));
+    all.extend(pool(late, &|period| total(&log.replayed, &period.replayed)));
+    all.retain(|period| !period.is_reference() || !cx.is_too_few(total(&log.reference, &period.reference)));
+    all
 }
 
 impl Timeline {
@@ -149,6 +177,7 @@ fn by_calendar(log: &Log, rows: Rows, span: Span) -> Vec<Period> {
             reference: within(&log.reference),
             replayed: within(&log.replayed),
             pending: rows.pick(&log.pending[within(&log.pending)]).total(),
+            is_pool: false,
         }
     };
     period_numbers(log, span).map(period).collect()
@@ -161,7 +190,14 @@ fn by_rows(log: &Log, rows: Rows, size: u64) -> (Vec<Period>, bool) {
     for (place, row) in rows.pick(&log.replayed).iter().enumerate() {
         if filled >= size {
             let (label, start) = ((before + 1).to_string(), (before + 1) as f64);
-            periods.push(Period { label, start, reference: 0..0, replayed: place..place, pending: 0 });
+            periods.push(Period {
+                label,
+                start,
+                reference: 0..0,
+                replayed: place..place,
+                pending: 0,
+                is_pool: false,
+            });
             filled = 0;
         }
         periods.last_mut().expect("the first row opens a period").replayed.end = place + 1;

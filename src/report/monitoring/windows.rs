@@ -130,7 +130,7 @@ pub fn latest_by_group(cx: &Context, place: usize) -> Vec<(String, Reading)> {
     let (windows, meter) = (cx.section::<Windows>(), Meter::new(cx));
     let rows = cx.predictions.rows().pick(windows.timeline.cases(place, windows.pooled));
     let mut readings = Vec::new();
-    for grouping in cx.groups() {
+    for grouping in cx.groups_on(rows) {
         let parts = rows.partition(grouping.names.len(), |case| grouping.code(case));
         for (name, cases) in grouping.names.iter().zip(parts) {
             readings.extend(

@@ -57,7 +57,7 @@ impl GroupEffects {
             let mut methods = vec![Method::None, global_fix(cx).ok()?.method];
             methods.extend((!methods.contains(&selected) && !selected.uses_groups()).then_some(selected));
             let effects =
-                methods.into_iter().chain(by_group).map(|method| effect(cx, method, focus.index).ok());
+                methods.into_iter().chain(by_group).map(|method| effect(cx, method, focus.origin).ok());
             Some(Self {
                 effects: effects.collect::<Option<_>>()?,
                 stands_out: focus.assessment.standing == Standing::StandsOut,
@@ -75,11 +75,12 @@ fn effect(cx: &Context, method: Method, focus: usize) -> Maybe<GroupEffect> {
         Detail::Numbers { .. } => None,
     };
     let effect = cx.cached(&format!("{} for group {focus}", method.as_ref()), || {
-        let survey =
-            on_test_rows(cx, method, |outputs, test| Survey::of_forecasts(cx, outputs.forecasts(), test))?;
+        let survey = on_test_rows(cx, method, |outputs, test| {
+            Survey::of_forecasts(cx, outputs.forecasts(), test, Some(focus))
+        })?;
         Ok(GroupEffect {
             method,
-            focus: survey.groups.iter().find(|group| group.index == focus).and_then(error),
+            focus: survey.showing(focus).and_then(error),
             worst: survey.ranked().first().copied().and_then(error).ok_or(Undefined::NO_ROWS)?,
             flagged: survey.groups.iter().filter(|group| group.assessment.is_flagged()).count() as u64,
         })

@@ -108,8 +108,9 @@ pub fn named_columns(cx: &Context) -> Vec<String> {
 
 /// The columns that group fixes may use.
 fn fix_columns(cx: &Context) -> Vec<Arc<Grouping>> {
-    let named: Vec<_> = named_columns(cx).iter().filter_map(|column| cx.grouping(column).ok()).collect();
-    if named.is_empty() { cx.groups() } else { named }
+    let named: Vec<_> =
+        named_columns(cx).iter().filter_map(|column| cx.exact_grouping(column).ok()).collect();
+    if named.is_empty() { cx.exact_groups() } else { named }
 }
 
 /// Refuses settings that do not fit these predictions.

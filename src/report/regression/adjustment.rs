@@ -53,7 +53,7 @@ impl Adjustment {
         levels.map_or((self.shift, self.shift), |(low, high)| (self.shift_at(low), self.shift_at(high)))
     }
 
-    fn shift_at(&self, level: Level) -> f64 {
+    pub fn shift_at(&self, level: Level) -> f64 {
         self.quantile_shifts.iter().find(|(own, _)| *own == level).map_or(0.0, |&(_, shift)| shift)
     }
 

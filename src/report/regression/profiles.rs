@@ -28,13 +28,13 @@ pub fn profiles(cx: &Context, model: &Numeric) -> Arc<Profiles> {
         let (rows, point) = (cx.predictions.rows(), centre(model));
         let bins = (rows.total() / 30).clamp(1, 10) as usize;
         let residual = |case: usize| model.y[case] - point[case];
-        let parts = equal_bins(rows, bins, |case| point[case]);
+        let parts = cx.joined(equal_bins(rows, bins, |case| point[case]), rows);
         let residuals = parts.iter().map(|part| rows.pick(part)).filter_map(|rows| {
             let (at, seen) = (mean(rows, |case| point[case]).ok()?, mean_with_interval(rows, residual).ok()?);
             Some(Seen { at, seen, rows: rows.total() })
         });
         let spreads = model.sd.iter().flat_map(|sd| {
-            equal_bins(rows, bins, |case| sd[case]).into_iter().filter_map(move |part| {
+            cx.joined(equal_bins(rows, bins, |case| sd[case]), rows).into_iter().filter_map(move |part| {
                 let rows = rows.pick(&part);
                 let at = mean(rows, |case| sd[case].powi(2)).ok()?.sqrt();
                 Some(Seen { at, seen: RMSE.of(&cx.predictions.model, rows).ok()?, rows: rows.total() })

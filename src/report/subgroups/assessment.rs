@@ -63,6 +63,16 @@ impl Assessment {
         self.standing >= Standing::LikeTheRest
     }
 
+    /// For a pool that has taken in a group with a finding, which a few more rows must not wash out.
+    pub(super) fn keep_finding(&mut self, of: &Self) {
+        (self.standing, self.evidence) = (of.standing, of.evidence);
+        if let (Detail::Numbers { fault: own @ None, .. }, Detail::Numbers { fault, .. }) =
+            (&mut self.detail, &of.detail)
+        {
+            *own = *fault;
+        }
+    }
+
     /// Orders the worse first.
     pub fn by_concern(&self, other: &Self) -> std::cmp::Ordering {
         let concern = |assessment: &Self| assessment.standing.max(Standing::Fine);

@@ -39,14 +39,18 @@ impl Fairness {
         let (rows, threshold) = (cx.predictions.rows(), threshold(cx));
         let rates = |rows| ErrorRates::new(&event.p, &event.y, rows, threshold);
         let parts = rows.partition(grouping.names.len(), |case| grouping.code(case));
-        let groups = grouping.names.iter().cloned().zip(parts.iter().map(|cases| rates(rows.pick(cases))));
-        let overall = rates(rows);
-        Self {
-            column: grouping.column.clone(),
-            groups: groups.filter(|(_, rates)| rates.rows > 0).collect(),
-            draws: rows.total() - overall.rows,
-            overall,
+        let mut groups: Vec<ErrorRates> = parts.iter().map(|cases| rates(rows.pick(cases))).collect();
+        let mut overall = rates(rows);
+        let draws = rows.total() - overall.rows;
+        let is_too_few = |rows| cx.is_too_few(rows);
+        let is_hidden: Vec<bool> = groups.iter_mut().map(|own| own.hide_rates_of_few(&is_too_few)).collect();
+        if is_hidden.contains(&true) {
+            // The rates of all the rows, less those shown, would give the rest back.
+            let shown = rows.filter(|case| !is_hidden[grouping.code(case) as usize]);
+            overall = rates(rows.pick(&shown));
         }
+        let groups = grouping.names.iter().cloned().zip(groups).filter(|(_, rates)| rates.rows > 0);
+        Self { column: grouping.column.clone(), groups: groups.collect(), draws, overall }
     }
 
     /// `None` unless two groups have enough cases for this rate.

@@ -47,7 +47,9 @@ impl Feature {
                 Kind::Text => {
                     let most = (cx.predictions.rows().total() / 2).min(MOST_LABELS) as usize;
                     Coding::Labels(
-                        cx.grouping(name).ok().filter(|found| (2..=most).contains(&found.names.len()))?,
+                        cx.exact_grouping(name)
+                            .ok()
+                            .filter(|found| (2..=most).contains(&found.names.len()))?,
                     )
                 }
                 Kind::Number => {

@@ -47,6 +47,7 @@ struct Crossing {
 
 /// Every group, in a fixed order: single columns first, then combinations in the order of the columns.
 pub struct GroupIndex {
+    /// With nothing pooled.
     pub columns: Vec<Arc<Grouping>>,
     crossings: Vec<Crossing>,
     /// How many combinations of columns were left out, as too many or too fine.
@@ -55,7 +56,7 @@ pub struct GroupIndex {
 
 impl Section for GroupIndex {
     fn compute(cx: &Context) -> Self {
-        let (columns, cases) = (cx.groups(), cx.predictions.known);
+        let (columns, cases) = (cx.exact_groups(), cx.predictions.known);
         let mut crossings: Vec<Crossing> =
             columns.iter().map(|column| Crossing::new(vec![Arc::clone(column)], cases)).collect();
         let sizes = 2..=cx.get(&INTERSECT) as usize;
@@ -76,7 +77,57 @@ impl Section for GroupIndex {
     }
 }
 
+/// The groups of a [`GroupIndex`] as a shared report shows them for some rows.
+pub struct Pooled {
+    pub layout: Arc<GroupIndex>,
+    /// For each exact group, the one here that holds it. Combinations that pooling leaves no use for have none.
+    pub places: Vec<Option<usize>>,
+}
+
 impl GroupIndex {
+    /// `has_finding` takes a group's place here.
+    pub fn pooled(&self, cx: &Context, rows: Rows, has_finding: &dyn Fn(usize) -> bool) -> Pooled {
+        let (mut crossings, mut places, mut groups) = (Vec::new(), Vec::new(), 0);
+        for exact in &self.crossings {
+            let first = places.len();
+            let shown = exact.columns.iter().filter_map(|own| cx.grouping(&own.column).ok()).collect_vec();
+            let columns = cx.pooled(&shown, rows, &|case| has_finding(first + exact.place(case) as usize));
+            places.resize(first + exact.cells.len(), None);
+            let is_flat =
+                columns.iter().zip(&exact.columns).any(|(own, all)| own.names.len() < all.names.len().min(2));
+            if columns.len() > 1 && is_flat && !(first..places.len()).any(has_finding) {
+                continue;
+            }
+            let crossing = Crossing::new(columns, cx.predictions.known);
+            for case in rows.iter().map(|row| row.at) {
+                places[first + exact.place(case) as usize] = Some(groups + crossing.place(case) as usize);
+            }
+            groups += crossing.cells.len();
+            crossings.push(crossing);
+        }
+        Pooled {
+            layout: Arc::new(Self { columns: self.columns.clone(), crossings, left_out: self.left_out }),
+            places,
+        }
+    }
+
+    /// The values of each of these columns, where they are crossed.
+    pub fn values(&self, columns: &[&str]) -> Vec<&[String]> {
+        let is_of_them =
+            |own: &&Crossing| own.columns.iter().map(|own| own.column.as_str()).eq(columns.iter().copied());
+        let crossed = self.crossings.iter().filter(is_of_them).flat_map(|crossing| &crossing.columns);
+        crossed.map(|column| column.names.as_slice()).collect()
+    }
+
+    /// For each group: whether any of those that it adds up with has too few of these rows to be shown.
+    pub(super) fn has_small_sibling(&self, cx: &Context, rows: Rows) -> Vec<bool> {
+        let of_crossing = |crossing: &Crossing| {
+            let is_small = |cases: &Vec<u32>| cx.is_too_few(rows.pick(cases).total());
+            vec![cx.is_pooled() && crossing.partition(rows).iter().any(is_small); crossing.cells.len()]
+        };
+        self.crossings.iter().flat_map(of_crossing).collect()
+    }
+
     pub fn group_count(&self) -> usize {
         self.crossings.iter().map(|crossing| crossing.cells.len()).sum()
     }

@@ -13,7 +13,7 @@ mod survey;
 
 pub use assessment::{Assessment, Detail, Fault, Standing};
 pub use fairness::{Fairness, Gap, fairness, threshold};
-pub use layout::{Conditions, GroupIndex};
+pub use layout::{Conditions, GroupIndex, Pooled};
 pub use screening::{is_set_aside, is_suspect, usable_columns};
 pub use slices::{CoverageSlices, Slice, Slices};
 pub use survey::{Group, Survey, conformal_coverage, error_profile, slopes, survey};

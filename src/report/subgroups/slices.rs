@@ -33,6 +33,12 @@ pub struct Slices {
     pub confirmed: Vec<Slice>,
 }
 
+impl Slices {
+    pub fn shown(&self, cx: &Context) -> Vec<&Slice> {
+        self.confirmed.iter().filter(|slice| !cx.is_too_few(slice.assessment.rows)).collect()
+    }
+}
+
 pub struct CoverageSlice {
     pub conditions: Conditions,
     /// In the confirming half of the test rows.

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::LEVEL_FOR_EACH;
 use super::assessment::{Assessment, Examiner, Standing, examiner};
 use super::events::Events;
-use super::layout::{Conditions, GroupIndex};
+use super::layout::{Conditions, GroupIndex, Pooled};
 use crate::report::Context;
 use crate::report::conformal::fitted;
 use crate::report::regression::{centre, numeric};
@@ -19,6 +20,8 @@ use crate::stats::{
 pub struct Group {
     /// Its place in the layout, and so in [`slopes`] and [`conformal_coverage`].
     pub index: usize,
+    /// Its place with nothing pooled: for a pool, that of the group that matters most in it.
+    pub origin: usize,
     pub conditions: Conditions,
     pub assessment: Assessment,
 }
@@ -29,24 +32,83 @@ pub struct Survey {
     pub groups: Vec<Group>,
     /// Observed less predicted, over all the rows.
     pub overall_gap: f64,
+    /// Places in `groups`.
+    failures: Vec<usize>,
+    /// By origin, the index of the group that shows it. Empty where nothing is pooled.
+    places: Vec<Option<usize>>,
 }
 
 impl Survey {
-    fn new(layout: Arc<GroupIndex>, examiner: &dyn Examiner) -> Self {
+    /// `kept` is the origin of the one group that pooling should spare, in place of those that stand out.
+    fn new(cx: &Context, examiner: &dyn Examiner, rows: Rows, kept: Option<usize>) -> Self {
+        let layout = cx.section::<GroupIndex>();
         let level = LEVEL_FOR_EACH / layout.group_count() as f64;
+        let exact = Self::assess(layout, examiner, level);
+        if !cx.is_pooled() {
+            return exact;
+        }
+        let mut by_origin = vec![None; exact.layout.group_count()];
+        exact.groups.iter().for_each(|group| by_origin[group.index] = Some(&group.assessment));
+        let stands_out = |origin: usize| {
+            by_origin[origin]
+                .is_some_and(|own| own.standing == Standing::StandsOut && !cx.is_too_few(own.rows))
+        };
+        let is_spared = |origin: usize| kept.map_or_else(|| stands_out(origin), |kept| kept == origin);
+        let Pooled { layout, places } = exact.layout.pooled(cx, rows, &is_spared);
+        let mut shown = Self { places, ..Self::assess(layout, examiner, level) };
+        for group in
+            exact.groups.iter().ordered_by_key(|group| (is_spared(group.index), group.assessment.rows))
+        {
+            let Some(at) = shown.position(group.index) else { continue };
+            shown.groups[at].origin = group.index;
+            if is_spared(group.index) && stands_out(group.index) {
+                shown.groups[at].assessment.keep_finding(&group.assessment);
+            }
+        }
+        let told = exact.distinct_failures().into_iter().filter(|group| stands_out(group.index));
+        let told = told.filter_map(|group| shown.position(group.index)).unique().collect_vec();
+        shown.failures = if told.is_empty() || kept.is_some() { shown.find_failures() } else { told };
+        shown
+    }
+
+    fn assess(layout: Arc<GroupIndex>, examiner: &dyn Examiner, level: f64) -> Self {
         let assessments = examiner.assess_groups(&layout, level);
         let groups = layout.conditions().zip(assessments).enumerate().filter_map(
             |(index, (conditions, assessment))| {
-                Some(Group { index, conditions, assessment: assessment.ok()? })
+                Some(Group { index, origin: index, conditions, assessment: assessment.ok()? })
             },
         );
-        Self { groups: groups.collect(), overall_gap: examiner.overall_gap(), layout }
+        let (groups, overall_gap) = (groups.collect(), examiner.overall_gap());
+        let survey = Self { groups, overall_gap, layout, failures: Vec::new(), places: Vec::new() };
+        Self { failures: survey.find_failures(), ..survey }
     }
 
-    /// The groups under other probabilities than the file's, on some of the rows.
-    pub fn of_forecasts(cx: &Context, forecasts: Forecasts, rows: Rows) -> Maybe<Self> {
+    /// The groups under other probabilities than the file's, on some of the rows. Surveys that are to be compared
+    /// give the same `focus`, a group's origin, so that a shared report pools them alike.
+    pub fn of_forecasts(cx: &Context, forecasts: Forecasts, rows: Rows, focus: Option<usize>) -> Maybe<Self> {
         let examiner = Events::new(cx, forecasts, rows, cx.bins().sum(forecasts, rows)?);
-        Ok(Self::new(cx.section(), &examiner))
+        Ok(Self::new(cx, &examiner, rows, focus))
+    }
+
+    /// The group that shows the rows of this origin.
+    pub fn showing(&self, origin: usize) -> Option<&Group> {
+        self.position(origin).map(|at| &self.groups[at])
+    }
+
+    /// The group that shows one which stands out in another survey, with its finding.
+    pub fn into_showing(mut self, exact: &Group) -> Option<Group> {
+        let mut shown = self.groups.swap_remove(self.position(exact.origin)?);
+        shown.assessment.keep_finding(&exact.assessment);
+        Some(shown)
+    }
+
+    pub fn into_worst(mut self) -> Option<Group> {
+        Some(self.groups.swap_remove(*self.failures.first()?))
+    }
+
+    fn position(&self, origin: usize) -> Option<usize> {
+        let index = if self.places.is_empty() { origin } else { self.places[origin]? };
+        self.groups.binary_search_by_key(&index, |group| group.index).ok()
     }
 
     /// Whether a group with just these conditions, in any order, stands out.
@@ -65,6 +127,10 @@ impl Survey {
     /// The groups that stand out, worst first, without those that share a condition with a worse one.
     /// One weak group drags down every group that contains it, and those are not further findings.
     pub fn distinct_failures(&self) -> Vec<&Group> {
+        self.failures.iter().map(|&at| &self.groups[at]).collect()
+    }
+
+    fn find_failures(&self) -> Vec<usize> {
         let mut named = FxHashSet::default();
         let mut failures = self.ranked();
         failures.retain(|&group| {
@@ -74,11 +140,20 @@ impl Survey {
             is_kept
         });
         failures
+            .iter()
+            .flat_map(|own| self.groups.binary_search_by_key(&own.index, |group| group.index))
+            .collect()
     }
 }
 
 pub fn survey(cx: &Context) -> Arc<Maybe<Survey>> {
-    cx.cached("", || Ok(Survey::new(cx.section(), &*examiner(cx)?)))
+    cx.cached("", || Ok(Survey::new(cx, &*examiner(cx)?, cx.predictions.rows(), None)))
+}
+
+/// The groups that [`survey`] shows.
+fn layout(cx: &Context) -> Arc<GroupIndex> {
+    let shown = cx.is_pooled().then(|| survey(cx).iter().map(|survey| Arc::clone(&survey.layout)).next());
+    shown.flatten().unwrap_or_else(|| cx.section())
 }
 
 /// Rows with like predictions of a number.
@@ -92,7 +167,7 @@ pub struct Stretch {
 pub fn error_profile(cx: &Context, group: &Group) -> Vec<Stretch> {
     let Some(model) = numeric(cx) else { return Vec::new() };
     let (rows, centre) = (cx.predictions.rows(), centre(model));
-    let cases = cx.section::<GroupIndex>().cases(rows, group.index);
+    let cases = layout(cx).cases(rows, group.index);
     let rows = rows.pick(&cases);
     let cuts =
         quantile_cuts(rows.iter().map(|row| centre[row.at]), (rows.total() / 30).clamp(1, 10) as usize);
@@ -104,27 +179,30 @@ pub fn error_profile(cx: &Context, group: &Group) -> Vec<Stretch> {
             error: mean_with_interval(rows, |at| model.y[at] - centre[at]).ok()?,
         })
     };
-    rows.partition(cuts.len() + 1, |at| part_of(&cuts, centre[at]) as u32)
-        .iter()
-        .filter_map(stretch)
-        .collect()
+    let parts = rows.partition(cuts.len() + 1, |at| part_of(&cuts, centre[at]) as u32);
+    cx.joined(parts, rows).iter().filter_map(stretch).collect()
 }
 
 /// Each group's calibration slope; empty for predictions of a number.
 pub fn slopes(cx: &Context) -> Arc<Vec<Maybe<Estimate>>> {
     cx.cached("group slopes", || {
         let Some(event) = cx.predictions.model.event() else { return Vec::new() };
-        cx.section::<GroupIndex>().map(cx.predictions.rows(), |rows| slope(event.forecasts(), rows))
+        layout(cx).map(cx.predictions.rows(), |rows| slope(event.forecasts(), rows))
     })
 }
 
 /// Each group's conformal coverage on its test rows.
 pub fn conformal_coverage(cx: &Context) -> Arc<Vec<Maybe<Estimate>>> {
     cx.cached("group coverage", || {
-        let fitted = fitted(cx);
-        cx.section::<GroupIndex>().map(fitted.design.test(), |rows| {
+        let (fitted, layout) = (fitted(cx), layout(cx));
+        let test = fitted.design.test();
+        let coverages = layout.map(test, |rows| {
             rate(rows, |case| f64::from(fitted.covered(case) == Some(true)))
                 .map_err(|_| Undefined::new("no test rows"))
-        })
+        });
+        let shown = |(coverage, is_hidden)| {
+            if is_hidden { Err(Undefined::new("pooled in the Conformal tab")) } else { coverage }
+        };
+        coverages.into_iter().zip(layout.has_small_sibling(cx, test)).map(shown).collect()
     })
 }

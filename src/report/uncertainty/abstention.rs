@@ -44,6 +44,18 @@ pub struct Outcome {
     pub baseline: Maybe<f64>,
 }
 
+impl Outcome {
+    /// Beside the accuracy of all rows, that of the kept ones gives that of the deferred.
+    fn without_rates_of_few(mut self, cx: &Context, rows: Rows, is_kept: &dyn Fn(usize) -> bool) -> Self {
+        let kept = if cx.is_pooled() { rows.pick(&rows.filter(is_kept)).total() } else { 0 };
+        if cx.is_too_few(kept) || kept > 0 && cx.is_too_few(self.rows - kept) {
+            let hidden = Undefined::new("too few rows to share");
+            if cx.is_too_few(kept) { self.accuracy = Err(hidden) } else { self.baseline = Err(hidden) }
+        }
+        self
+    }
+}
+
 pub struct Certified {
     /// Rows whose doubt is at most this are kept.
     pub threshold: f64,
@@ -85,7 +97,9 @@ impl Section for Abstention {
         let rule = threshold.map(|threshold| {
             let test = split.test.of(cx.predictions.rows());
             let usable = errors.usable(test);
-            let measure = |rows: Rows| Outcome::new(rows, |case| ranked.values[case] <= threshold, is_wrong);
+            let is_kept = |case: usize| ranked.values[case] <= threshold;
+            let measure =
+                |rows: Rows| Outcome::new(rows, is_kept, is_wrong).without_rates_of_few(cx, rows, &is_kept);
             Certified {
                 threshold,
                 keeps_all: ranked.order.last().is_some_and(|&case| ranked.values[case as usize] <= threshold),

@@ -163,16 +163,10 @@ pub struct InGroup<T> {
     pub found: T,
 }
 
-impl<T> InGroup<T> {
-    pub fn condition(&self) -> Vec<(String, String)> {
-        vec![(self.column.clone(), self.name.clone())]
-    }
-}
-
 /// Measures each group that has any of these rows, column by column.
 pub(super) fn by_group<T>(cx: &Context, rows: Rows, measure: impl Fn(Rows) -> T) -> Vec<InGroup<T>> {
     let mut groups = Vec::new();
-    for grouping in cx.groups() {
+    for grouping in cx.groups_on(rows) {
         let parts = rows.partition(grouping.names.len(), |case| grouping.code(case));
         for (name, part) in grouping.names.iter().zip(&parts).filter(|(_, part)| !part.is_empty()) {
             groups.push(InGroup {

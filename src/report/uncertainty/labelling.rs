@@ -6,6 +6,7 @@ use super::decomposition::{Decomposition, InGroup, Means};
 use crate::report::Context;
 use crate::settings::uncertainty::LABEL_BUDGET;
 use crate::stats::Maybe;
+use crate::stats::Rows;
 
 /// A group's share of the candidates, and of each list.
 #[derive(Clone)]
@@ -69,7 +70,7 @@ fn highest(values: &[f64], candidates: &[u32], budget: usize) -> Vec<u32> {
 
 fn shares(cx: &Context, lists: [&[u32]; 3]) -> Vec<InGroup<Shares>> {
     let mut groups = Vec::new();
-    for grouping in cx.groups() {
+    for grouping in cx.groups_on(Rows::first(cx.predictions.table_rows.len()).pick(lists[0])) {
         let counts = lists.map(|list| {
             let mut counts = vec![0u64; grouping.names.len()];
             list.iter().for_each(|&case| counts[grouping.codes[case as usize] as usize] += 1);

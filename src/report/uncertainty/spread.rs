@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::decomposition::{Decomposition, described};
 use crate::report::Context;
-use crate::stats::Maybe;
 use crate::stats::regression::{Bar, Grid, Histogram, Sketch, tally};
+use crate::stats::{Maybe, Ordered};
 use crate::table::Values;
 
 const BARS: usize = 20;
@@ -36,23 +36,38 @@ pub fn spread(cx: &Context) -> Arc<Spread> {
         };
         let ranges = [&parts.total, &parts.aleatoric, &parts.epistemic].map(|values: &Maybe<Values>| {
             let values = values.clone().ok()?;
-            let range = Sketch::new(rows, |case| shown(&values, case))?.range();
+            let range = Sketch::new(rows, |case| shown(&values, case))?.range(rows.total(), cx.least_rows());
             Some((values, range))
         });
         let ends = ranges.iter().flatten().map(|(_, range)| *range);
         let shared = ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).map(|range| Grid::new(range, BARS));
         let histograms = ranges.each_ref().map(|found| {
             let (values, _) = found.as_ref()?;
-            Some(Histogram::on(shared?, rows, |case| shown(values, case)))
+            Some(Histogram::on(shared?, rows, cx.least_rows(), |case| shown(values, case)))
         });
         let density = ranges[1].as_ref().zip(ranges[2].as_ref()).map(|((x, x_range), (y, y_range))| {
-            let (aleatoric, epistemic) = (Grid::new(*x_range, CELLS), Grid::new(*y_range, CELLS));
+            let most =
+                if cx.is_pooled() { (rows.total() / (2 * cx.least_rows())).isqrt() as usize } else { CELLS };
+            let [aleatoric, epistemic] =
+                [x_range, y_range].map(|range| Grid::new(*range, most.clamp(1, CELLS)));
             let cell = |case| epistemic.bin(shown(y, case)) * aleatoric.bins + aleatoric.bin(shown(x, case));
-            Density { aleatoric, epistemic, cells: tally(rows, aleatoric.bins * epistemic.bins, cell) }
+            let cells = tally(rows, aleatoric.bins * epistemic.bins, cell);
+            Density { aleatoric, epistemic, cells: without_small(cells, cx.least_rows()) }
         });
         let both = parts.aleatoric.as_ref().ok().zip(parts.epistemic.as_ref().ok());
         let shares = both
             .and_then(|(noise, doubt)| Sketch::new(rows, |case| doubt[case] / (noise[case] + doubt[case])));
         Spread { histograms, density, typical_share: shares.map(|shares| shares.quantile(0.5)) }
     })
+}
+
+/// A small cell has no one neighbour to join, so it is left blank. So is the next, until the blanks hold enough.
+fn without_small(mut cells: Vec<Bar>, least: u64) -> Vec<Bar> {
+    let mut blank = 0;
+    for cell in cells.iter_mut().ordered_by_key(|cell| cell.rows) {
+        if cell.rows < least || (1..least).contains(&blank) {
+            blank += std::mem::take(cell).rows;
+        }
+    }
+    cells
 }

@@ -4,6 +4,7 @@ use super::chance::Chance;
 use super::dependence::widen_for_clusters;
 use super::saddlepoint::AbsoluteSum;
 use super::{Bin, Edges, Forecasts};
+use crate::stats::pooling::Cuts;
 use crate::stats::tails::Z_95;
 use crate::stats::{Estimate, Maybe, Rows, Undefined};
 
@@ -51,6 +52,21 @@ impl Binned {
         bins.shrink_to_fit();
         let (first, rest) = bins.split_first().ok_or(Undefined::NO_ROWS)?;
         Ok(Self { total: rest.iter().fold(*first, Bin::join), bins, variance_inflation: 1.0 })
+    }
+
+    /// With its bins joined wherever they may not be cut. It is for showing: its ECE is not that of the rows.
+    pub fn pooled(&self, cuts: &mut Cuts) -> Self {
+        let runs = cuts.runs(&self.bins, |bin| bin.rows);
+        let join = |(at, run): (usize, &&[Bin])| match run {
+            [only] => *only,
+            // A pool's own ends would say where its farthest rows lie.
+            _ => Bin {
+                low: runs[..at].last().map_or(0.0, |before| before[before.len() - 1].high),
+                high: runs.get(at + 1).map_or(1.0, |after| after[0].low),
+                ..run[1..].iter().fold(run[0], Bin::join)
+            },
+        };
+        Self { bins: runs.iter().enumerate().map(join).collect(), ..*self }
     }
 
     /// Σ (the bin's share of the rows) × |observed − predicted|.

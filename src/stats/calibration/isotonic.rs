@@ -21,7 +21,7 @@ impl Block {
         (self.events / self.mass).min(1.0)
     }
 
-    fn followed_by(self, next: Self) -> Self {
+    pub fn followed_by(self, next: Self) -> Self {
         Self {
             low: self.low,
             high: next.high,

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::stats::pooling::runs;
 use crate::stats::{Rows, part_of, thinned};
 
 /// A sorted sample of the finite values: enough to place bins, at a cost that does not grow with the rows.
@@ -34,10 +35,14 @@ impl Sketch {
     }
 
     /// The whole range, less any tail so long that it would squeeze the rest into a corner.
-    pub fn range(&self) -> (f64, f64) {
+    /// Its ends are the `least`-th of the `rows` from either side.
+    pub fn range(&self, rows: u64, least: u64) -> (f64, f64) {
+        let inset =
+            (((least - 1) * self.0.len() as u64).div_ceil(rows.max(1)) as usize).min((self.0.len() - 1) / 2);
+        let (first, last) = (self.0[inset], self.0[self.0.len() - 1 - inset]);
         let (low, high) = (self.quantile(0.025), self.quantile(0.975));
         let slack = if high > low { (high - low) / 2.0 } else { f64::INFINITY };
-        (self.quantile(0.0).max(low - slack), self.quantile(1.0).min(high + slack))
+        (first.max(low - slack), last.min(high + slack))
     }
 }
 
@@ -102,6 +107,17 @@ pub fn tally(rows: Rows, bins: usize, bin: impl Fn(usize) -> usize) -> Vec<Bar> 
     tallies
 }
 
+/// With each run of small bars added to the tallest among them.
+pub fn pooled(bars: &[Bar], least: u64) -> Vec<Bar> {
+    let gather = |run: &[Bar]| {
+        let sum =
+            Bar { share: run.iter().map(|bar| bar.share).sum(), rows: run.iter().map(|bar| bar.rows).sum() };
+        let tallest = run.iter().position_max_by_key(|bar| bar.rows).filter(|_| sum.rows >= least);
+        (0..run.len()).map(move |at| if Some(at) == tallest { sum } else { Bar::default() })
+    };
+    runs(bars, least, |bar| bar.rows).into_iter().flat_map(gather).collect()
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Histogram {
     pub grid: Grid,
@@ -109,15 +125,20 @@ pub struct Histogram {
 }
 
 impl Histogram {
-    /// Infinite values are in no bar.
-    pub fn on(grid: Grid, rows: Rows, value: impl Fn(usize) -> f64) -> Self {
+    /// Infinite values are in no bar. No bar has fewer than `least` rows.
+    pub fn on(grid: Grid, rows: Rows, least: u64, value: impl Fn(usize) -> f64) -> Self {
         let bin =
             |at| Some(value(at)).filter(|value| value.is_finite()).map_or(grid.bins, |value| grid.bin(value));
-        Self { grid, bars: tally(rows, grid.bins, bin) }
+        Self { grid, bars: pooled(&tally(rows, grid.bins, bin), least) }
     }
 
     /// Over the values' own range; `None` when no value is finite.
-    pub fn new(rows: Rows, bins: usize, value: impl Fn(usize) -> f64) -> Option<Self> {
-        Some(Self::on(Grid::new(Sketch::new(rows, &value)?.range(), bins), rows, value))
+    pub fn new(rows: Rows, bins: usize, least: u64, value: impl Fn(usize) -> f64) -> Option<Self> {
+        Some(Self::on(
+            Grid::new(Sketch::new(rows, &value)?.range(rows.total(), least), bins),
+            rows,
+            least,
+            value,
+        ))
     }
 }

@@ -7,7 +7,7 @@ mod scores;
 mod verdict;
 
 pub use consistency::{dkw_bound, gaussian_fit, hoeffding_bound, mean_shift, quantile_shift};
-pub use histogram::{Bar, Grid, Histogram, Sketch, equal_bins, tally};
+pub use histogram::{Bar, Grid, Histogram, Sketch, equal_bins, pooled, tally};
 pub use rate::{Rate, gaussian_rates, pit_spans};
 pub use scores::{ensemble_crps, gaussian_crps, gaussian_log_loss, interval_score, pinball};
 pub use verdict::{Claim, Fault, Verdict, judge, judge_interval};

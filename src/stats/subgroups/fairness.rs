@@ -9,6 +9,8 @@ use crate::stats::{Estimate, Maybe, Rows, Undefined, rate};
 /// A decision is positive when p ≥ threshold. Rows whose outcome is neither 0 nor 1 are left out.
 pub struct ErrorRates {
     pub rows: u64,
+    /// The denominators of the TPR, the FPR and the PPV.
+    denominators: [u64; 3],
     pub base_rate: Maybe<Estimate>,
     pub selection_rate: Maybe<Estimate>,
     pub tpr: Maybe<Estimate>,
@@ -100,6 +102,8 @@ impl ErrorRates {
         let confusion = Confusion::new(p, y, rows, threshold);
         Self {
             rows: confusion.sum(ALL, |cell| cell.rows) as u64,
+            denominators: [POSITIVE, NEGATIVE, SELECTED]
+                .map(|among| confusion.sum(among, |cell| cell.rows) as u64),
             base_rate: confusion.share(POSITIVE, ALL, NO_OUTCOMES),
             selection_rate: confusion.share(SELECTED, ALL, NO_OUTCOMES),
             tpr: confusion.share(SELECTED, POSITIVE, NO_POSITIVES),
@@ -110,6 +114,25 @@ impl ErrorRates {
             calibrated_tpr: confusion.expected_share(|cell| cell.score, "every prediction is 0"),
             calibrated_fpr: confusion.expected_share(|cell| cell.mass - cell.score, "every prediction is 1"),
         }
+    }
+
+    /// Leaves undefined each rate that is of too few rows, and those that would give it back. Says whether any was.
+    pub fn hide_rates_of_few(&mut self, is_too_few: &dyn Fn(u64) -> bool) -> bool {
+        let [positives, negatives, selected] = self.denominators.map(is_too_few);
+        let hidden = || Undefined::new("too few rows to share");
+        if positives {
+            (self.tpr, self.mean_among_positives) = (Err(hidden()), Err(hidden()));
+        }
+        if negatives {
+            (self.fpr, self.mean_among_negatives) = (Err(hidden()), Err(hidden()));
+        }
+        if positives || negatives {
+            self.selection_rate = Err(hidden());
+        }
+        if positives || negatives || selected {
+            self.ppv = Err(hidden());
+        }
+        positives || negatives || selected
     }
 }
 

@@ -14,12 +14,14 @@ pub(super) fn is_missing(text: &str) -> bool {
 }
 
 /// Text that stands for no value among numbers or dates, but could be a label elsewhere.
+pub const PLACEHOLDERS: [&str; 7] = ["none", "missing", "-", "–", "—", ".", "?"];
+
 pub(super) fn is_placeholder(text: &str) -> bool {
-    ["none", "missing", "-", "–", "—", ".", "?"].iter().any(|word| word.eq_ignore_ascii_case(text))
+    PLACEHOLDERS.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
 /// A number or a date, in any notation.
-pub(super) fn is_value(text: &str) -> bool {
+pub fn is_value(text: &str) -> bool {
     number::Written::parse(text).is_some() || date::Written::parse(text).is_some()
 }
 

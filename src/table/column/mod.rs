@@ -27,6 +27,7 @@ pub(super) use padded::Padded;
 use part::Part;
 #[cfg(feature = "formats")]
 pub(super) use precision::Precision;
+pub(super) use storage::Texts;
 
 /// What most of a column's filled cells are. A few stray cells do not change it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,7 +120,7 @@ impl Column {
         part.is_missing(row)
     }
 
-    /// The cell for previews, messages and downloads; empty when missing.
+    /// The cell for previews and messages; empty when missing.
     pub fn text(&self, row: usize) -> Cow<'_, str> {
         let (part, row) = self.locate(row);
         Some(part.cells.text(row)).filter(|text| !part.means_missing(text)).unwrap_or_default()
@@ -132,7 +133,19 @@ impl Column {
             .filter(|text| part.kind == Kind::Text && !text.is_empty() && part.means_missing(text))
     }
 
-    pub(super) fn rows(&self) -> usize {
+    /// The cell as its file had it, even where it means none. A number is in its shortest form.
+    pub fn stored(&self, row: usize) -> Cow<'_, str> {
+        let (part, row) = self.locate(row);
+        part.unblanked.as_ref().map_or(&part.cells, |(cells, _)| cells).text(row)
+    }
+
+    /// The values that the user says mean none.
+    pub fn missing_values(&self) -> Vec<String> {
+        let lists = self.parts.iter().filter_map(|part| part.unblanked.as_ref());
+        lists.flat_map(|(_, values)| values.iter().cloned()).collect()
+    }
+
+    pub fn rows(&self) -> usize {
         self.ends[self.ends.len() - 1]
     }
 

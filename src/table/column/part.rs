@@ -17,6 +17,8 @@ pub struct Part {
     /// The decimal mark that the file's other columns prove.
     pub mark_elsewhere: OnceLock<Decimal>,
     pub names: Names,
+    /// The cells before the user said that some values mean none, and those values.
+    pub unblanked: Option<(Arc<Cells>, Vec<String>)>,
     notation: OnceLock<Notation>,
     /// The numbers last given out, shared for as long as someone holds them.
     lent: Mutex<(Decimal, Weak<Vec<f64>>)>,
@@ -57,10 +59,11 @@ impl Part {
             }
         }
         let lent = Mutex::new((Decimal::Point, Weak::new()));
-        Self { kind: kind_of(&cells, &names), cells, mark_elsewhere: OnceLock::new(), names, notation, lent }
+        let (kind, mark_elsewhere) = (kind_of(&cells, &names), OnceLock::new());
+        Self { kind, cells, mark_elsewhere, names, unblanked: None, notation, lent }
     }
 
-    /// A copy in which some values are missing and some words are names. `None` if that changes nothing.
+    /// A copy in which some values are missing and some words are names. `None` if there are neither.
     pub fn with_missing(&self, missing: &[String], names: &[String], settings: &Settings) -> Option<Self> {
         let as_code =
             |text: &String| number::Written::parse(text).and_then(|code| code.with_point.or(code.with_comma));
@@ -86,7 +89,15 @@ impl Part {
         };
         let mut all = self.names.clone();
         all.given.extend(names.iter().filter(is_hidden).cloned());
-        (blanked.is_some() || all.given.len() > self.names.given.len()).then(|| Self {
+        let mut unblanked = self.unblanked.clone();
+        if !missing.is_empty() {
+            unblanked
+                .get_or_insert_with(|| (Arc::clone(&self.cells), Vec::new()))
+                .1
+                .extend_from_slice(missing);
+        }
+        (!missing.is_empty() || all.given.len() > self.names.given.len()).then(|| Self {
+            unblanked,
             mark_elsewhere: self.mark_elsewhere.clone(),
             ..Self::of(blanked.map_or_else(|| Arc::clone(&self.cells), Arc::new), all)
         })

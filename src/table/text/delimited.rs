@@ -13,16 +13,35 @@ use crate::table::{Table, limits};
 /// In order of preference: a rarer character is less likely to be there by chance.
 const DELIMITERS: [u8; 6] = [b'\t', b';', b'|', b',', b' ', NO_DELIMITER];
 
+pub(super) const UNCLOSED_QUOTE: &str = "a quote is never closed";
+
 pub fn read(mut window: Window) -> Result<Table, Error> {
-    let (delimiter, mut line) = declared_delimiter(&mut window)?;
-    let delimiter = delimiter.unwrap_or_else(|| likeliest_delimiter(&window));
-    let mut grid = Grid::new(Layout::find(&sample(&window, delimiter, line, header::SAMPLE)))?;
+    let (delimiter, line, layout) = open(&mut window)?;
+    let mut grid = Grid::new(layout)?;
+    stream(window, delimiter, line, &mut |splitter| fill(&mut grid, splitter))?;
+    grid.finish()
+}
+
+/// The delimiter, the number of the first line, and where the table lies.
+pub(super) fn open(window: &mut Window) -> Result<(u8, u64, Layout), Error> {
+    let (delimiter, line) = declared_delimiter(window)?;
+    let delimiter = delimiter.unwrap_or_else(|| likeliest_delimiter(window));
+    Ok((delimiter, line, Layout::find(&sample(window, delimiter, line, header::SAMPLE))))
+}
+
+/// Lets `take` use up the whole records of each stretch of the text.
+pub(super) fn stream(
+    mut window: Window,
+    delimiter: u8,
+    mut line: u64,
+    take: &mut dyn FnMut(&mut Splitter) -> Result<(), Error>,
+) -> Result<(), Error> {
     loop {
-        let mut splitter = Splitter { text: &window.text, is_last: window.is_last, delimiter, at: 0, line };
-        fill(&mut grid, &mut splitter)?;
+        let mut splitter = Splitter::new(&window.text, window.is_last, delimiter, line);
+        take(&mut splitter)?;
         line = splitter.line;
         if window.is_last {
-            return grid.finish();
+            return Ok(());
         }
         if window.text.len() - splitter.at > limits::LINE_LENGTH {
             return Err(limits::long_line(line));
@@ -48,7 +67,7 @@ fn fill(grid: &mut Grid, splitter: &mut Splitter) -> Result<(), Error> {
         }
         match splitter.next(&mut fields) {
             Some(Record::Fields) => grid.push(line, &fields)?,
-            Some(Record::UnclosedQuote) => grid.skip(line, "a quote is never closed"),
+            Some(Record::UnclosedQuote) => grid.skip(line, UNCLOSED_QUOTE),
             None => return Ok(()),
         }
     }
@@ -56,7 +75,7 @@ fn fill(grid: &mut Grid, splitter: &mut Splitter) -> Result<(), Error> {
 
 /// Takes Excel's `sep=;` line off the text. Also gives the number of the line that is then first.
 fn declared_delimiter(window: &mut Window) -> Result<(Option<u8>, u64), Error> {
-    let mut first = Splitter { text: &window.text, is_last: true, delimiter: NO_DELIMITER, at: 0, line: 1 };
+    let mut first = Splitter::new(&window.text, true, NO_DELIMITER, 1);
     first.next(&mut Vec::new());
     match window.text[..first.at].trim_start_matches('"').as_bytes() {
         &[b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, ..]
@@ -71,7 +90,7 @@ fn declared_delimiter(window: &mut Window) -> Result<(Option<u8>, u64), Error> {
 
 /// The first records that are not blank.
 fn sample(window: &Window, delimiter: u8, line: u64, most: usize) -> Vec<Row> {
-    let mut splitter = Splitter { text: &window.text, is_last: window.is_last, delimiter, at: 0, line };
+    let mut splitter = Splitter::new(&window.text, window.is_last, delimiter, line);
     let (mut rows, mut fields, mut line) = (Vec::new(), Vec::new(), line);
     while let Some(record) = splitter.next(&mut fields).filter(|_| rows.len() < most) {
         if record == Record::Fields && fields.iter().any(|field| !field.is_empty()) {

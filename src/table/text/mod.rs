@@ -3,6 +3,7 @@
 pub mod delimited;
 pub mod encoding;
 mod plain;
+mod records;
 mod split;
 mod window;
 
@@ -12,6 +13,7 @@ use encoding_rs::Encoding;
 
 use super::{header, limits};
 use crate::Error;
+pub use records::Records;
 pub use window::Window;
 
 /// Decodes the start of a text.

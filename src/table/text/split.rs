@@ -22,6 +22,8 @@ pub struct Splitter<'a> {
     /// Where the next record starts.
     pub at: usize,
     pub line: u64,
+    /// Fields keep their outer spaces.
+    pub is_verbatim: bool,
 }
 
 #[derive(PartialEq)]
@@ -39,6 +41,10 @@ enum Quoted<'a> {
 }
 
 impl<'a> Splitter<'a> {
+    pub fn new(text: &'a str, is_last: bool, delimiter: u8, line: u64) -> Self {
+        Self { text, is_last, delimiter, at: 0, line, is_verbatim: false }
+    }
+
     /// Puts the next record's trimmed fields in `fields`. `None` when no whole record is left.
     pub fn next(&mut self, fields: &mut Vec<Cow<'a, str>>) -> Option<Record> {
         fields.clear();
@@ -46,9 +52,13 @@ impl<'a> Splitter<'a> {
         bytes.get(self.at)?;
         let (mut start, mut breaks) = (self.at, 0);
         loop {
-            start = self.skip_spaces(start);
+            let spaces = start;
+            start = self.skip_spaces(spaces);
             let mut end = self.field_end(start);
-            let mut field = Cow::Borrowed(trim(&self.text[start..end]));
+            let mut field = Cow::Borrowed(match self.is_verbatim && self.delimiter != b' ' {
+                true => &self.text[spaces..end],
+                false => trim(&self.text[start..end]),
+            });
             match bytes.get(start) {
                 Some(b'"') => match self.quoted(start)? {
                     Quoted::Closed(inside, after) => {
@@ -133,7 +143,8 @@ impl<'a> Splitter<'a> {
             } else if bytes.get(quote + 1) == Some(&b'"') {
                 (from, escaped) = (quote + 2, true);
             } else {
-                let inside = trim(&self.text[open + 1..quote]);
+                let inside = &self.text[open + 1..quote];
+                let inside = if self.is_verbatim { inside } else { trim(inside) };
                 return Some(match after {
                     Some(end) if escaped => Quoted::Closed(unescape(inside).into(), end),
                     Some(end) => Quoted::Closed(inside.into(), end),

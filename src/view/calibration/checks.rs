@@ -5,7 +5,7 @@ use super::{percent, score};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
 use crate::report::calibration::{self, Line, ranked};
-use crate::stats::calibration::Kuiper;
+use crate::stats::calibration::{Kuiper, Passage};
 use crate::stats::tails::normal_above;
 use crate::stats::{Maybe, Undefined};
 use crate::view::words::counted;
@@ -56,13 +56,18 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let note = "These p-values are not corrected for one another, and the verdict does not use them.";
     let mut panel = Panel::new("calibration-tests", "Where the error builds up");
     if let Ok(kuiper) = &ranked.kuiper {
-        panel = panel.finding(cumulative_finding(kuiper)).charts([cumulative_chart(kuiper)]);
+        let mut cuts = cx.curve_cuts();
+        let path: Vec<Passage> =
+            kuiper.path.iter().copied().filter(|passage| cuts.admit(passage.rows)).collect();
+        let chart = (path.len() > 2 || !cx.is_pooled()).then(|| cumulative_chart(kuiper, &path));
+        panel = panel.finding(cumulative_finding(cx, kuiper, &path)).charts(chart);
     }
     let methods = ["kuiper", "slope", "observed-expected", "spiegelhalter"];
     Some(panel.table(Table::new("calibration-tests", caption, headings, rows)).note(note).methods(&methods))
 }
 
-fn cumulative_finding(kuiper: &Kuiper) -> Finding {
+/// `path` holds the passages that are shown.
+fn cumulative_finding(cx: &Context, kuiper: &Kuiper, path: &[Passage]) -> Finding {
     let test = format!(
         "Kuiper’s statistic {}, {}",
         Format::Number.show(kuiper.statistic()),
@@ -79,19 +84,22 @@ fn cumulative_finding(kuiper: &Kuiper) -> Finding {
     } else {
         (kuiper.highest, kuiper.lowest, "high")
     };
-    let span = if from.rows == 0 {
-        format!("up to {}", percent(to.p))
-    } else {
-        format!("from {} to {}", percent(from.p), percent(to.p))
+    let from = path.iter().rfind(|shown| shown.rows <= from.rows).unwrap_or(&from);
+    let to = path.iter().find(|shown| shown.rows >= to.rows).unwrap_or(&to);
+    // The last passage is at the highest prediction, which is one row's.
+    let span = match (from.rows == 0, cx.is_pooled() && path.last() == Some(to)) {
+        (true, true) => "of every size".into(),
+        (true, false) => format!("up to {}", percent(to.p)),
+        (false, true) => format!("over {}", percent(from.p)),
+        (false, false) => format!("from {} to {}", percent(from.p), percent(to.p)),
     };
     let text =
         format!("Predictions {span} are too {side} on the whole, by more than chance allows ({test}).");
     Finding::new(Tone::Neutral, text).rows(to.rows - from.rows)
 }
 
-fn cumulative_chart(kuiper: &Kuiper) -> Chart {
-    let steps = kuiper
-        .path
+fn cumulative_chart(kuiper: &Kuiper, path: &[Passage]) -> Chart {
+    let steps = path
         .windows(2)
         .map(|pair| Point::new(pair[1].share.min(1.0), pair[1].height).rows(pair[1].rows - pair[0].rows));
     // The band starts at the extreme nearer 0, so the line leaves it exactly when the test fails.

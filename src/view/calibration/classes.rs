@@ -2,8 +2,8 @@
 
 use super::{percent, reliability, score};
 use crate::chart::{Format, Shape};
-use crate::report::Context;
 use crate::report::calibration::{ClassResult, Classwise};
+use crate::report::{Context, Division};
 use crate::settings::calibration::CLASS;
 use crate::stats::Ordered;
 use crate::stats::calibration::{Direction, Grade};
@@ -15,9 +15,9 @@ const SMALL_DIAGRAMS: usize = 4;
 pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let classwise = cx.section::<Classwise>();
     let concern = |class: &ClassResult| (class.verdict.is_miscalibrated(), class.binned.ece() - class.noise);
-    let ranked: Vec<&ClassResult> = classwise
-        .0
-        .iter()
+    let (alone, pools) = shown(cx, &classwise)?;
+    let ranked: Vec<&ClassResult> = alone
+        .into_iter()
         .ordered_by(|a, b| {
             let (a, b) = (concern(a), concern(b));
             b.0.cmp(&a.0).then(b.1.total_cmp(&a.1))
@@ -39,9 +39,32 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
         .finding(finding(&classwise, worst))
         .charts(small)
         .charts(open.map(|class| diagram("class-reliability", class, Shape::Square)))
-        .table(table(&ranked, open.map(|class| class.name.as_str())))
+        .table(table(&ranked, pools, open.map(|class| class.name.as_str())))
         .methods(&["classwise-ece"]);
     Some(panel)
+}
+
+/// The classes that are shown on their own, and a row of the table for each pool of the others.
+fn shown<'a>(cx: &Context, classwise: &'a Classwise) -> Option<(Vec<&'a ClassResult>, Vec<TableRow>)> {
+    let (classes, all) = (cx.predictions.model.classes()?, &classwise.0);
+    let has_finding = |class: &ClassResult| class.verdict.is_miscalibrated() && !cx.is_too_few(class.rows);
+    let division = Division { names: &classes.names, code: &|case| classes.y[case] };
+    let is_spared = |case: usize| all.get(classes.y[case] as usize).is_some_and(has_finding);
+    let pools = cx.pools(&[division], cx.predictions.rows(), &is_spared).remove(0);
+    let (mut alone, mut sums) = (Vec::new(), vec![[0.0; 3]; pools.names.len()]);
+    for (code, class) in all.iter().enumerate() {
+        if pools.is_alone(&classes.names, code) || has_finding(class) {
+            alone.push(class);
+        } else {
+            let own = [class.rows as f64, class.binned.total.predicted(), class.binned.total.observed()];
+            sums[pools.places[code] as usize].iter_mut().zip(own).for_each(|(sum, part)| *sum += part);
+        }
+    }
+    let row = |(name, sums): (&String, [f64; 3])| {
+        let cells = [Value::text(name)].into_iter().chain(sums.map(Value::of)).chain(vec![Value::Blank; 3]);
+        (sums[0] >= cx.least_rows() as f64).then(|| TableRow::new(cells).rows(sums[0] as u64))
+    };
+    Some((alone, pools.names.iter().zip(sums).filter_map(row).collect()))
 }
 
 fn finding(classwise: &Classwise, worst: &ClassResult) -> Finding {
@@ -60,11 +83,14 @@ fn finding(classwise: &Classwise, worst: &ClassResult) -> Finding {
         };
         return Finding::new(Tone::Neutral, text);
     }
+    let verb = if flagged == 1 { "is" } else { "are" };
+    let count = format!("{overall} {flagged} of {classes} {verb} miscalibrated");
+    if !worst.verdict.is_miscalibrated() {
+        return Finding::new(Tone::Warning, format!("{count}, with too few rows to be named."));
+    }
     let total = &worst.binned.total;
     let text = format!(
-        "{overall} {flagged} of {classes} {} miscalibrated. The worst is “{}”, with an ECE of {}: predicted \
-         in {} of rows and true in {}.",
-        if flagged == 1 { "is" } else { "are" },
+        "{count}. The worst is “{}”, with an ECE of {}: predicted in {} of rows and true in {}.",
         worst.name,
         score(worst.binned.ece()),
         percent(total.predicted()),
@@ -89,7 +115,7 @@ fn badge(class: &ClassResult) -> Value {
     }
 }
 
-fn table(ranked: &[&ClassResult], open: Option<&str>) -> Table {
+fn table(ranked: &[&ClassResult], pools: Vec<TableRow>, open: Option<&str>) -> Table {
     let row = |class: &&ClassResult| {
         let total = &class.binned.total;
         let numbers =
@@ -113,6 +139,6 @@ fn table(ranked: &[&ClassResult], open: Option<&str>) -> Table {
         "classes",
         "Each class against the rest, worst first. Choose one to see its diagram",
         headings,
-        ranked.iter().map(row),
+        ranked.iter().map(row).chain(pools),
     )
 }

@@ -5,6 +5,7 @@ use crate::predictions::Model;
 use crate::report::Context;
 use crate::settings::calibration::{AXES, Axes, BINNING, BINS};
 use crate::stats::calibration::{Bin, Binned};
+use crate::stats::pooling::Cuts;
 use crate::view::words::counted;
 use crate::view::{Control, Input};
 
@@ -16,14 +17,17 @@ pub struct Frame {
     low: f64,
     high: f64,
     pub is_log: bool,
+    /// Smaller bins are drawn together with their neighbours.
+    least_rows: u64,
 }
 
 impl Frame {
-    pub const UNIT: Self = Self { low: 0.0, high: 1.0, is_log: false };
+    pub const UNIT: Self = Self { low: 0.0, high: 1.0, is_log: false, least_rows: 1 };
 
     /// Zooms in on rare events. Unless the user chose, the axes are logarithmic when most bins would
     /// otherwise crowd into the corner.
     pub fn around(cx: &Context, binned: &[&Binned]) -> Self {
+        let binned: Vec<Binned> = binned.iter().map(|binned| cx.shown(binned)).collect();
         let bins = || binned.iter().flat_map(|binned| &binned.bins);
         let rates = || bins().flat_map(|bin| [bin.predicted(), bin.observed()]);
         let most = rates().fold(0.0, f64::max);
@@ -31,7 +35,8 @@ impl Frame {
         let crowded = bins().filter(|bin| bin.predicted() < most / 10.0).count() * 2 > bins().count();
         let is_log = cx.get(&AXES).map_or(crowded, |axes| axes == Axes::Log) && most > 0.0;
         let high = if most > 0.0 && most < 0.4 { 1.25 * most } else { 1.0 };
-        Self { low: if is_log { (least / 1.5).max(high * 1e-7) } else { 0.0 }, high, is_log }
+        let low = if is_log { (least / 1.5).max(high * 1e-7) } else { 0.0 };
+        Self { low, high, is_log, least_rows: cx.least_rows() }
     }
 
     pub fn high(self) -> f64 {
@@ -65,24 +70,24 @@ impl Frame {
 
     /// Each bin's observed rate against its mean prediction. Sparse bins would only make it zigzag.
     pub fn trace(self, name: &str, ink: Ink, binned: &Binned) -> Mark {
-        self.mark(MarkKind::Trace, name, ink, bins(binned, false).map(observed))
+        self.mark(MarkKind::Trace, name, ink, self.bins(binned, false).map(observed))
     }
 
     /// The bins that the trace leaves out.
     pub fn sparse(self, ink: Ink, binned: &Binned) -> Mark {
-        let mark = self.mark(MarkKind::Dots, "", ink, bins(binned, true).map(observed));
+        let mark = self.mark(MarkKind::Dots, "", ink, self.bins(binned, true).map(observed));
         let name = (!mark.points.is_empty()).then(|| format!("Under {SPARSE} rows"));
         Mark { name: name.unwrap_or_default(), ..mark }
     }
 
     pub fn chance_band(self, binned: &Binned) -> Mark {
-        let point = |bin: &Bin| {
+        let point = |bin: Bin| {
             Point::new(bin.predicted(), bin.predicted()).interval(bin.chance_band()).rows(bin.rows)
         };
         let name = "Range by chance (95%)";
         // A band needs two points to have any width.
-        let kind = if bins(binned, false).count() > 1 { MarkKind::Band } else { MarkKind::Dots };
-        self.mark(kind, name, Ink::Muted, bins(binned, false).map(point))
+        let kind = if self.bins(binned, false).count() > 1 { MarkKind::Band } else { MarkKind::Dots };
+        self.mark(kind, name, Ink::Muted, self.bins(binned, false).map(point))
     }
 
     fn histogram(self, binned: &Binned) -> Mark {
@@ -92,16 +97,17 @@ impl Frame {
         });
         self.mark(MarkKind::Bars, "Rows", Ink::Muted, bars)
     }
+
+    /// A bin is sparse if it has few rows, and a small share of them all.
+    fn bins(self, binned: &Binned, are_sparse: bool) -> impl Iterator<Item = Bin> {
+        let Binned { bins, total, .. } = binned.pooled(&mut Cuts::new(binned.total.rows, self.least_rows));
+        let count = bins.len() as u64;
+        bins.into_iter()
+            .filter(move |bin| (bin.rows < SPARSE && bin.rows * 2 * count < total.rows) == are_sparse)
+    }
 }
 
-/// A bin is sparse if it has few rows, and a small share of them all.
-fn bins(binned: &Binned, are_sparse: bool) -> impl Iterator<Item = &Bin> {
-    let is_sparse =
-        |bin: &Bin| bin.rows < SPARSE && bin.rows * 2 * (binned.bins.len() as u64) < binned.total.rows;
-    binned.bins.iter().filter(move |bin| is_sparse(bin) == are_sparse)
-}
-
-fn observed(bin: &Bin) -> Point {
+fn observed(bin: Bin) -> Point {
     Point::new(bin.predicted(), bin.observed()).rows(bin.rows)
 }
 
@@ -120,6 +126,7 @@ pub fn reliability(cx: &Context, id: &str, title: &str, binned: &Binned, shape: 
         let (ece, noise) = (Format::Score.show(binned.ece()), Format::Score.show(binned.noise_mean()));
         return chart.caption(format!("ECE {ece}, by chance {noise}."));
     }
+    let binned = &cx.shown(binned);
     chart
         .caption(caption(binned, frame))
         .strip(Axis::new("Rows", Format::Count), vec![frame.histogram(binned)])

@@ -49,7 +49,8 @@ pub fn persistence(cx: &Context) -> Option<Finding> {
 }
 
 fn tiles(cx: &Context, binned: &Binned, judgement: &Judgement) -> Vec<Tile> {
-    let (scores, noise, worst) = (cx.section::<Scores>(), binned.noise(), binned.worst());
+    let shown = cx.shown_bins().unwrap_or_else(|_| binned.clone());
+    let (scores, noise, worst) = (cx.section::<Scores>(), binned.noise(), shown.worst());
     let auc = ranked(cx).defined().and_then(|ranked| ranked.auc.clone());
     let is_binary = cx.predictions.model.is_binary();
     let tile = |label: &str, value: Value, term: &str, detail: String| {
@@ -61,7 +62,7 @@ fn tiles(cx: &Context, binned: &Binned, judgement: &Judgement) -> Vec<Tile> {
     let rule = if is_binary { "deciding at 50%" } else { "of the top label" };
     let mut tiles = vec![
         tile("ECE", Value::of(binned.ece_estimate()), "ece", by_chance).tone(judgement.tone()),
-        tile("Largest gap (MCE)", Value::of(binned.mce()), "mce", in_worst_bin).rows(worst.rows),
+        tile("Largest gap (MCE)", Value::of(shown.mce()), "mce", in_worst_bin).rows(worst.rows),
         tile("Brier score", Value::of(&scores.brier), "brier", base.unwrap_or_default()),
         tile(
             "Log loss",
@@ -133,7 +134,7 @@ fn notes(cx: &Context, binned: &Binned) -> Vec<String> {
 
 /// The numbers behind the ECE, and the limits of the verdict.
 pub(super) fn bins(cx: &Context) -> Option<Panel> {
-    let binned = cx.binned();
+    let binned = cx.shown_bins().ok()?;
     let row = |bin: &Bin| {
         let cells = [
             Value::text(format!("{} to {}", percent(bin.low), percent(bin.high))),
@@ -151,7 +152,7 @@ pub(super) fn bins(cx: &Context) -> Option<Panel> {
         Heading::number("Observed", Format::Percent),
         Heading::number("Gap", Format::Points),
     ];
-    let rows = binned.defined().ok()?.bins.iter().map(row);
+    let rows = binned.bins.iter().map(row);
     let limit = |max: f64| Input::Slider { min: 0.0, max, step: 0.005 };
     let limits = [
         Control::new(&EXCELLENT, "Excellent up to", limit(0.1), cx.get(&EXCELLENT)),

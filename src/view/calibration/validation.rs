@@ -102,7 +102,13 @@ fn grade_controls(cx: &Context, source: &GradeSource) -> Vec<Control> {
 
 pub(super) fn decision(cx: &Context) -> Option<Panel> {
     let curve = cx.predictions.model.is_binary().then(|| calibration::decision(cx))?;
-    let curve = curve.defined().ok()?;
+    let (mut curve, mut cuts, total) =
+        (curve.defined().ok()?.clone(), cx.curve_cuts(), cx.predictions.rows_used());
+    if cx.is_pooled() {
+        // Where the curve reaches 0, or leaves that of everyone, would give the highest and the lowest prediction.
+        curve.retain(|point| (1..total).contains(&point.rows) && cuts.admit(total - point.rows));
+        curve.get(1)?;
+    }
     let helps = |point: &NetBenefit| point.model > point.all.max(0.0) + 1e-12;
     let runs = curve.chunk_by(|a, b| helps(a) == helps(b)).filter(|run| helps(&run[0]));
     let text = match runs.max_by_key(|run| run.len()) {

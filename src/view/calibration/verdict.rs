@@ -133,7 +133,8 @@ impl<'a> Judgement<'a> {
     /// The average where the error has one sign, and otherwise the bin that adds most to it.
     fn example(&self) -> (String, u64) {
         let is_shifted = matches!(self.verdict.direction, Direction::Understated | Direction::Overstated);
-        let heaviest = self.binned.bins.iter().max_by(|a, b| a.excess().abs().total_cmp(&b.excess().abs()));
+        let shown = self.cx.shown_bins().map(|binned| binned.bins).unwrap_or_default();
+        let heaviest = shown.iter().max_by(|a, b| a.excess().abs().total_cmp(&b.excess().abs()));
         let bin = heaviest.filter(|_| !is_shifted).unwrap_or(&self.binned.total);
         let (predicted, observed) = (percent(bin.predicted()), percent(bin.observed()));
         let text = match (self.is_binary(), is_shifted) {

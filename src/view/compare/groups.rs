@@ -93,7 +93,7 @@ fn chart([main, rival]: [&str; 2], overall: &Contrast, groups: &Groups, tone: To
     let points = shown.iter().zip(0..).map(|(group, place)| {
         let (found, tone) = (&group.contrast, if group.is_worse { tone } else { Tone::Neutral });
         let point = Point::new(found.difference.value, f64::from(place)).interval(found.difference.interval);
-        point.rows(found.rows).group(group.conditions.0.clone()).tone(tone)
+        point.rows(found.rows).tone(tone)
     });
     let which = if shown.len() < groups.0.len() {
         "The groups with a clear loss, and the largest others"
@@ -132,7 +132,7 @@ fn table([main, rival]: [&str; 2], overall: &Contrast, groups: &Groups, tone: To
             Value::of(found.difference),
         ];
         let cells = [Value::text(whom(&group.conditions)), verdict].into_iter().chain(numbers);
-        TableRow::new(cells).rows(found.rows).group(group.conditions.0.clone())
+        TableRow::new(cells).rows(found.rows)
     };
     let metric = overall.metric.before_root();
     let headings = [

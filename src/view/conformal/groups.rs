@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::phrases::{regions, score_words, size_format, size_label, slice_clause, slice_group, slice_label};
+use super::phrases::{regions, score_words, size_format, size_label, slice_clause, slice_label};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::predictions::Model;
 use crate::report::Context;
@@ -114,11 +114,8 @@ pub(super) fn chart(evaluation: &Evaluation, by_class: bool) -> Option<Chart> {
     for breakdown in breakdowns {
         for (name, slice) in &breakdown.slices {
             let Ok(share) = slice.share() else { continue };
-            let point = Point::new(share.value, 0.0)
-                .interval(share.interval)
-                .rows(slice.rows)
-                .group(slice_group(breakdown, name))
-                .tone(tone(slice));
+            let point =
+                Point::new(share.value, 0.0).interval(share.interval).rows(slice.rows).tone(tone(slice));
             lines.push((if by_class { name.clone() } else { slice_label(breakdown, name) }, point));
         }
     }
@@ -163,7 +160,7 @@ pub(super) fn table(evaluation: &Evaluation) -> Option<Panel> {
     let row = |(breakdown, name, slice): (&Breakdown, &str, &Slice)| {
         let verdict =
             if slice.is_flagged { Value::Badge(Tone::Warning, "under-covered".into()) } else { Value::Blank };
-        let (group, name) = (slice_group(breakdown, name), Value::text(slice_label(breakdown, name)));
+        let name = Value::text(slice_label(breakdown, name));
         TableRow::new([
             name,
             Value::of(slice.rows),
@@ -172,7 +169,6 @@ pub(super) fn table(evaluation: &Evaluation) -> Option<Panel> {
             verdict,
         ])
         .rows(slice.rows)
-        .group(group)
     };
     let table = Table::new(
         "coverage-by-slice",

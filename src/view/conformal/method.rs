@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::phrases::{recipe, regions, score_formula, score_name, score_words, size_format, size_label};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
-use crate::report::Context;
 use crate::report::conformal::{Comparison, Contender, Fitted, Measure, ScoreHistogram, Strata};
+use crate::report::{Context, Division, Pools};
 use crate::settings::conformal::{SCORE, Score};
 use crate::stats::InOrder;
 use crate::stats::conformal::{Threshold, rows_needed};
@@ -50,12 +50,30 @@ pub(super) fn threshold(cx: &Context, fitted: &Fitted) -> Panel {
         Heading::number("Rank", Format::Count),
         Heading::number("Threshold", Format::Number),
     ];
-    let rows = names.iter().zip(&fitted.thresholds).map(|(name, own)| {
-        TableRow::new([Value::text(name), Value::of(own.rows), Value::of(own.rank), Value::of(own.value)])
-            .rows(own.rows)
-    });
+    let pools = strata_pools(cx, fitted, names);
+    let row = |(place, name): (usize, &String)| {
+        let members =
+            pools.places.iter().positions(|&own| own as usize == place).map(|at| fitted.thresholds[at]);
+        let (members, name) = (members.collect_vec(), Value::text(name));
+        let rows: u64 = members.iter().map(|own| own.rows).sum();
+        let own = members
+            .iter()
+            .exactly_one()
+            .map_or([Value::Blank, Value::Blank], |own| [Value::of(own.rank), Value::of(own.value)]);
+        (rows > 0 || !cx.is_pooled())
+            .then(|| TableRow::new([name, Value::of(rows)].into_iter().chain(own)).rows(rows))
+    };
+    let rows = pools.names.iter().enumerate().filter_map(row);
     let table = Table::new("conformal-thresholds", format!("Thresholds by {column}"), headings, rows);
     panel.finding(finding).charts(histogram(cx, fitted)).table(table).methods(&["mondrian"])
+}
+
+/// The strata as they are shown. Each still has its own threshold, so a pool shows none.
+fn strata_pools(cx: &Context, fitted: &Fitted, names: &[String]) -> Pools {
+    let design = &fitted.design;
+    let cases = design.calibration().flat_map(|rows| rows.iter()).map(|row| row.at as u32).collect_vec();
+    let division = Division { names, code: &|case| design.stratum(case) as u32 };
+    cx.pools(&[division], cx.predictions.rows().pick(&cases), &|_| false).remove(0)
 }
 
 fn pooled(fitted: &Fitted, threshold: Threshold) -> Finding {
@@ -80,18 +98,26 @@ fn histogram(cx: &Context, fitted: &Fitted) -> Option<Chart> {
     let x = Axis::new(score_formula(fitted.design.scores.score), Format::Number);
     let chart = Chart::new("conformal-scores", "Calibration scores", x, Axis::new("Share of rows", Format::Percent))
         .shape(Shape::Wide)
-        .mark(bars("Calibration rows", Ink::Muted, histogram.0.as_ref()?))
+        .mark(bars("Calibration rows", Ink::Muted, histogram.0.as_ref().filter(|own| own.bars.iter().any(|bar| bar.rows > 0))?))
         .caption(format!(
             "A score says how badly a prediction missed. At least {} of scores lie at or left of their threshold.",
             nominal(fitted.alpha.complement().value())
         ));
     let names = match fitted.design.named_strata() {
-        None => vec!["Threshold".to_owned()],
-        Some((_, names)) if names.len() <= MOST_LINES => names.to_vec(),
+        None => vec![Some("Threshold".to_owned())],
+        Some((_, names)) if names.len() <= MOST_LINES => {
+            let pools = strata_pools(cx, fitted, names);
+            names
+                .iter()
+                .enumerate()
+                .map(|(at, name)| pools.is_alone(names, at).then(|| name.clone()))
+                .collect()
+        }
         Some(_) => Vec::new(),
     };
-    let lines =
-        names.into_iter().zip(&fitted.thresholds).zip(0..).filter(|((_, own), _)| own.value.is_finite());
+    let lines = names.into_iter().zip(&fitted.thresholds).zip(0..);
+    let lines = lines
+        .filter_map(|((name, own), series)| Some(((name.filter(|_| own.value.is_finite())?, own), series)));
     let line = |((name, own), series): ((String, &Threshold), u8)| {
         Mark::new(MarkKind::Upright, name, Ink::Series(series), [Point::new(own.value, 0.0).rows(own.rows)])
     };

@@ -124,7 +124,3 @@ pub(super) fn slice_label(breakdown: &Breakdown, name: &str) -> String {
 pub(super) fn slice_clause(breakdown: &Breakdown, name: &str) -> String {
     format!("{}{} is {name}", if breakdown.is_by_class { "the " } else { "" }, slice_noun(breakdown))
 }
-
-pub(super) fn slice_group(breakdown: &Breakdown, name: &str) -> Vec<(String, String)> {
-    vec![(slice_noun(breakdown).into(), name.into())]
-}

@@ -5,7 +5,7 @@ use super::series::when;
 use crate::chart::Format;
 use crate::report::Context;
 use crate::report::monitoring::{
-    Aspect, Diagnosis, NextStep, Refit, Remedy, Shift, Windows, diagnosis, recent_groups, remedy,
+    Aspect, Diagnosis, NextStep, Refit, Remedy, Shift, Windows, diagnosis, remedy, worst_recent_group,
 };
 use crate::settings::monitoring::WATCH;
 use crate::stats::Undefined;
@@ -17,7 +17,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let diagnosis = diagnosis(cx);
     let diagnosis = diagnosis.as_ref().as_ref().ok()?;
     let panel = Panel::new("diagnosis", "What moved, and would the fix work?").methods(&["diagnosis"]);
-    let findings = [finding(cx, diagnosis)].into_iter().chain(worst_group(cx, diagnosis));
+    let findings = [finding(cx, diagnosis)].into_iter().chain(worst_group(cx));
     let panel = findings.fold(panel, Panel::finding).table(shifts(cx, diagnosis));
     if diagnosis.next_step == NextStep::Nothing {
         return Some(panel);
@@ -58,11 +58,8 @@ fn finding(cx: &Context, diagnosis: &Diagnosis) -> Finding {
 }
 
 /// Decay often begins in one part of the traffic.
-fn worst_group(cx: &Context, diagnosis: &Diagnosis) -> Option<Finding> {
-    let survey = matches!(diagnosis.next_step, NextStep::Refit | NextStep::Retrain)
-        .then(|| recent_groups(cx, diagnosis))?
-        .ok()?;
-    let worst = *survey.distinct_failures().first()?;
+fn worst_group(cx: &Context) -> Option<Finding> {
+    let worst = worst_recent_group(cx)?;
     let finding = subgroups::finding(cx, &worst.conditions, &worst.assessment, "recent row").advice(
         "That is clearly worse than the other recent rows, so one refit for everyone will not be enough.",
     );

@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::series::{Series, tone, when};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, Shape};
-use crate::report::Context;
 use crate::report::conformal::scores;
 use crate::report::monitoring::{Alerts, Errors, Extras, Reading, Window, Windows};
 use crate::report::regression::given_interval;
+use crate::report::{Context, WITH_OTHERS};
 use crate::stats::{Estimate, Maybe, Undefined};
 use crate::view::conformal::size_label;
 use crate::view::subgroups::Vocabulary;
@@ -47,7 +47,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     windows.latest()?;
     let measures = measures(cx, &extras);
     let panel = Panel::new("windows", "Every figure of every window").charts(charts(&windows, &measures));
-    Some(panel.table(table(&windows, &cx.section(), &measures)).folded())
+    Some(panel.table(table(cx, &windows, &cx.section(), &measures)).folded())
 }
 
 /// The predicted and the observed come first.
@@ -104,11 +104,12 @@ fn charts(windows: &Windows, measures: &[Measure]) -> Vec<Chart> {
     [means].into_iter().chain(others).map(|chart| series.with_reference(chart).shape(Shape::Plain)).collect()
 }
 
-fn table(windows: &Windows, alerts: &Alerts, measures: &[Measure]) -> Table {
+fn table(cx: &Context, windows: &Windows, alerts: &Alerts, measures: &[Measure]) -> Table {
     let is_empty = |window: &Window| window.reading.is_err() && window.period.pending == 0;
     let places = (0..windows.all.len()).collect_vec();
     let runs = places.chunk_by(|&a, &b| is_empty(&windows.all[a]) && is_empty(&windows.all[b]));
-    let has_pending = windows.all.iter().any(|window| window.period.pending > 0);
+    let pending = || windows.all.iter().map(|window| window.period.pending);
+    let has_pending = pending().any(|rows| rows > 0) && !pending().any(|rows| cx.is_too_few(rows));
     let row = |run: &[usize]| {
         let (place, window) = (run[0], &windows.all[run[0]]);
         let state = match (&window.reading, alerts.worst(place)) {
@@ -120,7 +121,8 @@ fn table(windows: &Windows, alerts: &Alerts, measures: &[Measure]) -> Table {
             _ if window.period.is_reference() => Value::Badge(Tone::Neutral, "reference".into()),
             _ => Value::Blank,
         };
-        let mut cells = vec![Value::text(when(windows, place)), state, Value::of(window.rows())];
+        let name = when(windows, place) + if window.period.is_pool { WITH_OTHERS } else { "" };
+        let mut cells = vec![Value::text(name), state, Value::of(window.rows())];
         cells.extend(has_pending.then(|| Value::of(window.period.pending)));
         let cell = |measure: &Measure| {
             window.reading.as_ref().map_or(Value::Blank, |reading| Value::of((measure.get)(place, reading)))

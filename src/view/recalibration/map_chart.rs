@@ -16,10 +16,14 @@ const MOST_GROUP_CURVES: usize = 3;
 const STEPS: u32 = 40;
 
 pub(super) fn chart(cx: &Context, fitted: &Fitted) -> Option<Chart> {
-    let highest = cx.diagram_binned().defined().ok()?.bins.last()?.predicted();
+    let highest = cx.shown(cx.diagram_binned().defined().ok()?).bins.last()?.predicted();
     let reach = if highest > 0.0 && highest < 0.4 { 1.25 * highest } else { 1.0 };
     let has_classes = cx.predictions.model.classes().is_some();
     let (caption, marks) = match &*fitted.map {
+        // A step of such a map can be a single row's outcome.
+        Map::One(Curve::Lines { .. } | Curve::Steps { .. }) if cx.is_pooled() => {
+            ("What the probabilities of the test rows become, on average.", vec![confidence(cx, fitted)?])
+        }
         Map::One(curve) if !has_classes => (
             "What each probability becomes.",
             vec![line("Fitted map", Ink::Accent, curve, fitted.rows, reach)],
@@ -64,7 +68,12 @@ fn group_lines(cx: &Context, fitted: &Fitted, map: &ByGroup, reach: f64) -> Opti
 /// A map over several classes is no single curve, so its effect is drawn instead.
 fn confidence(cx: &Context, fitted: &Fitted) -> Option<Mark> {
     let change = change(cx, fitted.method);
-    let bins = &change.defined().ok()?.moved.bins;
+    let bins = cx.shown(&change.defined().ok()?.moved).bins;
     let points = bins.iter().map(|bin| Point::new(bin.predicted(), bin.observed()).rows(bin.rows));
-    Some(Mark::new(MarkKind::Trace, "Confidence", Ink::Accent, points))
+    Some(Mark::new(
+        MarkKind::Trace,
+        if cx.predictions.model.is_binary() { "Fitted map" } else { "Confidence" },
+        Ink::Accent,
+        points,
+    ))
 }

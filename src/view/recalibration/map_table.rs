@@ -14,7 +14,6 @@ use crate::view::{Heading, Table, TableRow, Value};
 /// One class's or group's fit.
 struct Entry {
     name: String,
-    group: Vec<(String, String)>,
     rows: u64,
     parameters: Vec<(&'static str, f64)>,
 }
@@ -28,14 +27,13 @@ impl Entry {
             Curve::Platt { slope, intercept } => vec![("Slope", slope), ("Intercept", intercept)],
             _ => Vec::new(),
         };
-        Self { name, group: Vec::new(), rows, parameters }
+        Self { name, rows, parameters }
     }
 
     fn row(&self) -> TableRow {
         let numbers = self.parameters.iter().map(|(_, value)| Value::of(value));
         TableRow::new([Value::text(&self.name), Value::of(self.rows)].into_iter().chain(numbers))
             .rows(self.rows)
-            .group(self.group.clone())
     }
 }
 
@@ -52,7 +50,6 @@ pub(super) fn table(cx: &Context, fitted: &Fitted) -> Option<Table> {
         Map::Vector(map) => {
             let each = izip!(classes, &map.scales, &map.biases).map(|(name, &scale, &bias)| Entry {
                 name: name.clone(),
-                group: Vec::new(),
                 rows,
                 parameters: vec![("Scale", scale), ("Bias", bias)],
             });
@@ -61,8 +58,7 @@ pub(super) fn table(cx: &Context, fitted: &Fitted) -> Option<Table> {
         Map::ByGroup(map) => {
             let everyone = Entry::of_curve("everyone".into(), rows, &map.fallback);
             let own = map.own.iter().map(|(codes, rows, curve)| {
-                let group = own_group(fitted, map, codes);
-                Entry { group: group.0.clone(), ..Entry::of_curve(whom(&group), *rows, curve) }
+                Entry::of_curve(whom(&own_group(fitted, map, codes)), *rows, curve)
             });
             entries("Group", [everyone].into_iter().chain(own))
         }
@@ -90,7 +86,6 @@ fn patches(fitted: &Fitted, patches: &[Patch]) -> Table {
             Value::of(patch.shift),
         ])
         .rows(patch.rows)
-        .group(group.0)
     };
     let headings = [
         Heading::text("Group"),

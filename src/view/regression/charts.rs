@@ -2,6 +2,7 @@
 
 use super::marks::{diagonal, estimate_at, level, number, percent};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
+use crate::report::Context;
 use crate::report::regression::{Curves, Seen};
 use crate::stats::regression::{Rate, pit_spans};
 
@@ -69,14 +70,16 @@ pub(super) fn gaps(before: &[Rate], (fix, after): (&str, &[Rate])) -> Chart {
         .mark(trace(fix, Ink::Accent, after))
 }
 
-pub(super) fn pit_histogram(curves: &Curves, rows: u64) -> Option<Chart> {
+pub(super) fn pit_histogram(cx: &Context, curves: &Curves) -> Option<Chart> {
     let finest: Vec<Rate> = thinned(curves.finest()).copied().collect();
-    let spans = pit_spans(&finest);
+    let rows = |share: f64| (share * cx.predictions.rows().total() as f64).round() as u64;
+    let join =
+        |run: &&[(f64, f64, f64)]| (run[0].0, run[run.len() - 1].1, run.iter().map(|span| span.2).sum());
+    let spans: Vec<(f64, f64, f64)> =
+        cx.runs(&pit_spans(&finest), |span| rows(span.2)).iter().map(join).collect();
     let [first, _, .., last] = spans[..] else { return None };
     let bars = spans.iter().map(|&(from, to, share)| {
-        Point::new(from.midpoint(to), share / (to - from))
-            .width(to - from)
-            .rows((share * rows as f64).round() as u64)
+        Point::new(from.midpoint(to), share / (to - from)).width(to - from).rows(rows(share))
     });
     let caption = format!(
         "The two end bars hold {} of outcomes, and should hold {}. A U shape means overconfidence, a \

@@ -41,7 +41,7 @@ pub(super) fn calibration(cx: &Context, model: &Numeric) -> Panel {
     }
     let charts = [
         charts::quantile_curve("quantile-calibration", &found.curves),
-        charts::pit_histogram(&found.curves, cx.predictions.rows().total()),
+        charts::pit_histogram(cx, &found.curves),
     ];
 
     let panel = Panel::new("quantile-calibration", "Is the stated uncertainty right?")

@@ -18,9 +18,9 @@ pub(super) fn gaps(cx: &Context, survey: &Survey) -> Chart {
     let (words, ranked) = (Vocabulary::of(cx), survey.ranked());
     let by_gap = |a: &&&Group, b: &&&Group| b.assessment.gap.value.total_cmp(&a.assessment.gap.value);
     let shown = ranked.iter().take(MOST_GAPS).ordered_by(by_gap).collect_vec();
-    let points = shown.iter().enumerate().map(|(place, Group { assessment, conditions, .. })| {
+    let points = shown.iter().enumerate().map(|(place, Group { assessment, .. })| {
         let point = Point::new(assessment.gap.value, place as f64).interval(assessment.gap.interval);
-        point.rows(assessment.rows).group(conditions.0.clone()).tone(tone(cx, assessment))
+        point.rows(assessment.rows).tone(tone(cx, assessment))
     });
     let which = if shown.len() < ranked.len() {
         format!("The {MOST_GAPS} of {} with most sign of a fault", counted(ranked.len() as u64, "group"))
@@ -88,7 +88,8 @@ pub(super) fn heat_map(cx: &Context, survey: &Survey, open: &Group) -> Option<Ch
         |group: &&&Group| group.conditions.columns().iter().filter(|column| wanted.contains(column)).count();
     let columns = pairs.iter().rev().max_by_key(shared)?.conditions.columns();
     let cells = pairs.into_iter().filter(|group| group.conditions.columns() == columns).collect_vec();
-    let [down, across] = [0, 1].map(|side| axis_values(survey, &cells, columns[side], side));
+    let values = survey.layout.values(&columns);
+    let [down, across] = [0, 1].map(|side| axis_values(values[side], &cells, side));
     let point = |Group { conditions, assessment, .. }: &&Group| {
         let place =
             |names: &[String], side: usize| names.iter().position(|name| *name == conditions.0[side].1);
@@ -118,9 +119,8 @@ pub(super) fn heat_map(cx: &Context, survey: &Survey, open: &Group) -> Option<Ch
 }
 
 /// The values that the worst cells have on one side, in the column's own order.
-fn axis_values(survey: &Survey, cells: &[&Group], column: &str, side: usize) -> Vec<String> {
+fn axis_values(values: &[String], cells: &[&Group], side: usize) -> Vec<String> {
     let kept =
         cells.iter().map(|group| &group.conditions.0[side].1).unique().take(MOST_CELLS_A_SIDE).collect_vec();
-    let groupings = survey.layout.columns.iter().filter(|grouping| grouping.column == column);
-    groupings.flat_map(|grouping| &grouping.names).filter(|name| kept.contains(name)).cloned().collect()
+    values.iter().filter(|name| kept.contains(name)).cloned().collect()
 }

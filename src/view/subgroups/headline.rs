@@ -33,7 +33,7 @@ pub fn headline(cx: &Context, depth: Depth) -> Headline {
     let named: Vec<&str> = failures.iter().flat_map(|failure| failure.conditions.columns()).collect();
     let adds_a_column =
         |conditions: &Conditions| conditions.columns().iter().any(|column| !named.contains(column));
-    let confirmed = slices.iter().flat_map(|slices| &slices.confirmed);
+    let confirmed = slices.iter().flat_map(|slices| slices.shown(cx));
     failures.extend(confirmed.filter(|slice| adds_a_column(&slice.conditions)).map(|slice| Failure {
         conditions: &slice.conditions,
         assessment: &slice.assessment,

@@ -13,14 +13,15 @@ const MOST_NAMED: usize = 8;
 
 pub(super) fn panels(cx: &Context) -> Vec<Piece> {
     let slices = cx.section::<Slices>();
-    let errors = slices.confirmed.iter().map(|slice| slice_finding(cx, slice));
-    let findings = (errors.chain(nothing_found(&slices)))
+    let confirmed = slices.shown(cx);
+    let errors = confirmed.iter().map(|slice| slice_finding(cx, slice));
+    let findings = (errors.chain(nothing_found(&slices).filter(|_| confirmed.is_empty())))
         .chain(coverage_findings(&cx.section::<CoverageSlices>()))
         .chain(set_aside_finding(cx, &slices.set_aside));
     let mut panel =
         findings.fold(Panel::new("slices", "What does a search find on its own?"), Panel::finding);
-    if !slices.confirmed.is_empty() {
-        let rows = slices.confirmed.iter().map(|slice| table::row(cx, &slice.conditions, &slice.assessment));
+    if !confirmed.is_empty() {
+        let rows = confirmed.iter().map(|slice| table::row(cx, &slice.conditions, &slice.assessment));
         let caption = "Found on one half of the rows; these figures come from the other half.";
         panel = panel.table(Table::new("slices", caption, table::headings(cx, "Slice"), rows));
     }
@@ -51,7 +52,6 @@ fn slice_finding(cx: &Context, slice: &Slice) -> Finding {
 fn nothing_found(slices: &Slices) -> Option<Finding> {
     const NONE: &str = "The search found no slice that is predicted clearly worse than the rest.";
     match slices.tried {
-        _ if !slices.confirmed.is_empty() => None,
         _ if slices.searched.is_empty() => Some(Finding::new(Tone::Neutral, "There is no column to search.")),
         0 => Some(Finding::new(Tone::Neutral, NONE)),
         tried => Some(Finding::new(Tone::Neutral, NONE).advice(format!(

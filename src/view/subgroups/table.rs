@@ -81,5 +81,5 @@ pub(super) fn row(cx: &Context, conditions: &Conditions, assessment: &Assessment
             );
         }
     }
-    TableRow::new(cells).rows(assessment.rows).group(conditions.0.clone())
+    TableRow::new(cells).rows(assessment.rows)
 }

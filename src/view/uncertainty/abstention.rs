@@ -201,12 +201,7 @@ fn charts(abstention: &Abstention, rule: &Certified) -> Vec<Chart> {
         |id: &str, title: &str, name: &str, pick: fn(&Outcome) -> &Maybe<Estimate>| {
             let points = shown.iter().zip(0..).filter_map(|(group, line)| {
                 let share = pick(&group.found).as_ref().ok()?;
-                Some(
-                    Point::new(share.value, f64::from(line))
-                        .interval(share.interval)
-                        .rows(group.found.rows)
-                        .group(group.condition()),
-                )
+                Some(Point::new(share.value, f64::from(line)).interval(share.interval).rows(group.found.rows))
             });
             let names = shown.iter().map(|group| group_label(group)).collect();
             Chart::new(id, title, Axis::new(name, Format::Percent), Axis::categories("", names))
@@ -217,11 +212,12 @@ fn charts(abstention: &Abstention, rule: &Certified) -> Vec<Chart> {
         chart("kept-accuracy-by-group", "Accuracy of kept rows", "Accuracy", |outcome| &outcome.accuracy);
     rest.marks
         .extend((abstention.goal == Goal::Accuracy).then(|| upright("Target", abstention.target.value())));
-    vec![
+    let charts = [
         who.mark(upright("All test rows", deferred(&rule.overall)))
             .caption("Groups to the right of the line wait for a person more often than others."),
         rest.caption("The guarantee is for all kept rows together, so a group can fall short of it."),
-    ]
+    ];
+    charts.into_iter().filter(|chart| !chart.marks[0].points.is_empty()).collect()
 }
 
 pub(super) fn table(cx: &Context) -> Option<Panel> {
@@ -241,7 +237,6 @@ pub(super) fn table(cx: &Context) -> Option<Panel> {
             Value::of(baseline),
         ])
         .rows(*rows)
-        .group(group.condition())
     };
     let table = Table::new(
         "abstention-by-group",

@@ -5,6 +5,7 @@ use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
 use crate::report::uncertainty::{Ranking, Rankings, doubts, lacks_noise};
 use crate::settings::uncertainty::{ABSTAIN_BY, Doubt};
+use crate::stats::pooling::Cuts;
 use crate::stats::uncertainty::RiskCurve;
 use crate::view::regression::marks::{level, number, percent};
 use crate::view::words::counted;
@@ -13,6 +14,17 @@ use crate::view::{Action, Finding, Heading, Panel, Tab, Table, TableRow, Tone, V
 /// A mean loss as it is shown: the accuracy of a classifier, or the error of a number.
 fn shown(cx: &Context, loss: f64) -> f64 {
     if is_numeric(cx) { loss } else { 1.0 - loss }
+}
+
+/// The points of a curve that are shown. Each step between two is of enough rows to be shared.
+fn steps(cx: &Context, curve: &RiskCurve) -> Vec<(f64, f64)> {
+    if !cx.is_pooled() {
+        return curve.points.clone();
+    }
+    let total = cx.deployed().predictions.rows_used();
+    let mut cuts = Cuts::new(total, cx.least_rows());
+    let rank = |kept: f64| ((kept * total as f64) as u64).max(1);
+    curve.points.iter().copied().filter(|&(kept, _)| cuts.admit(rank(kept))).collect()
 }
 
 /// With two classes, entropy ranks rows just as confidence does. Without variances, the epistemic part is the total.
@@ -45,7 +57,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
         Panel::new("selective", "Does the model know when it is wrong?").finding(finding(cx, best.0, best.1));
     Some(
         panel
-            .charts([chart(cx, &curves, ideal)])
+            .charts((steps(cx, ideal).len() > 1).then(|| chart(cx, &curves, ideal)))
             .table(table(cx, &curves, ideal))
             .notes(draws)
             .notes(fixed)
@@ -60,7 +72,8 @@ fn finding(cx: &Context, ranking: &Ranking, curve: &RiskCurve) -> Finding {
             "Every prediction is right, so there is nothing to gain by abstaining.",
         );
     }
-    let (kept, loss) = curve.points[curve.points.len() * 4 / 5 - 1];
+    let points = steps(cx, curve);
+    let (kept, loss) = points.iter().copied().rfind(|&(kept, _)| kept <= 0.8).unwrap_or(points[0]);
     let change = match is_numeric(cx) {
         true => format!("the mean absolute error from {} to {}", number(curve.overall()), number(loss)),
         false => format!("accuracy from {} to {}", percent(1.0 - curve.overall()), percent(1.0 - loss)),
@@ -87,7 +100,7 @@ fn chart(cx: &Context, curves: &[(&Ranking, &RiskCurve)], ideal: &RiskCurve) -> 
             MarkKind::Line,
             name,
             ink,
-            curve.points.iter().map(|&(kept, loss)| Point::new(kept, shown(cx, loss))),
+            steps(cx, curve).into_iter().map(|(kept, loss)| Point::new(kept, shown(cx, loss))),
         )
     };
     let (title, y) = match is_numeric(cx) {

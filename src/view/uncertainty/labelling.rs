@@ -64,19 +64,22 @@ fn finding(cx: &Context, shortlist: &Shortlist) -> Finding {
         number(other.value),
         number(own.value)
     );
-    Finding::new(Tone::Neutral, text).advice(if other.value > 1.05 * own.value {
-        advice
-    } else {
-        String::new()
-    })
+    Finding::new(Tone::Neutral, text).advice(
+        if other.value > 1.05 * own.value && !cx.is_too_few((chosen - shortlist.overlap) as u64) {
+            advice
+        } else {
+            String::new()
+        },
+    )
 }
 
 fn chart(cx: &Context, shortlist: &Shortlist) -> Option<Chart> {
     let shown = charted(&shortlist.groups, |shares| shares.of_epistemic);
     let bars = |name: &str, ink, pick: fn(&Shares) -> f64| {
-        let points = shown.iter().zip(0..).map(|(group, line)| {
-            Point::new(pick(&group.found), f64::from(line)).rows(group.found.rows).group(group.condition())
-        });
+        let points = shown
+            .iter()
+            .zip(0..)
+            .map(|(group, line)| Point::new(pick(&group.found), f64::from(line)).rows(group.found.rows));
         Mark::new(MarkKind::Bars, name, ink, points)
     };
     let names = shown.iter().map(|group| group_label(group)).collect();

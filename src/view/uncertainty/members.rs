@@ -6,6 +6,7 @@ use crate::report::Context;
 use crate::report::metrics::CRPS;
 use crate::report::regression::losses;
 use crate::report::uncertainty::{Growth, MEMBER_COVERAGE, Size, ranks};
+use crate::stats::regression::pooled;
 use crate::view::regression::marks::{level, nominal, number, percent};
 use crate::view::words::counted;
 use crate::view::{Finding, Panel, Tile, Tone, Value};
@@ -94,9 +95,8 @@ pub(super) fn rank_histogram(cx: &Context) -> Option<Panel> {
         percent(lowest.share + highest.share),
         percent(2.0 * even)
     );
-    let bars = ranks
-        .bars
-        .iter()
+    let bars = pooled(&ranks.bars, cx.least_rows())
+        .into_iter()
         .zip(0..)
         .filter(|(bar, _)| bar.rows > 0)
         .map(|(bar, rank)| Point::new(f64::from(rank), bar.share).rows(bar.rows));

@@ -27,6 +27,7 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
             actions: Vec::new(),
         });
     }
+    let certifies = abstains && !cx.has_thin_split();
     let steps = [
         (
             splits,
@@ -36,7 +37,7 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
         ),
         (abstains, Step::quick("Ranking the errors", &["selective"], |cx| pieces([curves::panel(cx)]))),
         (
-            abstains,
+            certifies,
             Step::quick("Certifying a threshold", &["abstention"], |cx| pieces([abstention::panel(cx)])),
         ),
         (
@@ -57,7 +58,7 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
             ),
         ),
         (
-            abstains,
+            certifies,
             Step::slow("Listing the groups", &["abstention-table"], |cx| pieces([abstention::table(cx)])),
         ),
         (!splits, Step::quick("Looking for members", &["decomposition"], |_| pieces([Some(invitation())]))),

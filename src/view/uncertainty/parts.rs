@@ -57,7 +57,14 @@ pub(super) fn overall(cx: &Context) -> Option<Panel> {
         (false, true) => " (nats)",
         (false, false) => "",
     };
-    let charts = [distributions(&spread, unit), spread.density.as_ref().map(|found| density(found, unit))];
+    let charts = [
+        distributions(&spread, unit),
+        spread
+            .density
+            .as_ref()
+            .filter(|own| own.cells.iter().any(|cell| cell.rows > 0))
+            .map(|found| density(found, unit)),
+    ];
     let panel = Panel::new("decomposition", "Noise or ignorance?").finding(finding(cx, means)).tiles(tiles);
     let hint =
         summary.groups.is_empty().then(|| "Add a group column to see where more data would help.".into());
@@ -140,12 +147,7 @@ pub(super) fn group_chart(summary: &Summary, part: usize, pick: Pick) -> Option<
     let shown = charted(&summary.groups, |means| means.epistemic.as_ref().map_or(0.0, |mean| mean.value));
     let bars = shown.iter().zip(0..).filter_map(|(group, line)| {
         let mean = pick(&group.found).as_ref().ok()?;
-        Some(
-            Point::new(mean.value, f64::from(line))
-                .interval(mean.interval)
-                .rows(group.found.rows)
-                .group(group.condition()),
-        )
+        Some(Point::new(mean.value, f64::from(line)).interval(mean.interval).rows(group.found.rows))
     });
     let (mark, name) = (Mark::new(MarkKind::Bars, PARTS[part], INKS[part], bars), PARTS[part].to_lowercase());
     let (x, y) = (
@@ -171,9 +173,7 @@ pub(super) fn table(cx: &Context) -> Option<Panel> {
         let Means { rows, total, aleatoric, epistemic } = &group.found;
         let parts = [total, aleatoric, epistemic].map(Value::of);
         let cells = [Value::text(group_label(group)), Value::of(rows)].into_iter().chain(parts);
-        TableRow::new(cells.chain([Value::of(group.found.epistemic_share())]))
-            .rows(*rows)
-            .group(group.condition())
+        TableRow::new(cells.chain([Value::of(group.found.epistemic_share())])).rows(*rows)
     };
     let table = Table::new(
         "uncertainty-by-group",

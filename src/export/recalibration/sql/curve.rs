@@ -1,20 +1,21 @@
-//! One curve as an expression.
+//! One curve as an expression. Only CASE, EXP and LN do the arithmetic, since databases disagree on GREATEST.
 
 use itertools::Itertools;
 
+use crate::export::recalibration::groups::Bounds;
 use crate::stats::logit;
 use crate::stats::recalibration::Curve;
 
 /// Past this, EXP overflows or underflows, which some databases treat as an error.
 pub(super) const EXP_LIMIT: f64 = 700.0;
 
-/// An expression for a probability or a logit.
-pub(super) struct Input {
+/// An expression for a logit, or for a probability that may lie just outside 0 to 1.
+pub(super) struct Operand {
     pub sql: String,
     pub is_logit: bool,
 }
 
-impl Input {
+impl Operand {
     pub fn p(&self) -> String {
         if self.is_logit { sigmoid(&self.sql, f64::INFINITY) } else { self.sql.clone() }
     }
@@ -28,7 +29,7 @@ impl Input {
         let (least, low, high) = (number(f64::EPSILON), number(-limit), number(limit));
         (
             format!(
-                "CASE WHEN {p} < {least} THEN {low} WHEN 1 - {p} < {least} THEN {high} ELSE LN({p} / (1.0 - {p})) END"
+                "CASE WHEN {p} < {least} THEN {low} WHEN 1 - {p} < {least} THEN {high} ELSE LN({p} / (1 - {p})) END"
             ),
             limit,
         )
@@ -36,12 +37,10 @@ impl Input {
 
     pub fn through(&self, curve: &Curve) -> String {
         let (p, (z, size)) = (self.p(), self.z());
+        let exact = || if self.is_logit { p.clone() } else { clamped(&p) };
         match *curve {
-            Curve::Identity {} => p,
-            Curve::Shift { shift } => {
-                let moved = format!("{p} + {}", number(shift));
-                format!("CASE WHEN {moved} < 0 THEN 0.0 WHEN {moved} > 1 THEN 1.0 ELSE {moved} END")
-            }
+            Curve::Identity {} => exact(),
+            Curve::Shift { shift } => clamped(&format!("{} + {}", exact(), number(shift))),
             Curve::Temperature { temperature } => {
                 sigmoid(&format!("{z} / {}", number(temperature)), size / temperature)
             }
@@ -51,7 +50,7 @@ impl Input {
             ),
             Curve::Beta { a, b, c } => {
                 let softplus =
-                    format!("CASE WHEN {z} > 40 THEN {z} WHEN {z} < -40 THEN 0.0 ELSE LN(1 + EXP({z})) END");
+                    format!("CASE WHEN {z} > 40 THEN {z} WHEN {z} < -40 THEN 0e0 ELSE LN(1 + EXP({z})) END");
                 let score = format!("{} * {z} + {} * {softplus} + {}", number(a), number(b - a), number(c));
                 sigmoid(&score, a.max(b) * (size + 1.0) + c.abs())
             }
@@ -85,28 +84,28 @@ fn steps(p: &str, edges: &[f64], results: impl Iterator<Item = String>) -> Strin
     )
 }
 
+pub(super) fn clamped(p: &str) -> String {
+    format!("CASE WHEN {p} < 0 THEN 0e0 WHEN {p} > 1 THEN 1e0 ELSE {p} END")
+}
+
+pub(super) fn between(value: &str, Bounds { above, up_to }: Bounds) -> String {
+    let tests = [(">", above), ("<=", up_to)]
+        .map(|(sign, bound)| bound.map(|bound| format!("{value} {sign} {}", number(bound))));
+    if tests == [None, None] { format!("{value} IS NOT NULL") } else { tests.iter().flatten().join(" AND ") }
+}
+
 /// The guards are left out when the score's `size` cannot reach them.
 pub(super) fn sigmoid(score: &str, size: f64) -> String {
     let plain = format!("1 / (1 + EXP(-({score})))");
     if size < EXP_LIMIT {
         return plain;
     }
-    format!("CASE WHEN {score} < -{EXP_LIMIT} THEN 0.0 WHEN {score} > {EXP_LIMIT} THEN 1.0 ELSE {plain} END")
+    format!("CASE WHEN {score} < -{EXP_LIMIT} THEN 0e0 WHEN {score} > {EXP_LIMIT} THEN 1e0 ELSE {plain} END")
 }
 
+/// With an exponent, since without one most databases take it for a decimal of limited precision.
 pub(super) fn number(value: f64) -> String {
-    if value < 0.0 { format!("({value:?})") } else { format!("{:?}", value.abs()) }
-}
-
-pub(super) fn quoted(text: &str, mark: char) -> String {
-    format!("{mark}{}{mark}", text.replace(mark, &format!("{mark}{mark}")))
-}
-
-/// Some databases let a backslash escape a quote, so none is ever written before one.
-pub(super) fn literal(text: &str) -> String {
-    if text.contains("\\'") || text.ends_with('\\') {
-        text.split('\\').map(|piece| quoted(piece, '\'')).collect::<Vec<_>>().join(" || TRIM('\\ ') || ")
-    } else {
-        quoted(text, '\'')
-    }
+    let size = format!("{:?}", value.abs());
+    let size = if size.contains('e') { size } else { size + "e0" };
+    if value < 0.0 { format!("(-{size})") } else { size }
 }

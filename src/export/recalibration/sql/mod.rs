@@ -1,141 +1,135 @@
-//! A fitted map in standard SQL: an expression for one probability, and a query for several classes.
-//!
-//! Only CASE, EXP and LN do the arithmetic, since databases disagree on GREATEST and on NULLs within it.
+//! A saved map in SQL: an expression where one probability comes from a column or two, and otherwise a query.
 
-mod classes;
+mod cells;
 mod curve;
+mod dialect;
+mod query;
 
 use itertools::Itertools;
 
-use super::json::{Membership, takes_logits};
-use super::provenance;
+use super::groups::{Condition, Test};
+use super::input::{Predicted, Scale, Take};
+use super::saved::{Parameters, Patch, Reads, Saved};
+use super::{FALLBACK, provenance};
 use crate::Error;
-use crate::predictions::{Grouping, Model, Predictions};
-use crate::report::Context;
-use crate::report::recalibration::{Fitted, Map};
-use crate::settings::columns::{CONFIDENCE, LOGIT, PROBABILITY};
-use crate::stats::recalibration::{ByGroup, Curve, Patch};
-use crate::table::{Kind, MISSING_WORDS};
-use curve::{Input, literal, number, quoted, sigmoid};
+use crate::settings::export::Dialect;
+use crate::stats::recalibration::Curve;
+use cells::Guarded;
+use curve::{Operand, between, number, sigmoid};
 
 /// Finding the top logit takes a comparison for every pair of classes.
 const MOST_CLASSES: usize = 30;
 
-pub(super) fn text(cx: &Context, fitted: &Fitted) -> Result<String, Error> {
-    let writer = Writer { predictions: &cx.predictions, fitted };
-    let body = match &cx.predictions.model {
-        Model::Classes(classes) if classes.names.len() > MOST_CLASSES => {
-            return Err(Error::new(format!(
-                "SQL is written for up to {MOST_CLASSES} classes. Take the Python or the JSON."
-            )));
+/// Every step adds columns, and PostgreSQL allows 1,664.
+const MOST_COLUMNS: usize = 300;
+
+pub(super) fn text(saved: &Saved, reads: &Reads, dialect: Dialect) -> Result<String, Error> {
+    let (input, writer) = (&reads.scores, Writer { saved, reads, dialect });
+    let obstacle = match &input.long_by {
+        Some(column) => {
+            Some(format!("SQL is written for one row a case, and this file has one for each “{column}”"))
         }
-        Model::Classes(classes) => writer.query(classes),
-        Model::Binary(_) | Model::TopLabel(_) | Model::Numeric(_) => writer.expression(),
+        None if input.is_list => {
+            Some("SQL is written for scores in columns of their own, and these are in a list".into())
+        }
+        None if input.scores_per_member > MOST_CLASSES => {
+            Some(format!("SQL is written for up to {MOST_CLASSES} classes"))
+        }
+        None if input.columns.len() > MOST_COLUMNS => {
+            Some(format!("SQL is written for up to {MOST_COLUMNS} columns"))
+        }
+        None => None,
     };
-    Ok(format!("-- {}\n{body}\n", provenance(fitted)))
+    if let Some(obstacle) = obstacle {
+        return Err(Error::new(format!("{obstacle}. Take the Python or the JSON.")));
+    }
+    let operand = writer.operand();
+    let remarks = [
+        Some(provenance(saved)),
+        Some(format!("For {}. For another database, set dialect.", dialect.title())),
+        Some(
+            "It takes the columns as the file has them. A score that is missing or out of range gives NULL."
+                .into(),
+        ),
+        saved.method.uses_groups().then(|| FALLBACK.into()),
+        reads
+            .groups
+            .values()
+            .any(|column| column.needs_text)
+            .then(|| "The group columns must be stored as text.".into()),
+        operand.is_none().then(|| "Put your table's name in place of predictions.".into()),
+    ];
+    let body = match operand {
+        Some(Guarded { tests, value }) => {
+            let tests = tests.iter().map(|test| format!("  WHEN ({test}) IS NOT TRUE THEN NULL\n")).join("");
+            format!("CASE\n{tests}  ELSE {}\nEND", writer.one_probability(value))
+        }
+        None => writer.query(),
+    };
+    Ok(format!("{}{body}\n", remarks.iter().flatten().map(|line| format!("-- {line}\n")).join("")))
 }
 
 struct Writer<'a> {
-    predictions: &'a Predictions,
-    fitted: &'a Fitted,
+    saved: &'a Saved,
+    reads: &'a Reads,
+    dialect: Dialect,
 }
 
 impl Writer<'_> {
-    fn expression(&self) -> String {
-        let is_logit = takes_logits(&self.predictions.model);
-        let ranking = self.predictions.model.event().map_or(&[][..], |event| event.ranking());
-        let stand_in = if is_logit { "logit" } else { "probability" };
-        let (column, help) = match self.column_holding(&|case| ranking[case]) {
-            Some(column) => (column, String::new()),
-            None => (
-                stand_in.into(),
-                format!("-- No one column holds the model's {stand_in}: supply it under that name.\n"),
-            ),
-        };
-        let input = Input { sql: column, is_logit };
-        help + &match &*self.fitted.map {
-            Map::One(curve) => input.through(curve),
-            Map::ByGroup(map) => self.by_group(map, |curve| input.through(curve)),
-            Map::Patched(patched) => {
-                let Curve::Platt { slope, intercept } = patched.base else {
-                    unreachable!("patches follow Platt scaling")
-                };
-                let (z, size) = input.z();
-                let patches = patched.patches.iter().map(|patch| self.patch(patch, &input.p())).join("");
-                let shifts: f64 = patched.patches.iter().map(|patch| patch.shift.abs()).sum();
+    /// The map's one score, where it is short enough to be repeated.
+    fn operand(&self) -> Option<Guarded> {
+        let input = &self.reads.scores;
+        match (&input.columns[..], input.take) {
+            ([only], _) => Some(match &input.predicted {
+                Some(predicted) => self.of_positive(self.score(only), predicted),
+                None => self.score(only),
+            }),
+            (both @ [_, _], Take::Class(own)) if input.scale == Scale::Logit => {
+                let [own, other] = [own, 1 - own].map(|at| self.score(&both[at]));
+                let value = format!("({} - {})", own.value, other.value);
+                Some(Guarded { tests: [own.tests, other.tests].concat(), value })
+            }
+            _ => None,
+        }
+    }
+
+    fn of_positive(&self, Guarded { mut tests, value }: Guarded, predicted: &Predicted) -> Guarded {
+        let [positive, negative] = [&predicted.positive, &predicted.negative].map(|name| {
+            self.meets(&Condition { column: predicted.column.clone(), test: Test::Is(name.clone()) })
+        });
+        tests.push(format!("{positive} OR {negative}"));
+        Guarded { tests, value: format!("CASE WHEN {positive} THEN {value} ELSE 1 - {value} END") }
+    }
+
+    fn one_probability(&self, score: String) -> String {
+        let operand = Operand { sql: score, is_logit: self.saved.takes_logits };
+        match (&self.saved.parameters, &self.saved.patches[..]) {
+            (&Parameters::One(Curve::Platt { slope, intercept }), patches @ [_, ..]) => {
+                let (z, size) = operand.z();
+                let shifts: f64 = patches.iter().map(|patch| patch.shift.abs()).sum();
+                let patches = patches.iter().map(|patch| self.patch(patch, &operand.p())).join("");
                 let score = format!("{} * {z} + {}{patches}", number(slope), number(intercept));
                 sigmoid(&score, slope.abs() * size + intercept.abs() + shifts)
             }
-            Map::Vector(_) | Map::OneAgainstRest(_) => {
+            (Parameters::One(general), _) => self.by_group(general, &|curve| operand.through(curve)),
+            (Parameters::Vector(_) | Parameters::OneAgainstRest(_), _) => {
                 unreachable!("these maps are for three or more classes")
             }
         }
     }
 
     fn patch(&self, patch: &Patch, p: &str) -> String {
-        let groups =
-            patch.groups.iter().map(|&(column, code)| self.membership(&self.fitted.groups[column], code));
-        let test = groups.chain([between(p, patch.above, patch.up_to)]).join(" AND ");
-        format!("\n  + CASE WHEN {test} THEN {} ELSE 0.0 END", number(patch.shift))
+        let test = self.belongs(&patch.conditions).into_iter().chain([between(p, patch.p)]).join(" AND ");
+        format!("\n  + CASE WHEN {test} THEN {} ELSE 0e0 END", number(patch.shift))
     }
 
-    fn by_group(&self, map: &ByGroup, write: impl Fn(&Curve) -> String) -> String {
-        let branch = |(codes, _, curve): &(Vec<u32>, u64, Curve)| {
-            let mut tests = map
-                .family
-                .iter()
-                .zip(codes)
-                .map(|(&column, &code)| self.membership(&self.fitted.groups[column], code));
-            format!("  WHEN {}\n    THEN {}\n", tests.join(" AND "), write(curve))
+    fn by_group(&self, general: &Curve, write: &dyn Fn(&Curve) -> String) -> String {
+        let branch = |(conditions, curve): &(Vec<Condition>, Curve)| {
+            format!("  WHEN {}\n    THEN {}\n", self.belongs(conditions).join(" AND "), write(curve))
         };
-        if map.own.is_empty() {
-            return write(&map.fallback);
-        }
-        format!("CASE\n{}  ELSE {}\nEND", map.own.iter().map(branch).join(""), write(&map.fallback))
-    }
-
-    fn membership(&self, grouping: &Grouping, code: u32) -> String {
-        let column = quoted(&grouping.column, '"');
-        let mut columns = self.predictions.table.columns().iter();
-        let holds_numbers =
-            columns.any(|column| column.name() == grouping.column && column.kind() == Kind::Number);
-        match Membership::of(grouping, code) {
-            Membership::Between(above, up_to) => between(&column, above, up_to),
-            Membership::Missing if holds_numbers => format!("{column} IS NULL"),
-            Membership::Missing => {
-                let words = MISSING_WORDS.map(literal).join(", ");
-                format!("COALESCE(LOWER(TRIM({column})), '') IN ({words})")
-            }
-            Membership::Is(value)
-                if holds_numbers
-                    && value
-                        .parse::<f64>()
-                        .is_ok_and(|read| read.is_finite() && read.to_string() == value) =>
-            {
-                format!("{column} = {value}")
-            }
-            Membership::Is(value) => format!("LOWER(TRIM({column})) = LOWER({})", literal(value)),
+        match &self.saved.groups[..] {
+            [] => write(general),
+            groups => format!("CASE\n{}  ELSE {}\nEND", groups.iter().map(branch).join(""), write(general)),
         }
     }
-
-    /// The file's own column for these values, as fractions, if it has one.
-    fn column_holding(&self, value: &dyn Fn(usize) -> f64) -> Option<String> {
-        let roles = &self.predictions.roles;
-        [roles.values(&LOGIT), roles.values(&PROBABILITY), roles.values(&CONFIDENCE)]
-            .into_iter()
-            .flatten()
-            .find_map(|name| {
-                let cells = self.predictions.numbers(name)?;
-                let holds =
-                    |divisor: f64| cells.iter().enumerate().all(|(case, cell)| cell / divisor == value(case));
-                let column = quoted(name, '"');
-                if holds(1.0) { Some(column) } else { holds(100.0).then(|| format!("({column} / 100.0)")) }
-            })
-    }
-}
-
-fn between(value: &str, above: Option<f64>, up_to: Option<f64>) -> String {
-    let tests = [(">", above), ("<=", up_to)]
-        .map(|(sign, bound)| bound.map(|bound| format!("{value} {sign} {}", number(bound))));
-    if tests == [None, None] { format!("{value} IS NOT NULL") } else { tests.iter().flatten().join(" AND ") }
 }

@@ -1,0 +1,152 @@
+//! A saved map, used on new rows. They need no outcomes, and nothing about them is guessed: the map names its columns.
+
+mod numbers;
+mod probabilities;
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::rows::{Added, Results};
+use super::{Content, Made};
+use crate::Error;
+use crate::settings::Settings;
+use crate::settings::columns::WHERE;
+use crate::table::Table;
+use crate::view::words::{counted, listed};
+use crate::view::{Download, Finding, Panel, Summary, Tone};
+
+/// In bytes. A map of a thousand classes takes a few megabytes.
+pub const LARGEST_MAP: usize = 32_000_000;
+
+/// A saved map, bound to the columns of a table.
+trait Rule {
+    /// The export that gives the same rows where the map was fitted.
+    fn export(&self) -> &'static str;
+    /// Such as "the isotonic map".
+    fn title(&self) -> String;
+    fn columns(&self) -> Vec<String>;
+    fn result_names(&self) -> Vec<String>;
+    fn apply(&self, row: usize) -> Result<Results, Arc<str>>;
+
+    /// Whether a map by group has no fit of its own for the row.
+    fn falls_back(&self, _row: usize) -> bool {
+        false
+    }
+}
+
+pub struct Application {
+    table: Arc<Table>,
+    rule: Box<dyn Rule>,
+}
+
+/// Whether a file that starts so is one that Plumbline exported, rather than predictions.
+pub fn is_saved_map(first_bytes: &[u8]) -> bool {
+    let start = String::from_utf8_lossy(first_bytes);
+    let keys = ["\"calibration_rows\":", "\"add_to_mean\":", "\"format\": \"plumbline-"];
+    start.trim_start_matches('\u{feff}').trim_start().starts_with('{')
+        && keys.iter().any(|key| start.contains(key))
+}
+
+impl Application {
+    pub fn new(map: &str, table: Arc<Table>, settings: &Settings) -> Result<Self, Error> {
+        if !settings.get(&WHERE).is_empty() {
+            return Err(Error::new("A saved map is applied to every row. Remove the filter."));
+        }
+        let json: Value = serde_json::from_str(map.trim_start_matches('\u{feff}'))
+            .map_err(|cause| Error::new(format!("The saved map is cut off, or is not JSON ({cause}).")))?;
+        let rule: Box<dyn Rule> = match json["format"].as_str() {
+            None | Some(super::recalibration::FORMAT) => {
+                Box::new(probabilities::Bound::new(&json, &table, settings)?)
+            }
+            Some(super::regression::FORMAT) => Box::new(numbers::Bound::new(&json, &table, settings)?),
+            Some(_) => {
+                return Err(Error::new("That is not a saved map. Take the JSON from the Recalibrate tab."));
+            }
+        };
+        match (0..table.rows()).map(|row| rule.apply(row)).find(Result::is_ok) {
+            Some(_) => Ok(Self { table, rule }),
+            None => {
+                let reason = rule.apply(0).err().unwrap_or_default();
+                Err(Error::new(format!("The map fits no row. On {}, {reason}.", table.place(0))))
+            }
+        }
+    }
+
+    /// The name of the one export that it has.
+    pub fn export(&self) -> &'static str {
+        self.rule.export()
+    }
+
+    pub fn rows(&self) -> Made<'_> {
+        let of_row = |row: usize| match self.rule.apply(row) {
+            Ok(results) => (results, None),
+            Err(reason) => (Vec::new(), Some(reason)),
+        };
+        let added = Added::new(&self.table, self.rule.result_names(), Box::new(of_row));
+        let file_name = super::find(self.export()).expect("it names an export").file_name;
+        Made { file_name, content: Content::Rows(added) }
+    }
+
+    pub fn summary(&self) -> Summary {
+        let mut reasons: Vec<(Arc<str>, usize, u64)> = Vec::new();
+        let (mut rows, mut general) = (0, 0);
+        for row in 0..self.table.rows() {
+            let Err(reason) = self.rule.apply(row) else {
+                (rows, general) = (rows + 1, general + u64::from(self.rule.falls_back(row)));
+                continue;
+            };
+            match reasons.iter_mut().find(|(known, ..)| *known == reason) {
+                Some((.., count)) => *count += 1,
+                None => reasons.push((reason, row, 1)),
+            }
+        }
+        let left = reasons.iter().map(|(reason, first, count)| {
+            let text = format!(
+                "No result for {}: {reason} (first on {}).",
+                counted(*count, "row"),
+                self.table.place(*first)
+            );
+            Finding::new(Tone::Warning, text)
+        });
+        let broken = self.table.problems().iter().map(|problem| {
+            Finding::new(
+                Tone::Warning,
+                format!("No result for {}: {}.", counted(problem.count, "row"), problem.reason),
+            )
+        });
+        let fallback = (general > 0).then(|| {
+            let text = format!(
+                "The fit for everyone was used on {}, whose group has no fit of its own.",
+                counted(general, "row")
+            );
+            Finding::new(if 2 * general > rows { Tone::Warning } else { Tone::Neutral }, text)
+        });
+        let columns: Vec<String> = self.rule.columns().iter().map(|column| format!("“{column}”")).collect();
+        let columns = match &columns[..] {
+            [first, _, _, .., last] => format!("{first} to {last}"),
+            few => listed(few),
+        };
+        let unread: u64 = self.table.problems().iter().map(|problem| problem.count).sum();
+        Summary {
+            rows,
+            skipped: self.table.rows() as u64 - rows + unread,
+            kind: "saved map".into(),
+            reading: format!("Applying {} to {columns}.", self.rule.title()),
+            notices: left.chain(broken).chain(fallback).collect(),
+            ..Summary::default()
+        }
+    }
+
+    pub fn panel(&self, summary: &Summary) -> Panel {
+        let finding = Finding::new(
+            Tone::Good,
+            format!("The saved map has corrected {}.", counted(summary.rows, "row")),
+        );
+        let advice = "The download has every row as it was, with the results on the right. To check them once the \
+                      outcomes are known, open it on its own.";
+        Panel::new("applied-map", "")
+            .finding(finding.advice(advice))
+            .downloads([Download::file(self.export(), "Corrected rows")])
+    }
+}

@@ -1,0 +1,60 @@
+//! Where a shared report may cut the rows, in the order of their predictions.
+//!
+//! The diagram's bins come first. Every further table and curve keeps its distance from the cuts before it, since
+//! two that cut a few rows apart would give those rows away.
+
+use std::sync::Arc;
+
+use super::{GradeSource, Grades, decision, ranked};
+use crate::report::Context;
+use crate::stats::Maybe;
+use crate::stats::calibration::Binned;
+use crate::stats::pooling::Cuts;
+
+impl Context {
+    /// Any bins as they are shown.
+    pub fn shown(&self, binned: &Binned) -> Binned {
+        binned.pooled(&mut Cuts::new(binned.total.rows, self.least_rows()))
+    }
+
+    /// [`Context::binned`] as it is shown.
+    pub fn shown_bins(&self) -> Maybe<Binned> {
+        Ok(Maybe::clone(&self.binned())?.pooled(&mut self.bin_cuts()))
+    }
+
+    pub(super) fn bin_cuts(&self) -> Cuts {
+        let mut cuts = Cuts::new(self.predictions.rows().total(), self.least_rows());
+        if self.is_pooled() {
+            for binned in [self.diagram_binned(), self.binned()].iter().flat_map(|binned| &**binned) {
+                cuts.runs(&binned.bins, |bin| bin.rows);
+            }
+        }
+        cuts
+    }
+
+    /// The cuts of the bins, the grades and every curve.
+    pub fn curve_cuts(&self) -> Cuts {
+        Arc::unwrap_or_clone(self.cached("", || {
+            let mut cuts = self.bin_cuts();
+            if !self.is_pooled() {
+                return cuts;
+            }
+            let (grades, total) = (self.section::<Grades>(), self.predictions.rows().total());
+            if !matches!(grades.source, GradeSource::Column(_)) {
+                cuts.runs(&grades.grades, |grade| grade.sums.rows);
+            }
+            if let Ok(ranked) = &*ranked(self) {
+                cuts.runs(&ranked.corp.curve.0, |block| block.rows);
+                ranked
+                    .kuiper
+                    .iter()
+                    .flat_map(|own| &own.path)
+                    .for_each(|passage| _ = cuts.admit(passage.rows));
+            }
+            if self.predictions.model.is_binary() {
+                decision(self).iter().flatten().for_each(|point| _ = cuts.admit(total - point.rows));
+            }
+            cuts
+        }))
+    }
+}

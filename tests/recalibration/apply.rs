@@ -1,0 +1,118 @@
+//! A saved map on new rows.
+
+use itertools::Itertools;
+use plumbline::Error;
+use plumbline::export::apply::{Application, is_saved_map};
+use plumbline::export::download;
+use plumbline::report::Session;
+use plumbline::stats::{logit, sigmoid};
+use serde_json::Value;
+
+use crate::common::{assert_near, context, sample, session, settings};
+
+pub fn applied(map: &str, session: &Session, given: &[(&str, &str)]) -> Result<String, Error> {
+    let settings = settings(given);
+    let application = Application::new(map, session.table(&settings)?, &settings)?;
+    Ok(application.rows().text(&|| Ok(Vec::new()))?.0.text)
+}
+
+/// The added numbers of a download, row by row; NaN for a blank.
+pub fn results(download: &str) -> Vec<f64> {
+    let mut reader = csv::Reader::from_reader(download.as_bytes());
+    let is_added = |name: &str| name.starts_with("recalibrated_") || name.starts_with("adjusted_");
+    let added = reader.headers().unwrap().iter().positions(is_added).collect_vec();
+    let numbers = |record: csv::StringRecord| {
+        added.iter().map(|&at| record[at].parse().unwrap_or(f64::NAN)).collect_vec()
+    };
+    reader.records().flat_map(|record| numbers(record.unwrap())).collect()
+}
+
+fn on(map: &str, csv: &str, given: &[(&str, &str)]) -> Result<Vec<f64>, Error> {
+    applied(map, &session(&[("new.csv", csv)]).unwrap(), given).map(|download| results(&download))
+}
+
+/// Fitted on percentages, with a fit of its own for the stores 01 and 02.
+fn map() -> String {
+    let line = |row: u32| {
+        let (risk, luck) = (10 + row % 7 * 10, f64::from(row) * 0.618_034 % 1.0);
+        format!("{risk},{},0{}", u8::from(luck < f64::from(risk + row % 2 * 20) / 100.0), 1 + row % 2)
+    };
+    let csv = format!("risk,y,store\n{}", (0..1000).map(line).join("\n"));
+    let given =
+        [("probability", "risk"), ("outcome", "y"), ("group", "store"), ("recalibrate", "group-platt")];
+    download(&context(&csv, &given), "map-json").unwrap().text
+}
+
+fn platt(parameters: &Value, p: f64) -> f64 {
+    sigmoid(parameters["slope"].as_f64().unwrap() * logit(p) + parameters["intercept"].as_f64().unwrap())
+}
+
+#[test]
+fn new_rows_need_no_outcome_and_new_groups_get_the_general_fit() {
+    let (map, csv) = (map(), "store,risk\n1,30\n2,30\n7,30\n1,\n1,130\n");
+    let (json, found) = (serde_json::from_str::<Value>(&map).unwrap(), on(&map, csv, &[]).unwrap());
+    let fits = [&json["groups"][0]["parameters"], &json["groups"][1]["parameters"], &json["parameters"]];
+    fits.iter().zip(&found).for_each(|(fit, &found)| assert_near(found, platt(fit, 0.3), 1e-12));
+    assert!(found[1] > found[0] + 0.1 && found[3].is_nan() && found[4].is_nan());
+
+    let table = session(&[("new.csv", csv)]).unwrap().table(&settings(&[])).unwrap();
+    let summary = Application::new(&map, table, &settings(&[])).unwrap().summary();
+    assert_eq!((summary.rows, summary.skipped, summary.notices.len()), (3, 2, 3));
+    assert!(summary.notices[2].text.contains("used on 1 row,"));
+}
+
+#[test]
+fn another_scale_or_column_is_a_question() {
+    let (map, wanted) = (map(), on(&map(), "store,risk\n01,30\n", &[]).unwrap());
+    for (csv, words) in
+        [("store,risk\n01,0.3\n", "no score here is over 1"), ("store,p\n01,30\n", "no column called")]
+    {
+        let question = on(&map, csv, &[]).unwrap_err();
+        assert!(question.to_string().contains(words), "{question}");
+        let answer = question.choices()[0].settings.iter().map(|(key, value)| (key.as_str(), value.as_str()));
+        assert_near(on(&map, csv, &answer.collect_vec()).unwrap()[0], wanted[0], 1e-12);
+    }
+    assert_near(on(&map, "store,risk\n01,30%\n", &[]).unwrap()[0], wanted[0], 1e-12);
+    assert!(on(&map, "risk\n30\n", &[]).unwrap_err().to_string().contains("“store”"));
+}
+
+#[test]
+fn a_map_that_names_no_columns_takes_them_from_the_user() {
+    let map = r#"{"calibration_rows": 500, "input": "probability", "method": "group-shift", "positive": "1", "version": 1,
+        "parameters": {"intercept": 0.0, "slope": 1.0},
+        "groups": [{"parameters": {"intercept": 1.0, "slope": 1.0}, "where": [{"column": "g", "is": "a"}]}]}"#;
+    assert!(is_saved_map(map.as_bytes()) && !is_saved_map(br#"{"p": [0.2], "y": [1]}"#));
+    assert_eq!(on(map, "p,g\n0.5,A\n0.5,b\n", &[]).unwrap_err().choices().len(), 1);
+    assert_eq!(on(map, "p,g\n0.5,A\n0.5,b\n", &[("probability", "p")]).unwrap(), [sigmoid(1.0), 0.5]);
+}
+
+#[test]
+fn a_damaged_map_is_refused() {
+    let map = map();
+    let edits = [
+        ("\"version\": 1", "\"version\": 2"),
+        ("\"slope\"", "\"knots\""),
+        ("\"members\": 1", "\"members\": 0"),
+        ("\"take\": \"all\"", "\"take\": {\"class\": 5}"),
+        ("\"column\": \"store\"", "\"column\": \"risk\""),
+    ];
+    for (from, to) in edits {
+        assert!(
+            map.contains(from) && on(&map.replace(from, to), "store,risk\n01,30\n", &[]).is_err(),
+            "{to}"
+        );
+    }
+    assert!(on(&map[..100], "store,risk\n01,30\n", &[]).unwrap_err().to_string().contains("cut off"));
+}
+
+#[test]
+fn a_fix_for_numbers_gives_the_downloaded_rows() {
+    let line = |row: u32| format!("{},{},4,{},{}", row % 13, row % 11, row % 11, row % 11 + 3);
+    let csv = format!("y,mean,variance,q0.1,q0.9\n{}", (0..400).map(line).join("\n"));
+    let cx = context(&csv, &[("recalibrate", "scale")]);
+    let [map, rows] = ["adjustment", "adjusted-rows"].map(|name| download(&cx, name).unwrap().text);
+    assert!(is_saved_map(map.as_bytes()) && results(&rows).len() == 400 * 6);
+    assert_eq!(on(&map, &csv, &[]).unwrap(), results(&rows));
+    let other = download(&sample("credit", &[]), "conformal-thresholds").unwrap().text;
+    assert!(on(&other, &csv, &[]).unwrap_err().to_string().contains("not a saved map"));
+}
