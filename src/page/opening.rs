@@ -18,6 +18,8 @@ pub(super) struct Incoming<F> {
     pub progress: Progress<F>,
     /// What to tell the reader once it is on screen.
     pub note: Option<Message<Command>>,
+    /// The name of what was still being opened when this was chosen.
+    pub displaced: Option<String>,
 }
 
 pub(super) enum Progress<F> {
@@ -29,7 +31,15 @@ pub(super) enum Progress<F> {
 
 impl<F> Incoming<F> {
     fn new(name: String, visit: Visit<F>, tab: Tab) -> Self {
-        Self { name, visit, tab, has_address: false, progress: Progress::Cancelled, note: None }
+        Self {
+            name,
+            visit,
+            tab,
+            has_address: false,
+            progress: Progress::Cancelled,
+            note: None,
+            displaced: None,
+        }
     }
 
     pub fn linked(visit: Visit<F>, tab: Tab) -> Self {
@@ -49,6 +59,12 @@ impl<F> Incoming<F> {
         if let Progress::Read(desk) = &mut self.progress { Some(desk) } else { None }
     }
 
+    /// A word on the file whose loading this one ended.
+    pub fn displacement(&self) -> Option<String> {
+        let name = self.displaced.as_ref().filter(|name| **name != self.name)?;
+        Some(format!("{name}, which was still loading, was not opened."))
+    }
+
     /// Whether it has yet to be decided which settings the reader's file starts with.
     fn is_undecided(&self) -> bool {
         matches!(self.visit.source, Source::File(_)) && self.visit.fingerprint.is_empty()
@@ -58,7 +74,9 @@ impl<F> Incoming<F> {
 impl<F: Clone> Page<F> {
     pub(super) fn choose(&mut self, name: String, files: F) {
         let visit = Visit::new(self.new_id(), Source::File(name.clone()), Settings::default());
-        self.open(Incoming::new(name, Visit { files: Some(files), ..visit }, Tab::default()));
+        let displaced = self.opening_stage().and(self.incoming.as_ref()).map(|earlier| earlier.name.clone());
+        let incoming = Incoming::new(name, Visit { files: Some(files), ..visit }, Tab::default());
+        self.open(Incoming { displaced, ..incoming });
     }
 
     pub(super) fn supply(&mut self, name: String, files: F, view: View) {
@@ -137,16 +155,21 @@ impl<F: Clone> Page<F> {
             (visit.settings, incoming.tab) = (earlier.settings, tab);
             visit.id = if has_same_name { earlier.id } else { visit.id };
         } else {
-            (visit.id, visit.settings) = (self.new_id(), Settings::default());
+            let own = self.history.settings_of(&visit.fingerprint);
+            let is_known = own != Settings::default();
+            (visit.id, visit.settings) = (self.new_id(), own);
             let is_snapshot = loaded.snapshot_minimum.is_some();
             incoming.note = (earlier.settings != Settings::default() && !is_snapshot).then(|| {
                 let text = match has_same_name {
+                    _ if is_known => "You had this file open before, so it has its own settings again.",
                     true => "This file has the name of the last one but other content, so it starts afresh.",
                     false => "This is another file, so it starts without the settings that you had.",
                 };
                 let view = View { settings: earlier.settings, tab };
                 let command = Command::Screen(Target::Report, screen::Command::Show(view));
-                remark(text).button("Use the earlier settings", command)
+                let label =
+                    if is_known { "Use the last file's settings" } else { "Use the earlier settings" };
+                remark(text).button(label, command)
             });
         }
         Ok(())
@@ -156,9 +179,16 @@ impl<F: Clone> Page<F> {
     pub(super) fn arrive(&mut self) {
         let is_ready =
             |incoming: &mut Incoming<F>| incoming.desk().is_some_and(|desk| desk.screen.shown().is_some());
-        if let Some(Incoming { progress: Progress::Read(desk), note, .. }) = self.incoming.take_if(is_ready) {
+        let Some(incoming) = self.incoming.take_if(is_ready) else { return };
+        let displacement = incoming.displacement();
+        if let Incoming { progress: Progress::Read(desk), note, .. } = incoming {
             (self.report, self.errand) = (Some(*desk), None);
             self.note = self.note.take().or(note);
+            match (&mut self.note, displacement) {
+                (Some(note), Some(text)) => note.text += &format!(" {text}"),
+                (note, Some(text)) => *note = Some(remark(text)),
+                (_, None) => {}
+            }
             self.effects.push(Effect::Arrive);
         }
     }

@@ -28,7 +28,11 @@ impl<F: Clone> Page<F> {
     }
 
     pub fn messages(&self) -> Vec<Message<Command>> {
-        let incoming = self.incoming.as_ref().and_then(|incoming| self.on_incoming(incoming));
+        let incoming = self.incoming.as_ref().and_then(|incoming| {
+            let mut message = self.on_incoming(incoming)?;
+            message.text.extend(incoming.displacement().map(|text| format!(" {text}")));
+            Some(message)
+        });
         let report = self.report.as_ref().and_then(|desk| on_desk(desk, Target::Draft));
         [incoming, report, self.note.clone(), self.on_awaited_file()].into_iter().flatten().collect()
     }

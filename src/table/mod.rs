@@ -22,7 +22,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
-pub use cell::date::iso_period;
+pub use cell::date::{MONTHS, iso_period};
 pub use cell::{MISSING_WORDS, PLACEHOLDERS, is_value};
 use column::Builder;
 pub use column::{Column, Element, Kind, Labels, Numbers};

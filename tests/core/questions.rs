@@ -60,6 +60,9 @@ fn what_is_left_over_or_suspect_is_asked_about() {
         ("q1:at -0.7, q2:at 0, q3:at 0.7, y:value", "do not give their levels"),
         ("model:region, probability:p, label:y", "Are those the models"),
         ("probability:p, label:y, count:days", "how many identical rows"),
+        ("senior:y, churn_probability:p", "may be a feature"),
+        ("fitted:at 0, residual:noise 1, x:value", "may be a feature"),
+        ("label:y, prob_true_class:1-p", "whichever class came true"),
         ("rfstime:days, status:y, risk_5y:p", "censored"),
         ("time:days, event:y, surv:1-p", "censored"),
         ("sample_0:near 1, sample_1:near 2, sample_2:near 3, observed:value", "look like samples"),
@@ -183,4 +186,100 @@ fn counts_of_events_among_trials_get_no_verdict() {
             .to_string()
             .contains("a count of events among “obligors”")
     );
+}
+
+#[test]
+fn an_aggregated_table_is_asked_about_whatever_its_count_is_called() {
+    let line = |row: usize| format!("0.{},{},{}", 1 + row / 2, row % 2, [90 - 5 * row, 5 + 5 * row][row % 2]);
+    let csv = format!("prob,y,customers\n{}", (0..18).map(line).join("\n"));
+    assert_eq!(value(&answers(&csv, "how many identical rows")[0], "data.rows"), 900.0);
+}
+
+#[test]
+fn a_logarithm_is_not_checked_against_the_raw_outcome_unasked() {
+    let line = |row: u32| format!("{},{}", 100 + 7 * row, f64::from(100 + 7 * row + row % 5).ln());
+    let csv = format!("price,pred_log_price\n{}", (0..200).map(line).join("\n"));
+    assert!(!answers(&csv, "named as a logarithm").is_empty());
+}
+
+#[test]
+fn labels_are_not_checked_against_ids_or_as_numbers() {
+    let no_outcome = "customerID,churn_pred,churn_proba\nA1,0,0.12\nA2,1,0.86\nA3,0,0.3\nA4,1,0.7\nA5,0,0.2";
+    assert!(session(&[("test.csv", no_outcome)]).unwrap().context(&Settings::default()).is_err());
+    let hard = "true_label,bert_pred\n0,1\n0,0\n1,1\n2,2\n2,1\n1,1";
+    assert!(refusal(hard, &[]).to_string().contains("Hard labels are not enough"));
+}
+
+#[test]
+fn files_on_two_scales_or_over_partly_the_same_cases_are_asked_about() {
+    let file = |ids: std::ops::Range<u32>, scale: f64| {
+        let line = |id: u32| {
+            format!("{id},{},{}", u8::from(id * 7 % 10 < id % 9), scale * f64::from(1 + id % 9) / 10.0)
+        };
+        format!("id,y,prob\n{}", ids.map(line).join("\n"))
+    };
+    for (second, words) in [(file(0..300, 100.0), "one scale"), (file(220..500, 1.0), "80 cases come again")]
+    {
+        let mut open = session(&[("a.csv", &file(0..300, 1.0)), ("b.csv", &second)]).unwrap();
+        let question = open.context(&Settings::default()).err().unwrap();
+        assert!(question.to_string().contains(words), "{question}");
+        for choice in question.choices() {
+            open.context(&Settings::from_pairs(choice.settings.clone()).unwrap()).unwrap();
+        }
+    }
+}
+
+#[test]
+fn subtotals_are_found_by_their_values() {
+    let part = |first: u32| {
+        let rows = (first..first + 20).map(|row| (100 + 3 * row + row % 7, 103 + 3 * row)).collect_vec();
+        let total = rows.iter().fold((0, 0), |sum, row| (sum.0 + row.0, sum.1 + row.1));
+        rows.iter().chain([&total]).map(|(actual, forecast)| format!("{actual},{forecast}")).join("\n")
+    };
+    let csv = format!("actual,forecast\n{}\n{}", part(0), part(20));
+    let cx = &answers(&csv, "first on line 22")[0];
+    assert_eq!([value(cx, "data.rows"), value(cx, "data.skipped")], [40.0, 2.0]);
+}
+
+#[test]
+fn the_error_itself_is_no_spread() {
+    for (name, power) in [("Variance", 1), ("deviation", 1), ("se", 2)] {
+        let line = |row: i32| {
+            format!("{},{},{}", 100 + row + row % 7 - 3, 100 + row, (row % 7 - 3).abs().pow(power))
+        };
+        let cx = crate::common::context(
+            &format!("actual,forecast,{name}\n{}", (0..200).map(line).join("\n")),
+            &[],
+        );
+        assert_eq!(crate::common::figure(&cx, "regression.crps").value, None, "{name}");
+    }
+}
+
+#[test]
+fn codes_and_copies_among_measurements_are_asked_about() {
+    let table = |header: &str, outcome: fn(usize, f64) -> f64| {
+        let line = |row: usize| format!("{},{}", outcome(row, row as f64 - 5.25), row as f64 - 5.25);
+        format!("{header}\n{}", (0..200).map(line).join("\n"))
+    };
+    let coded = table("actual,forecast", |row, mean| if row % 10 == 9 { -1.0 } else { mean + 0.5 });
+    assert_eq!(value(&answers(&coded, "stand for a missing value")[0], "data.rows"), 180.0);
+    let copied =
+        table("actual,forecast", |row, mean| if row < 120 { mean } else { mean + (row % 9) as f64 - 4.5 });
+    assert!(!answers(&copied, "an exact copy").is_empty());
+    let lagged = table("last_year_sales,predicted_sales", |row, mean| mean + (row % 9) as f64);
+    assert!(refusal(&lagged, &[]).to_string().contains("There is no outcome column"));
+}
+
+#[test]
+fn padded_percentages_are_not_thousandths() {
+    let cx = |names: [&str; 3]| {
+        let [low, middle, high] = names;
+        crate::common::context(
+            &file(&format!("{low}:at -1.6, {middle}:at 0, {high}:at 1.6, y:value"), 400),
+            &[],
+        )
+    };
+    let values =
+        |names| plumbline::report::figures(&cx(names)).into_iter().map(|own| own.value).collect_vec();
+    assert_eq!(values(["q_005", "q_050", "q_095"]), values(["q5", "q50", "q95"]));
 }

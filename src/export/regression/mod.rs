@@ -38,7 +38,7 @@ fn chosen(cx: &Context) -> Result<(Adjustment, &Numeric), Error> {
     let model = numeric(cx).ok_or_else(|| Error::new("This export is for predictions of a number."))?;
     let method = cx.get(&RECALIBRATE);
     if method == Method::None {
-        return Err(Error::new("There is no fix to export. Set “recalibrate” to shift or scale."));
+        return Err(Error::new("There is no fix to export. Set “recalibrate” to shift, scale or line."));
     }
     let fitted = adjustment(cx, model, method);
     Ok((fitted.map_err(|reason| Error::new(format!("The fix cannot be fitted: {reason}.")))?, model))
@@ -84,7 +84,7 @@ impl Change {
 fn changes(cx: &Context, adjustment: &Adjustment, model: &Numeric) -> Option<Vec<Change>> {
     let keys: [&dyn Spec; 6] = [&MEAN, &SD, &VARIANCE, &LOWER, &UPPER, &QUANTILE];
     let ends = model.interval.iter().flat_map(|given| <[f64; 2]>::from(adjustment.end_shifts(given)));
-    let shifts = model.mean.iter().map(|_| (1.0, adjustment.shift));
+    let shifts = model.mean.iter().map(|_| (adjustment.mean_factor, adjustment.shift));
     let shifts = shifts.chain(model.sd.iter().map(|_| (adjustment.sd_factor, 0.0)));
     let quantiles = model.quantiles.iter().map(|quantile| adjustment.shift_at(quantile.level));
     let change = |((result, given), (times, add)): ((String, Values), (f64, f64))| {
@@ -120,6 +120,7 @@ pub(super) fn map_json(cx: &Context, adjustment: &Adjustment, model: &Numeric) -
         "reads": changes(cx, adjustment, model),
         "version": 1,
         "method": cx.get(&RECALIBRATE).as_ref(),
+        "multiply_mean_by": model.mean.as_ref().map(|_| adjustment.mean_factor),
         "add_to_mean": model.mean.as_ref().map(|_| adjustment.shift),
         "multiply_sd_by": model.sd.as_ref().map(|_| adjustment.sd_factor),
         "add_to_lower": lower,

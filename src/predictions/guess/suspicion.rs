@@ -1,8 +1,11 @@
 //! Suspects the reading before the model: signs that the best reading is still not the one meant.
 
+use itertools::Itertools;
+
 use super::candidate::Candidate;
 use super::contest::agree;
 use super::evidence::family::holds;
+use super::evidence::words::OUTCOME_HINTS;
 use super::evidence::{Fit, Grade, Profile, Survey};
 use crate::predictions::roles::Roles;
 use crate::settings::columns::PredictionKind;
@@ -31,6 +34,7 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
     };
     let is_outcome = match own.outcome_named {
         Grade::Plain | Grade::Qualified => true,
+        _ if points_elsewhere(own, survey, roles) => false,
         Grade::Hint if !own.is_number() => !fit.lacks_skill() || is_only_outcome(),
         _ => fit.has_skill() && fit.agreement >= 0.3 || !fit.lacks_skill() && is_only_outcome(),
     };
@@ -49,6 +53,23 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
                 "{prediction} is not named as a probability, and is not what gives the labels in “{labels}”."
             )
         }
+        () if own.is_number() && is_log(own.columns[0]) != is_log(own.outcome[0]) && !fit.is_on_scale => {
+            format!(
+                "Only one of {prediction} and “{outcome}” is named as a logarithm, and their scales differ."
+            )
+        }
+        () if own.kind == PredictionKind::Binary
+            && is_of_true_class(own.columns[0])
+            && (fit.is_reversed || !fit.is_forecast()) =>
+        {
+            format!(
+                "{prediction} is named as the probability of whichever class came true, which is not known beforehand."
+            )
+        }
+        () if own.is_number() && !fit.is_perfect && is_partly_copied(own) => format!(
+            "On many rows {prediction} is an exact copy of “{outcome}”, as history often is. Those rows flatter the \
+             model unless you filter them out."
+        ),
         () if fit.lacks_skill() && !is_named && !(own.named == Grade::Plain && is_outcome) => {
             format!("{prediction} does not predict “{outcome}” better than chance.")
         }
@@ -62,6 +83,32 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
         () => return None,
     };
     Some(format!("{why} Is this what you want checked? If not, choose other columns."))
+}
+
+/// Signs that the outcome is not in the file: the prediction names another subject, or has other residuals.
+fn points_elsewhere(own: &Candidate, survey: &Survey, roles: &Roles) -> bool {
+    let is_other =
+        |column: &Profile| column.name.is("residual residuals resid") && !holds(&own.restating, column);
+    own.outcome_named == Grade::Silent
+        && (own.columns.len() == 1
+            && own.columns[0].name.has(OUTCOME_HINTS)
+            && !own.columns[0].name.has("y class")
+            || own.is_number() && !survey.numbers_where(roles, is_other).is_empty())
+}
+
+/// Equal on a fifth of the rows, where the values are too varied for that to be skill.
+fn is_partly_copied(own: &Candidate) -> bool {
+    let pairs = own.columns[0].numbers.iter().zip(&own.outcome[0].numbers);
+    let copies = pairs.filter(|(a, b)| a == b && a.fract() != 0.0).map(|(a, _)| a.to_bits()).unique().count();
+    copies >= 20 && copies * 5 > own.centre.len()
+}
+
+fn is_log(column: &Profile) -> bool {
+    column.name.has("log ln")
+}
+
+fn is_of_true_class(column: &Profile) -> bool {
+    column.name.has("true correct gold actual") && column.name.has("class label")
 }
 
 /// A column of predicted labels that this probability does not explain.

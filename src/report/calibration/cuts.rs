@@ -22,6 +22,11 @@ impl Context {
         Ok(Maybe::clone(&self.binned())?.pooled(&mut self.bin_cuts()))
     }
 
+    /// [`Context::diagram_binned`] as it is shown.
+    pub fn shown_diagram(&self) -> Maybe<Binned> {
+        Ok(self.shown(&Maybe::clone(&self.diagram_binned())?))
+    }
+
     pub(super) fn bin_cuts(&self) -> Cuts {
         let mut cuts = Cuts::new(self.predictions.rows().total(), self.least_rows());
         if self.is_pooled() {

@@ -9,13 +9,14 @@ mod training;
 
 use std::sync::Arc;
 
-pub use choice::{Choice, choice};
+pub use choice::{Choice, Veto, choice};
 pub(super) use figures::figures;
 pub use fitted::{Applied, Fitted, Map};
 pub use groups::{GroupEffect, GroupEffects, GroupError};
 pub use judged::{Change, Judged, change, judged, test_auc};
 
 use super::Context;
+use super::subgroups::is_in_question;
 use crate::Error;
 use crate::predictions::{Grouping, Model};
 use crate::settings::recalibration::{FIX_BY, RECALIBRATE};
@@ -110,7 +111,11 @@ pub fn named_columns(cx: &Context) -> Vec<String> {
 fn fix_columns(cx: &Context) -> Vec<Arc<Grouping>> {
     let named: Vec<_> =
         named_columns(cx).iter().filter_map(|column| cx.exact_grouping(column).ok()).collect();
-    if named.is_empty() { cx.exact_groups() } else { named }
+    if !named.is_empty() {
+        return named;
+    }
+    // A fix by a column that was filled in afterwards would look splendid, and could not be used.
+    cx.exact_groups().into_iter().filter(|grouping| !is_in_question(cx, &grouping.column)).collect()
 }
 
 /// Refuses settings that do not fit these predictions.

@@ -12,7 +12,7 @@ use super::layout::{Conditions, GroupIndex, Pooled};
 use crate::report::Context;
 use crate::report::conformal::fitted;
 use crate::report::regression::{centre, numeric};
-use crate::stats::calibration::{Forecasts, slope};
+use crate::stats::calibration::{Binned, Forecasts, slope};
 use crate::stats::{
     Estimate, Maybe, Ordered, Rows, Undefined, mean, mean_with_interval, part_of, quantile_cuts, rate,
 };
@@ -86,7 +86,7 @@ impl Survey {
     /// The groups under other probabilities than the file's, on some of the rows. Surveys that are to be compared
     /// give the same `focus`, a group's origin, so that a shared report pools them alike.
     pub fn of_forecasts(cx: &Context, forecasts: Forecasts, rows: Rows, focus: Option<usize>) -> Maybe<Self> {
-        let examiner = Events::new(cx, forecasts, rows, cx.bins().sum(forecasts, rows)?);
+        let examiner = Events::new(cx, forecasts, rows, Binned::for_verdicts(forecasts, rows)?);
         Ok(Self::new(cx, &examiner, rows, focus))
     }
 

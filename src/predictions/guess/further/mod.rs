@@ -1,7 +1,9 @@
 //! The roles beside the prediction and its outcome.
 
 mod auxiliary;
+mod entities;
 mod groups;
+mod mismatch;
 mod rivals;
 mod stacking;
 mod uncertainty;
@@ -28,10 +30,12 @@ pub fn after(
 ) -> Result<(), Error> {
     uncertainty::scale(reading, survey, roles);
     stacking::guess(reading, survey, roles)?;
+    mismatch::check_scales(survey, roles)?;
     rivals::guess(reading, ranking, survey, roles);
     rivals::other_outcome(reading, ranking, survey, roles);
     auxiliary::count(reading, survey, roles)?;
     auxiliary::time(reading, survey, roles);
+    entities::guess(reading, survey, roles);
     groups::guess(reading, survey, roles);
     Ok(())
 }
