@@ -24,5 +24,6 @@ build_site() {
   shift
   mkdir -p target
   trunk build --release --locked --dist target/flat-site "$@"
+  scripts/lib/order_functions.py target/flat-site/{app,worker}_bg.wasm
   scripts/lib/arrange.py target/flat-site "$folder"
 }

@@ -69,7 +69,7 @@ need_trunk() {
 need_wasm_opt() {
   have wasm-opt || from_conda "binaryen=$BINARYEN_VERSION" ||
     { have npm && npm install --silent --global --prefix "$CACHE/npm" "binaryen@$BINARYEN_VERSION"; } ||
-    echo "wasm-opt is not installed, so Trunk will download it. If it cannot, install binaryen $BINARYEN_VERSION or later."
+    fail "Please install binaryen $BINARYEN_VERSION or later, for wasm-opt, then run this again."
 }
 
 need_python() {

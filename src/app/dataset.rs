@@ -9,7 +9,7 @@ use plumbline::Error;
 use plumbline::export::share::Source;
 use plumbline::view::{Block, TableRow};
 
-use crate::pool::{HEAVY, LIGHT};
+use crate::pool::{HEAVY, LIGHT, REPORTS};
 use crate::protocol::{Content, Job, Loaded, Reply, Stage};
 use crate::thread::{Queue, Replies, Thread};
 use crate::wire;
@@ -52,7 +52,13 @@ impl Dataset {
 
     /// The answer to a job that has at most one. There is none if the job was cancelled.
     pub async fn answer(&self, job: &Job, on_stage: &dyn Fn(Stage)) -> Result<Option<Reply>, Error> {
-        answer(self.ask(job, on_stage).await?, on_stage).await
+        match answer(self.ask(job, on_stage).await?, on_stage).await? {
+            Some(Reply::Unwritten(parcel)) => {
+                let writer = REPORTS.with(Rc::clone).take().await?;
+                answer(writer.ask(&Job::Write(parcel)), on_stage).await
+            }
+            reply => Ok(reply),
+        }
     }
 
     /// Frees the worker's memory, once earlier requests have been sent.
@@ -106,13 +112,16 @@ async fn answer(mut replies: Replies<Reply>, on_stage: &dyn Fn(Stage)) -> Result
 }
 
 async fn load(content: &Content, on_stage: &dyn Fn(Stage)) -> Result<(Thread, Loaded), Error> {
-    for pool in [&LIGHT, &HEAVY] {
+    let mut pool = if matches!(content, Content::Report(_)) { &REPORTS } else { &LIGHT };
+    let mut heavy = Some(&HEAVY);
+    loop {
         let thread = pool.with(Rc::clone).take().await?;
-        if let Some(Reply::Loaded(loaded)) = answer(thread.ask(&Job::Load(content.clone())), on_stage).await?
-        {
-            return Ok((thread, loaded));
-        }
+        let next = match answer(thread.ask(&Job::Load(content.clone())), on_stage).await? {
+            Some(Reply::Loaded(loaded)) => return Ok((thread, loaded)),
+            Some(Reply::NeedsReportReader) => Some(&REPORTS),
+            _ => heavy.take(),
+        };
+        pool = next.ok_or_else(|| Error::new("This file is in no format that Plumbline reads."))?;
         on_stage(Stage::new("Fetching the reader for this format"));
     }
-    Err(Error::new("This file is in no format that Plumbline reads."))
 }

@@ -12,7 +12,11 @@ mod ui;
 #[path = "../worker/wire.rs"]
 mod wire;
 
+use std::rc::Rc;
+
 use leptos::prelude::*;
+use leptos::task::spawn_local;
+use plumbline::export::share::Source;
 
 use state::App;
 
@@ -21,11 +25,8 @@ fn main() {
     let root = ui::browser::find("#app").expect("index.html has a place for the app");
     let page = || {
         let app = App::new();
-        // Large files come from a desk, to a page that was opened empty.
-        let awaits_file = window().location().hash().is_ok_and(|hash| hash.is_empty())
-            && ui::browser::matches("(pointer: fine)");
-        leptos::task::spawn_local(pool::prepare(awaits_file));
         app.follow_address();
+        fetch_workers(app);
         app.follow_file_input();
         app.follow_visibility();
         app.publish_state();
@@ -33,4 +34,23 @@ fn main() {
         shell::view(app)
     };
     mount_to(root, page).forget();
+}
+
+/// Fetches ahead of need, so that opening a file, sharing and exporting all work with the network off.
+fn fetch_workers(app: App) {
+    let address = app.address.get_untracked();
+    // The reader of a snapshot needs no analysis.
+    if matches!(address.source, Source::Report(_)) {
+        return;
+    }
+    // Large files come from a desk, to a page that was opened empty.
+    let awaits_file = window().location().hash().is_ok_and(|hash| hash.is_empty())
+        && ui::browser::matches("(pointer: fine)");
+    spawn_local(pool::prepare(awaits_file));
+    spawn_local(async move {
+        if !address.embed && pool::LIGHT.with(Rc::clone).prefetch().await {
+            app.until(&|page| !page.is_working()).await;
+            pool::REPORTS.with(Rc::clone).prefetch().await;
+        }
+    });
 }

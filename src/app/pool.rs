@@ -12,13 +12,11 @@ use plumbline::view::Tab;
 use crate::protocol::{Content, Job, Reply};
 use crate::thread::{Program, Thread};
 
-/// Fetches the everyday worker ahead of the first file. A failure is reported when a file needs it.
+/// Fetches the everyday worker ahead of the first file.
 pub async fn prepare(rehearses: bool) {
     let (rehearsal, handle) = abortable(rehearse());
     REHEARSAL.set(Some(handle));
-    let pool = LIGHT.with(Rc::clone);
-    let is_ready = pool.fill(&mut *pool.ready.lock().await).await.is_ok();
-    if is_ready && rehearses {
+    if LIGHT.with(Rc::clone).prefetch().await && rehearses {
         rehearsal.await.ok();
     }
 }
@@ -41,6 +39,7 @@ pub struct Pool {
 thread_local! {
     pub static LIGHT: Rc<Pool> = Pool::new("worker");
     pub static HEAVY: Rc<Pool> = Pool::new("worker-formats");
+    pub static REPORTS: Rc<Pool> = Pool::new("worker-reports");
     static REHEARSAL: Cell<Option<AbortHandle>> = const { Cell::new(None) };
 }
 
@@ -59,6 +58,11 @@ impl Pool {
         let program = Program::fetch(self.name).await?;
         let spare = program.start()?;
         Ok(ready.insert((program, spare)))
+    }
+
+    /// Says whether it worked. A failure is reported only when a worker is needed.
+    pub async fn prefetch(&self) -> bool {
+        self.fill(&mut *self.ready.lock().await).await.is_ok()
     }
 
     pub async fn take(&self) -> Result<Thread, Error> {

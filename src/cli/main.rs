@@ -110,12 +110,10 @@ fn read(path: &Path, flags: &Flags) -> Result<Input, Error> {
 fn write(made: Made, inputs: &[Input], flags: &Flags) -> Result<(), Error> {
     let records = |input: &Input| table::records(&input.title, input.bytes.as_slice(), &flags.settings);
     let originals = || inputs.iter().map(records).collect();
-    if flags.is_workbook {
-        return print(&made.workbook(&originals)?.1);
-    }
-    let (artifact, remark) = made.text(&originals)?;
-    remark.iter().for_each(|remark| eprintln!("note: {remark} For a workbook, add --xlsx."));
-    print(artifact.text.as_bytes())
+    let prepared = made.prepare(&originals, flags.is_workbook)?;
+    let advice = if flags.is_workbook { "" } else { " For a workbook, add --xlsx." };
+    prepared.remark.iter().for_each(|remark| eprintln!("note: {remark}{advice}"));
+    print(&prepared.bytes()?)
 }
 
 fn render(cx: &Context, layout: &ReportFormat, inputs: &[Input], flags: &Flags) -> Result<String, Error> {

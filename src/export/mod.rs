@@ -14,7 +14,8 @@ mod workbook;
 
 use serde::{Deserialize, Serialize};
 
-use crate::table::Records;
+use crate::settings::export::{DIALECT, Dialect};
+use crate::table::{Records, is_value};
 use crate::view::words::counted;
 use crate::{Error, report::Context};
 use rows::{Added, Cell};
@@ -36,6 +37,8 @@ pub struct Export {
 
 enum Make {
     Text(fn(&Context) -> Result<String, Error>),
+    Python,
+    Sql,
     Rows(fn(&Context) -> Result<Added<'_>, Error>),
 }
 
@@ -53,20 +56,61 @@ pub struct Made<'a> {
 }
 
 enum Content<'a> {
-    Text(String),
+    Text(String, Option<Conversion>),
     Rows(Added<'a>),
 }
 
 /// Reads each of the user's files again. One that is not delimited text gives `None`.
 pub type Originals<'a> = dyn Fn() -> Result<Vec<Option<Records>>, Error> + 'a;
 
+/// The last step of some exports. It needs no rows, so the page fetches its code apart from the analyses.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Conversion {
+    /// From a saved map.
+    Python,
+    Sql(Dialect),
+    /// From CSV with no guards.
+    Workbook,
+}
+
+impl Conversion {
+    pub fn apply(self, text: &str) -> Result<Vec<u8>, Error> {
+        match self {
+            Self::Python => recalibration::code(text, None).map(String::into_bytes),
+            Self::Sql(dialect) => recalibration::code(text, Some(dialect)).map(String::into_bytes),
+            Self::Workbook => workbook::from_csv(text),
+        }
+    }
+}
+
+/// An export that no longer needs the rows.
+pub struct Prepared {
+    /// The name is that of the finished file, and the text is yet to be converted.
+    pub artifact: Artifact,
+    pub conversion: Option<Conversion>,
+    /// There is one if any row or cell is not as the user's file has it.
+    pub remark: Option<String>,
+}
+
+impl Prepared {
+    pub fn bytes(self) -> Result<Vec<u8>, Error> {
+        match self.conversion {
+            Some(conversion) => conversion.apply(&self.artifact.text),
+            None => Ok(self.artifact.text.into_bytes()),
+        }
+    }
+}
+
 impl Made<'_> {
-    /// With a remark if any row or cell is not as the user's file has it.
-    pub fn text(self, originals: &Originals) -> Result<(Artifact, Option<String>), Error> {
-        let (text, remark) = match self.content {
-            Content::Text(text) => (text, None),
+    pub fn prepare(self, originals: &Originals, as_workbook: bool) -> Result<Prepared, Error> {
+        let file_name = self.file_name.replace(".csv", if as_workbook { ".xlsx" } else { ".csv" });
+        let (text, conversion, remark) = match self.content {
+            Content::Text(..) if as_workbook => {
+                return Err(Error::new("Only a download of rows can be a workbook."));
+            }
+            Content::Text(text, conversion) => (text, conversion, None),
             Content::Rows(added) => {
-                let mut csv = spreadsheet::Csv::default();
+                let mut csv = spreadsheet::Csv::sparing(if as_workbook { |_| true } else { is_value });
                 let left_out =
                     added.write(&originals()?, &mut |cells| csv.push(cells.iter().map(Cell::text)));
                 let guarded = (csv.guarded > 0).then(|| {
@@ -75,20 +119,19 @@ impl Made<'_> {
                 });
                 let left_out = (left_out > 0)
                     .then(|| format!("Left out, as they could not be read: {}.", counted(left_out, "line")));
-                (csv.finish(), guarded.into_iter().chain(left_out).reduce(|a, b| format!("{a} {b}")))
+                let remark = guarded.into_iter().chain(left_out).reduce(|a, b| format!("{a} {b}"));
+                (csv.finish(), as_workbook.then_some(Conversion::Workbook), remark)
             }
         };
-        Ok((Artifact { file_name: self.file_name.into(), text }, remark))
+        Ok(Prepared { artifact: Artifact { file_name, text }, conversion, remark })
     }
 
-    /// A download of rows as xlsx: its name and bytes.
-    pub fn workbook(self, originals: &Originals) -> Result<(String, Vec<u8>), Error> {
-        let Content::Rows(added) = self.content else {
-            return Err(Error::new("Only a download of rows can be a workbook."));
-        };
-        let mut workbook = workbook::Workbook::new();
-        added.write(&originals()?, &mut |cells| workbook.push(cells));
-        Ok((self.file_name.replace(".csv", ".xlsx"), workbook.finish()?))
+    /// The finished text, and any remark.
+    pub fn text(self, originals: &Originals) -> Result<(Artifact, Option<String>), Error> {
+        let prepared = self.prepare(originals, false)?;
+        let (file_name, remark) = (prepared.artifact.file_name.clone(), prepared.remark.clone());
+        let text = String::from_utf8(prepared.bytes()?).expect("only a workbook is not text");
+        Ok((Artifact { file_name, text }, remark))
     }
 }
 
@@ -113,7 +156,9 @@ pub fn find(name: &str) -> Result<&'static Export, Error> {
 pub fn make<'a>(cx: &'a Context, name: &str) -> Result<Made<'a>, Error> {
     let export = find(name)?;
     let content = match export.make {
-        Make::Text(make) => Content::Text(make(cx)?),
+        Make::Text(make) => Content::Text(make(cx)?, None),
+        Make::Python => Content::Text(recalibration::saved(cx)?, Some(Conversion::Python)),
+        Make::Sql => Content::Text(recalibration::saved(cx)?, Some(Conversion::Sql(cx.get(&DIALECT)))),
         Make::Rows(make) => Content::Rows(make(cx)?),
     };
     Ok(Made { file_name: export.file_name, content })

@@ -14,23 +14,27 @@ pub(super) const EXPORTS: &[Export] = &[Export {
 /// CSV in the making. A cell that a spreadsheet would run as a formula gets a leading apostrophe.
 pub(super) struct Csv {
     writer: csv::Writer<Vec<u8>>,
+    is_spared: fn(&str) -> bool,
     pub guarded: u64,
 }
 
-impl Default for Csv {
-    fn default() -> Self {
-        Self { writer: csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()), guarded: 0 }
-    }
-}
-
 impl Csv {
+    /// `is_spared` names further cells that need no guard.
+    pub fn sparing(is_spared: fn(&str) -> bool) -> Self {
+        Self {
+            writer: csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()),
+            is_spared,
+            guarded: 0,
+        }
+    }
+
     pub fn push(&mut self, record: impl IntoIterator<Item: AsRef<str>>) {
         record.into_iter().for_each(|cell| self.push_cell(cell.as_ref()));
         self.writer.write_record(None::<&[u8]>).expect("writing to memory cannot fail");
     }
 
     fn push_cell(&mut self, cell: &str) {
-        let guarded = is_formula(cell).then(|| format!("'{cell}"));
+        let guarded = (is_formula(cell) && !(self.is_spared)(cell.trim())).then(|| format!("'{cell}"));
         self.guarded += u64::from(guarded.is_some());
         self.writer.write_field(guarded.as_deref().unwrap_or(cell)).expect("writing to memory cannot fail");
     }
@@ -42,17 +46,17 @@ impl Csv {
 }
 
 pub fn csv<R: IntoIterator<Item: AsRef<str>>>(records: impl IntoIterator<Item = R>) -> String {
-    let mut csv = Csv::default();
+    let mut csv = Csv::sparing(|_| false);
     records.into_iter().for_each(|record| csv.push(record));
     csv.finish()
 }
 
-/// A number in any notation is none, and nor is a lone sign.
+/// A number is none, and nor is a lone sign.
 fn is_formula(cell: &str) -> bool {
     let bare = cell.trim();
     let starts_one =
         cell.starts_with(['\t', '\r']) || bare.len() > 1 && bare.starts_with(['=', '+', '-', '@']);
-    starts_one && bare.parse::<f64>().is_err() && !crate::table::is_value(bare)
+    starts_one && bare.parse::<f64>().is_err()
 }
 
 /// The shortest text that reads back as the same number.

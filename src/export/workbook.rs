@@ -1,6 +1,6 @@
 //! Rows as an Excel workbook, where text is never a formula and so needs no guard.
 //!
-//! It is one sheet of inline strings in a zip. The crates for either are too large for the page's first download.
+//! It is one sheet of inline strings in a zip.
 
 use std::fmt::Write as _;
 use std::io::Write as _;
@@ -8,7 +8,6 @@ use std::io::Write as _;
 use flate2::write::DeflateEncoder;
 use flate2::{Compression, Crc};
 
-use super::rows::Cell;
 use super::spreadsheet::number;
 use crate::Error;
 
@@ -20,41 +19,47 @@ const EXACT_DIGITS: usize = 15;
 
 const SCHEMAS: &str = "http://schemas.openxmlformats.org";
 
-pub(super) struct Workbook {
+pub(super) fn from_csv(text: &str) -> Result<Vec<u8>, Error> {
+    let mut workbook = Workbook::new();
+    for record in
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes()).records()
+    {
+        workbook.push(&record.expect("any text is CSV"));
+    }
+    workbook.finish()
+}
+
+struct Workbook {
     sheet: Entry,
     rows: usize,
     fits: bool,
 }
 
 impl Workbook {
-    pub fn new() -> Self {
+    fn new() -> Self {
         let start = format!(r#"<worksheet xmlns="{SCHEMAS}/spreadsheetml/2006/main"><sheetData>"#);
         Self { sheet: Entry::new("xl/sheet1.xml", &start), rows: 0, fits: true }
     }
 
-    pub fn push(&mut self, cells: &[Cell]) {
+    fn push(&mut self, cells: &csv::StringRecord) {
         self.rows += 1;
         self.fits &= self.rows <= MOST_ROWS && cells.len() <= MOST_COLUMNS;
         let mut xml = String::from("<row>");
-        for cell in cells {
-            let text = cell.text();
+        for text in cells {
             self.fits &= text.len() <= LONGEST_CELL || text.chars().count() <= LONGEST_CELL;
-            let is_number = match cell {
-                Cell::Number(value) => value.is_finite(),
-                // Only where Excel will show the same text: not 007, 0.50, or an id of twenty digits.
-                Cell::Text(text) => text.parse().is_ok_and(|value: f64| {
-                    value.is_finite()
-                        && number(value) == *text
-                        && (text.len() <= EXACT_DIGITS || value.fract() != 0.0)
-                }),
-            };
-            _ = match text.as_ref() {
+            // Only where Excel will show the same text: not 007, 0.50, or an id of twenty digits.
+            let is_number = text.parse().is_ok_and(|value: f64| {
+                value.is_finite()
+                    && number(value) == text
+                    && (text.len() <= EXACT_DIGITS || value.fract() != 0.0)
+            });
+            _ = match text {
                 "" => write!(xml, "<c/>"),
                 _ if is_number => write!(xml, "<c><v>{text}</v></c>"),
                 _ => write!(
                     xml,
                     r#"<c t="inlineStr"><is><t xml:space="preserve">{}</t></is></c>"#,
-                    escaped(&text)
+                    escaped(text)
                 ),
             };
         }
@@ -63,7 +68,7 @@ impl Workbook {
         }
     }
 
-    pub fn finish(mut self) -> Result<Vec<u8>, Error> {
+    fn finish(mut self) -> Result<Vec<u8>, Error> {
         self.sheet.write("</sheetData></worksheet>");
         if !self.fits || self.sheet.size > u64::from(u32::MAX) {
             return Err(Error::new("These rows are more than a sheet of Excel holds. Download them as CSV."));

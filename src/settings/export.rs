@@ -1,5 +1,6 @@
 //! Settings for what leaves the program.
 
+use serde::{Deserialize, Serialize};
 use strum::{AsRefStr, EnumString, VariantArray, VariantNames};
 
 use super::key::{Defaulted, Spec};
@@ -19,7 +20,9 @@ pub const SMALLEST_GROUP: Defaulted<u64> = Defaulted {
     help: "The fewest rows behind any figure in a link, a report file or Prometheus metrics; 1 hides nothing",
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, AsRefStr, EnumString, VariantArray, VariantNames)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, AsRefStr, EnumString, VariantArray, VariantNames, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Dialect {
     /// What DuckDB, PostgreSQL and SQLite have in common.

@@ -30,7 +30,8 @@ pub struct Summary {
     /// Every role in use, in one sentence.
     pub reading: String,
     /// Skipped rows, assumptions and other readings, some with one-click switches. Warnings should be
-    /// seen at once; neutral ones may be folded. A shared report has only those that quote no cell.
+    /// seen at once; neutral ones may be folded. A shared report has only the skipped rows and the warnings,
+    /// which must quote no cell.
     pub notices: Vec<Finding>,
 }
 
@@ -93,9 +94,7 @@ pub fn summary(cx: &Context) -> Summary {
         kind: kind(predictions),
         reading: reading(cx),
         notices: match cx.is_pooled() {
-            true => skipped
-                .chain(predictions.notices.iter().filter(|own| own.is_warning).map(assumption))
-                .collect(),
+            true => skipped.chain(assumed.chain(read).filter(|own| own.tone == Tone::Warning)).collect(),
             false => skipped.chain(assumed).chain(read).chain(merged).collect(),
         },
     }

@@ -3,7 +3,7 @@
 use plumbline::Error;
 use sha2::{Digest, Sha256};
 
-use super::held::unreadable;
+use super::files::unreadable;
 use super::protocol::Handle;
 use super::slices;
 

@@ -1,5 +1,7 @@
 //! The worker again, with the readers that are too heavy for the page's first download.
 
+mod delivery;
+mod files;
 mod fingerprint;
 mod held;
 mod port;
@@ -7,6 +9,7 @@ mod protocol;
 mod rehearsal;
 mod service;
 mod slices;
+mod unwritten;
 mod wire;
 
 use plumbline::table::{self, Failure};

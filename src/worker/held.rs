@@ -1,11 +1,10 @@
-//! What a worker holds: the rows of some files, or a finished report.
+//! The rows of some files, as a worker holds them.
 
 use std::cell::{OnceCell, RefCell};
-use std::io::{self, Read};
+use std::io::Read;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use js_sys::{Array, Uint8Array};
 use plumbline::Error;
 use plumbline::export::apply::{self, Application};
 use plumbline::export::share::{self, FileStamp, Snapshot, Source};
@@ -13,11 +12,10 @@ use plumbline::report::{Context, Session};
 use plumbline::settings::Settings;
 use plumbline::settings::reading::ENCODING;
 use plumbline::table::{self, Failure, Found, Records};
-use web_sys::File;
 
-use super::protocol::{Content, Handle, Loaded, Pairs, Reply, Stage};
+use super::files::{file, stamps, start, stream};
+use super::protocol::{Content, Handle, Loaded, Pairs, Reply};
 use super::rehearsal;
-use super::slices::{self, Slices};
 
 pub type Reader = fn(&str, &mut dyn Read, &Settings) -> Result<Vec<Found>, Failure>;
 
@@ -26,11 +24,6 @@ const HEAD_BYTES: f64 = 1024.0;
 
 /// Far more than a link can take, so that a huge file is refused without being read whole.
 const PACKED_BYTES: f64 = (32 << 20) as f64;
-
-pub enum Held {
-    Rows(Box<Rows>),
-    Snapshot(Rc<Snapshot>),
-}
 
 pub struct Rows {
     /// The files as last read, and the `encoding` that they were read in. `None` until one suits them.
@@ -45,12 +38,11 @@ pub struct Rows {
     pub taken: RefCell<Option<(Pairs, Rc<Snapshot>)>>,
 }
 
-impl Held {
-    pub fn load(content: Content, read: Reader, send: &dyn Fn(Reply)) -> Result<Self, Failure> {
+impl Rows {
+    /// `None` for a finished report, which has a worker of its own.
+    pub fn load(content: Content, read: Reader, send: &dyn Fn(Reply)) -> Result<Option<Self>, Failure> {
         let mut files = match content {
-            Content::Report(packed) => {
-                return Ok(Self::Snapshot(Rc::new(share::open_report(&packed).map_err(Failure::Refused)?)));
-            }
+            Content::Report(_) => return Ok(None),
             Content::Data(packed) => {
                 let (name, bytes) = share::open_data(&packed).map_err(Failure::Refused)?;
                 vec![file(&name, &bytes)]
@@ -58,8 +50,10 @@ impl Held {
             Content::Rehearsal => vec![file("rehearsal.csv", rehearsal::csv().as_bytes())],
             Content::Files(files) => files,
         };
-        if let Some(snapshot) = saved_report(&files).map_err(Failure::Refused)? {
-            return Ok(Self::Snapshot(Rc::new(snapshot)));
+        if let [Handle(file)] = &files[..]
+            && share::is_report_json(&start(file, HEAD_BYTES)?)
+        {
+            return Ok(None);
         }
         let map = take_saved_map(&mut files)?;
         if map.is_some() && !crate::APPLIES_MAPS {
@@ -73,42 +67,21 @@ impl Held {
             Err(Failure::Refused(question)) if !question.choices().is_empty() => None,
             session => Some((Vec::new(), session?)),
         };
-        Ok(Self::Rows(Box::new(Rows {
+        Ok(Some(Self {
             session: session.into(),
             read,
             files,
             map,
             stamps: OnceCell::new(),
             taken: RefCell::default(),
-        })))
+        }))
     }
 
     pub fn describe(&self, fingerprint: String) -> Loaded {
-        match self {
-            Self::Rows(rows) => Loaded {
-                name: rows.files.iter().map(|file| file.0.name()).join(", "),
-                snapshot_minimum: None,
-                has_map: rows.map.is_some(),
-                fingerprint,
-            },
-            Self::Snapshot(snapshot) => Loaded {
-                name: snapshot.files.iter().map(|file| &file.name).join(", "),
-                snapshot_minimum: Some(snapshot.minimum),
-                has_map: false,
-                fingerprint,
-            },
-        }
+        let name = self.files.iter().map(|file| file.0.name()).join(", ");
+        Loaded { name, snapshot_minimum: None, has_map: self.map.is_some(), fingerprint }
     }
 
-    pub fn rows(&self) -> Result<&Rows, Error> {
-        match self {
-            Self::Rows(rows) => Ok(rows),
-            Self::Snapshot(_) => Err(Error::new("A snapshot holds no rows. Open the original file first.")),
-        }
-    }
-}
-
-impl Rows {
     pub fn context(&self, settings: &Pairs, send: &dyn Fn(Reply)) -> Result<Context, Error> {
         if self.map.is_some() {
             return Err(Error::new(
@@ -170,17 +143,6 @@ impl Rows {
     }
 }
 
-pub fn file(name: &str, bytes: &[u8]) -> Handle {
-    let parts = Array::of1(&Uint8Array::from(bytes));
-    Handle(File::new_with_u8_array_sequence(&parts, name).expect("any bytes make a file"))
-}
-
-pub fn stamps(files: &[Handle], send: &dyn Fn(Reply)) -> Result<Vec<FileStamp>, Error> {
-    stream(files, "Fingerprinting", send, &|file, bytes| {
-        FileStamp::of(&file.name(), bytes).map_err(|cause| unreadable(file, &cause))
-    })
-}
-
 fn session(
     files: &[Handle],
     read: Reader,
@@ -192,34 +154,6 @@ fn session(
         found => found,
     })?;
     Ok(Session::new(found.concat())?)
-}
-
-/// Passes each file's bytes to `consume`, and reports progress through them all.
-fn stream<T, E>(
-    files: &[Handle],
-    verb: &str,
-    send: &dyn Fn(Reply),
-    consume: &dyn Fn(&File, &mut Slices) -> Result<T, E>,
-) -> Result<Vec<T>, E> {
-    let size = |files: &[Handle]| files.iter().map(|file| file.0.size()).sum::<f64>();
-    let results = files.iter().enumerate().map(|(index, Handle(file))| {
-        let on_progress = |bytes| {
-            let done = Some((size(&files[..index]) + bytes) / size(files)).filter(|&done| done > 0.0);
-            send(Reply::Stage(Stage { done, ..Stage::new(format!("{verb} {}", file.name())) }));
-        };
-        consume(file, &mut Slices::new(file, &on_progress))
-    });
-    results.collect()
-}
-
-fn saved_report(files: &[Handle]) -> Result<Option<Snapshot>, Error> {
-    match files {
-        [Handle(file)] if share::is_report_json(&start(file, HEAD_BYTES)?) => {
-            let enough_to_refuse = file.size().min(share::LARGEST_JSON as f64 + 1.0);
-            share::from_json(&String::from_utf8_lossy(&start(file, enough_to_refuse)?)).map(Some)
-        }
-        _ => Ok(None),
-    }
 }
 
 fn take_saved_map(files: &mut Vec<Handle>) -> Result<Option<String>, Error> {
@@ -237,12 +171,4 @@ fn take_saved_map(files: &mut Vec<Handle>) -> Result<Option<String>, Error> {
     }
     *files = others;
     Ok(maps.pop())
-}
-
-fn start(file: &File, length: f64) -> Result<Vec<u8>, Error> {
-    slices::bytes(file, 0.0, length).map(|bytes| bytes.to_vec()).map_err(|cause| unreadable(file, &cause))
-}
-
-pub fn unreadable(file: &File, cause: &io::Error) -> Error {
-    Error::new(format!("“{}” could not be read: {cause}.", file.name()))
 }

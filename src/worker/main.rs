@@ -1,5 +1,7 @@
 //! The worker: it owns the rows and answers the page's requests.
 
+mod delivery;
+mod files;
 mod fingerprint;
 mod held;
 mod port;
@@ -7,6 +9,7 @@ mod protocol;
 mod rehearsal;
 mod service;
 mod slices;
+mod unwritten;
 mod wire;
 
 /// That code would add to the first download, so a saved map goes to the other worker.

@@ -1,11 +1,12 @@
 //! What the page asks of the worker, and what comes back. Rows are never among it.
 
 use plumbline::Error;
-use plumbline::export::share::{Sharing, Snapshot, Source};
+use plumbline::export::share::{Sharing, Source};
 pub use plumbline::page::{Loaded, Outline};
 pub use plumbline::view::Stage;
 use plumbline::view::{Facet, Panel, Tab, TableRow};
 use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsValue;
 use web_sys::File;
 
 /// Settings as they travel.
@@ -14,6 +15,10 @@ pub type Pairs = Vec<(String, String)>;
 /// A file passed by reference: its bytes are not copied.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Handle(#[serde(with = "serde_wasm_bindgen::preserve")] pub File);
+
+/// A message from one worker to another, which the page passes on unread.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Parcel(#[serde(with = "serde_wasm_bindgen::preserve")] pub JsValue);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Content {
@@ -45,6 +50,8 @@ pub enum Job {
     PackData,
     /// Asks a snapshot whether it was made from these files.
     Match(Vec<Handle>),
+    /// For the reports' worker, which needs nothing loaded for it.
+    Write(Parcel),
     /// Ends every analysis under way, at its next step.
     Stop,
 }
@@ -64,6 +71,7 @@ pub enum Reply {
     Stage(Stage),
     Refused(Error),
     NeedsHeavyReader,
+    NeedsReportReader,
     Loaded(Loaded),
     /// The settings give a report, and its panels follow.
     Outline(Outline),
@@ -74,8 +82,8 @@ pub enum Reply {
     Facet(Facet),
     /// With a remark if any cell is not as the user's file has it.
     File(Handle, Option<String>),
-    /// For the page to write as HTML under this file name, since it already holds the code that draws charts.
-    Unwritten(String, Box<Snapshot>),
+    /// The answer is that of `Job::Write` to this.
+    Unwritten(Parcel),
     Figures(Vec<FigureLine>),
     /// With sentences on what the link reveals.
     Packed(Source, Vec<String>),

@@ -1,28 +1,28 @@
 //! Answers the page's jobs, a step at a time, so that newer requests and Cancel are heard between steps.
 
 use std::cell::{Cell, OnceCell};
-use std::path::Path;
 use std::rc::Rc;
 
 use plumbline::Error;
 use plumbline::export::apply::Application;
-use plumbline::export::{self, Artifact, Made, share, share::Draft, share::Snapshot, share::Source};
+use plumbline::export::{self, Prepared, share::Draft, share::Snapshot};
 use plumbline::report::{self, Context, Figure};
 use plumbline::settings::Settings;
 use plumbline::table::Failure;
-use plumbline::view::{self, Block, Panel, Piece, Tab};
+use plumbline::view::{self, Piece, Tab};
 use strum::VariantArray;
 
+use super::delivery::deliver;
+use super::files::file;
 use super::fingerprint::fingerprint;
-use super::held::{self, Held, Reader, Rows};
-use super::protocol::{Content, FigureLine, Job, Outline, Pairs, Reply, Saving, Stage};
+use super::held::{Reader, Rows};
+use super::protocol::{Content, FigureLine, Job, Outline, Pairs, Parcel, Reply, Saving, Stage};
+use super::unwritten::Unwritten;
 use super::wire;
-
-const ROWS_PER_MESSAGE: usize = 300;
 
 pub struct Service {
     read: Reader,
-    held: OnceCell<Held>,
+    held: OnceCell<Rows>,
     /// Each counts the requests that end earlier jobs of its kind.
     shows: Cell<u32>,
     columns: Cell<u32>,
@@ -55,17 +55,8 @@ impl Turn<'_> {
         if self.counter.get() == self.number { Ok(()) } else { Err(Halt::Overtaken) }
     }
 
-    /// Sends the bulk of long tables ahead, and returns the rest.
     fn deliver(&self, pieces: &[Piece]) -> Reply {
-        let mut panels: Vec<Panel> = pieces.iter().map(Piece::on_screen).cloned().collect();
-        for block in panels.iter_mut().flat_map(|panel| &mut panel.blocks) {
-            let Block::Table(table) = block else { continue };
-            let bulk = table.rows.split_off(table.rows.len().min(ROWS_PER_MESSAGE));
-            for rows in bulk.chunks(ROWS_PER_MESSAGE) {
-                (self.send)(Reply::MoreRows(table.id.clone(), rows.to_vec()));
-            }
-        }
-        Reply::Panels(panels)
+        deliver(pieces.iter().map(Piece::on_screen).cloned().collect(), self.send)
     }
 }
 
@@ -101,56 +92,48 @@ impl Service {
         turn.pause().await?;
         let held = || self.held.get().ok_or_else(|| Error::new("No file is open."));
         let reply = match job {
-            Job::Stop => return Ok(()),
+            Job::Stop | Job::Match(_) | Job::Write(_) => return Ok(()),
             Job::Load(content) => {
                 let files = if let Content::Files(files) = &content { files.clone() } else { Vec::new() };
-                match Held::load(content, self.read, turn.send) {
-                    Ok(held) => Reply::Loaded(self.held.get_or_init(|| held).describe(fingerprint(&files)?)),
+                match Rows::load(content, self.read, turn.send) {
+                    Ok(None) => Reply::NeedsReportReader,
+                    Ok(Some(held)) => {
+                        Reply::Loaded(self.held.get_or_init(|| held).describe(fingerprint(&files)?))
+                    }
                     Err(Failure::NeedsHeavyReader) => Reply::NeedsHeavyReader,
                     Err(Failure::Refused(error)) => Reply::Refused(error),
                 }
             }
-            Job::Show(settings, tab) => match held()? {
-                Held::Rows(rows) => match rows.application(&settings, turn.send)? {
-                    Some(application) => show_applied(&application, turn),
-                    None => return show(&rows.context(&settings, turn.send)?, tab, turn).await,
-                },
-                Held::Snapshot(snapshot) => replay(snapshot, tab, turn),
+            Job::Show(settings, tab) => match held()?.application(&settings, turn.send)? {
+                Some(application) => show_applied(&application, turn),
+                None => return show(&held()?.context(&settings, turn.send)?, tab, turn).await,
             },
             Job::Columns(settings) => {
                 let settings = Settings::from_pairs(settings)?;
                 turn.deliver(
                     &held()?
-                        .rows()?
                         .with_session(&settings, turn.send, |session| view::columns(session, &settings))?,
                 )
             }
             Job::Facet(settings, column, query) => {
                 let settings = Settings::from_pairs(settings)?;
-                let table = held()?
-                    .rows()?
-                    .with_session(&settings, turn.send, |session| session.table(&settings))??;
+                let table =
+                    held()?.with_session(&settings, turn.send, |session| session.table(&settings))??;
                 Reply::Facet(view::facet(&table, &settings, &column, &query))
             }
             Job::Save(settings, saving) => save(held()?, &settings, saving, turn).await?,
             Job::Figures(settings) => {
-                let figures = report::figures(&held()?.rows()?.context(&settings, turn.send)?);
+                let figures = report::figures(&held()?.context(&settings, turn.send)?);
                 Reply::Figures(figures.into_iter().map(figure_line).collect())
             }
             Job::PackReport(settings, sharing) => {
-                let shared = snapshot(held()?, &settings, turn).await?.for_link(&sharing)?;
-                Reply::Packed(Source::report(&shared)?, share::reveals(&shared, held()?.rows().is_err()))
+                let snapshot = snapshot(held()?, &settings, turn).await?;
+                hand_on(&Unwritten::Link(snapshot, sharing))
             }
             Job::PackData => Reply::Packed(
-                held()?.rows()?.pack()?,
+                held()?.pack()?,
                 vec!["Every row and column of the file, to anyone who has the link.".into()],
             ),
-            Job::Match(files) => match held()? {
-                Held::Snapshot(snapshot) if snapshot.is_of(&held::stamps(&files, turn.send)?) => {
-                    Reply::Matched(snapshot.settings.clone())
-                }
-                _ => return Ok(()),
-            },
         };
         (turn.send)(reply);
         Ok(())
@@ -173,17 +156,6 @@ async fn show(cx: &Context, tab: Tab, turn: &Turn<'_>) -> Result<(), Halt> {
     Ok(())
 }
 
-/// Sends the outline of a snapshot's tab, and returns its panels.
-fn replay(snapshot: &Snapshot, tab: Tab, turn: &Turn) -> Reply {
-    let open = snapshot.tabs.iter().find(|view| view.tab == tab).or(snapshot.tabs.first());
-    (turn.send)(Reply::Outline(Outline {
-        summary: snapshot.summary.clone(),
-        tabs: snapshot.tabs.iter().map(|view| (view.tab, view.locked.clone())).collect(),
-        tab: open.map_or(tab, |view| view.tab),
-    }));
-    turn.deliver(&open.iter().flat_map(|view| &view.panels).cloned().map(Piece::from).collect::<Vec<_>>())
-}
-
 fn show_applied(application: &Application, turn: &Turn) -> Reply {
     let (summary, tab) = (application.summary(), Tab::Recalibrate);
     let panel = application.panel(&summary);
@@ -191,50 +163,41 @@ fn show_applied(application: &Application, turn: &Turn) -> Reply {
     turn.deliver(&[panel.into()])
 }
 
-async fn save(held: &Held, settings: &Pairs, saving: Saving, turn: &Turn<'_>) -> Result<Reply, Halt> {
-    if let Saving::Export(name) | Saving::Workbook(name) = &saving {
-        return Ok(download(held.rows()?, settings, (name, matches!(saving, Saving::Workbook(_))), turn)?);
-    }
-    let snapshot = snapshot(held, settings, turn).await?;
-    let stem = snapshot.files.first().and_then(|file| Path::new(&file.name).file_prefix()?.to_str());
-    let name = |extension: &str| format!("{}-report.{extension}", stem.unwrap_or("plumbline"));
+fn hand_on(unwritten: &Unwritten) -> Reply {
+    Reply::Unwritten(Parcel(wire::encode(unwritten)))
+}
+
+async fn save(rows: &Rows, settings: &Pairs, saving: Saving, turn: &Turn<'_>) -> Result<Reply, Halt> {
     Ok(match saving {
-        Saving::Html => Reply::Unwritten(name("html"), Box::new(Snapshot::clone(&snapshot))),
-        _ => Reply::File(held::file(&name("json"), share::json(&snapshot).as_bytes()), None),
+        Saving::Export(name) => download(rows, settings, (&name, false), turn)?,
+        Saving::Workbook(name) => download(rows, settings, (&name, true), turn)?,
+        Saving::Html | Saving::Json => {
+            hand_on(&Unwritten::Report(snapshot(rows, settings, turn).await?, saving))
+        }
     })
 }
 
 fn download(
     rows: &Rows,
     settings: &Pairs,
-    (name, is_workbook): (&str, bool),
+    (name, as_workbook): (&str, bool),
     turn: &Turn,
 ) -> Result<Reply, Error> {
-    let write = |made: Made| {
-        let originals = || rows.originals(settings, turn.send);
-        if is_workbook {
-            return made
-                .workbook(&originals)
-                .map(|(name, bytes)| Reply::File(held::file(&name, &bytes), None));
-        }
-        let (Artifact { file_name, text }, remark) = made.text(&originals)?;
-        let text = if file_name.ends_with(".csv") { export::spreadsheet::for_excel(text) } else { text };
-        Ok(Reply::File(held::file(&file_name, text.as_bytes()), remark))
+    let originals = || rows.originals(settings, turn.send);
+    let Prepared { artifact, conversion, remark } = match rows.application(settings, turn.send)? {
+        Some(application) => application.rows().prepare(&originals, as_workbook)?,
+        None => export::make(&rows.context(settings, turn.send)?, name)?.prepare(&originals, as_workbook)?,
     };
-    match rows.application(settings, turn.send)? {
-        Some(application) => write(application.rows()),
-        None => write(export::make(&rows.context(settings, turn.send)?, name)?),
-    }
+    let (name, text) = (artifact.file_name, artifact.text);
+    let text = if name.ends_with(".csv") { export::spreadsheet::for_excel(text) } else { text };
+    let file = file(&name, text.as_bytes());
+    Ok(match conversion {
+        Some(conversion) => hand_on(&Unwritten::Export(file, conversion, remark)),
+        None => Reply::File(file, remark),
+    })
 }
 
-async fn snapshot(held: &Held, settings: &Pairs, turn: &Turn<'_>) -> Result<Rc<Snapshot>, Halt> {
-    match held {
-        Held::Snapshot(snapshot) => Ok(Rc::clone(snapshot)),
-        Held::Rows(rows) => take_snapshot(rows, settings, turn).await,
-    }
-}
-
-async fn take_snapshot(rows: &Rows, settings: &Pairs, turn: &Turn<'_>) -> Result<Rc<Snapshot>, Halt> {
+async fn snapshot(rows: &Rows, settings: &Pairs, turn: &Turn<'_>) -> Result<Rc<Snapshot>, Halt> {
     if let Some((_, snapshot)) = rows.taken.borrow().as_ref().filter(|(then, _)| then == settings) {
         return Ok(Rc::clone(snapshot));
     }

@@ -106,6 +106,22 @@ fn a_damaged_map_is_refused() {
 }
 
 #[test]
+fn a_class_that_a_list_of_logarithms_lacks_has_no_chance() {
+    let line = |row: u32| {
+        let (first, other) = (0.3 + f64::from(row % 5) / 10.0, ["b", "c"][row as usize % 2]);
+        let label = if row % 7 < 4 { "a" } else { other };
+        format!(r#""{{""a"": {}, ""{other}"": {}}}",{label}"#, first.ln(), (1.0 - first).ln())
+    };
+    let csv = format!("scores,y\n{}", (0..400).map(line).join("\n"));
+    let given = [("probability", "scores*"), ("outcome", "y"), ("scale", "log"), ("recalibrate", "none")];
+    let cx = context(&csv, &given);
+    let [map, rows] = ["map-json", "recalibrated-rows"].map(|name| download(&cx, name).unwrap().text);
+    for found in [results(&rows), on(&map, &csv, &[]).unwrap()] {
+        [0.3, 0.7, 0.0, 0.4, 0.0, 0.6].iter().zip(found).for_each(|(&p, found)| assert_near(found, p, 1e-12));
+    }
+}
+
+#[test]
 fn a_fix_for_numbers_gives_the_downloaded_rows() {
     let line = |row: u32| format!("{},{},4,{},{}", row % 13, row % 11, row % 11, row % 11 + 3);
     let csv = format!("y,mean,variance,q0.1,q0.9\n{}", (0..400).map(line).join("\n"));
@@ -113,6 +129,14 @@ fn a_fix_for_numbers_gives_the_downloaded_rows() {
     let [map, rows] = ["adjustment", "adjusted-rows"].map(|name| download(&cx, name).unwrap().text);
     assert!(is_saved_map(map.as_bytes()) && results(&rows).len() == 400 * 6);
     assert_eq!(on(&map, &csv, &[]).unwrap(), results(&rows));
+    let points = format!(
+        "y,mean\n{}",
+        (0..400).map(|row| format!("{},{}", row % 11 * 2 + row % 3, row % 11)).join("\n")
+    );
+    let cx = context(&points, &[("outcome", "y"), ("mean", "mean"), ("recalibrate", "line")]);
+    let [map, rows] = ["adjustment", "adjusted-rows"].map(|name| download(&cx, name).unwrap().text);
+    assert_eq!(on(&map, &points, &[]).unwrap(), results(&rows));
+    assert_near(on(&map, "mean\n100\n", &[]).unwrap()[0], 201.0, 3.0);
     let other = download(&sample("credit", &[]), "conformal-thresholds").unwrap().text;
     assert!(on(&other, &csv, &[]).unwrap_err().to_string().contains("not a saved map"));
 }

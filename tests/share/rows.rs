@@ -113,7 +113,8 @@ fn a_download_says_how_many_cells_it_guarded() {
 fn a_workbook_needs_no_guard() {
     let (files, folder) = ([("a.csv", FORMULAS)], tempfile::tempdir().unwrap());
     let cx = session(&files).unwrap().context(&settings(&FIX)).unwrap();
-    let (name, bytes) = make(&cx, "recalibrated-rows").unwrap().workbook(&originals(&files)).unwrap();
+    let prepared = make(&cx, "recalibrated-rows").unwrap().prepare(&originals(&files), true).unwrap();
+    let (name, bytes) = (prepared.artifact.file_name.clone(), prepared.bytes().unwrap());
     std::fs::write(folder.path().join(&name), bytes).unwrap();
     let read = "import json, openpyxl, sys; from openpyxl.utils.escape import unescape\n\
                 rows = list(openpyxl.load_workbook(sys.argv[1]).active)\n\

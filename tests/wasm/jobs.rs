@@ -10,13 +10,13 @@ use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 use crate::protocol::{Content, Handle, Job, Pairs, Reply, Saving};
-use crate::{held, service::Service, slices::Slices, wire};
+use crate::{files, report_service::ReportService, service::Service, slices::Slices, wire};
 
 /// By hand: ECE is (|0.2 − 0.25| + |0.9 − 0.75|) / 2 = 0.1.
 const CSV: &str = "probability,outcome\n0.2,0\n0.2,0\n0.2,0\n0.2,1\n0.9,1\n0.9,1\n0.9,1\n0.9,0\n";
 
 fn csv(text: &str) -> Handle {
-    held::file("scores.csv", text.as_bytes())
+    files::file("scores.csv", text.as_bytes())
 }
 
 fn pairs(key: &str, value: &str) -> Pairs {
@@ -35,6 +35,18 @@ async fn ask(service: &Service, job: Job) -> Vec<Reply> {
 
 async fn last(service: &Service, job: Job) -> Reply {
     ask(service, job).await.pop().expect("a reply")
+}
+
+fn ask_reports(service: &ReportService, job: &Job) -> Vec<Reply> {
+    let replies = RefCell::new(Vec::new());
+    service.answer(over_the_wire(job), &|reply| replies.borrow_mut().push(over_the_wire(&reply)));
+    replies.into_inner()
+}
+
+/// A job that one worker begins and the other ends.
+async fn written(job: Job) -> Reply {
+    let Reply::Unwritten(parcel) = last(&*loaded().await, job).await else { panic!() };
+    ask_reports(&ReportService::default(), &Job::Write(parcel)).remove(0)
 }
 
 async fn load(content: Content) -> (Rc<Service>, Reply) {
@@ -63,7 +75,7 @@ fn has_panels(replies: &[Reply]) -> bool {
 #[wasm_bindgen_test]
 fn a_file_of_several_slices_is_read_whole_and_in_order() {
     let bytes: Vec<u8> = (0..(17_u32 << 20)).map(|index| (index % 251) as u8).collect();
-    let (file, positions, mut read) = (held::file("big", &bytes), RefCell::new(Vec::new()), Vec::new());
+    let (file, positions, mut read) = (files::file("big", &bytes), RefCell::new(Vec::new()), Vec::new());
     Slices::new(&file.0, &|position| positions.borrow_mut().push(position)).read_to_end(&mut read).unwrap();
     assert!(read == bytes);
     assert_eq!(positions.into_inner(), [0.0, f64::from(16 << 20)]);
@@ -108,13 +120,13 @@ async fn stop_ends_an_analysis_and_keeps_the_rows() {
 
 #[wasm_bindgen_test]
 async fn parquet_is_left_to_the_heavy_reader() {
-    let (_, reply) = load(Content::Files(vec![held::file("a.parquet", b"PAR1\x15\0\x15\0\0\0PAR1")])).await;
+    let (_, reply) = load(Content::Files(vec![files::file("a.parquet", b"PAR1\x15\0\x15\0\0\0PAR1")])).await;
     assert!(matches!(reply, Reply::NeedsHeavyReader));
 }
 
 #[wasm_bindgen_test]
 async fn a_file_is_read_again_in_the_encoding_that_its_note_offers() {
-    let file = held::file("a.csv", b"p,y,city\n0.2,0,K\xf6ln\n0.7,1,Bonn\n");
+    let file = files::file("a.csv", b"p,y,city\n0.2,0,K\xf6ln\n0.7,1,Bonn\n");
     let (service, _) = load(Content::Files(vec![file])).await;
     let offers = async |settings| {
         let replies = ask(&service, Job::Show(settings, Tab::Overview)).await;
@@ -131,33 +143,34 @@ async fn a_file_is_read_again_in_the_encoding_that_its_note_offers() {
 
 #[wasm_bindgen_test]
 async fn among_several_files_the_bad_one_is_named() {
-    let (_, reply) = load(Content::Files(vec![csv(CSV), held::file("empty.csv", b"")])).await;
+    let (_, reply) = load(Content::Files(vec![csv(CSV), files::file("empty.csv", b"")])).await;
     assert!(matches!(reply, Reply::Refused(error) if error.to_string().starts_with("empty.csv: ")));
 }
 
 #[wasm_bindgen_test]
 async fn a_linked_snapshot_recognises_its_file_and_no_other() {
-    let packed =
-        last(&*loaded().await, Job::PackReport(pairs("smallest-group", "1"), Sharing::default())).await;
+    let packed = written(Job::PackReport(pairs("smallest-group", "1"), Sharing::default())).await;
     let Reply::Packed(Source::Report(packed), _) = packed else { panic!() };
-    let (snapshot, _) = load(Content::Report(packed)).await;
-    let same = last(&snapshot, Job::Match(vec![csv(CSV)])).await;
-    assert!(matches!(same, Reply::Matched(settings) if settings == pairs("smallest-group", "1")));
-    let other = last(&snapshot, Job::Match(vec![csv(&CSV.replace("0.9", "0.8"))])).await;
-    assert!(!matches!(other, Reply::Matched(_)));
+    let snapshot = ReportService::default();
+    ask_reports(&snapshot, &Job::Load(Content::Report(packed)));
+    let matched = |text: &str| ask_reports(&snapshot, &Job::Match(vec![csv(text)])).pop();
+    assert!(
+        matches!(matched(CSV), Some(Reply::Matched(settings)) if settings == pairs("smallest-group", "1"))
+    );
+    assert!(!matches!(matched(&CSV.replace("0.9", "0.8")), Some(Reply::Matched(_))));
 }
 
 #[wasm_bindgen_test]
 async fn a_saved_report_opens_again_as_a_snapshot() {
-    let Reply::File(file, _) =
-        last(&*loaded().await, Job::Save(pairs("smallest-group", "1"), Saving::Json)).await
-    else {
+    let Reply::File(file, _) = written(Job::Save(pairs("smallest-group", "1"), Saving::Json)).await else {
         panic!()
     };
     assert_eq!(file.0.name(), "scores-report.json");
-    let (snapshot, reply) = load(Content::Files(vec![file])).await;
-    assert!(matches!(reply, Reply::Loaded(loaded) if loaded.snapshot_minimum == Some(0)));
-    assert!(has_panels(&ask(&snapshot, Job::Show(Vec::new(), Tab::Overview)).await));
+    let (content, snapshot) = (Content::Files(vec![file]), ReportService::default());
+    assert!(matches!(load(content.clone()).await.1, Reply::NeedsReportReader));
+    let replies = ask_reports(&snapshot, &Job::Load(content));
+    assert!(matches!(&replies[..], [Reply::Loaded(loaded)] if loaded.snapshot_minimum == Some(0)));
+    assert!(has_panels(&ask_reports(&snapshot, &Job::Show(Vec::new(), Tab::Overview))));
 }
 
 #[wasm_bindgen_test]

@@ -1,6 +1,10 @@
 //! The worker's own code, run in a real browser worker.
 #![cfg(all(target_arch = "wasm32", feature = "web"))]
 
+#[path = "../../src/worker/delivery.rs"]
+mod delivery;
+#[path = "../../src/worker/files.rs"]
+mod files;
 #[path = "../../src/worker/fingerprint.rs"]
 mod fingerprint;
 #[path = "../../src/worker/held.rs"]
@@ -11,10 +15,14 @@ mod order;
 mod protocol;
 #[path = "../../src/worker/rehearsal.rs"]
 mod rehearsal;
+#[path = "../../src/worker/report_service.rs"]
+mod report_service;
 #[path = "../../src/worker/service.rs"]
 mod service;
 #[path = "../../src/worker/slices.rs"]
 mod slices;
+#[path = "../../src/worker/unwritten.rs"]
+mod unwritten;
 #[path = "../../src/worker/wire.rs"]
 mod wire;
 

@@ -10,14 +10,14 @@ use std::task::{Poll, Waker};
 
 use leptos::prelude::*;
 use plumbline::Error;
-use plumbline::export::share::{self, Address};
+use plumbline::export::share::Address;
 use plumbline::page::{Command, Data, Event, Outline, Page, Target, View};
 use plumbline::settings::Settings;
 use plumbline::view::Tab;
 
 use crate::dataset::Dataset;
 use crate::protocol::{Handle, Job, Reply, Saving};
-use crate::ui::{Made, Panels, browser};
+use crate::ui::{Made, Panels};
 use effects::Slot;
 pub use hosts::{DraftHost, ReportHost};
 
@@ -129,12 +129,6 @@ impl App {
         let study = self.shown.get_untracked()?;
         match self.run_errand(&study, Job::Save(study.settings.pairs(), saving)).await {
             Ok(Some(Reply::File(Handle(file), remark))) => return Some(Made { file, remark }),
-            Ok(Some(Reply::Unwritten(name, snapshot))) => {
-                return Some(Made {
-                    file: browser::file(&name, &share::html(&snapshot).into()),
-                    remark: None,
-                });
-            }
             Ok(_) => {}
             Err(error) => self.complain("The download could not be made", error),
         }

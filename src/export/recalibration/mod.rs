@@ -17,7 +17,7 @@ use crate::Error;
 use crate::chart::Format;
 use crate::report::Context;
 use crate::report::recalibration::{Fitted, fitted, selected};
-use crate::settings::export::DIALECT;
+use crate::settings::export::Dialect;
 
 pub(super) const EXPORTS: &[Export] = &[
     Export {
@@ -30,21 +30,19 @@ pub(super) const EXPORTS: &[Export] = &[
         name: "map-json",
         file_name: "recalibration.json",
         help: "The fitted recalibration map as JSON",
-        make: Make::Text(|cx| saved(cx).map(|(saved, _)| format!("{:#}\n", saved.to_json()))),
+        make: Make::Text(saved),
     },
     Export {
         name: "map-python",
         file_name: "recalibrate.py",
         help: "The fitted recalibration map as a Python function with no dependencies",
-        make: Make::Text(|cx| saved(cx).map(|(saved, reads)| python::module(&saved, &reads))),
+        make: Make::Python,
     },
     Export {
         name: "map-sql",
         file_name: "recalibrate.sql",
         help: "The fitted recalibration map in SQL",
-        make: Make::Text(|cx| {
-            saved(cx).and_then(|(saved, reads)| sql::text(&saved, &reads, cx.get(&DIALECT)))
-        }),
+        make: Make::Sql,
     },
 ];
 
@@ -57,10 +55,20 @@ fn fix(cx: &Context) -> Result<Fitted, Error> {
         .map_err(|reason| Error::new(format!("“{}” cannot be fitted: {reason}.", method.as_ref())))
 }
 
-fn saved(cx: &Context) -> Result<(Saved, Reads), Error> {
+/// The map as JSON.
+pub(super) fn saved(cx: &Context) -> Result<String, Error> {
     let saved = Saved::of(&cx.predictions, &fix(cx)?);
+    saved.reads.as_ref().map_err(Error::clone)?;
+    Ok(format!("{:#}\n", saved.to_json()))
+}
+
+/// The result of [`saved`] as SQL in this dialect, or else as Python.
+pub(super) fn code(json: &str, dialect: Option<Dialect>) -> Result<String, Error> {
+    let saved = serde_json::from_str(json).ok().and_then(|json| Saved::from_json(&json));
+    let saved =
+        saved.ok_or_else(|| Error::new("This map cannot be written as code. Download the rows instead."))?;
     let reads = saved.reads.clone()?;
-    Ok((saved, reads))
+    dialect.map_or_else(|| Ok(python::module(&saved, &reads)), |dialect| sql::text(&saved, &reads, dialect))
 }
 
 /// As part of another export. Its `reads` is null where the file's columns cannot be described.

@@ -23,7 +23,8 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     screen.allow_gaps(members.iter_mut().map(Vec::as_mut_slice));
     let is_top_only = screen.roles.settings.get(&KIND) == Some(PredictionKind::TopLabel);
     if let [only] = &mut members[..] {
-        fill_unlisted(screen, only, if are_logits { f64::NEG_INFINITY } else { 0.0 }, is_top_only);
+        let are_logarithms = are_logits || screen.roles.settings.get(&SCALE) == Some(Scale::Log);
+        fill_unlisted(screen, only, if are_logarithms { f64::NEG_INFINITY } else { 0.0 }, is_top_only);
     }
     for member in &mut members {
         if are_logits {
