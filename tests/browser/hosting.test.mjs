@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { panels, predictions, share } from "./sharing-support.mjs";
+import { fragmentOf, panels, predictions, share } from "./sharing-support.mjs";
 import { complete, openTab, pick, serve, site, useSite } from "./support.mjs";
 
 const rig = useSite({ base: "/teaching/plumbline/" });
@@ -34,6 +34,21 @@ test("once loaded, the page analyses one file after another with the network off
     assert.match(JSON.stringify(await panels(page)), new RegExp(group));
   }
   assert.match(await share(page), /#report=/);
+  await openTab(page, "Recalibrate");
+  await page.getByLabel("Fix", { exact: true }).selectOption("platt");
+  await page.getByRole("button", { name: "Python", exact: true }).click();
+  await page.getByText("def recalibrate(").waitFor();
+});
+
+test("the reader of a snapshot downloads no analysis", async (t) => {
+  const live = await rig.open(t, "#sample=digits");
+  await complete(live);
+  const link = await share(live);
+  await live.close();
+  const before = rig.server.requests.length;
+  await complete(await rig.open(t, fragmentOf(link)));
+  const programs = rig.server.requests.slice(before).filter((asked) => asked.endsWith(".wasm"));
+  assert.deepEqual(programs.map((asked) => path.basename(asked)), ["app_bg.wasm", "worker-reports_bg.wasm"]);
 });
 
 test("a redeploy over a warm cache mixes no old file in", async (t) => {

@@ -113,7 +113,7 @@ fn a_class_that_a_list_of_logarithms_lacks_has_no_chance() {
         format!(r#""{{""a"": {}, ""{other}"": {}}}",{label}"#, first.ln(), (1.0 - first).ln())
     };
     let csv = format!("scores,y\n{}", (0..400).map(line).join("\n"));
-    let given = [("probability", "scores*"), ("outcome", "y"), ("scale", "log"), ("recalibrate", "none")];
+    let given = [("probability", "scores.*"), ("outcome", "y"), ("scale", "log"), ("recalibrate", "none")];
     let cx = context(&csv, &given);
     let [map, rows] = ["map-json", "recalibrated-rows"].map(|name| download(&cx, name).unwrap().text);
     for found in [results(&rows), on(&map, &csv, &[]).unwrap()] {

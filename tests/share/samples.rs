@@ -127,6 +127,15 @@ fn a_shared_report_counts_skipped_rows_and_names_its_filter_but_quotes_no_cell()
 }
 
 #[test]
+fn a_warning_on_how_the_file_was_read_reaches_the_reader() {
+    let line =
+        |row: u32| format!("{},{},{}", row % 13, f64::from(row % 13) + f64::from(row % 5) / 3.0, row % 3);
+    let cx = common::context(&format!("y_true,y_pred,log_sd\n{}", (0..200).map(line).join("\n")), &[]);
+    let link = snapshot(&cx.shared().unwrap()).for_link(&Sharing::default()).unwrap();
+    assert!(html(&link).contains("“log_sd” is a logarithm"), "{:?}", link.summary);
+}
+
+#[test]
 fn numbers_keep_only_the_digits_shown() {
     let tile = |value| Panel::new("overview", "").tiles([Tile::new("ECE", value, Format::Score)]);
     let link = snapshot_of(tile(Value::Estimate(0.018_449, 0.000_421_7, 1.0))).for_link(&Sharing::default());
