@@ -54,3 +54,16 @@ fn a_likely_column_is_offered_and_one_with_too_many_values_is_refused() {
     assert_eq!(locked.actions[0].settings, [("period".to_owned(), "year".to_owned())]);
     assert!(refusal(&csv, &with(&PLAIN, &[("period", "day")])).to_string().contains("at most 60 periods"));
 }
+
+#[test]
+fn a_small_period_is_shared_with_its_neighbour_in_time() {
+    let month = |row: usize| {
+        ["Jan", "Feb", "Mar", "Apr", "May", ""][[100, 103, 200, 205, 210].partition_point(|&end| end <= row)]
+    };
+    let csv = simulated("p,y,month", 300, 1, |row, _| format!("0.4,{},{}", row % 2, month(row as usize)));
+    let shared = context(&csv, &with(&PLAIN, &[("period", "month")])).shared().unwrap();
+    let periods = plumbline::report::compare::periods(&shared);
+    let sizes: Vec<_> =
+        periods.iter().map(|own| (own.name.as_str(), own.cx.predictions.rows_used())).collect();
+    assert_eq!(sizes, [("Jan", 100), ("Mar (with others)", 100), ("(other)", 10)]);
+}

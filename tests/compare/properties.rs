@@ -6,10 +6,10 @@ use plumbline::export::share::Snapshot;
 use plumbline::report::{self, Context};
 use plumbline::stats::sigmoid;
 use plumbline::view::samples::SAMPLES;
-use plumbline::view::{Block, Tab};
+use plumbline::view::{self, Block, Tab};
 use strum::VariantArray;
 
-use crate::common::{context, sample, session, settings, value};
+use crate::common::{context, panels, sample, session, settings, value};
 use crate::files::{COLUMNS, KINDS, champion_and_challenger, event, normal, simulated, with};
 
 #[track_caller]
@@ -172,4 +172,15 @@ fn a_small_group_of_missing_values_cannot_be_worked_out_from_a_link() {
         [("probability", "p"), ("outcome", "y"), ("group", "sex"), ("group", "region"), ("intersect", "1")];
     let shown = ["region north (with others)", "region south", "sex = m", "sex f (with others)"];
     assert_eq!(groups_shared(&context(&csv, &given)), shown);
+}
+
+#[test]
+fn a_panel_computed_alone_is_the_one_in_its_tab() {
+    let csv = champion_and_challenger(800, 2.0, true);
+    let cx = context(&csv, &COLUMNS);
+    for &tab in Tab::VARIANTS {
+        for whole in panels(&cx, tab) {
+            assert_eq!(view::panel(&context(&csv, &COLUMNS), tab, &whole.id).unwrap().on_screen(), &whole);
+        }
+    }
 }

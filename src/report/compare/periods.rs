@@ -30,7 +30,7 @@ pub(super) fn grouping(cx: &Context) -> Result<Option<Arc<Grouping>>, Error> {
         let cut = cx.get(&CUT).into_iter().rfind(|(name, _)| cx.predictions.column_name(name) == Ok(column));
         let grouping = cx.predictions.grouping(column, Some(cut.map(|(_, cuts)| cuts).unwrap_or_default()))?;
         match grouping.names.len() {
-            ..=MOST_PERIODS => Ok(Some(cx.pooled_in_order(&Arc::new(grouping)))),
+            ..=MOST_PERIODS => Ok(Some(cx.pooled_in_order(&Arc::new(earliest_first(grouping))))),
             many => Err(Error::new(format!(
                 "“{column}” has {many} values, and at most {MOST_PERIODS} periods are compared. Choose a coarser \
                  column, or make it the “time” and use the Monitor tab."
@@ -39,6 +39,23 @@ pub(super) fn grouping(cx: &Context) -> Result<Option<Arc<Grouping>>, Error> {
     });
     let without = Choice::new("Compare no periods", [(PERIOD.name, "")]);
     Result::clone(&found).map_err(|error: Error| error.with_choices([without]))
+}
+
+/// With its codes in order of time, so that a small period is pooled with the next. Rows with none come first.
+fn earliest_first(column: Grouping) -> Grouping {
+    let names: Vec<&str> =
+        column.names.iter().map(String::as_str).filter(|name| *name != MISSING_GROUP).collect();
+    // Ranges are in order already, though their names may hold years.
+    let dated = if column.cuts.is_some() { (0..names.len()).collect() } else { in_time_order(&names) };
+    let order: Vec<usize> = (names.len()..column.names.len()).chain(dated).collect();
+    let mut places = vec![0; order.len()];
+    order.iter().zip(0..).for_each(|(&code, place)| places[code] = place);
+    Grouping {
+        names: order.iter().map(|&code| column.names[code].clone()).collect(),
+        codes: column.codes.iter().map(|&code| places[usize::from(code)]).collect(),
+        cuts: None,
+        ..column
+    }
 }
 
 /// A column whose name says that it holds periods, and that has a few.
@@ -69,11 +86,7 @@ pub fn periods(cx: &Context) -> Vec<Period> {
         };
         Some(Period { name: name.clone(), cx: cx.about(Subject::Period(code), &on_its_rows).ok()? })
     };
-    let names: Vec<&str> =
-        column.names.iter().map(String::as_str).filter(|name| *name != MISSING_GROUP).collect();
-    // Ranges are in order already, though their names may hold years.
-    let order = if column.cuts.is_some() { (0..names.len()).collect() } else { in_time_order(&names) };
-    order.into_iter().filter_map(|code| period((code, &column.names[code]))).collect()
+    column.names.iter().enumerate().filter(|(_, name)| *name != MISSING_GROUP).filter_map(period).collect()
 }
 
 /// From one period to the next. Their cases differ, so nothing is paired.

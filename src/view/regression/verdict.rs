@@ -86,6 +86,9 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
     };
     let overall = overall(cx, model);
     let worst = match (overall.flaw, &overall.line) {
+        (Some(Flaw::Part(_, claim)), _) if cx.is_too_few(claim.rate().size.round() as u64) => {
+            Some("The fault is largest in a range of predictions with too few rows to share.".into())
+        }
         (Some(Flaw::Part(part, claim)), _) => Some(format!(
             "The fault is largest for the {} predictions. {} Over all rows, it averages out.",
             ["lowest", "low to middle", "middle to high", "highest"][part],
