@@ -25,7 +25,7 @@ use crate::Error;
 pub use cell::date::{MONTHS, iso_period};
 pub use cell::{MISSING_WORDS, PLACEHOLDERS, is_value};
 use column::Builder;
-pub use column::{Column, Element, Kind, Labels, Numbers};
+pub use column::{Column, Element, Kind, Labels, Numbers, names_versions};
 #[cfg(feature = "formats")]
 pub use formats::read_any;
 pub use found::Found;
