@@ -309,6 +309,21 @@ fn no_prediction_of_a_small_file_can_be_read_from_its_report() {
 }
 
 #[test]
+fn a_wild_row_is_told_of_but_not_measured() {
+    let line = |row: u32| format!("{},{}", row % 17, if row == 5 { 900 } else { row % 17 + row % 3 });
+    let csv = format!("mean,y\n{}", (0..200).map(line).join("\n"));
+    let cx = context(&csv, &[("mean", "mean"), ("outcome", "y")]);
+    let [whole, shared] =
+        [cx.clone(), cx.shared().unwrap()].map(|cx| json(&Snapshot::take(&cx, Vec::new(), Tab::VARIANTS)));
+    let share = "% of the squared error";
+    assert!(
+        whole.contains(share)
+            && !shared.contains(share)
+            && shared.contains("One row makes most of the squared")
+    );
+}
+
+#[test]
 fn a_file_too_small_says_so() {
     let refusal = groups(&[("a", 19)], &[]).shared().err().unwrap();
     assert!(refusal.to_string().contains("too few rows to share") && refusal.choices().len() == 1);

@@ -67,7 +67,7 @@ pub(super) fn widths_vary(bounds: &Bounds, rows: Rows) -> bool {
 /// Whether the mean error changes along the prediction, by a chi-squared test over its tenths. The effect is the root
 /// mean square of their means less its noise, as a share of `scale`.
 pub(super) fn curve(cx: &Context, model: &Numeric, found: &Assessment, scale: f64) -> Option<Check> {
-    let (profiles, rmse) = (profiles(cx, model), found.rmse.as_ref().ok()?.value);
+    let (profiles, rmse) = (profiles(&cx.unpooled(), model), found.rmse.as_ref().ok()?.value);
     let all = profiles.residuals.iter().map(|part| part.rows as f64).sum::<f64>();
     let (mut statistic, mut squares) = (0.0, 0.0);
     for part in &profiles.residuals {

@@ -97,7 +97,7 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
     let overall = overall(cx, model);
     let worst = match (overall.flaw, &overall.line) {
         (Some(Flaw::Part(_, claim)), _) if cx.is_too_few(claim.rate().size.round() as u64) => {
-            Some("The fault is largest in a range of predictions with too few rows to share.".into())
+            Some("The fault is largest in a part of the rows that is too small to share.".into())
         }
         (Some(Flaw::Part(part, claim)), _) => Some(format!(
             "The fault is largest for the {}. {} All the rows together do not show it.",
@@ -143,7 +143,7 @@ pub(super) fn tested(cx: &Context, model: &Numeric) -> String {
     if let Some(share) = overall.wildest {
         return format!(
             "One row makes {} of the squared error. Look for a mistyped outcome or prediction.",
-            percent(share)
+            if cx.is_pooled() { "most".into() } else { percent(share) }
         );
     }
     if overall.grade == Grade::TooFew {
