@@ -83,7 +83,9 @@ def by_likeness(bodies: list[bytes]) -> Iterator[int]:
         for run in runs[function]:
             if 1 < len(owners[run]) <= MOST_OWNERS:
                 shared.update(owners[run])
-        likeness = {other: old * DECAY for other, old in likeness.items() if old > NEGLIGIBLE and other != function}
+        likeness = {
+            other: old * DECAY for other, old in likeness.items() if old > NEGLIGIBLE and other != function
+        }
         for other in shared.keys() & left:
             likeness[other] = likeness.get(other, 0) + shared[other] / len(runs[other]) ** SIZE_POWER
 

@@ -49,7 +49,7 @@ impl Side {
         let is_flag = name.others(&["is in set split sample row rows data flag"]).len() == 1;
         let named = if name.is("insample") { Self::Training } else { Self::named(column) };
         match (truth(label), named) {
-            (Some(_), _) if !name.is("insample") && !(is_flag && name.has(FLAG_WORDS)) => Self::Neither,
+            (Some(_), _) if !(name.is("insample") || is_flag && name.has(FLAG_WORDS)) => Self::Neither,
             (Some(true), side) => side,
             (Some(false), Self::Test) => Self::Training,
             (Some(false), _) => Self::Test,

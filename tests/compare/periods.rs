@@ -60,7 +60,7 @@ fn a_small_period_is_shared_with_its_neighbour_in_time() {
     let month = |row: usize| {
         ["Jan", "Feb", "Mar", "Apr", "May", ""][[100, 103, 200, 205, 210].partition_point(|&end| end <= row)]
     };
-    let csv = simulated("p,y,month", 300, 1, |row, _| format!("0.4,{},{}", row % 2, month(row as usize)));
+    let csv = simulated("p,y,month", 300, 1, |row, _| format!("0.4,{},{}", row % 2, month(row)));
     let shared = context(&csv, &with(&PLAIN, &[("period", "month")])).shared().unwrap();
     let periods = plumbline::report::compare::periods(&shared);
     let sizes: Vec<_> =

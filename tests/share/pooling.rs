@@ -324,6 +324,22 @@ fn a_wild_row_is_told_of_but_not_measured() {
 }
 
 #[test]
+fn pooled_bins_still_allow_for_clusters() {
+    // Twelve teams, each with one outcome for all its rows. The top bin has three rows.
+    let line =
+        |row: u32| format!("{},{},{}", if row < 3 { 0.95 } else { 0.35 }, u8::from(row % 12 < 6), row % 12);
+    let csv = format!("p,y,team\n{}", (0..1200).map(line).join("\n"));
+    let cx =
+        context(&csv, &[("probability", "p"), ("outcome", "y"), ("cluster", "team"), ("grade-cuts", "0.5")]);
+    let shared = cx.shared().unwrap();
+    let [pool] = shared.shown_bins().unwrap().bins[..] else { panic!() };
+    assert!((5.0..=12.0).contains(&pool.effective_size()), "{}", pool.effective_size());
+    assert!(
+        views(&shared).iter().filter(|panel| panel.id == "grades").map(|own| warnings(own).count()).eq([0])
+    );
+}
+
+#[test]
 fn a_file_too_small_says_so() {
     let refusal = groups(&[("a", 19)], &[]).shared().err().unwrap();
     assert!(refusal.to_string().contains("too few rows to share") && refusal.choices().len() == 1);

@@ -1,7 +1,7 @@
 //! The table by rating grade that credit validators file.
 
 use super::{LEVEL, bin_all, forecasts};
-use crate::report::{Context, Section};
+use crate::report::{Context, Section, WITH_OTHERS};
 use crate::settings::calibration::{GRADE, GRADE_CUTS};
 use crate::stats::InOrder;
 use crate::stats::Maybe;
@@ -60,7 +60,29 @@ impl Section for Grades {
             let tests = GradeTests::new(&sums);
             GradeResult { name, sums, tests, is_understated: tests.binomial < level }
         });
-        Self { grades: grades.collect(), source }
+        let mut grades = Self { grades: grades.collect(), source };
+        if cx.is_pooled() {
+            grades.keep_findings(cx, &cx.unpooled().section());
+        }
+        grades
+    }
+}
+
+impl Grades {
+    /// Pooling neither loses a finding about enough rows, nor makes one where there was none.
+    fn keep_findings(&mut self, cx: &Context, exact: &Self) {
+        let found: Vec<&GradeResult> = exact.grades.iter().filter(|own| own.is_understated).collect();
+        for shown in &mut self.grades {
+            let holds = |own: &GradeResult| match self.source {
+                GradeSource::Column(_) => shown.name.trim_end_matches(WITH_OTHERS) == own.name,
+                GradeSource::Cuts | GradeSource::Tenths => {
+                    shown.sums.low <= own.sums.low && own.sums.high <= shown.sums.high
+                }
+            };
+            shown.is_understated = found
+                .iter()
+                .any(|own| if cx.is_too_few(own.sums.rows) { shown.is_understated } else { holds(own) });
+        }
     }
 }
 

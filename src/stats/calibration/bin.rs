@@ -69,6 +69,14 @@ impl Bin {
         }
     }
 
+    /// Both bins' rows together, where a cluster may span them. The sums cannot tell how closely its two parts move
+    /// together, so they are taken to move as one, which gives the widest intervals.
+    pub(super) fn pool(self, other: &Self) -> Self {
+        let most = |a: f64, b: f64| (a.sqrt() + b.sqrt()).powi(2);
+        let clustered = self.clustered.zip(other.clustered).map(|(a, b)| (most(a.0, b.0), most(a.1, b.1)));
+        Self { clustered, ..self.join(other) }
+    }
+
     pub fn predicted(&self) -> f64 {
         (self.expected / self.mass).min(1.0)
     }

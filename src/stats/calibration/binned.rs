@@ -89,7 +89,7 @@ impl Binned {
             _ => Bin {
                 low: runs[..at].last().map_or(0.0, |before| before[before.len() - 1].high),
                 high: runs.get(at + 1).map_or(1.0, |after| after[0].low),
-                ..run[1..].iter().fold(run[0], Bin::join)
+                ..run[1..].iter().fold(run[0], Bin::pool)
             },
         };
         Self { bins: runs.iter().enumerate().map(join).collect(), ..*self }
