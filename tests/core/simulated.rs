@@ -68,7 +68,9 @@ impl Case {
             "true-p" => if self.y { p } else { 1.0 - p }.to_string(),
             "true-prob" => classes[self.class].to_string(),
             "alternate" => side(self.row % 2 == 1),
-            "overfit" => if self.row % 2 == 0 { (p + f64::from(self.y)) / 2.0 } else { p }.to_string(),
+            "overfit" => {
+                if self.row.is_multiple_of(2) { (p + f64::from(self.y)) / 2.0 } else { p }.to_string()
+            }
             "max-p" => p.max(1.0 - p).to_string(),
             "scaled" => (p * number()).ceil().to_string(),
             "z" => self.z.to_string(),

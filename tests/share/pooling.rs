@@ -158,7 +158,7 @@ fn file(seed: u64) -> (String, Vec<(&'static str, &'static str)>) {
         format!("{scores},{region},{plan},{day}")
     };
     let (header, roles): (_, &[_]) = match seed % 4 {
-        0 if seed % 24 == 0 => ("p,q", &[("probability", "p"), ("rival", ""), ("period", "region")]),
+        0 if seed.is_multiple_of(24) => ("p,q", &[("probability", "p"), ("rival", ""), ("period", "region")]),
         0 if seed % 24 == 8 => ("p,q", &[("probability", "p"), ("rival", ""), ("period", "day")]),
         0 => ("p,q", &[("probability", "p"), ("rival", "q"), ("grade", "plan")]),
         1 => ("m_0,m_1", &[("member", "m_*"), ("recalibrate", "isotonic")]),
