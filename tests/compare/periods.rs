@@ -56,6 +56,19 @@ fn a_likely_column_is_offered_and_one_with_too_many_values_is_refused() {
 }
 
 #[test]
+fn a_small_period_is_shared_with_its_neighbour_in_time() {
+    let month = |row: usize| {
+        ["Jan", "Feb", "Mar", "Apr", "May", ""][[100, 103, 200, 205, 210].partition_point(|&end| end <= row)]
+    };
+    let csv = simulated("p,y,month", 300, 1, |row, _| format!("0.4,{},{}", row % 2, month(row)));
+    let shared = context(&csv, &with(&PLAIN, &[("period", "month")])).shared().unwrap();
+    let periods = plumbline::report::compare::periods(&shared);
+    let sizes: Vec<_> =
+        periods.iter().map(|own| (own.name.as_str(), own.cx.predictions.rows_used())).collect();
+    assert_eq!(sizes, [("Jan", 100), ("Mar (with others)", 100), ("(other)", 10)]);
+}
+
+#[test]
 fn version_one_ten_comes_after_one_nine_and_is_not_one_one() {
     let rows: String =
         (0..90).map(|row| format!("0.4,{},{}\n", row % 2, ["1.10", "1.1", "1.9"][row % 3])).collect();

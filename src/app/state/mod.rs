@@ -10,14 +10,14 @@ use std::task::{Poll, Waker};
 
 use leptos::prelude::*;
 use plumbline::Error;
-use plumbline::export::share::{self, Address};
+use plumbline::export::share::Address;
 use plumbline::page::{Command, Data, Event, Outline, Page, Target, View};
 use plumbline::settings::Settings;
 use plumbline::view::Tab;
 
 use crate::dataset::Dataset;
 use crate::protocol::{Handle, Job, Reply, Saving};
-use crate::ui::{Panels, browser};
+use crate::ui::{Made, Panels};
 use effects::Slot;
 pub use hosts::{DraftHost, ReportHost};
 
@@ -125,13 +125,10 @@ impl App {
     }
 
     /// Makes a file from the study on screen, or says why it cannot.
-    pub async fn make(self, saving: Saving) -> Option<web_sys::File> {
+    pub async fn make(self, saving: Saving) -> Option<Made> {
         let study = self.shown.get_untracked()?;
         match self.run_errand(&study, Job::Save(study.settings.pairs(), saving)).await {
-            Ok(Some(Reply::File(Handle(file)))) => return Some(file),
-            Ok(Some(Reply::Unwritten(name, snapshot))) => {
-                return Some(browser::file(&name, &share::html(&snapshot).into()));
-            }
+            Ok(Some(Reply::File(Handle(file), remark))) => return Some(Made { file, remark }),
             Ok(_) => {}
             Err(error) => self.complain("The download could not be made", error),
         }

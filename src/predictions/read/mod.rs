@@ -8,6 +8,7 @@ mod binary;
 mod class_labels;
 mod classes;
 mod extras;
+mod fates;
 mod layout;
 mod numeric;
 mod outcome;
@@ -21,6 +22,7 @@ mod training;
 use std::sync::Arc;
 
 pub use accounting::Accounting;
+pub use binary::LARGEST_LOGIT;
 pub(super) use extras::cluster_ids;
 pub(super) use layout::{case_count, case_ids, cases_of};
 pub(super) use scale::looks_like_probability;

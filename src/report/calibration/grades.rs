@@ -2,7 +2,7 @@
 
 use super::{LEVEL, bin_all, forecasts};
 use crate::report::subgroups::autocorrelation;
-use crate::report::{Context, Section};
+use crate::report::{Context, Section, WITH_OTHERS};
 use crate::settings::calibration::{GRADE, GRADE_CUTS};
 use crate::stats::InOrder;
 use crate::stats::Maybe;
@@ -41,7 +41,7 @@ pub fn grade_column(cx: &Context) -> Option<String> {
         name.split(|c: char| !c.is_alphanumeric()).any(|word| word == "grade" || word == "rating")
     };
     let has_few_values = |column: &String| {
-        cx.grouping(column).is_ok_and(|grouping| grouping.cuts.is_none() && grouping.names.len() <= 40)
+        cx.exact_grouping(column).is_ok_and(|grouping| grouping.cuts.is_none() && grouping.names.len() <= 40)
     };
     let spare = cx.predictions.spare_columns();
     let mut names = spare.iter().map(|column| column.name().to_owned()).filter(sounds_like_grades);
@@ -66,7 +66,29 @@ impl Section for Grades {
             let p_value = if has_clusters { tests.binomial.max(sums.gap_tails().1) } else { tests.binomial };
             GradeResult { name, sums, tests, is_understated: widened_p(p_value, widening) < level }
         });
-        Self { grades: grades.collect(), source }
+        let mut grades = Self { grades: grades.collect(), source };
+        if cx.is_pooled() {
+            grades.keep_findings(cx, &cx.unpooled().section());
+        }
+        grades
+    }
+}
+
+impl Grades {
+    /// Pooling neither loses a finding about enough rows, nor makes one where there was none.
+    fn keep_findings(&mut self, cx: &Context, exact: &Self) {
+        let found: Vec<&GradeResult> = exact.grades.iter().filter(|own| own.is_understated).collect();
+        for shown in &mut self.grades {
+            let holds = |own: &GradeResult| match self.source {
+                GradeSource::Column(_) => shown.name.trim_end_matches(WITH_OTHERS) == own.name,
+                GradeSource::Cuts | GradeSource::Tenths => {
+                    shown.sums.low <= own.sums.low && own.sums.high <= shown.sums.high
+                }
+            };
+            shown.is_understated = found
+                .iter()
+                .any(|own| if cx.is_too_few(own.sums.rows) { shown.is_understated } else { holds(own) });
+        }
     }
 }
 
@@ -75,11 +97,15 @@ fn sums(cx: &Context, source: &GradeSource) -> Maybe<Vec<(String, Bin)>> {
     let edges = Edges::at(cx.get(&GRADE_CUTS).unwrap_or_default());
     Ok(match source {
         GradeSource::Tenths => {
-            let bins = bin_all(cx, Bins { count: 10, binning: Binning::Mass })?.bins;
+            let tenths = bin_all(cx, Bins { count: 10, binning: Binning::Mass })?;
+            let is_understated = |bin: &Bin| GradeTests::new(bin).binomial < LEVEL / tenths.bins.len() as f64;
+            // A finding is worth more than keeping clear of the diagram's bins.
+            let has_finding = cx.is_pooled() && tenths.bins.iter().any(is_understated);
+            let bins = if has_finding { cx.shown(&tenths) } else { tenths.pooled(&mut cx.bin_cuts()) }.bins;
             (1..).map(|number: u32| number.to_string()).zip(bins).collect()
         }
         GradeSource::Cuts => {
-            let bins = Binned::new(forecasts, rows, &edges)?.bins;
+            let bins = cx.shown(&Binned::new(forecasts, rows, &edges)?).bins;
             bins.into_iter().map(|bin| ((edges.find(bin.high) + 1).to_string(), bin)).collect()
         }
         GradeSource::Column(column) => {

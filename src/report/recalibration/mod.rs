@@ -109,12 +109,13 @@ pub fn named_columns(cx: &Context) -> Vec<String> {
 
 /// The columns that group fixes may use.
 fn fix_columns(cx: &Context) -> Vec<Arc<Grouping>> {
-    let named: Vec<_> = named_columns(cx).iter().filter_map(|column| cx.grouping(column).ok()).collect();
+    let named: Vec<_> =
+        named_columns(cx).iter().filter_map(|column| cx.exact_grouping(column).ok()).collect();
     if !named.is_empty() {
         return named;
     }
     // A fix by a column that was filled in afterwards would look splendid, and could not be used.
-    cx.groups().into_iter().filter(|grouping| !is_in_question(cx, &grouping.column)).collect()
+    cx.exact_groups().into_iter().filter(|grouping| !is_in_question(cx, &grouping.column)).collect()
 }
 
 /// Refuses settings that do not fit these predictions.

@@ -101,6 +101,9 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
     };
     let overall = overall(cx, model);
     let worst = match (overall.flaw, &overall.line) {
+        (Some(Flaw::Part(_, claim)), _) if cx.is_too_few(claim.rate().size.round() as u64) => {
+            Some("The fault is largest in a part of the rows that is too small to share.".into())
+        }
         (Some(Flaw::Part(part, claim)), _) => Some(format!(
             "Among the {}, t{} All the rows together do not show it.",
             match part {
@@ -153,7 +156,7 @@ pub(super) fn tested(cx: &Context, model: &Numeric) -> String {
     if let Some(share) = overall.wildest {
         return format!(
             "One row makes {} of the squared error. Look for a mistyped outcome or prediction.",
-            percent(share)
+            if cx.is_pooled() { "most".into() } else { percent(share) }
         );
     }
     if overall.grade == Grade::TooFew {
