@@ -64,8 +64,8 @@ pub struct Overall {
     pub is_no_better: bool,
     /// A bell curve through the members fails, but their own range holds the outcomes as often as it should.
     pub are_draws: bool,
-    /// The share of the squared error that one row makes, if that is most of it.
-    pub wildest: Option<f64>,
+    /// The rows cannot tell, and one of them makes most of the squared error.
+    pub has_wild_row: bool,
 }
 
 pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
@@ -187,9 +187,9 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
         };
         let is_no_better = flaw != Some(Flaw::Bias)
             && rmse.map_or_else(is_constant, |rmse| rmse > 0.0 && base.map_or(true, |base| rmse >= base));
-        let wildest = rmse.filter(|_| grade == Grade::TooFew).and_then(|_| wildest(rows, &residual));
+        let has_wild_row = rmse.is_some() && grade == Grade::TooFew && has_wild_row(rows, &residual);
         let line = of_middle.map_or(line, Ok);
-        Overall { grade, flaw, clearance, mean_bound, is_biased, line, is_no_better, are_draws, wildest }
+        Overall { grade, flaw, clearance, mean_bound, is_biased, line, is_no_better, are_draws, has_wild_row }
     })
 }
 
@@ -206,10 +206,8 @@ fn typical_error(rows: Rows, error: &dyn Fn(usize) -> f64, rmse: f64) -> f64 {
     rmse.min(MOST_RMSE_PER_MAE * usual).max(f64::MIN_POSITIVE)
 }
 
-/// The share of the squared error that its largest row makes, if that is most of it.
-fn wildest(rows: Rows, error: &dyn Fn(usize) -> f64) -> Option<f64> {
+fn has_wild_row(rows: Rows, error: &dyn Fn(usize) -> f64) -> bool {
     let square = |case: usize| error(case).powi(2);
-    let worst = rows.iter().max_by(|a, b| square(a.at).total_cmp(&square(b.at)))?;
-    let share = worst.weight * square(worst.at) / (mean(rows, square).ok()? * rows.mass());
-    (share > 0.5 && rows.total() >= 100).then_some(share)
+    let largest = rows.iter().map(|row| row.weight * square(row.at)).fold(0.0, f64::max);
+    rows.total() >= 100 && mean(rows, square).is_ok_and(|usual| 2.0 * largest > usual * rows.mass())
 }

@@ -12,7 +12,7 @@ use super::layout::{Conditions, GroupIndex, Pooled};
 use crate::report::Context;
 use crate::report::conformal::fitted;
 use crate::report::regression::{centre, numeric};
-use crate::stats::calibration::{Binned, Forecasts, slope};
+use crate::stats::calibration::{Binned, Edges, Forecasts, slope};
 use crate::stats::{
     Estimate, Maybe, Ordered, Rows, Undefined, mean, mean_with_interval, part_of, quantile_cuts, rate,
 };
@@ -154,6 +154,20 @@ pub fn survey(cx: &Context) -> Arc<Maybe<Survey>> {
 fn layout(cx: &Context) -> Arc<GroupIndex> {
     let shown = cx.is_pooled().then(|| survey(cx).iter().map(|survey| Arc::clone(&survey.layout)).next());
     shown.flatten().unwrap_or_else(|| cx.section())
+}
+
+/// A group in the bins of everyone's diagram, where those are not the bins of its figures.
+pub fn rebinned_for_diagram(cx: &Context, group: &Group) -> Option<Binned> {
+    let drawn = (cx.diagram_bins() != cx.bins()).then(|| cx.diagram_binned())?;
+    let (_, inner) = (*drawn).as_ref().ok()?.bins.split_last()?;
+    let (rows, edges) =
+        (cx.predictions.rows(), Edges::at(inner.iter().map(|bin| bin.high).collect::<Vec<_>>()));
+    Binned::new(
+        cx.predictions.model.event()?.forecasts(),
+        rows.pick(&layout(cx).cases(rows, group.index)),
+        &edges,
+    )
+    .ok()
 }
 
 /// Rows with like predictions of a number.

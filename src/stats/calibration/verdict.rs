@@ -13,6 +13,7 @@ const SHARES: [f64; 3] = [0.5, 0.2, 0.3];
 /// The share of the level that a fault among the most extreme predictions gets besides, and their least share of rows.
 const SHARE_OF_TAILS: f64 = 0.01;
 const LEAST_TAIL: f64 = 0.01;
+const FEWEST_IN_TAIL: u64 = 30;
 
 /// Whether an error is over a limit by more than rounding: 0.34 − 0.29 is not over 0.05.
 pub fn exceeds(error: f64, limit: f64) -> bool {
@@ -130,7 +131,10 @@ impl Binned {
         let fails = |tail: &Bin| {
             let (effect, share) = (tail.gap().abs(), tail.mass / self.total.mass);
             let p_value = || 4.0 * self.bins.len() as f64 * widened_p(tail.gap_p() / 2.0, widening);
-            (LEAST_TAIL..0.5).contains(&share) && effect > tolerance && p_value() < level
+            (LEAST_TAIL..0.5).contains(&share)
+                && tail.rows >= FEWEST_IN_TAIL
+                && effect > tolerance
+                && p_value() < level
         };
         tails.filter(fails).max_by(|a, b| a.excess().abs().total_cmp(&b.excess().abs()))
     }

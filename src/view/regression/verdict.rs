@@ -62,9 +62,7 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
         (None, None) if model.interval.is_some() => {
             (Tone::Neutral, "Intervals with no stated level to judge them by".into())
         }
-        _ if overall.wildest.is_some() => {
-            (Tone::Neutral, "Cannot tell: one row makes most of the error".into())
-        }
+        _ if overall.has_wild_row => (Tone::Neutral, "Cannot tell: one row makes most of the error".into()),
         _ if overall.grade == Grade::TooFew => (Tone::Neutral, "Too few rows to tell".into()),
         _ if overall.is_no_better => (Tone::Neutral, "No clear fault, but no better than the mean".into()),
         (None, None) => (Tone::Good, "No clear bias overall".into()),
@@ -153,11 +151,8 @@ pub(super) fn tested(cx: &Context, model: &Numeric) -> String {
     if overall.are_draws {
         return "A bell curve through so few draws is too narrow. The rank histogram, in the Uncertainty tab, judges the members themselves.".into();
     }
-    if let Some(share) = overall.wildest {
-        return format!(
-            "One row makes {} of the squared error. Look for a mistyped outcome or prediction.",
-            if cx.is_pooled() { "most".into() } else { percent(share) }
-        );
+    if overall.has_wild_row {
+        return "Look for a mistyped outcome or prediction.".into();
     }
     if overall.grade == Grade::TooFew {
         return rows_would_do(overall.clearance.and_then(|own| own.rows_needed(cx.predictions.rows_used())));

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::phrases::{Vocabulary, tone, whom};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
-use crate::report::subgroups::{Detail, Group, Standing, Survey, error_profile};
+use crate::report::subgroups::{Detail, Group, Standing, Survey, error_profile, rebinned_for_diagram};
 use crate::stats::Ordered;
 use crate::view::calibration::reliability;
 use crate::view::words::counted;
@@ -46,7 +46,13 @@ pub(super) fn gaps(cx: &Context, survey: &Survey) -> Chart {
 pub(super) fn diagram(cx: &Context, group: &Group) -> Chart {
     let (id, title) = ("group-diagram", format!("For {}", whom(&group.conditions)));
     if let Detail::Events { binned, .. } = &group.assessment.detail {
-        return reliability(cx, id, &title, binned, Shape::Square);
+        return reliability(
+            cx,
+            id,
+            &title,
+            rebinned_for_diagram(cx, group).as_ref().unwrap_or(binned),
+            Shape::Square,
+        );
     }
     let points = error_profile(cx, group).into_iter().map(|stretch| {
         Point::new(stretch.predicted, stretch.error.value).interval(stretch.error.interval).rows(stretch.rows)
@@ -73,7 +79,7 @@ pub(super) fn small_multiples(cx: &Context, survey: &Survey, open: &Group) -> Ve
             cx,
             &format!("group-diagram-{}", place + 1),
             &whom(&group.conditions),
-            binned,
+            rebinned_for_diagram(cx, group).as_ref().unwrap_or(binned),
             Shape::Small,
         ))
     };
