@@ -340,6 +340,20 @@ fn pooled_bins_still_allow_for_clusters() {
 }
 
 #[test]
+fn a_failing_tail_is_told_and_measured_only_if_it_is_large() {
+    for (rows, is_measured) in [(8, false), (12, true)] {
+        let sound = ("0.1,0\n".repeat(9) + "0.1,1\n" + &"0.5,0\n0.5,1\n".repeat(5)).repeat(35);
+        let csv = format!("p,y\n{sound}{}", "0.97,0\n".repeat(rows));
+        let cx = context(&csv, &[("probability", "p"), ("outcome", "y")]);
+        assert_eq!(verdict(&cx), "Miscalibrated for its highest predictions.");
+        assert_pooled(&cx, "a tail");
+        let shared = json(&Snapshot::take(&cx.shared().unwrap(), Vec::new(), Tab::VARIANTS));
+        assert_eq!(shared.contains("predicts 97.0% on average"), is_measured);
+        assert!(shared.contains("too few to move the ECE"));
+    }
+}
+
+#[test]
 fn a_file_too_small_says_so() {
     let refusal = groups(&[("a", 19)], &[]).shared().err().unwrap();
     assert!(refusal.to_string().contains("too few rows to share") && refusal.choices().len() == 1);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{GradeSource, Grades, decision, ranked};
 use crate::report::Context;
 use crate::stats::Maybe;
-use crate::stats::calibration::Binned;
+use crate::stats::calibration::{Bin, Binned};
 use crate::stats::pooling::Cuts;
 
 impl Context {
@@ -25,6 +25,13 @@ impl Context {
     /// [`Context::diagram_binned`] as it is shown.
     pub fn shown_diagram(&self) -> Maybe<Binned> {
         Ok(self.shown(&Maybe::clone(&self.diagram_binned())?))
+    }
+
+    /// Whether the rows with the lowest or the highest predictions end clear of the bins that are shown.
+    pub fn may_show_tail(&self, tail: &Bin) -> bool {
+        let is_highest = self.binned().iter().any(|all| tail.predicted() > all.total.predicted());
+        let total = self.predictions.rows().total();
+        self.bin_cuts().admit(if is_highest { total - tail.rows } else { tail.rows })
     }
 
     pub(super) fn bin_cuts(&self) -> Cuts {
