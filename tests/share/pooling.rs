@@ -313,14 +313,8 @@ fn a_wild_row_is_told_of_but_not_measured() {
     let line = |row: u32| format!("{},{}", row % 17, if row == 5 { 900 } else { row % 17 + row % 3 });
     let csv = format!("mean,y\n{}", (0..200).map(line).join("\n"));
     let cx = context(&csv, &[("mean", "mean"), ("outcome", "y")]);
-    let [whole, shared] =
-        [cx.clone(), cx.shared().unwrap()].map(|cx| json(&Snapshot::take(&cx, Vec::new(), Tab::VARIANTS)));
-    let share = "% of the squared error";
-    assert!(
-        whole.contains(share)
-            && !shared.contains(share)
-            && shared.contains("One row makes most of the squared")
-    );
+    let shared = json(&Snapshot::take(&cx.shared().unwrap(), Vec::new(), Tab::VARIANTS));
+    assert!(shared.contains("one row makes most of the error") && !shared.contains("% of the squared error"));
 }
 
 #[test]

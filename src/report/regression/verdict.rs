@@ -11,7 +11,7 @@ use crate::report::calibration::LEVEL;
 use crate::report::uncertainty::members_range;
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{Claim, Fault, Line, Rate};
-use crate::stats::tails::{Z_95, normal_above};
+use crate::stats::tails::{Z_95, normal_above, widened_p};
 use crate::stats::{Check, Clearance, Estimate, Maybe, Rows, Undefined, mean};
 
 /// How the tests share the level. Those of means get little, since skewed errors make them too eager.
@@ -75,7 +75,7 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
         let amounts = point.clone().ok().and_then(|point| amounts(&model.y, point, rows));
         // Amounts that lack their rare large values have too low a mean, and too small a standard error with it.
         let caution = amounts.map_or(1.0, |[predicted, observed]| (predicted / observed).clamp(1.0, 2.0));
-        let line = point.and_then(|point| Line::fit(&model.y, point, rows, caution * found.widening.of_mean));
+        let line = point.and_then(|point| Line::fit(&model.y, point, rows, found.widening.of_mean));
         // A skewed outcome moves the mean away from a perfect median.
         let rmse = found.rmse.as_ref().ok().map(|rmse| rmse.value).filter(|_| !is_median(model));
         let error = |estimate: &Estimate| {
@@ -96,11 +96,15 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
             let mut bound = clearances[0].bound * scale;
             if let Ok(line) = &line {
                 let (effect, scale) = (1.0 - line.rmse / rmse, line.spread / typical);
-                is_sloped = Check { effect, tolerance: CUT_THAT_MATTERS, p_value: line.p_value }
-                    .fails(LEVEL_OF_MEANS);
+                is_sloped = Check {
+                    effect,
+                    tolerance: CUT_THAT_MATTERS,
+                    p_value: 2.0 * widened_p(line.p_value / 2.0, caution),
+                }
+                .fails(LEVEL_OF_MEANS);
                 clearances.push(Clearance::new(
                     (line.slope.value - 1.0) * scale,
-                    error(&line.slope) * scale,
+                    caution * error(&line.slope) * scale,
                     TILT_THAT_MATTERS,
                 ));
                 bound = bound.max(clearances[1].bound * typical);

@@ -123,13 +123,17 @@ pub fn reliability(cx: &Context, id: &str, title: &str, binned: &Binned, shape: 
         .mark(frame.trace("Observed", Ink::Accent, binned))
         .mark(frame.sparse(Ink::Muted, binned));
     if is_small {
-        let (ece, noise) = (Format::Score.show(binned.ece()), Format::Score.show(binned.noise_mean()));
-        return chart.caption(format!("ECE {ece}, by chance {noise}."));
+        return chart.caption(ece_caption(binned));
     }
     let binned = &cx.shown(binned);
     chart
         .caption(caption(binned, frame))
         .strip(Axis::new("Rows", Format::Count), vec![frame.histogram(binned)])
+}
+
+pub fn ece_caption(binned: &Binned) -> String {
+    let (ece, noise) = (Format::Score.show(binned.ece()), Format::Score.show(binned.noise_mean()));
+    format!("ECE {ece}, by chance {noise}.")
 }
 
 fn caption(binned: &Binned, frame: Frame) -> String {

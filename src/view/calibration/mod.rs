@@ -10,7 +10,7 @@ mod unbinned;
 mod validation;
 mod verdict;
 
-pub use diagram::{Frame, bin_controls, reliability};
+pub use diagram::{Frame, bin_controls, ece_caption, reliability};
 pub(super) use main_panel::persistence;
 pub use phrases::{autocorrelation_finding, direction_words, percent, score};
 pub(super) use terms::TERMS;

@@ -7,7 +7,7 @@ use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
 use crate::report::subgroups::{Detail, Group, Standing, Survey, error_profile, rebinned_for_diagram};
 use crate::stats::Ordered;
-use crate::view::calibration::reliability;
+use crate::view::calibration::{ece_caption, reliability};
 use crate::view::words::counted;
 
 const MOST_GAPS: usize = 18;
@@ -75,13 +75,16 @@ pub(super) fn small_multiples(cx: &Context, survey: &Survey, open: &Group) -> Ve
     let shown = siblings.take(MOST_DIAGRAMS).ordered_by_key(|group| group.index).enumerate();
     let diagram = |(place, group): (usize, &Group)| {
         let Detail::Events { binned, .. } = &group.assessment.detail else { return None };
-        Some(reliability(
-            cx,
-            &format!("group-diagram-{}", place + 1),
-            &whom(&group.conditions),
-            rebinned_for_diagram(cx, group).as_ref().unwrap_or(binned),
-            Shape::Small,
-        ))
+        Some(
+            reliability(
+                cx,
+                &format!("group-diagram-{}", place + 1),
+                &whom(&group.conditions),
+                rebinned_for_diagram(cx, group).as_ref().unwrap_or(binned),
+                Shape::Small,
+            )
+            .caption(ece_caption(binned)),
+        )
     };
     shown.filter_map(diagram).collect()
 }

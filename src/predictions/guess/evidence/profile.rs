@@ -80,8 +80,10 @@ impl<'a> Profile<'a> {
             && naming.outcome < Grade::Qualified
             && !name.has("pred predicted prediction class");
         let is_nameless = name.is_placeholder() || name.is("x obs observation");
-        let is_unnamed_counter =
-            numbers.len() >= 20 && naming.outcome <= Grade::Silent && naming.prediction <= Grade::Silent;
+        let is_unnamed_counter = numbers.len() >= 20
+            && numbers[0] <= f64::from(sampled[0]) + 1.0
+            && naming.outcome <= Grade::Silent
+            && naming.prediction <= Grade::Silent;
         let is_year = name.ends_with("year")
             && counts.range.is_some_and(|(low, high)| low > 1800.0 && high < 2200.0)
             && !name.has("pred predicted actual true");
