@@ -57,8 +57,25 @@
   const { dataset, src } = /** @type {HTMLScriptElement} */ (document.currentScript);
   const app = new URL(`${dataset.program}.js`, src);
   const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
-  Promise.all([import(app.href), parsed])
-    .then(([module]) => module.default())
+
+  /**
+   * A binary that `embed.js` has compiled in the page around this frame, if that page is of this site.
+   * @param {string} name
+   */
+  async function borrowCompiled(name) {
+    try {
+      return await Reflect.get(parent, "plumblineCompiled")(new URL(name, src).href);
+    } catch {
+      return undefined;
+    }
+  }
+  Object.assign(window, { borrowCompiled });
+
+  const compiled = borrowCompiled(`${dataset.program}_bg.wasm`);
+  // The Lab's worker is needed at once, so it need not wait for the page's program.
+  if (dataset.program === "lab") borrowCompiled("worker-lab_bg.wasm");
+  Promise.all([import(app.href), compiled, parsed])
+    .then(([module, binary]) => module.default({ module_or_path: binary }))
     .catch((error) => {
       root.dataset.state = "error";
       document.getElementById("not-started")?.removeAttribute("hidden");

@@ -1,29 +1,45 @@
-// The example course page's experiment: it sends simulated forecasts to a report, and reads figures back.
-
-/** @typedef {{figure: string, slice: string, value: number | null}} Figure */
-
-const report = /** @type {HTMLElement & {load(csv: string): Promise<Figure[]>}} */ (document.getElementById("experiment"));
-const slider = /** @type {HTMLInputElement} */ (document.getElementById("boldness"));
-const result = /** @type {HTMLOutputElement} */ (document.querySelector("output"));
-
-const cases = Array.from({ length: 2000 }, () => {
-  const chance = 0.02 + 0.96 * Math.random();
-  return { odds: chance / (1 - chance), outcome: Number(Math.random() < chance) };
-});
-
-async function show() {
-  const boldness = slider.valueAsNumber;
-  const lines = cases.map(({ odds, outcome }) => `${1 / (1 + odds ** -boldness)},${outcome}`);
-  const figures = await report.load(["probability,outcome", ...lines].join("\n"));
-  /** @param {string} name */
-  const value = (name) => figures.find(({ figure, slice }) => figure === name && !slice)?.value?.toFixed(3);
-  result.value = `× ${boldness}: ECE ${value("calibration.ece")}, against ${value("calibration.ece_noise")} by chance`;
-}
-
-slider.addEventListener("change", show);
-show();
+// The course's "Embed this" under each figure, and this site's address in the recipes.
 
 const site = new URL("..", location.href).href;
+const template = /** @type {HTMLTemplateElement} */ (document.getElementById("embed-this"));
+
+/** @param {HTMLElement & {address: string}} figure */
+function offerEmbed(figure) {
+  const offer = /** @type {HTMLElement} */ (template.content.children[0].cloneNode(true));
+  const [code, button, link, status] = offer.querySelectorAll("pre, button, a, small");
+
+  // The snippet has the settings that the reader has chosen by now.
+  function refresh() {
+    const [src, title, height] = [figure.address, figure.getAttribute("label"), figure.offsetHeight];
+    code.textContent =
+      `<iframe src="${src.replaceAll("&", "&amp;")}" title="${title}" width="100%" height="${height}" ` +
+      'loading="lazy" style="border: 0"></iframe>';
+    const [page, fragment] = src.split("#");
+    const whole = new URLSearchParams(fragment);
+    for (const key of ["embed", "panel", "controls"]) whole.delete(key);
+    link.setAttribute("href", `${page}#${whole}`);
+    status.textContent = "";
+  }
+
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      status.textContent = "Copied.";
+    } catch {
+      getSelection()?.selectAllChildren(code);
+      status.textContent = "Selected: copy it with your keyboard.";
+    }
+  }
+
+  offer.addEventListener("toggle", refresh);
+  figure.addEventListener("change", refresh);
+  button.addEventListener("click", copy);
+  figure.after(offer);
+}
+
 for (const recipe of document.querySelectorAll("pre")) {
   recipe.textContent = recipe.textContent.replaceAll("SITE/", site);
+}
+for (const figure of document.querySelectorAll("plumbline-report")) {
+  offerEmbed(/** @type {HTMLElement & {address: string}} */ (figure));
 }

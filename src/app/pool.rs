@@ -11,6 +11,7 @@ use plumbline::view::Tab;
 
 use crate::protocol::{Content, Job, Reply};
 use crate::thread::{Program, Thread};
+use crate::ui::browser;
 
 /// Fetches the everyday worker ahead of the first file.
 pub async fn prepare(rehearses: bool) {
@@ -30,10 +31,10 @@ async fn rehearse() -> Option<()> {
     replies.any(async |reply| matches!(reply, Ok(Reply::Panels(_)))).await.then_some(())
 }
 
-/// A program, fetched on first use, and one worker started ahead of need.
+/// A program, fetched on first use, and one worker started ahead of need. An embed keeps none, since a page may hold many.
 pub struct Pool {
     name: &'static str,
-    ready: Mutex<Option<(Program, Thread)>>,
+    ready: Mutex<Option<(Program, Option<Thread>)>>,
 }
 
 thread_local! {
@@ -50,13 +51,13 @@ impl Pool {
 
     async fn fill<'a>(
         &self,
-        ready: &'a mut Option<(Program, Thread)>,
-    ) -> Result<&'a mut (Program, Thread), Error> {
+        ready: &'a mut Option<(Program, Option<Thread>)>,
+    ) -> Result<&'a mut (Program, Option<Thread>), Error> {
         if let Some(ready) = ready {
             return Ok(ready);
         }
         let program = Program::fetch(self.name).await?;
-        let spare = program.start()?;
+        let spare = spare(&program)?;
         Ok(ready.insert((program, spare)))
     }
 
@@ -68,8 +69,13 @@ impl Pool {
     pub async fn take(&self) -> Result<Thread, Error> {
         REHEARSAL.take().inspect(AbortHandle::abort);
         let mut ready = self.ready.lock().await;
-        let (program, spare) = self.fill(&mut ready).await?;
-        let thread = std::mem::replace(spare, program.start()?);
-        if thread.is_alive() { Ok(thread) } else { program.start() }
+        let (program, waiting) = self.fill(&mut ready).await?;
+        std::mem::replace(waiting, spare(program)?)
+            .filter(Thread::is_alive)
+            .map_or_else(|| program.start(), Ok)
     }
+}
+
+fn spare(program: &Program) -> Result<Option<Thread>, Error> {
+    browser::find("html[data-embed]").is_none().then(|| program.start()).transpose()
 }

@@ -34,14 +34,21 @@ impl Program {
     /// Downloads and compiles the binary with this name.
     pub async fn fetch(name: &str) -> Result<Self, Error> {
         let (script, binary) = (format!("{name}.js"), format!("{name}_bg.wasm"));
-        let (script, binary) =
-            futures::future::try_join(browser::asset(&script), browser::asset(&binary)).await?;
-        Self::compile(&script, &binary).await.map_err(cannot_start)
+        let module = async {
+            if let Some(module) = browser::borrow_compiled(&binary).await {
+                return Ok(module);
+            }
+            Self::compile(&browser::asset(&binary).await?).await.map_err(cannot_start)
+        };
+        let (script, module) = futures::future::try_join(browser::asset(&script), module).await?;
+        Self::new(&script, module).map_err(cannot_start)
     }
 
-    async fn compile(script: &Blob, binary: &Blob) -> Result<Self, JsValue> {
-        let module =
-            JsFuture::from(WebAssembly::compile(&JsFuture::from(binary.array_buffer()).await?)).await?;
+    async fn compile(binary: &Blob) -> Result<JsValue, JsValue> {
+        JsFuture::from(WebAssembly::compile(&JsFuture::from(binary.array_buffer()).await?)).await
+    }
+
+    fn new(script: &Blob, module: JsValue) -> Result<Self, JsValue> {
         let options = BlobPropertyBag::new();
         options.set_type("text/javascript");
         let script =

@@ -6,12 +6,14 @@ use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use plumbline::report::monitoring::Severity;
 use plumbline::settings::{Settings, VOCABULARY, key::Spec};
-use plumbline::view::Tab;
+use plumbline::view::{Tab, samples::SAMPLES};
 use plumbline::{Error, export};
 use strum::{VariantArray, VariantNames};
 
 pub struct Flags {
     pub files: Vec<PathBuf>,
+    /// The key of a sample, which stands in for files.
+    pub sample: Option<String>,
     pub settings: Settings,
     pub output: Output,
     pub tabs: Vec<Tab>,
@@ -57,6 +59,7 @@ impl Flags {
         let is_chosen = |tab: &Tab| chosen.is_empty() || chosen.iter().any(|name| name == tab.as_ref());
         Ok(Self {
             files: matches.get_many("files").into_iter().flatten().cloned().collect(),
+            sample: matches.get_one("sample").cloned(),
             settings,
             output,
             apply: matches.get_one("apply").cloned(),
@@ -73,7 +76,7 @@ impl Flags {
     }
 }
 
-fn values(matches: &ArgMatches, name: &str) -> Vec<String> {
+pub fn values(matches: &ArgMatches, name: &str) -> Vec<String> {
     matches.get_many(name).into_iter().flatten().cloned().collect()
 }
 
@@ -90,7 +93,7 @@ fn command() -> Command {
         .arg(
             Arg::new("files")
                 .value_name("FILE")
-                .required(true)
+                .required_unless_present("sample")
                 .num_args(1..)
                 .value_parser(value_parser!(PathBuf))
                 .help(
@@ -98,6 +101,13 @@ fn command() -> Command {
                      arrays side by side",
                 ),
         )
+        .arg(
+            flag("sample", "Report on one of the page's samples")
+                .value_name("NAME")
+                .conflicts_with("files")
+                .value_parser(PossibleValuesParser::new(SAMPLES.iter().map(|sample| sample.key))),
+        )
+        .arg(crate::lab::argument())
         .arg(flag("format", "What to print [default: text]").value_parser([
             "text",
             "json",
@@ -136,12 +146,12 @@ fn command() -> Command {
     command.args(settings)
 }
 
-fn flag(name: &'static str, help: impl Into<String>) -> Arg {
+pub fn flag(name: &'static str, help: impl Into<String>) -> Arg {
     Arg::new(name).long(name).help(help.into())
 }
 
 /// Repeats are let through for every key, so that `Settings` refuses them in its own words.
-fn setting(key: &dyn Spec) -> Arg {
+pub fn setting(key: &dyn Spec) -> Arg {
     let default = key.default().map(|value| format!(" [default: {value}]")).unwrap_or_default();
     let help = format!("{}{}{default}", key.help(), if key.repeats() { "; repeats" } else { "" });
     flag(key.name(), help).value_name("VALUE").action(ArgAction::Append).allow_negative_numbers(true)

@@ -1,7 +1,9 @@
 //! The `plumbline` program: the page's report, for scripts and scheduled jobs.
 
 mod flags;
+mod lab;
 mod messages;
+mod samples;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
@@ -28,6 +30,10 @@ fn main() -> ExitCode {
         eprintln!("{}", messages::refusal(&error, given));
         ExitCode::from(UNUSABLE)
     };
+    if let Some(name) = lab::named() {
+        let printed = lab::run(&name).and_then(|text| print(text.as_bytes()));
+        return printed.map_or_else(|error| refuse(error, &Settings::default()), |()| ExitCode::SUCCESS);
+    }
     match Flags::parse() {
         Ok(flags) => run(&flags).unwrap_or_else(|error| refuse(error, &flags.settings)),
         Err(error) => refuse(error, &Settings::default()),
@@ -47,7 +53,10 @@ fn run(flags: &Flags) -> Result<ExitCode, Error> {
     if flags.is_workbook && !flags.prints_rows() {
         return Err(Error::new("--xlsx needs --apply, or an --export of rows."));
     }
-    let inputs: Vec<Input> = flags.files.iter().map(|path| read(path, flags)).try_collect()?;
+    let inputs: Vec<Input> = match flags.sample.as_deref().and_then(samples::file) {
+        Some((name, bytes)) => vec![read(Path::new(name), bytes, bytes.len() as u64, flags)?],
+        None => flags.files.iter().map(|path| open(path, flags)).try_collect()?,
+    };
     let mut session = Session::new(inputs.iter().flat_map(|input| input.found.clone()).collect())?;
     if let Some(map) = &flags.apply {
         return apply(map, &session, &inputs, flags).map(|()| ExitCode::SUCCESS);
@@ -86,11 +95,16 @@ fn unreadable(path: &Path, cause: &io::Error) -> Error {
     Error::new(format!("{} cannot be read: {cause}.", path.display()))
 }
 
-/// Reads the file once, so that a pipe will do.
-fn read(path: &Path, flags: &Flags) -> Result<Input, Error> {
+fn open(path: &Path, flags: &Flags) -> Result<Input, Error> {
     let unreadable = |cause| unreadable(path, &cause);
-    let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
-    let size = file.get_ref().metadata().map_err(unreadable)?.len();
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    read(path, BufReader::new(file), size, flags)
+}
+
+/// Reads the file once, so that a pipe will do.
+fn read(path: &Path, mut file: impl BufRead, size: u64, flags: &Flags) -> Result<Input, Error> {
+    let unreadable = |cause| unreadable(path, &cause);
     let fits = table::check_size(file.fill_buf().map_err(unreadable)?, size);
     let mut bytes = Vec::new();
     if flags.prints_rows() && fits.is_ok() {

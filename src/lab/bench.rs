@@ -3,22 +3,32 @@
 use itertools::Itertools;
 
 use super::{Experiment, Link, Progress, Run, Sheet};
-use super::{active_learning, guarantee, overconfidence, regression, two_kinds};
+use super::{
+    active_learning, conformal, deployment, ensembles, exchangeability, forecasts, guarantee, marginal,
+    overconfidence, recalibrators, regression, two_kinds,
+};
 use crate::Error;
 use crate::export::Artifact;
-use crate::export::share::{Address, iframe};
+use crate::export::share::iframe;
 use crate::settings::Settings;
 use crate::settings::general::SEED;
 use crate::settings::key::Spec;
 use crate::view::{Control, Download, Input, Panel};
 
 /// The first is the default.
-pub const EXPERIMENTS: [&Experiment; 5] = [
+pub const EXPERIMENTS: [&Experiment; 12] = [
     &overconfidence::EXPERIMENT,
     &two_kinds::EXPERIMENT,
     &regression::EXPERIMENT,
     &active_learning::EXPERIMENT,
     &guarantee::EXPERIMENT,
+    &forecasts::EXPERIMENT,
+    &recalibrators::EXPERIMENT,
+    &ensembles::EXPERIMENT,
+    &exchangeability::EXPERIMENT,
+    &conformal::EXPERIMENT,
+    &deployment::EXPERIMENT,
+    &marginal::EXPERIMENT,
 ];
 
 /// For hosts that do not listen for the frame's own height.
@@ -40,17 +50,16 @@ impl Setup {
     fn parse(fragment: &str) -> Result<Self, Error> {
         let link = Link::parse(fragment);
         let experiment = experiment(link.get("experiment").unwrap_or(EXPERIMENTS[0].key))?;
-        let (mut settings, mut display) = (Settings::default(), Link::default());
+        let mut settings = Settings::default();
         for name in link.0.iter().map(|(name, _)| name.as_str()).unique() {
             let values = link.0.iter().filter(|pair| pair.0 == name).map(|pair| pair.1.clone()).collect_vec();
             match name {
                 "experiment" => {}
-                "embed" | "theme" => display = display.with(name, &values.concat()),
+                _ if Link::PRESENTATION.contains(&name) => {}
                 _ => settings.set_key(key(experiment, name)?, values)?,
             }
         }
-        // These mean what they mean in the dashboard's links.
-        Address::parse(&display.fragment())?;
+        link.presentation()?;
         Ok(Self { experiment, settings, link })
     }
 
@@ -61,7 +70,7 @@ impl Setup {
     }
 }
 
-fn experiment(name: &str) -> Result<&'static Experiment, Error> {
+pub fn experiment(name: &str) -> Result<&'static Experiment, Error> {
     EXPERIMENTS.into_iter().find(|experiment| experiment.key == name).ok_or_else(|| {
         let names = EXPERIMENTS.iter().map(|experiment| experiment.key).join(", ");
         Error::new(format!("There is no experiment called “{name}”. Choose one of {names}."))
@@ -69,8 +78,7 @@ fn experiment(name: &str) -> Result<&'static Experiment, Error> {
 }
 
 fn key(experiment: &Experiment, name: &str) -> Result<&'static dyn Spec, Error> {
-    let own = experiment.training_keys.iter().chain(experiment.viewing_keys).copied();
-    let keys = own.chain([&SEED as &dyn Spec]).collect_vec();
+    let keys = experiment.keys().collect_vec();
     keys.iter().copied().find(|key| key.name() == name).ok_or_else(|| {
         let names = keys.iter().map(|key| key.name()).join(", ");
         Error::new(format!("This experiment has no setting called “{name}”. It has {names}."))
@@ -105,6 +113,11 @@ impl Bench {
         self.run.advance(&self.setup.settings)
     }
 
+    /// The panels that show the run, without those around them.
+    pub fn results(&self) -> Vec<Panel> {
+        self.run.panels(&self.setup.settings)
+    }
+
     pub fn panels(&self) -> Vec<Panel> {
         let Setup { experiment, settings, .. } = &self.setup;
         let reseed = Control::new(&SEED, "New data", Input::Reseed, settings.get(&SEED));
@@ -115,9 +128,9 @@ impl Bench {
             .notes(experiment.recipe.iter().map(ToString::to_string))
             .folded();
         let share = Panel::new("share", "Use this experiment")
-            .note("Both carry the settings and the seed, so your readers train the same networks.")
+            .note("Both carry the settings and the seed, so your readers get the same numbers.")
             .downloads([Download::snippet("link", "Link"), Download::snippet("embed", "Embed code")]);
-        [head].into_iter().chain(self.run.panels(settings)).chain([recipe, share]).collect()
+        [head].into_iter().chain(self.results()).chain([recipe, share]).collect()
     }
 
     /// `page` is the Lab's own address.

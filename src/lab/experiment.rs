@@ -1,8 +1,11 @@
 //! What every experiment provides.
 
+use strum::VariantNames;
+
 use super::Sheet;
 use crate::settings::Settings;
-use crate::settings::key::Spec;
+use crate::settings::general::SEED;
+use crate::settings::key::{Defaulted, Spec};
 use crate::view::{Control, Input, Panel};
 
 pub struct Experiment {
@@ -20,6 +23,29 @@ pub struct Experiment {
     /// Paragraphs on the data and the networks.
     pub recipe: &'static [&'static str],
     pub start: fn(&Settings) -> Box<dyn Run>,
+}
+
+impl Experiment {
+    pub fn keys(&self) -> impl Iterator<Item = &'static dyn Spec> {
+        self.training_keys.iter().chain(self.viewing_keys).copied().chain([&SEED as &dyn Spec])
+    }
+}
+
+/// A run with nothing to train: each panel is worked out afresh from the settings.
+pub(super) struct Simulation(pub &'static [fn(&Settings) -> Panel]);
+
+impl Run for Simulation {
+    fn advance(&mut self, _: &Settings) -> Option<Progress> {
+        None
+    }
+
+    fn panels(&self, settings: &Settings) -> Vec<Panel> {
+        self.0.iter().map(|panel| panel(settings)).collect()
+    }
+
+    fn sheet(&self, _: &Settings, _: &str) -> Option<Sheet> {
+        None
+    }
 }
 
 pub trait Run {
@@ -49,14 +75,22 @@ impl Progress {
 }
 
 /// A key's help is its label.
-pub(super) fn slider(key: &dyn Spec, [min, max, step]: [f64; 3], settings: &Settings) -> Control {
+fn control(key: &dyn Spec, input: Input, settings: &Settings) -> Control {
     let given = settings.raw(key.name()).first().map(String::as_str);
-    Control::new(
-        key,
-        key.help(),
-        Input::Slider { min, max, step },
-        given.or(key.default()).unwrap_or_default(),
-    )
+    Control::new(key, key.help(), input, given.or(key.default()).unwrap_or_default().to_lowercase())
+}
+
+pub(super) fn slider(key: &dyn Spec, [min, max, step]: [f64; 3], settings: &Settings) -> Control {
+    control(key, Input::Slider { min, max, step }, settings)
+}
+
+pub(super) fn switch(key: &dyn Spec, settings: &Settings) -> Control {
+    control(key, Input::Switch, settings)
+}
+
+/// Takes a label for each of the key's values.
+pub(super) fn menu<T: VariantNames>(key: &Defaulted<T>, labels: &[&str], settings: &Settings) -> Control {
+    control(key, Input::one(T::VARIANTS.iter().zip(labels)), settings)
 }
 
 /// Reads a number within a range, ends included.

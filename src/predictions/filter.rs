@@ -1,15 +1,19 @@
-//! The rows that `where` keeps, and the values that it can name.
+//! The rows that `where` and `take` keep, and the values that `where` can name.
 
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
+use rand::RngExt;
 
 use super::groups::MISSING_GROUP;
 use super::labels::{Levels, all_labels, natural_order};
+use super::read::{case_ids, cases_of};
 use super::roles::{Roles, quoted};
 use crate::settings::Settings;
-use crate::settings::columns::WHERE;
-use crate::stats::InOrder;
+use crate::settings::columns::{CLASS_ID, ID, MEMBER_ID, MODEL, QUANTILE_LEVEL, TAKE, WHERE};
+use crate::settings::general::SEED;
+use crate::stats::random::generator;
+use crate::stats::{InOrder, Rows, kth_smallest};
 use crate::table::{Column, Kind, Labels, Values, iso_period};
 use crate::{Choice, Error};
 
@@ -37,7 +41,26 @@ pub(super) fn kept_rows(roles: &Roles) -> Result<Vec<u32>, Error> {
         let filter = roles.settings.raw(WHERE.name).join("; ");
         return Err(refusal(format!("No row passes the filter {filter}.")));
     }
+    if let Some(most) = roles.settings.get(&TAKE) {
+        take(roles, most, &mut rows);
+    }
     Ok(rows)
+}
+
+/// Keeps all the rows of `most` cases. With one seed, a larger subset holds every smaller one.
+fn take(roles: &Roles, most: u32, rows: &mut Vec<u32>) {
+    let layers = [&MODEL, &QUANTILE_LEVEL, &CLASS_ID, &MEMBER_ID]
+        .into_iter()
+        .filter_map(|key| roles.column(key))
+        .collect_vec();
+    let ids = if layers.is_empty() { Vec::new() } else { roles.columns(&ID) };
+    let layer = case_ids(&layers, rows);
+    let cases = cases_of(&ids, rows, &|row| layer[rows.partition_point(|&own| own < row)] as usize);
+    let mut random = generator(roles.settings.get(&SEED), "take");
+    let lots: Vec<f64> = (0..=cases.iter().copied().max().unwrap_or(0)).map(|_| random.random()).collect();
+    let last = kth_smallest(&lots, Rows::first(lots.len()), most.into()).unwrap_or(1.0);
+    let mut cases = cases.iter();
+    rows.retain(|_| cases.next().is_some_and(|&case| lots[case as usize] <= last));
 }
 
 fn refusal(message: String) -> Error {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::context::{Cache, Context};
 use crate::Error;
 use crate::predictions::{Predictions, Roles, guess, tables};
-use crate::settings::{self, Settings};
+use crate::settings::{self, Settings, columns::TAKE, general::SEED, key::Spec};
 use crate::table::{Found, Table};
 
 pub struct Session {
@@ -80,7 +80,9 @@ impl Session {
     }
 
     fn loaded_for(&self, settings: &Settings) -> Option<&Loaded> {
-        let mut keys = settings::columns::KEYS.iter().chain(settings::reading::KEYS);
+        // The seed chooses the rows that are taken.
+        let seed: &[&dyn Spec] = if settings.get(&TAKE).is_some() { &[&SEED] } else { &[] };
+        let mut keys = settings::columns::KEYS.iter().chain(settings::reading::KEYS).chain(seed);
         self.loaded
             .as_ref()
             .filter(|loaded| keys.all(|key| loaded.settings.raw(key.name()) == settings.raw(key.name())))

@@ -12,7 +12,7 @@ pub const KEYS: &[&dyn Spec] = &[
     &CLASS_ID, &CLASS_NAME, &NORMALIZE, &BAD_ROWS, &EMPTY_OUTCOME, &OUTPUT_TYPE,
     &MEAN, &SD, &VARIANCE, &LOWER, &UPPER, &LEVEL, &QUANTILE, &QUANTILE_LEVEL,
     &MEMBER, &MEMBER_VARIANCE, &ID, &MEMBER_ID, &ALEATORIC, &EPISTEMIC, &UNCERTAINTY, &UNCERTAINTY_AS,
-    &RIVAL, &MODEL, &PRIMARY, &TIME, &SPLIT, &WEIGHT, &COUNT, &CLUSTER, &WHERE,
+    &RIVAL, &MODEL, &PRIMARY, &TIME, &SPLIT, &WEIGHT, &COUNT, &CLUSTER, &WHERE, &TAKE,
 ];
 
 const fn one(name: &'static str, help: &'static str) -> Optional<String> {
@@ -158,6 +158,12 @@ pub const WHERE: Repeated<(String, String)> = Repeated {
     name: "where",
     parse: column_and_value,
     help: "Keep only rows with COLUMN=VALUE or COLUMN=LOW..HIGH; values of one column are alternatives",
+};
+
+pub const TAKE: Optional<u32> = Optional {
+    name: "take",
+    parse: parse::whole::<1, 1_000_000_000>,
+    help: "Keep only this many cases, drawn at random with the seed",
 };
 
 pub const OUTPUT_TYPE: Optional<(String, String)> = Optional {

@@ -22,6 +22,7 @@ mod summary;
 mod table;
 mod tabs;
 pub mod words;
+pub mod worked;
 
 pub use crate::chart::Tone;
 pub use columns::columns;

@@ -143,6 +143,12 @@ impl Panel {
         self
     }
 
+    pub fn all_charts(&self) -> impl Iterator<Item = &Chart> {
+        self.blocks
+            .iter()
+            .flat_map(|block| if let Block::Charts(charts) = block { charts.as_slice() } else { &[] })
+    }
+
     pub fn folded(self) -> Self {
         Self { folded: true, ..self }
     }

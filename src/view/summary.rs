@@ -10,6 +10,7 @@ use crate::chart::Format;
 use crate::predictions::{Model, Notice, PREDICTION_KEYS, Predictions, Roles, Skipped, quoted, spanned};
 use crate::report::Context;
 use crate::settings::columns::*;
+use crate::settings::general::SEED;
 use crate::settings::key::Spec;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -162,6 +163,9 @@ fn reading(cx: &Context) -> String {
     let of_column = |own| filters.iter().filter(|filter| column(filter) == own).join(" or ");
     let filters = filters.iter().map(|filter| column(filter)).unique().map(of_column).collect_vec();
     parts.extend(roles.has(&WHERE).then(|| format!("only where {}", listed(&filters))));
+    parts.extend(cx.get(&TAKE).map(|most| {
+        format!("on a random {} at most, drawn with seed {}", counted(most.into(), "case"), cx.get(&SEED))
+    }));
     // A range may be open at its end, as in 60..
     let line = parts.join(", ");
     if line.ends_with("..") { line } else { line + "." }

@@ -174,10 +174,3 @@ test("the Embed dialog's snippet works on another site", async (t) => {
   await complete(app);
   assert.equal(await app.locator("figure.chart").count(), 1);
 });
-
-test("the example course page runs its three figures", async (t) => {
-  const page = await rig.open(t, "course/");
-  await page.locator("output").filter({ hasText: /ECE 0\.\d+, against 0\.\d+/ }).waitFor();
-  for (const index of [0, 1, 2]) await (await frameIn(page, index)).locator("figure.chart").first().waitFor();
-  assert.ok((await page.locator("pre").first().textContent()).includes(`${rig.server.url}embed.js`));
-});

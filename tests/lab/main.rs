@@ -3,6 +3,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod answer_key;
+mod course;
 mod gradients;
 mod lessons;
 mod links;

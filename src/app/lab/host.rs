@@ -59,8 +59,16 @@ impl Host for Lab {
         file.boxed_local()
     }
 
+    fn allows(&self, key: &str) -> bool {
+        self.panels.address.read().allows(key)
+    }
+
+    fn allows_action(&self, action: &Action) -> bool {
+        action.settings.iter().all(|(key, _)| self.allows(key))
+    }
+
     fn takes_picks(&self, chart: &str) -> bool {
-        chart.starts_with("map-")
+        chart.starts_with("map-") && self.allows("added")
     }
 
     fn pick(&self, x: f64, y: f64) {

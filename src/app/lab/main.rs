@@ -1,5 +1,6 @@
 //! The Lab's page. It knows no experiment: it hands its fragment to a worker, and draws the panels that come back.
 
+mod embed;
 mod host;
 mod state;
 
@@ -17,7 +18,7 @@ use plumbline::lab::Link;
 use plumbline::page::{Level, screen::Command};
 
 use state::Lab;
-use ui::{Scope, browser, frame, messages, painter};
+use ui::{Scope, browser, form, frame, messages, painter};
 
 fn main() {
     console_error_panic_hook::set_once();
@@ -30,6 +31,9 @@ fn main() {
         lab.follow_visibility();
         publish_state(lab);
         frame::report_height();
+        let toolbar = browser::find("#tools").expect("lab.html has a toolbar");
+        let dialog = Callback::new(move |()| embed::view(lab));
+        mount_to(toolbar, move || form::opener("Embed", "experiment", "button", dialog)).forget();
         view(lab)
     };
     mount_to(root, page).forget();
@@ -52,14 +56,16 @@ fn publish_state(lab: Lab) {
 fn view(lab: Lab) -> AnyView {
     let full_page = move || {
         let link = lab.screen.read().shown().cloned().unwrap_or_default();
-        format!("#{}", link.with("embed", "").with("theme", "").fragment())
+        format!("#{}", link.presented(&Default::default()).fragment())
     };
     let stage = Memo::new(move |_| lab.screen.read().stage().cloned());
     let obey = Callback::new(move |command| lab.obey(command));
     view! {
         {messages(Memo::new(move |_| lab.messages()), stage, Command::Cancel, obey)}
-        <div id="tab" tabindex="-1">{lab.panels.view(Scope::new(lab))}</div>
-        <p class="credit"><a href=full_page target="_blank" rel="noopener">"Open in the Plumbline Lab"</a></p>
+        <div id="tab" tabindex="-1">{lab.panels.presented(Scope::new(lab))}</div>
+        <p class="credit" hidden=move || lab.panels.withholds_answers()>
+            <a href=full_page target="_blank" rel="noopener">"Open in the Plumbline Lab"</a>
+        </p>
         <p class="unseen" role="status">{move || stage.read().is_none().then(|| lab.panels.first_finding())}</p>
     }
     .into_any()

@@ -7,10 +7,10 @@ use futures::StreamExt;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use plumbline::Error;
+use plumbline::export::share::Address;
 use plumbline::lab::{Job, Link, Reply};
 use plumbline::page::screen::{Command, News, Order, Screen, Ticket};
 use plumbline::page::{Level, Message};
-use plumbline::settings::parse;
 use plumbline::view::Stage;
 use wasm_bindgen::JsValue;
 
@@ -39,9 +39,13 @@ pub async fn ask(job: Job) -> Result<Replies<Reply>, Error> {
 
 impl Lab {
     pub fn open(self, link: Link) {
-        let is_embedded = link.get("embed").is_some_and(|embed| parse::switch(embed) == Ok(true));
-        browser::mark_root("data-embed", is_embedded.then_some(""));
-        painter::force_theme(link.get("theme").and_then(|theme| parse::choice(theme).ok()));
+        // The worker says what is wrong with a presentation that cannot be read.
+        let address = link
+            .presentation()
+            .unwrap_or_else(|_| Address { embed: link.get("embed").is_some(), ..Address::default() });
+        browser::mark_root("data-embed", address.embed.then_some(""));
+        painter::force_theme(address.theme);
+        self.panels.address.set(address);
         self.obey(Command::Show(link));
     }
 
@@ -91,12 +95,19 @@ impl Lab {
 
     fn publish(self) {
         let screen = self.screen.read_untracked();
+        self.panels.complete(screen.is_complete());
         self.panels.show(screen.entries());
         let Some(link) = screen.shown().filter(|_| screen.pending().is_none()) else { return };
         let fragment = link.fragment();
         // A click on a link changes the address before its event comes, and a run's progress must not undo that.
         thread_local!(static PUBLISHED: RefCell<Option<String>> = RefCell::default());
         let is_same = PUBLISHED.replace(Some(fragment.clone())).as_ref() == Some(&fragment);
+        if !is_same {
+            frame::post(
+                frame::ANYONE,
+                &[("type", "plumbline:view".into()), ("fragment", fragment.as_str().into())],
+            );
+        }
         let is_progress = is_same && screen.running().is_some();
         // WebKit allows a hundred changes of the history in ten seconds.
         if !is_progress && window().location().hash().unwrap_or_default().trim_start_matches('#') != fragment

@@ -5,9 +5,9 @@ use leptos::task::spawn_local;
 use plumbline::settings::columns::WHERE;
 use plumbline::view::Facet;
 
-use super::dialog;
 use crate::protocol::{Job, Reply};
 use crate::state::{App, DraftHost, Study};
+use crate::ui::form;
 use crate::ui::{Host, browser, keyed, part, when};
 
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ pub fn view(app: App) -> AnyView {
         <section class="panel filter" aria-labelledby="filter-title" tabindex="-1">
             <h2 id="filter-title">"Keep only some rows"</h2>
             <div class="controls">
-                {dialog::select("Filter by", columns.into(), column.into(), choose)}
+                {form::select("Filter by", columns.into(), column.into(), choose)}
                 {keyed(chosen, String::clone, move |name| filter.choices(name.get_untracked()))}
             </div>
             {when(move || !conditions.read().is_empty(), in_force)}
@@ -86,7 +86,7 @@ impl Filter {
     fn check(self, condition: String, label: String) -> AnyView {
         let own = condition.clone();
         let toggle = move |is_on: bool| self.replace(Some(&condition), is_on.then(|| condition.clone()));
-        dialog::check(
+        form::check(
             label,
             Signal::derive(move || self.conditions.read().contains(&own)),
             Callback::new(toggle),

@@ -10,10 +10,9 @@ use plumbline::settings::key::Spec;
 use plumbline::view::Tab;
 use web_sys::Storage;
 
-use super::dialog;
 use crate::protocol::{Job, Reply};
 use crate::state::{App, ReportHost, Study};
-use crate::ui::{Host, browser, keyed, when};
+use crate::ui::{Host, browser, form, when};
 
 const STORED_BASE: &str = "plumbline-public-address";
 
@@ -37,8 +36,8 @@ pub struct Link {
     pub cargo: RwSignal<Cargo>,
     pub tabs: RwSignal<Vec<Tab>>,
     pub has_folded: RwSignal<bool>,
-    /// Empty unless the link is for one chart.
-    pub chart: RwSignal<String>,
+    /// The only chart, and the only panel, that the link is for.
+    pub excerpt: RwSignal<(Option<String>, Option<String>)>,
     /// The site's public address, where it differs from this page's.
     base: RwSignal<String>,
     /// Nothing until the first packing ends.
@@ -66,7 +65,7 @@ impl Link {
             cargo: RwSignal::new(cargo),
             tabs: RwSignal::default(),
             has_folded: RwSignal::default(),
-            chart: RwSignal::default(),
+            excerpt: RwSignal::default(),
             base: RwSignal::new(
                 storage().and_then(|storage| storage.get_item(STORED_BASE).ok()?).unwrap_or_default(),
             ),
@@ -76,8 +75,9 @@ impl Link {
         let latest = StoredValue::new(0_u32);
         Effect::new(move || {
             let Some(study) = app.shown.get() else { return };
-            let chart = Some(link.chart.get()).filter(|id| !id.is_empty());
-            let sharing = Sharing { findings, tabs: link.tabs.get(), folded: link.has_folded.get(), chart };
+            let (chart, panel) = link.excerpt.get();
+            let sharing =
+                Sharing { findings, tabs: link.tabs.get(), folded: link.has_folded.get(), chart, panel };
             link.is_packing.set(true);
             latest.update_value(|number| *number += 1);
             let (number, packing) = (latest.get_value(), pack(app, study, link.cargo.get(), sharing));
@@ -193,7 +193,7 @@ impl Link {
     }
 
     pub fn folded_check(self) -> AnyView {
-        dialog::check(
+        form::check(
             "Folded detail".into(),
             self.has_folded.into(),
             Callback::new(move |has| self.has_folded.set(has)),
@@ -230,20 +230,7 @@ impl Link {
 
 /// The page at this address, as its reader will get it.
 pub fn preview(address: Memo<Option<Address>>) -> AnyView {
-    let own_url = move || address.get().iter().map(|address| address.url(&browser::own_base())).collect();
-    let frame = |url: Memo<String>| {
-        // Browsers will not frame a page inside itself, unless the query differs.
-        let url = url.get_untracked().replacen('#', "?preview#", 1);
-        view! { <iframe class="preview" title="Preview" src=url></iframe> }.into_any()
-    };
-    view! {
-        <div class="reader" hidden=move || address.read().is_none()>
-            <h3>"What the reader sees"</h3>
-            // A new frame each time, since changing a frame's address adds to the browser's history.
-            {keyed(own_url, String::clone, frame)}
-        </div>
-    }
-    .into_any()
+    form::preview(Memo::new(move |_| Some(address.get()?.url(&browser::own_base()))))
 }
 
 pub fn warning(text: String) -> AnyView {
@@ -277,18 +264,4 @@ async fn pack(app: App, study: Study, cargo: Cargo, mut sharing: Sharing) -> Res
         }
         _ => Err(Error::new("Stopped before the link was ready.")),
     }
-}
-
-/// Read-only text, all selected at a touch, beside a Copy button.
-pub fn copy_field(label: &'static str, text: Signal<String>) -> AnyView {
-    let id = browser::unique_id();
-    let select = |event: web_sys::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
-    view! {
-        <div class="copy-field">
-            <label for=id.clone()>{label}</label>
-            <input type="text" readonly id=id value=text on:focus=select />
-            {crate::ui::copy_button(text, "button primary")}
-        </div>
-    }
-    .into_any()
 }

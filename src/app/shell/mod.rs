@@ -29,7 +29,7 @@ pub fn view(app: App) -> AnyView {
         {when(move || has_report() && !is_full_page(), move || summary::caveats(app))}
         {when(move || app.shows_columns.get() && is_live(app.draft), move || columns::view(app))}
         {when(has_report, move || tabs::view(app))}
-        {when(move || has_report() && !is_full_page(), move || credit(app))}
+        {when(move || has_report() && !is_full_page() && !app.panels.withholds_answers(), move || credit(app))}
         {messages::announcer(app)}
     }
     .into_any()
@@ -78,7 +78,14 @@ fn credit(app: App) -> AnyView {
         if app.address.read().source == Source::None { "Made with Plumbline" } else { "Open in Plumbline" }
     };
     let href = move || {
-        let address = Address { embed: false, chart: None, controls: None, theme: None, ..app.address.get() };
+        let address = Address {
+            embed: false,
+            chart: None,
+            controls: None,
+            theme: None,
+            staging: Default::default(),
+            ..app.address.get()
+        };
         address.url(&browser::own_base())
     };
     view! { <p class="credit"><a href=href target="_blank" rel="noopener">{label}</a></p> }.into_any()

@@ -4,10 +4,11 @@ use leptos::prelude::*;
 use plumbline::export::share::warnings;
 use plumbline::view::{Tab, words::counted};
 
-use super::link::{Cargo, Link, copy_field, preview, warning};
-use super::{dialog, export};
+use super::export;
+use super::link::{Cargo, Link, preview, warning};
 use crate::protocol::Saving;
 use crate::state::App;
+use crate::ui::form::{self, copy_field};
 use crate::ui::when;
 
 pub fn view(app: App) -> AnyView {
@@ -24,7 +25,7 @@ pub fn view(app: App) -> AnyView {
     };
     let sections = move || {
         let tabs =
-            offered.get_value().into_iter().map(|tab| dialog::member(tab.title().into(), tab, link.tabs));
+            offered.get_value().into_iter().map(|tab| form::member(tab.title().into(), tab, link.tabs));
         view! {
             <fieldset>
                 <legend>"It holds the verdict, and every finding with its chart. Add in full:"</legend>

@@ -1,9 +1,7 @@
 //! The tab bar and the open tab.
 
-use std::sync::Arc;
-
 use leptos::prelude::*;
-use plumbline::view::{Block, Locked, Panel, Tab, samples};
+use plumbline::view::{Locked, Tab, samples};
 use web_sys::KeyboardEvent;
 
 use crate::state::{App, ReportHost};
@@ -14,12 +12,6 @@ pub fn view(app: App) -> AnyView {
     let open = Memo::new(move |_| app.outline.read().tab);
     let locked =
         Memo::new(move |_| app.outline.get().tabs.into_iter().find(|(tab, _)| *tab == open.get())?.1);
-    let chart = Memo::new(move |_| app.address.read().chart.clone());
-    let is_complete = Memo::new(move |_| app.is_complete());
-    let panels = move || match chart.get() {
-        Some(id) => app.panels.digest_view(scope, move |panels| only_chart(panels, &id, is_complete.get())),
-        None => app.panels.view(scope),
-    };
     let heading = || view! { <h1 class="unseen">"Plumbline report"</h1> }.into_any();
     view! {
         {when(move || app.shows_tabs(), move || bar(app, open))}
@@ -31,7 +23,7 @@ pub fn view(app: App) -> AnyView {
             aria-label=move || open.get().title()
         >
             {move || locked.get().map(|locked| lock(open.get_untracked(), locked, scope))}
-            {panels}
+            {app.panels.presented(scope)}
         </div>
     }
     .into_any()
@@ -103,25 +95,4 @@ fn lock(tab: Tab, locked: Locked, scope: Scope) -> AnyView {
         </div>
     }
     .into_any()
-}
-
-/// One chart, under the controls of its tab.
-fn only_chart(panels: &[Arc<Panel>], id: &str, is_complete: bool) -> Panel {
-    let (mut controls, mut charts) = (Vec::new(), Vec::new());
-    for panel in panels {
-        let found = charts.len();
-        for block in &panel.blocks {
-            if let Block::Charts(all) = block {
-                charts.extend(all.iter().filter(|chart| chart.id == id).cloned());
-            }
-        }
-        for block in panel.blocks.iter().filter(|_| !panel.folded || charts.len() > found) {
-            if let Block::Controls(all) = block {
-                controls.extend(all.iter().cloned());
-            }
-        }
-    }
-    let missing =
-        (charts.is_empty() && is_complete).then(|| format!("This report has no chart called “{id}”."));
-    Panel::new("chart", "").controls(controls).charts(charts).notes(missing)
 }

@@ -39,12 +39,12 @@ impl App {
 
     /// Whether an embed lets the reader touch this key, or the tab bar for `tabs`. It is reactive.
     pub fn allows(self, key: &str) -> bool {
-        self.address.read().controls.as_ref().is_none_or(|keys| keys.iter().any(|allowed| allowed == key))
+        self.address.read().allows(key)
     }
 
     /// It is reactive.
     pub fn shows_tabs(self) -> bool {
-        self.allows("tabs") && self.address.read().chart.is_none()
+        self.allows("tabs") && !self.address.read().is_excerpt()
     }
 }
 

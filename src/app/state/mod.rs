@@ -56,13 +56,14 @@ pub struct App {
 
 impl App {
     pub fn new() -> Self {
+        let panels = Panels::default();
         Self {
             page: RwSignal::new_local(Page::new(inputs::surroundings())),
-            address: Default::default(),
+            address: panels.address,
             shown: Default::default(),
             draft: Default::default(),
             outline: Default::default(),
-            panels: Default::default(),
+            panels,
             shows_columns: Default::default(),
             workers: Default::default(),
             waiting: Default::default(),
@@ -93,6 +94,7 @@ impl App {
         change(self.shown, &shown);
         change(self.draft, &study(page.draft()));
         change(self.shows_columns, &page.shows_columns());
+        self.panels.complete(page.is_complete());
         self.panels.show(report.map(|desk| desk.screen.entries()).unwrap_or_default());
     }
 

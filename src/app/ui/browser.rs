@@ -28,6 +28,14 @@ pub async fn asset(path: &str) -> Result<Blob, Error> {
     })
 }
 
+/// One of the site's binaries, if the page around this frame has it compiled. `boot.js` does the asking.
+pub async fn borrow_compiled(name: &str) -> Option<JsValue> {
+    let borrow: js_sys::Function =
+        js_sys::Reflect::get(&window(), &"borrowCompiled".into()).ok()?.dyn_into().ok()?;
+    let promise: js_sys::Promise = borrow.call1(&JsValue::NULL, &name.into()).ok()?.unchecked_into();
+    JsFuture::from(promise).await.ok().filter(JsValue::is_truthy)
+}
+
 pub fn find(selector: &str) -> Option<HtmlElement> {
     document().query_selector(selector).ok().flatten().map(JsCast::unchecked_into)
 }

@@ -164,8 +164,13 @@ impl Plot {
 
     /// Where on the canvas the pointer is.
     fn locate(self, event: &MouseEvent) -> Option<(f64, f64)> {
-        let frame = self.canvas.get_untracked()?.get_bounding_client_rect();
-        Some((f64::from(event.client_x()) - frame.left(), f64::from(event.client_y()) - frame.top()))
+        let canvas = self.canvas.get_untracked()?;
+        let frame = canvas.get_bounding_client_rect();
+        let zoom = frame.width().round() / f64::from(canvas.client_width());
+        Some((
+            (f64::from(event.client_x()) - frame.left()) / zoom,
+            (f64::from(event.client_y()) - frame.top()) / zoom,
+        ))
     }
 
     fn pick(self, spot: Option<(f64, f64)>) {

@@ -1,6 +1,7 @@
 //! Draws the view vocabulary. It knows nothing of any analysis, nor of the page around it.
 
 pub mod browser;
+pub mod form;
 pub mod frame;
 pub mod painter;
 
@@ -8,6 +9,7 @@ mod chart;
 mod choice;
 mod control;
 mod download;
+mod embedding;
 mod finding;
 mod messages;
 mod order;
@@ -26,6 +28,7 @@ use web_sys::File;
 
 pub use control::control;
 pub use download::copy_button;
+pub use embedding::Embedding;
 pub use finding::{actions, finding};
 pub use messages::messages;
 pub use panels::Panels;

@@ -11,7 +11,7 @@ use super::rows::{Added, Results};
 use super::{Content, Made};
 use crate::Error;
 use crate::settings::Settings;
-use crate::settings::columns::WHERE;
+use crate::settings::columns::{TAKE, WHERE};
 use crate::table::Table;
 use crate::view::words::{counted, listed};
 use crate::view::{Download, Finding, Panel, Summary, Tone};
@@ -50,6 +50,9 @@ pub fn is_saved_map(first_bytes: &[u8]) -> bool {
 
 impl Application {
     pub fn new(map: &str, table: Arc<Table>, settings: &Settings) -> Result<Self, Error> {
+        if settings.get(&TAKE).is_some() {
+            return Err(Error::new("A saved map is applied to every row. Remove “take”."));
+        }
         if !settings.get(&WHERE).is_empty() {
             return Err(Error::new("A saved map is applied to every row. Remove the filter."));
         }

@@ -5,6 +5,7 @@ use maud::html;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
+use super::Staging;
 use crate::Error;
 use crate::chart::Theme;
 use crate::settings::{Settings, parse};
@@ -41,6 +42,7 @@ pub struct Address {
     pub theme: Option<Theme>,
     /// The keys whose controls are shown, and `tabs` for the tab bar. All when absent.
     pub controls: Option<Vec<String>>,
+    pub staging: Staging,
 }
 
 impl Address {
@@ -68,7 +70,10 @@ impl Address {
                     let keys = value.split(',').map(str::trim).filter(|key| !key.is_empty());
                     address.controls.get_or_insert_default().extend(keys.map(String::from));
                 }
-                _ => settings.push((key, value)),
+                _ => match address.staging.set(&key, &value) {
+                    Some(checked) => checked.map_err(refusal)?,
+                    None => settings.push((key, value)),
+                },
             }
         }
         Ok(Self { settings: Settings::from_pairs(settings)?, ..address })
@@ -103,6 +108,7 @@ impl Address {
         writer
             .extend_pairs(source)
             .extend_pairs(display.into_iter().flatten())
+            .extend_pairs(self.staging.pairs())
             .extend_pairs(self.settings.pairs());
         // A fragment may hold these as they are, and people read and edit short links.
         let readable = [("%2C", ","), ("%2F", "/"), ("%3A", ":"), ("%40", "@")];

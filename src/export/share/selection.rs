@@ -18,11 +18,13 @@ pub struct Sharing {
     pub folded: bool,
     /// The id of a chart in those tabs, which is then all that goes in.
     pub chart: Option<String>,
+    /// The same for a whole panel.
+    pub panel: Option<String>,
 }
 
 impl Default for Sharing {
     fn default() -> Self {
-        Self { findings: true, tabs: Vec::new(), folded: false, chart: None }
+        Self { findings: true, tabs: Vec::new(), folded: false, chart: None, panel: None }
     }
 }
 
@@ -35,12 +37,15 @@ impl Snapshot {
             let is_whole = sharing.tabs.contains(&view.tab) || sharing.findings && view.tab == Tab::Overview;
             let panels = view.panels.iter().filter_map(|panel| match &sharing.chart {
                 Some(id) => only_chart(panel, id).filter(|_| is_whole),
+                None if sharing.panel.is_some() => {
+                    (is_whole && sharing.panel.as_ref() == Some(&panel.id)).then(|| panel.clone())
+                }
                 None if is_whole && (sharing.folded || !panel.folded) => Some(panel.clone()),
                 None if sharing.findings || is_whole => warnings(panel, &mut told),
                 None => None,
             });
             let panels: Vec<Panel> = panels.collect();
-            if !panels.is_empty() || is_whole && sharing.chart.is_none() {
+            if !panels.is_empty() || is_whole && sharing.chart.is_none() && sharing.panel.is_none() {
                 shared.tabs.push(TabView { tab: view.tab, panels, locked: view.locked.clone() });
             }
         }
@@ -48,6 +53,9 @@ impl Snapshot {
             return Err(Error::new(match sharing.chart {
                 Some(_) => {
                     "This chart stands on too few rows to be shared. Choose another, or share the rows."
+                }
+                None if sharing.panel.is_some() => {
+                    "This panel shows single rows or too few, so a snapshot cannot hold it."
                 }
                 None => "Choose at least one section to share.",
             }));
@@ -58,15 +66,8 @@ impl Snapshot {
     }
 }
 
-fn charts(panel: &Panel) -> impl Iterator<Item = &Chart> {
-    panel
-        .blocks
-        .iter()
-        .flat_map(|block| if let Block::Charts(charts) = block { charts.as_slice() } else { &[] })
-}
-
 fn only_chart(panel: &Panel, id: &str) -> Option<Panel> {
-    let chart = charts(panel).find(|chart| chart.id == id)?;
+    let chart = panel.all_charts().find(|chart| chart.id == id)?;
     Some(Panel::new(&panel.id, "").charts([chart.clone()]))
 }
 
@@ -81,7 +82,7 @@ fn warnings<'a>(panel: &'a Panel, told: &mut Vec<&'a Block>) -> Option<Panel> {
     let marks_one = |chart: &&Chart| {
         chart.marks.iter().flat_map(|mark| &mark.points).any(|point| point.tone >= Tone::Warning)
     };
-    let chart = charts(panel).find(marks_one).or_else(|| charts(panel).next());
+    let chart = panel.all_charts().find(marks_one).or_else(|| panel.all_charts().next());
     // To fit a chat message, the warning stands in for the caption, and the histogram below the chart stays behind.
     let chart = chart.map(|chart| Chart { caption: String::new(), strip: None, ..chart.clone() });
     (!blocks.is_empty()).then(|| Panel { blocks, ..Panel::new(&panel.id, &panel.title) }.charts(chart))

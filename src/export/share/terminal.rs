@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Snapshot;
 use crate::chart::printable;
-use crate::view::{Block, Finding, Table, Tile, Tone, words};
+use crate::view::{Block, Finding, Panel, Table, Tile, Tone, words};
 
 const WIDTH: usize = 100;
 const MOST_ROWS: usize = 60;
@@ -14,11 +14,24 @@ pub fn text(snapshot: &Snapshot) -> String {
     for view in &snapshot.tabs {
         parts.push(underlined(&view.tab.title().to_uppercase(), "="));
         parts.extend(view.locked.iter().map(|locked| wrapped(&locked.text, "", "")));
-        for panel in &view.panels {
-            parts.extend((!panel.title.is_empty()).then(|| underlined(&panel.title, "-")));
-            parts.extend(panel.blocks.iter().map(block));
-        }
+        parts.extend(view.panels.iter().flat_map(paragraphs));
     }
+    joined(&parts)
+}
+
+/// Panels that belong to no report.
+pub fn panels_text(panels: &[Panel]) -> String {
+    joined(&panels.iter().flat_map(paragraphs).collect_vec())
+}
+
+fn paragraphs(panel: &Panel) -> impl Iterator<Item = Vec<String>> {
+    (!panel.title.is_empty())
+        .then(|| underlined(&panel.title, "-"))
+        .into_iter()
+        .chain(panel.blocks.iter().map(block))
+}
+
+fn joined(parts: &[Vec<String>]) -> String {
     // Users' text is in every kind of line, and could otherwise move the cursor or retitle the window.
     let parts = parts.iter().filter(|lines| !lines.is_empty());
     parts.map(|lines| lines.iter().map(|line| printable(line.trim_end())).join("\n")).join("\n\n") + "\n"

@@ -3,6 +3,7 @@
 use super::student::labels;
 use super::{ActiveLearning, PLANE, SHEET, Strategy};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
+use crate::lab::parts::tile;
 use crate::lab::phrases::{percent, unfinished};
 use crate::lab::sheet::{with_download, with_opener};
 use crate::lab::worlds::Plane;
@@ -104,5 +105,12 @@ pub fn choices(run: &ActiveLearning) -> Panel {
     let advice =
         "The predictions on offer are those of this mutual-information ensemble, on the rest of the pool.";
     let finding = with_opener(Finding::new(Tone::Neutral, text).advice(advice), SHEET);
-    with_download(Panel::new("choices", "Where the labels went").finding(finding).charts(maps), SHEET)
+    let wasted = Strategy::ALL.into_iter().filter(|_| run.is_finished()).map(|strategy| {
+        tile(name(strategy), run.waste(strategy, run.rounds).value, Format::Percent)
+            .detail(format!("of its choices are noise, over {} seeds", run.trials.len()))
+    });
+    with_download(
+        Panel::new("choices", "Where the labels went").finding(finding).charts(maps).tiles(wasted),
+        SHEET,
+    )
 }

@@ -15,7 +15,7 @@ use super::worlds::Curve;
 use super::{Experiment, Progress, Run, Sheet};
 use crate::settings::general::SEED;
 use crate::settings::key::Defaulted;
-use crate::settings::{Settings, conformal, parse};
+use crate::settings::{Settings, conformal, monitoring, parse};
 use crate::stats::conformal::{SortedScores, Threshold};
 use crate::stats::random::generator;
 use crate::stats::{Level, Rows};
@@ -31,6 +31,12 @@ const SHIFT: Defaulted<f64> = Defaulted {
     parse: |text| between(text, 0.5, 3.0),
     help: "Noise after ÷ noise before",
 };
+const STEP: Defaulted<f64> = Defaulted {
+    name: "step",
+    default: monitoring::GAMMA.default,
+    parse: |text| between(text, 0.0001, 0.1),
+    help: "ACI’s step, γ",
+};
 const ACI: Defaulted<bool> = Defaulted {
     name: "aci",
     default: "no",
@@ -44,7 +50,7 @@ pub const EXPERIMENT: Experiment = Experiment {
     introduction: "A network predicts a simulated curve, and a random calibration set decides how wide its \
                    90% intervals are. Another set would give another width, and so another coverage.",
     training_keys: &[&ROWS],
-    viewing_keys: &[&DRAWS, &SHIFT, &ACI],
+    viewing_keys: &[&DRAWS, &SHIFT, &ACI, &STEP],
     controls: |settings| vec![slider(&ROWS, [10.0, 1000.0, 10.0], settings)],
     recipe: &[
         "One network is trained on 300 points of y = 0.8 sin 4x plus Gaussian noise. The score is the distance \
@@ -53,7 +59,7 @@ pub const EXPERIMENT: Experiment = Experiment {
          coverage is measured on that whole population. With n points and the k-th smallest score as the \
          threshold, it follows Beta(k, n + 1 − k), up to steps of 1 in 20,000.",
         "The stream is 3,000 fresh points, met with the latest calibration set. The noise is multiplied from \
-         point 1,001 on. ACI moves its level at the dashboard’s default rate.",
+         point 1,001 on. After each point, ACI moves its level by the step times α less the miss.",
     ],
     start: |settings| Box::new(Guarantee::new(settings)),
 };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{CURVE, Guarantee, SHIFT, predictions, scores};
+use super::{CURVE, Guarantee, SHIFT, STEP, predictions, scores};
 use crate::lab::Sheet;
 use crate::lab::grades::{average, coverage};
 use crate::lab::learning::Data;
@@ -35,11 +35,9 @@ impl Replay {
         average(self.hits[points].iter().map(|&hit| f64::from(hit)))
     }
 
-    /// The mean width of the intervals at these points that have one.
-    pub fn width(&self, points: Range<usize>) -> Option<f64> {
-        let finite: Vec<f64> =
-            self.thresholds[points].iter().copied().filter(|reach| reach.is_finite()).collect();
-        (!finite.is_empty()).then(|| 2.0 * average(finite))
+    /// The threshold that met a point, if it was finite.
+    pub fn threshold(&self, point: usize) -> Option<f64> {
+        Some(self.thresholds[point]).filter(|reach| reach.is_finite())
     }
 
     pub fn after_shift(&self) -> f64 {
@@ -67,7 +65,7 @@ impl Guarantee {
     pub fn replays(&self, settings: &Settings) -> [Replay; 2] {
         let (scores, reference) =
             (scores(&self.model, &self.stream(settings)), self.reference(self.latest()));
-        let aci = Aci::new(&reference, Settings::default().get(&monitoring::GAMMA), self.alpha);
+        let aci = Aci::new(&reference, settings.get(&STEP), self.alpha);
         [Replay::new(self.threshold(), &scores), Replay::new(aci, &scores)]
     }
 

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use super::stream::{AFTER, BEFORE, WINDOW};
-use super::{ACI, Guarantee, Replay, SHEET, SHIFT};
+use super::{ACI, Guarantee, Replay, SHEET, SHIFT, STEP};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
-use crate::lab::experiment::slider;
+use crate::lab::experiment::{slider, switch};
+use crate::lab::parts::tile;
 use crate::lab::phrases::percent;
 use crate::lab::sheet::{with_download, with_opener};
 use crate::settings::Settings;
-use crate::view::{Control, Finding, Input, Panel, Tone};
+use crate::view::{Finding, Panel, Tone};
 
 /// Points of the stream between points of a line.
 const STRIDE: usize = 10;
@@ -24,11 +25,15 @@ pub fn panel(run: &Guarantee, settings: &Settings) -> Panel {
     let adaptive = settings.get(&ACI).then_some(&adaptive);
     let shown: Vec<_> =
         [(FIXED, &fixed)].into_iter().chain(adaptive.map(|replay| (ADAPTIVE, replay))).collect();
-    let switch = Control::new(&ACI, ACI.help, Input::Switch, if adaptive.is_some() { "yes" } else { "no" });
+    let step = adaptive.map(|_| slider(&STEP, [0.0002, 0.03, 0.0002], settings));
+    let covered = |((name, _), replay): &Shown| {
+        tile(name, replay.after_shift(), Format::Percent).detail("covered after the shift")
+    };
     let panel = Panel::new("stream", "Break exchangeability")
-        .controls([slider(&SHIFT, [0.5, 3.0, 0.1], settings), switch])
+        .controls([slider(&SHIFT, [0.5, 3.0, 0.1], settings), switch(&ACI, settings)].into_iter().chain(step))
         .finding(with_opener(finding(run, settings.get(&SHIFT), &fixed, adaptive), SHEET))
-        .charts([coverage(run, &shown), width(&shown)]);
+        .charts([coverage(run, &shown), threshold(&shown)])
+        .tiles(shown.iter().map(covered));
     with_download(panel, SHEET).methods(&["aci"])
 }
 
@@ -83,10 +88,14 @@ fn coverage(run: &Guarantee, shown: &[Shown]) -> Chart {
     along_stream(chart, shown, |replay, points| Some(replay.share(points)))
 }
 
-fn width(shown: &[Shown]) -> Chart {
-    let chart =
-        Chart::new("stream-width", "Width of the intervals", x_axis(), Axis::new("Width", Format::Number))
-            .caption(format!("The mean over the last {WINDOW} points, leaving out any unbounded intervals."))
-            .mark(Mark::new(MarkKind::Level, "", Ink::Muted, [Point::new(0.0, 0.0)]));
-    along_stream(chart, shown, Replay::width)
+fn threshold(shown: &[Shown]) -> Chart {
+    let chart = Chart::new(
+        "stream-width",
+        "The threshold as it moves",
+        x_axis(),
+        Axis::new("Threshold", Format::Number),
+    )
+    .caption("Intervals reach this far each way. Any that are unbounded are left out.")
+    .mark(Mark::new(MarkKind::Level, "", Ink::Muted, [Point::new(0.0, 0.0)]));
+    along_stream(chart, shown, |replay, points| replay.threshold(points.end - 1))
 }

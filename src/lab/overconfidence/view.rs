@@ -4,11 +4,13 @@ use super::{Checkpoint, Overconfidence, SHEET, TEMPERATURE};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::lab::Grades;
 use crate::lab::experiment::slider;
+use crate::lab::parts::{line, tile};
 use crate::lab::phrases::{count, moved, percent, score, unfinished};
 use crate::lab::sheet::{with_download, with_opener};
 use crate::settings::Settings;
+use crate::stats::sigmoid;
 use crate::view::calibration::Frame;
-use crate::view::{Action, Finding, Panel, Tile, Tone, Value};
+use crate::view::{Action, Finding, Heading, Panel, Table, TableRow, Tile, Tone, Value};
 
 /// Changes smaller than these are not worth a verb.
 const SLIGHT_ACCURACY: f64 = 0.03;
@@ -22,13 +24,27 @@ pub fn training(run: &Overconfidence) -> Panel {
     let accuracy = Axis::new("Accuracy", Format::Percent).range(0.4, 1.0);
     let from_zero = |label| Axis::new(label, Format::Score);
     let charts = [
-        curves(run, "accuracy", "Is it right?", accuracy, |grades| grades.accuracy),
+        curves(run, "accuracy", "Is it right?", accuracy, |grades| grades.accuracy).mark(line(
+            "Confidence",
+            Ink::Series(1),
+            run.checkpoints.iter().map(|at| (at.epoch as f64, at.test.confidence)),
+        )),
         curves(run, "log-loss", "Are its probabilities good?", from_zero("Log loss"), |grades| {
             grades.log_loss
         }),
         curves(run, "ece", "Is it calibrated?", from_zero("ECE"), Grades::ece),
     ];
-    Panel::new("training", "").finding(finding).charts(charts).methods(&["accuracy", "log-loss", "ece"])
+    let now = &run.latest().test;
+    let tiles = [
+        tile("Accuracy", now.accuracy, Format::Percent),
+        tile("Confidence", now.confidence, Format::Percent),
+        tile("Test log loss", now.log_loss, Format::Score),
+    ];
+    Panel::new("training", "")
+        .finding(finding)
+        .charts(charts)
+        .tiles(tiles)
+        .methods(&["accuracy", "log-loss", "ece"])
 }
 
 fn verdict(run: &Overconfidence) -> Finding {
@@ -65,7 +81,7 @@ fn verdict(run: &Overconfidence) -> Finding {
 }
 
 fn curves(run: &Overconfidence, id: &str, title: &str, y: Axis, figure: fn(&Grades) -> f64) -> Chart {
-    let line = |name, ink, grades: fn(&Checkpoint) -> &Grades| {
+    let series = |name, ink, grades: fn(&Checkpoint) -> &Grades| {
         let points = run.checkpoints.iter().map(|at| Point::new(at.epoch as f64, figure(grades(at))));
         Mark::new(MarkKind::Line, name, ink, points)
     };
@@ -79,8 +95,8 @@ fn curves(run: &Overconfidence, id: &str, title: &str, y: Axis, figure: fn(&Grad
     Chart::new(id, title, Axis::new("Epoch", Format::Count).log().range(1.0, run.epochs as f64), y)
         .shape(Shape::Small)
         .caption(caption)
-        .mark(line("Test", Ink::Accent, |at| &at.test))
-        .mark(line("Training", Ink::Muted, |at| &at.training))
+        .mark(series("Test", Ink::Accent, |at| &at.test))
+        .mark(series("Training", Ink::Muted, |at| &at.training))
         .mark(Mark::new(
             MarkKind::Upright,
             "Best epoch",
@@ -109,8 +125,33 @@ pub fn temperature(run: &Overconfidence, settings: &Settings) -> Panel {
             tile("Accuracy", Format::Percent, "accuracy", |grades| grades.accuracy),
             tile("AUC", Format::Score, "auc", |grades| grades.auc),
         ])
-        .charts([diagram(chosen, &raw, &scaled)]);
+        .charts([diagram(chosen, &raw, &scaled)])
+        .table(cases(run, chosen));
     with_download(panel, SHEET).methods(&["temperature", "reliability", "noise-floor", "auc"])
+}
+
+/// The test cases whose logits are nearest to a few round ones.
+fn cases(run: &Overconfidence, temperature: f64) -> Table {
+    let logits = run.logits(&run.test, 1.0);
+    let row = |wanted: f64| {
+        let nearest = logits.iter().copied().min_by(|a, b| (a - wanted).abs().total_cmp(&(b - wanted).abs()));
+        let logit = nearest.expect("there are test cases");
+        TableRow::new(
+            [logit, sigmoid(logit), logit / temperature, sigmoid(logit / temperature)].map(Value::Number),
+        )
+    };
+    let headings = [
+        Heading::number("Logit", Format::Number),
+        Heading::number("Probability", Format::Percent),
+        Heading::number("Logit ÷ T", Format::Number),
+        Heading::number("New probability", Format::Percent),
+    ];
+    Table::new(
+        "cases",
+        "Three cases, which keep their order and their side of 50%",
+        headings,
+        [-3.0, 1.0, 6.0].map(row),
+    )
 }
 
 fn effect(run: &Overconfidence, chosen: f64, raw: &Grades, scaled: &Grades) -> Finding {

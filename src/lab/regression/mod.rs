@@ -21,6 +21,8 @@ use crate::view::{Panel, Tab};
 
 const ROWS: Defaulted<u32> =
     Defaulted { name: "rows", default: "600", parse: parse::whole::<20, 1000>, help: "Training points" };
+const NOISE: Defaulted<f64> =
+    Defaulted { name: "noise", default: "0.25", parse: |text| between(text, 0.05, 0.5), help: "Noise" };
 const NOISE_RATIO: Defaulted<f64> = Defaulted {
     name: "noise-ratio",
     default: "8",
@@ -40,17 +42,18 @@ pub const EXPERIMENT: Experiment = Experiment {
     introduction: "Simulated points follow a curve, with a gap in the middle and noise that can grow from \
                    left to right. Networks learn the spread as well as the curve, and conformal prediction \
                    then sets the size of their intervals.",
-    training_keys: &[&ROWS, &NOISE_RATIO, &ALPHA],
+    training_keys: &[&ROWS, &NOISE, &NOISE_RATIO, &ALPHA],
     viewing_keys: &[],
     controls: |settings| {
         vec![
             slider(&ROWS, [20.0, 1000.0, 20.0], settings),
+            slider(&NOISE, [0.05, 0.5, 0.05], settings),
             slider(&NOISE_RATIO, [1.0, 20.0, 1.0], settings),
             slider(&ALPHA, [0.02, 0.5, 0.01], settings),
         ]
     },
     recipe: &[
-        "y = 0.8 sin 4x, plus Gaussian noise whose standard deviation averages 0.25 and changes along a \
+        "y = 0.8 sin 4x, plus Gaussian noise whose standard deviation averages the chosen noise and changes along a \
          straight line. No point has an x between −0.35 and 0.35.",
         "Five networks each give a mean and a standard deviation, and minimise the Gaussian log loss. A sixth \
          gives the quantiles at α/2, ½ and 1 − α/2, and minimises the sum of their pinball losses. Each sees \
@@ -88,7 +91,7 @@ fn levels(alpha: Level) -> [f64; 3] {
 impl Regression {
     pub fn new(settings: &Settings) -> Self {
         let (seed, alpha) = (settings.get(&SEED), settings.get(&ALPHA));
-        let curve = Curve { noise: 0.25, noise_ratio: settings.get(&NOISE_RATIO), gap: GAP };
+        let curve = Curve { noise: settings.get(&NOISE), noise_ratio: settings.get(&NOISE_RATIO), gap: GAP };
         let draw = |rows, purpose| curve.draw(rows, &mut generator(seed, purpose));
         let pinball = Curve::design(Loss::Pinball(levels(alpha)));
         Self {

@@ -6,13 +6,14 @@ use ndarray::array;
 use super::{Assessment, ENSEMBLE_SHEET, IntervalMethod, QUANTILE_SHEET, Regression, STEPS, ZONES, levels};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::lab::grades::average;
+use crate::lab::parts::tile;
 use crate::lab::phrases::{percent, score, unfinished};
 use crate::lab::sheet::{with_download, with_opener};
 use crate::lab::worlds::Curve;
 use crate::stats::conformal::Coverage;
 use crate::stats::tails::normal_quantile;
 use crate::stats::uncertainty::Parts;
-use crate::view::{Finding, Heading, Panel, Table, TableRow, Tone, Value};
+use crate::view::{Finding, Heading, Panel, Table, TableRow, Tile, Tone, Value};
 
 /// Where the finding reads off the spread: well within each side's points.
 const PROBE: f64 = 0.8;
@@ -26,7 +27,8 @@ pub fn panels(run: &Regression) -> Vec<Panel> {
     };
     let ensemble = Panel::new("ensemble", "")
         .finding(with_opener(first, ENSEMBLE_SHEET))
-        .charts([bands(run), deviations(run)]);
+        .charts([bands(run), deviations(run)])
+        .tiles(variances(run));
     let quantiles = run.quantiles(&Curve::grid());
     let chart = |id, title, assessment| intervals(run, Curve::chart(id, title), &quantiles, assessment);
     let named = [("Quantile network", &raw), ("Constant width", &constant), ("CQR", &cqr)];
@@ -62,6 +64,19 @@ fn spread_finding(run: &Regression) -> Finding {
         score(run.curve.sd(-PROBE)),
         score(run.curve.sd(PROBE)),
     ))
+}
+
+fn variances(run: &Regression) -> [Tile; 2] {
+    let gaussians = run.gaussians(&run.test.x);
+    let mean = |label, term, part: fn(&Parts) -> f64| {
+        tile(label, average(gaussians.iter().map(|(parts, _)| part(parts))), Format::FineScore)
+            .term(term)
+            .detail("where there is data")
+    };
+    [
+        mean("Mean of the variances", "aleatoric", |parts| parts.aleatoric),
+        mean("Variance of the means", "epistemic", |parts| parts.epistemic),
+    ]
 }
 
 fn bands(run: &Regression) -> Chart {

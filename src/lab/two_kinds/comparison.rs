@@ -34,7 +34,8 @@ pub fn fill(panel: Panel, run: &TwoKinds, votes: &[Votes; 2]) -> Panel {
     let rows = [row(0, "Deep ensemble", members), row(1, "MC dropout", 1)];
     let cost = format!(
         "The ensemble took {members} times the training and the memory. Each prediction takes it {members} \
-         passes, and dropout {passes}."
+         passes, and dropout {passes}. This is one run, and only the dropout network is held back from \
+         overfitting. The Ensembles experiment trains both alike, and averages over seeds."
     );
     panel.finding(Finding::new(Tone::Neutral, winner(forecasts, &grades)).advice(cost)).table(Table::new(
         "methods",

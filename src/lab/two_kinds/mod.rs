@@ -1,5 +1,6 @@
 //! Noise and ignorance, told apart by a deep ensemble and by MC dropout.
 
+mod close_up;
 mod comparison;
 mod view;
 
@@ -27,6 +28,20 @@ const MEMBERS: Defaulted<u32> = Defaulted {
 };
 const PASSES: Defaulted<u32> =
     Defaulted { name: "passes", default: "20", parse: parse::whole::<2, 50>, help: "Dropout passes" };
+const RATE_OF_DROPOUT: Defaulted<f64> = Defaulted {
+    name: "dropout",
+    default: "0.3",
+    parse: |text| between(text, 0.0, 0.7),
+    help: "Dropout rate",
+};
+const X: Defaulted<f64> =
+    Defaulted {
+        name: "x1", default: "-0.5", parse: |text| between(text, -1.0, 1.0), help: "The point’s x₁"
+    };
+const Y: Defaulted<f64> =
+    Defaulted {
+        name: "x2", default: "0", parse: |text| between(text, -1.0, 1.0), help: "The point’s x₂"
+    };
 const ADDED: Optional<Vec<Place>> = Optional { name: ADDED_NAME, parse: places, help: "Added points" };
 
 pub const EXPERIMENT: Experiment = Experiment {
@@ -35,18 +50,16 @@ pub const EXPERIMENT: Experiment = Experiment {
     introduction: "Two simulated classes meet along a wavy line. Inside the circle, labels are coin flips. \
                    Right of the dashed line, there is no training data until you add some: click a map to put \
                    25 points there and train again.",
-    training_keys: &[&MEMBERS, &ADDED],
-    viewing_keys: &[&PASSES],
-    controls: |settings| {
-        vec![slider(&MEMBERS, [2.0, 10.0, 1.0], settings), slider(&PASSES, [2.0, 50.0, 1.0], settings)]
-    },
+    training_keys: &[&MEMBERS, &ADDED, &RATE_OF_DROPOUT],
+    viewing_keys: &[&PASSES, &X, &Y],
+    controls: |settings| vec![slider(&MEMBERS, [2.0, 10.0, 1.0], settings)],
     recipe: &[
         "There are 360 training points to begin with, 120 of them placed in the circle on purpose. Added points \
          fall within 0.3 of the place you choose, and are labelled by the same rule as the rest.",
         "Each network sees 24 fixed random waves of the inputs, has two hidden layers of 24 ReLU units, and \
          takes 500 steps of Adam on batches of 32. Without the waves, ReLU networks carry on in straight lines \
          where they have no data, and tend to agree there.",
-        "The dropout network silences 30% of its hidden units, in training and in every pass afterwards. \
+        "The dropout network silences some of its hidden units, in training and in every pass afterwards. \
          Figures come from 1,000 test points spread over the whole square.",
     ],
     start: |settings| Box::new(TwoKinds::new(settings)),
@@ -63,7 +76,7 @@ const DESIGN: Design = Design {
     loss: Loss::Logistic,
     batch: 32,
 };
-const DROPOUT: f64 = 0.3;
+
 const STEPS: usize = 500;
 const STEPS_AT_A_TIME: usize = 25;
 const RATE: f64 = 0.01;
@@ -168,7 +181,10 @@ impl TwoKinds {
             training: Data::from_cases([first, added].concat()),
             test: Data::from_cases((0..1000).map(|_| PLANE.label(Plane::anywhere(random), random))),
             ensemble,
-            dropout: Model::new(Design { dropout: DROPOUT, ..DESIGN }, generator(seed, "dropout")),
+            dropout: Model::new(
+                Design { dropout: settings.get(&RATE_OF_DROPOUT), ..DESIGN },
+                generator(seed, "dropout"),
+            ),
             steps: 0,
         }
     }

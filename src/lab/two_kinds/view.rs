@@ -4,16 +4,17 @@ use std::f64::consts::LN_2;
 
 use itertools::iproduct;
 
-use super::{ADDED, EDGE, PLANE, Region, STEPS, Sampler, TwoKinds, comparison};
+use super::{ADDED, EDGE, PLANE, Region, STEPS, Sampler, TwoKinds, close_up, comparison};
 use crate::chart::{Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::lab::learning::{Data, Votes};
 use crate::lab::link::more_places;
+use crate::lab::parts::tile;
 use crate::lab::phrases::{count, moved, score, unfinished};
 use crate::lab::sheet::{with_download, with_opener};
 use crate::lab::worlds::{Place, Plane};
 use crate::settings::Settings;
 use crate::stats::uncertainty::Parts;
-use crate::view::{Action, Finding, Panel, Tone};
+use crate::view::{Action, Finding, Panel, Tile, Tone};
 
 /// Cells along each side of a map.
 const CELLS: u8 = 30;
@@ -22,9 +23,12 @@ const SLIGHT: f64 = 0.05;
 const ACROSS_THE_EMPTY_REGION: [Place; 4] = [[0.7, -0.75], [0.7, -0.25], [0.7, 0.25], [0.7, 0.75]];
 
 pub fn panels(run: &TwoKinds, settings: &Settings) -> Vec<Panel> {
-    let panel = |method: Sampler, title, finding| {
+    let panel = |method: Sampler, title, finding, votes: Option<&Votes>| {
         let finding = with_opener(finding, method.key());
-        let panel = Panel::new(method.key(), title).finding(finding).charts(maps(run, method, settings));
+        let panel = Panel::new(method.key(), title)
+            .finding(finding)
+            .charts(maps(run, method, settings))
+            .tiles(votes.into_iter().flat_map(|votes| tiles(run, votes)));
         with_download(panel, method.key())
     };
     let so_far = || unfinished(run.steps, STEPS, "training steps");
@@ -38,12 +42,32 @@ pub fn panels(run: &TwoKinds, settings: &Settings) -> Vec<Panel> {
     let first = with_additions(first, settings);
     let comparison = Panel::new("comparison", "Quality and cost");
     vec![
-        panel(Sampler::Ensemble, "", first).methods(&["decomposition", "aleatoric", "epistemic"]),
-        panel(Sampler::Dropout, "MC dropout: one network, with dropout left on", second),
+        panel(Sampler::Ensemble, "", first, votes.as_ref().map(|votes| &votes[0])).methods(&[
+            "decomposition",
+            "aleatoric",
+            "epistemic",
+        ]),
+        close_up::point(run, settings, votes.is_none().then(so_far)),
+        panel(
+            Sampler::Dropout,
+            "MC dropout: one network, with dropout left on",
+            second,
+            votes.as_ref().map(|votes| &votes[1]),
+        ),
+        close_up::passes(run, settings, votes.is_none().then(so_far)),
         match votes {
             Some(votes) => comparison::fill(comparison, run, &votes),
             None => comparison.finding(so_far()),
         },
+    ]
+}
+
+fn tiles(run: &TwoKinds, votes: &Votes) -> [Tile; 2] {
+    [
+        tile("Noise in the circle", run.within(Region::Noisy, votes).aleatoric, Format::Score)
+            .term("aleatoric"),
+        tile("Ignorance in the empty region", run.within(Region::Empty, votes).epistemic, Format::Score)
+            .term("epistemic"),
     ]
 }
 

@@ -26,13 +26,17 @@ impl Curve {
         Design { inputs: 1, waves: Some((16, 3.0)), hidden: &[24], dropout: 0.0, loss, batch: 48 }
     }
 
+    pub fn mean(x: f64) -> f64 {
+        0.8 * (4.0 * x).sin()
+    }
+
     pub fn sd(&self, x: f64) -> f64 {
         self.noise * (1.0 + x * (self.noise_ratio - 1.0) / (self.noise_ratio + 1.0))
     }
 
     pub fn case(&self, random: &mut Generator) -> ([f64; 1], f64) {
         let x = random.random_range(self.gap..1.0) * if random.random() { 1.0 } else { -1.0 };
-        ([x], 0.8 * (4.0 * x).sin() + self.sd(x) * random.sample::<f64, _>(StandardNormal))
+        ([x], Self::mean(x) + self.sd(x) * random.sample::<f64, _>(StandardNormal))
     }
 
     pub fn draw(&self, rows: usize, random: &mut Generator) -> Data {

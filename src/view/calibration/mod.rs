@@ -26,6 +26,9 @@ use verdict::Judgement;
 pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
     Ok(vec![
         Step::quick("Measuring calibration", &["calibration"], |cx| pieces([main_panel::panel(cx)])),
+        Step::quick("Writing out the arithmetic", &["worked-ece"], |cx| {
+            super::worked::ece(cx).into_iter().collect()
+        }),
         Step::quick("Comparing the classes", &["classes"], |cx| pieces([classes::panel(cx)])),
         Step::quick("Measuring without bins", &["without-bins", "calibration-tests"], |cx| {
             pieces([unbinned::panel(cx), checks::panel(cx)])

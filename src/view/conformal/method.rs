@@ -77,20 +77,11 @@ fn strata_pools(cx: &Context, fitted: &Fitted, names: &[String]) -> Pools {
 }
 
 fn pooled(fitted: &Fitted, threshold: Threshold) -> Finding {
-    let count = |value: u64| Format::Count.show(value as f64);
-    let (rows, rank) = (count(threshold.rows), count(threshold.rank));
-    let sum = format!("⌈({rows} + 1) × {}⌉ = {rank}", fitted.alpha.complement());
-    if !threshold.has_enough_rows() {
-        let text = format!(
-            "The rank {sum} is past the last of the {rows} calibration scores, so the threshold is infinite."
-        );
-        return Finding::new(Tone::Neutral, text);
+    let finding = crate::view::worked::rank_sum(threshold, fitted.alpha);
+    match threshold.has_enough_rows() {
+        true => finding.advice(recipe(fitted.design.scores.score, threshold.value)),
+        false => finding,
     }
-    let text = format!(
-        "Of the {rows} calibration scores in rising order, the one at rank {sum} is {}.",
-        number(threshold.value)
-    );
-    Finding::new(Tone::Neutral, text).advice(recipe(fitted.design.scores.score, threshold.value))
 }
 
 fn histogram(cx: &Context, fitted: &Fitted) -> Option<Chart> {

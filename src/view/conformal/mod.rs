@@ -8,6 +8,7 @@ mod phrases;
 mod summary;
 mod terms;
 
+pub(super) use phrases::score_formula;
 pub use phrases::size_label;
 pub(super) use terms::TERMS;
 
@@ -26,7 +27,13 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
     Ok(vec![
         Step::quick(
             "Fitting the conformal threshold",
-            &["conformal", "conformal-groups", "conformal-threshold", "conformal-examples"],
+            &[
+                "conformal",
+                "conformal-groups",
+                "conformal-threshold",
+                "worked-threshold",
+                "conformal-examples",
+            ],
             |cx| {
                 let evaluation = cx.section::<Evaluation>();
                 let panels = [
@@ -35,7 +42,13 @@ pub(super) fn steps(_cx: &Context) -> Result<Vec<Step>, Locked> {
                     Some(method::threshold(cx, &evaluation.fitted)),
                 ];
                 let examples = Piece::private(examples::panel(cx, &evaluation.fitted));
-                panels.into_iter().flatten().map(Piece::from).chain([examples]).collect()
+                panels
+                    .into_iter()
+                    .flatten()
+                    .map(Piece::from)
+                    .chain(super::worked::threshold(cx, &evaluation.fitted))
+                    .chain([examples])
+                    .collect()
             },
         ),
         Step::slow("Comparing the scores", &["conformal-comparison"], |cx| {

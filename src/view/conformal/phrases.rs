@@ -60,7 +60,7 @@ pub(super) fn score_trait(score: Score) -> &'static str {
 }
 
 /// The score of a row, as an axis names it.
-pub(super) fn score_formula(score: Score) -> &'static str {
+pub fn score_formula(score: Score) -> &'static str {
     match score {
         Score::Lac => "1 − probability of the true class",
         Score::Aps => "Probability ranked above the true class, randomised",

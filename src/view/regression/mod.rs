@@ -3,7 +3,7 @@
 mod charts;
 mod consistency;
 mod fixes;
-pub(super) mod marks;
+pub(crate) mod marks;
 mod panels;
 mod terms;
 mod verdict;

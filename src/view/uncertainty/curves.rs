@@ -3,11 +3,11 @@
 use super::phrases::{doubt_name, is_numeric};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point, Shape};
 use crate::report::Context;
-use crate::report::uncertainty::{Ranking, Rankings, doubts, lacks_noise};
+use crate::report::uncertainty::{Abstention, Ranking, Rankings, doubts, lacks_noise};
 use crate::settings::uncertainty::{ABSTAIN_BY, Doubt};
 use crate::stats::pooling::Cuts;
 use crate::stats::uncertainty::RiskCurve;
-use crate::view::regression::marks::{level, number, percent};
+use crate::view::regression::marks::{level, number, percent, upright};
 use crate::view::words::counted;
 use crate::view::{Action, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
 
@@ -121,7 +121,10 @@ fn chart(cx: &Context, curves: &[(&Ranking, &RiskCurve)], ideal: &RiskCurve) -> 
         .iter()
         .zip(0..)
         .map(|((ranking, curve), series)| line(doubt_name(cx, ranking.doubt), Ink::Series(series), curve));
-    lines.fold(chart, Chart::mark)
+    let abstention = (!cx.has_thin_split()).then(|| cx.section::<Abstention>());
+    let deferred = abstention.and_then(|own| own.rule.as_ref().ok()?.overall.deferred.clone().ok());
+    let rule = deferred.map(|share| upright("Kept by the rule", 1.0 - share.value));
+    lines.chain(rule).fold(chart, Chart::mark)
 }
 
 fn table(cx: &Context, curves: &[(&Ranking, &RiskCurve)], ideal: &RiskCurve) -> Table {

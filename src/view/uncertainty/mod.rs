@@ -31,9 +31,15 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
     let steps = [
         (
             splits,
-            Step::quick("Splitting the uncertainty", &["decomposition", "uncertainty-groups"], |cx| {
-                pieces([parts::overall(cx), parts::groups(cx)])
-            }),
+            Step::quick(
+                "Splitting the uncertainty",
+                &["decomposition", "uncertainty-groups", "worked-entropy"],
+                |cx| {
+                    let mut all = pieces([parts::overall(cx), parts::groups(cx)]);
+                    all.extend(super::worked::entropies(cx));
+                    all
+                },
+            ),
         ),
         (abstains, Step::quick("Ranking the errors", &["selective"], |cx| pieces([curves::panel(cx)]))),
         (
