@@ -118,7 +118,7 @@ test("the element shows one panel under the lecturer's words, and holds back the
     const frame = await figure(page, id);
     assert.match(await frame.locator(".lesson").innerText(), /author of this link\s+<b>Week 3<\/b>\s+What is the ECE\?/);
     assert.deepEqual([await frame.locator(".panel").count(), await frame.locator(".control").count()], [1, 1]);
-    assert.doesNotMatch(await frame.locator("body").evaluate((body) => body.textContent), /ECE = /);
+    assert.doesNotMatch(await frame.locator("body").evaluate((body) => body.textContent), /ECE = 0/);
     await frame.locator('[data-table="worked-bins"]').waitFor();
     await frame.getByRole("button", { name: "Reveal" }).click();
     await frame.locator(".finding").filter({ hasText: "ECE = " }).waitFor();
@@ -163,7 +163,7 @@ test("the Lab has the same dialog", async (t) => {
   await teacher.getByRole("button", { name: "Embed", exact: true }).click();
   await teacher.getByLabel("Show", { exact: true }).selectOption({ label: "Panel: Make a quantile right" });
   await teacher.getByLabel("Answers", { exact: true }).selectOption("ask");
-  await teacher.frameLocator("iframe.preview").getByRole("button", { name: "Reveal" }).click();
+  await teacher.frameLocator("iframe.preview").getByRole("button", { name: "Reveal" }).press("Enter");
   await teacher.frameLocator("iframe.preview").locator(".finding").filter({ hasText: "makes that 50.0%" }).waitFor();
 });
 

@@ -4,7 +4,7 @@ use std::process::{Command, Output};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use plumbline::export::share::{Address, withhold_answers};
+use plumbline::export::share::{Address, Sharing, Snapshot, withhold_answers};
 use plumbline::report::{Context, Session};
 use plumbline::settings::Settings;
 use plumbline::view::{self, Block, Panel, Tab, Table, samples::SAMPLES};
@@ -112,7 +112,8 @@ fn the_threshold_of_a_small_file_is_marked_among_its_sorted_scores() {
 #[test]
 fn the_entropies_of_a_small_ensemble_are_written_out() {
     let csv = "a,b,outcome\n0.1,0.9,1\n0.5,0.5,0\n0.8,0.7,1\n";
-    let panel = worked(csv, "member=a&member=b", Tab::Uncertainty, "worked-entropy");
+    let panel =
+        worked(csv, "member=a&member=b&kind=binary&outcome=outcome", Tab::Uncertainty, "worked-entropy");
     let cells = &last_table(&panel).rows[0].cells;
     assert_eq!(cells[2], view::Value::text("0.3251; 0.3251"));
     // ln 2, then −0.1 ln 0.1 − 0.9 ln 0.9.
@@ -181,4 +182,18 @@ fn the_command_line_runs_an_experiment_with_its_own_flags() {
         assert_eq!(output.status.code(), Some(2));
         assert!(String::from_utf8_lossy(&output.stderr).contains(wanted));
     }
+}
+
+#[test]
+fn a_snapshot_of_one_panel_holds_nothing_else() {
+    let cx = crate::common::sample("credit", &[]).shared().unwrap();
+    let snapshot = Snapshot::take(&cx, Vec::new(), &[Tab::Calibration]);
+    let sharing = Sharing {
+        findings: false,
+        tabs: vec![Tab::Calibration],
+        panel: Some("bins".into()),
+        ..Sharing::default()
+    };
+    let shared = snapshot.for_link(&sharing).unwrap();
+    assert_eq!(shared.tabs.iter().flat_map(|tab| &tab.panels).map(|panel| &panel.id).collect_vec(), ["bins"]);
 }

@@ -64,6 +64,7 @@ fn an_embed_of_one_chart_holds_only_that_chart() {
         tabs: vec![Tab::Calibration],
         folded: false,
         chart: Some(id.into()),
+        panel: None,
     };
     for id in ["reliability", "decision-curve"] {
         let embed = shared.for_link(&of(id)).unwrap();
