@@ -335,10 +335,10 @@ fn pooled_bins_still_allow_for_clusters() {
 
 #[test]
 fn a_failing_tail_is_told_and_measured_only_if_it_is_large() {
-    for (rows, is_measured) in [(8, false), (12, true)] {
-        let sound = ("0.1,0\n".repeat(9) + "0.1,1\n" + &"0.5,0\n0.5,1\n".repeat(5)).repeat(35);
-        let csv = format!("p,y\n{sound}{}", "0.97,0\n".repeat(rows));
-        let cx = context(&csv, &[("probability", "p"), ("outcome", "y")]);
+    for (least, is_measured) in [("40", false), ("10", true)] {
+        let sound = ("0.1,0\n".repeat(9) + "0.1,1\n" + &"0.5,0\n0.5,1\n".repeat(5)).repeat(140);
+        let csv = format!("p,y\n{sound}{}", "0.97,0\n".repeat(30));
+        let cx = context(&csv, &[("probability", "p"), ("outcome", "y"), ("smallest-group", least)]);
         assert_eq!(verdict(&cx), "Miscalibrated for its highest predictions.");
         assert_pooled(&cx, "a tail");
         let shared = json(&Snapshot::take(&cx.shared().unwrap(), Vec::new(), Tab::VARIANTS));
