@@ -168,3 +168,11 @@ pub fn make<'a>(cx: &'a Context, name: &str) -> Result<Made<'a>, Error> {
 pub fn download(cx: &Context, name: &str) -> Result<Artifact, Error> {
     Ok(make(cx, name)?.text(&|| Ok(Vec::new()))?.0)
 }
+
+/// Under this key, a saved map lists the filter that chose the rows that it was fitted on.
+const FILTER_KEY: &str = "fitted_where";
+
+fn filter_of(map: &serde_json::Value) -> Vec<String> {
+    let conditions = map[FILTER_KEY].as_array().into_iter().flatten();
+    conditions.filter_map(|condition| condition.as_str().map(String::from)).collect()
+}

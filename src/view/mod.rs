@@ -32,6 +32,6 @@ pub use overview::{Depth, Headline};
 pub use panel::{Block, Finding, Panel, Piece, RowPanel, Tile};
 pub use pooling::pooling;
 pub use stage::Stage;
-pub use summary::{Summary, summary};
+pub use summary::{Summary, reading_notes, summary};
 pub use table::{Heading, Table, TableRow, Value};
 pub use tabs::{Locked, Step, Tab, panel, steps, tabs};

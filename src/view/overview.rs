@@ -112,8 +112,8 @@ fn verdict(overall: Option<Finding>, group: Option<Finding>) -> Finding {
         (Some(overall), None) => Finding { text: overall.text + ".", ..overall },
         (Some(overall), Some(group)) => {
             let link = match overall.tone {
-                Tone::Good => "but not for",
-                Tone::Neutral => "but clearly off for",
+                Tone::Good if !overall.text.starts_with("No ") => "but not for",
+                Tone::Good | Tone::Neutral => "but clearly off for",
                 Tone::Warning | Tone::Critical => "and worst for",
             };
             let text = format!("{}, {link} {}.", overall.text, group.text);

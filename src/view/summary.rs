@@ -71,10 +71,7 @@ pub fn summary(cx: &Context) -> Summary {
     let predictions = &cx.predictions;
     let skipped = predictions.skipped.iter().map(|skipped| skipped_notice(cx, skipped));
     let assumed = predictions.roles.notices.iter().chain(&predictions.notices).map(assumption);
-    let read = predictions.table.notes().iter().map(|note| {
-        let finding = Finding::new(if note.is_warning { Tone::Warning } else { Tone::Neutral }, &note.text);
-        note.choices.iter().cloned().map(Action::from).fold(finding, Finding::action)
-    });
+    let read = reading_notes(&predictions.table);
     let merged = cx.groups().into_iter().filter_map(|grouping| {
         let [kept, other] = grouping.merged.as_ref()?;
         let text = format!(
@@ -98,6 +95,15 @@ pub fn summary(cx: &Context) -> Summary {
             false => skipped.chain(assumed).chain(read).chain(merged).collect(),
         },
     }
+}
+
+/// What was assumed in turning the files into a table.
+pub fn reading_notes(table: &crate::table::Table) -> Vec<Finding> {
+    let finding = |note: &crate::table::Note| {
+        let finding = Finding::new(if note.is_warning { Tone::Warning } else { Tone::Neutral }, &note.text);
+        note.choices.iter().cloned().map(Action::from).fold(finding, Finding::action)
+    };
+    table.notes().iter().map(finding).collect()
 }
 
 fn kind(predictions: &Predictions) -> String {

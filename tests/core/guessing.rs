@@ -408,3 +408,14 @@ fn a_counter_is_no_outcome_and_an_outcomes_own_error_is_no_spread() {
             .contains("no outcome column")
     );
 }
+
+#[test]
+fn inputs_that_follow_the_outcome_are_no_rivals_and_a_day_can_be_predicted() {
+    assert_roles("close:value, open:near 1, predicted_close:at 0", "mean=predicted_close outcome=close");
+    assert_roles("day:value, predicted_day:at 0", "mean=predicted_day outcome=day");
+    let csv = crate::simulated::file("won:y, prob_won:p, covered:rarer-y, prob_covered:member 0", 400);
+    assert_eq!(
+        crate::common::context(&csv, &[("probability", "prob_won"), ("outcome", "won")]).models().len(),
+        1
+    );
+}

@@ -140,3 +140,19 @@ fn a_fix_for_numbers_gives_the_downloaded_rows() {
     let other = download(&sample("credit", &[]), "conformal-thresholds").unwrap().text;
     assert!(on(&other, &csv, &[]).unwrap_err().to_string().contains("not a saved map"));
 }
+
+#[test]
+fn a_map_tells_of_the_filter_that_it_was_fitted_under() {
+    let rows = (0..400)
+        .map(|row| format!("0.{},{},{}\n", 1 + row % 9, u8::from(row % 7 < 3), ["west", "north"][row % 2]));
+    let csv = format!("p,y,region\n{}", rows.collect::<String>());
+    let given = [("probability", "p"), ("outcome", "y"), ("where", "region=west"), ("recalibrate", "platt")];
+    let cx = crate::common::context(&csv, &given);
+    let text = |name: &str| plumbline::export::download(&cx, name).unwrap().text;
+    assert!(
+        text("map-sql").contains("A filter chose them") && text("map-python").contains("A filter chose them")
+    );
+    let applied =
+        Application::new(&text("map-json"), cx.predictions.table.clone(), &Default::default()).unwrap();
+    assert!(applied.summary().notices[0].text.contains("only on rows where region=west"));
+}

@@ -21,7 +21,7 @@ use crate::files::{COMMON, PLAIN, World, csv, draw_class, normal, with};
 const ROWS: usize = 2400;
 
 /// Each column's name and cells. Some would break out of a string or a comment, or change once they are read.
-const GROUPS: [(&str, &[&str]); 7] = [
+const GROUPS: [(&str, &[&str]); 8] = [
     (
         "\"the \"\"team\"\" `1`\"",
         &[
@@ -38,6 +38,7 @@ const GROUPS: [(&str, &[&str]); 7] = [
     ("store", &["01", "02", "10", "", "01", "02", "10", "02", "01", "10", "01"]),
     ("floor", &["1", "2.5", "", "1.0"]),
     ("opened", &["31/01/2024", "01/02/2024"]),
+    ("shift", &["08:00", "16:30"]),
 ];
 
 /// With group columns that matter, and a last few rows with no outcome.
@@ -186,12 +187,13 @@ fn from_probabilities() {
 #[test]
 #[ignore = "needs Python packages and PostgreSQL"]
 fn by_each_kind_of_group() {
-    let columns = ["the \"team\" `1`", "town", "member", "smokes", "store", "floor", "opened", "age"];
+    let columns =
+        ["the \"team\" `1`", "town", "member", "smokes", "store", "floor", "opened", "shift", "age"];
     let variants = columns.map(|column| vec![("recalibrate", "group-shift"), ("fix-by", column)]);
     let csv = binary_file("score", |z| format!("{:.4}", sigmoid(z)), &[]);
     // Split by "opened", the calibration rows would have only one of its dates.
     let given = [PROBABILITY[0], ("time", "(row order)")];
-    for (variant, groups) in variants.iter().zip([4, 4, 2, 3, 4, 3, 2, 5]) {
+    for (variant, groups) in variants.iter().zip([4, 4, 2, 3, 4, 3, 2, 2, 5]) {
         let map = download(&context(&csv, &[&given, &variant[..], &[("outcome", "y")]].concat()), "map-json");
         assert_eq!(map.unwrap().text.matches("\"where\"").count(), groups, "{variant:?}");
     }
@@ -201,8 +203,11 @@ fn by_each_kind_of_group() {
 #[test]
 #[ignore = "needs Python packages and PostgreSQL"]
 fn from_percentages() {
-    let csv =
-        binary_file("score", |z| format!("{:.1}", 100.0 * sigmoid(z)), &["0", "100", "NA", "250", "oops"]);
+    let csv = binary_file(
+        "score",
+        |z| format!("{:.1}", 100.0 * sigmoid(z)),
+        &["0", "100", "NA", "250", "oops", "90+", "1-2", "1.2.3"],
+    );
     Trial::new(csv, &PROBABILITY, Vec::new()).run();
 }
 

@@ -202,3 +202,12 @@ fn a_panel_of_sound_series_raises_no_alarm() {
         assert!(alarms <= 3, "{stores} stores: {alarms}");
     }
 }
+
+#[test]
+fn a_filter_on_the_score_does_not_make_a_model_useless() {
+    let csv = file("y_prob,y_true", 8000, 1, &mut |_, random| {
+        let p = sigmoid(1.5 * normal(random));
+        vec![p.to_string(), u8::from(random.random_bool(p)).to_string()]
+    });
+    assert!(!words(&context(&csv, &[("where", "y_prob=0.4..0.5")]), Tab::Overview).contains("than chance"));
+}

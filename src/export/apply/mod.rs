@@ -14,7 +14,7 @@ use crate::settings::Settings;
 use crate::settings::columns::WHERE;
 use crate::table::Table;
 use crate::view::words::{counted, listed};
-use crate::view::{Download, Finding, Panel, Summary, Tone};
+use crate::view::{Download, Finding, Panel, Summary, Tone, reading_notes};
 
 /// In bytes. A map of a thousand classes takes a few megabytes.
 pub const LARGEST_MAP: usize = 32_000_000;
@@ -38,6 +38,7 @@ trait Rule {
 pub struct Application {
     table: Arc<Table>,
     rule: Box<dyn Rule>,
+    filter: Vec<String>,
 }
 
 /// Whether a file that starts so is one that Plumbline exported, rather than predictions.
@@ -65,7 +66,7 @@ impl Application {
             }
         };
         match (0..table.rows()).map(|row| rule.apply(row)).find(Result::is_ok) {
-            Some(_) => Ok(Self { table, rule }),
+            Some(_) => Ok(Self { table, rule, filter: super::filter_of(&json) }),
             None => {
                 let reason = rule.apply(0).err().unwrap_or_default();
                 Err(Error::new(format!("The map fits no row. On {}, {reason}.", table.place(0))))
@@ -122,6 +123,13 @@ impl Application {
             );
             Finding::new(if 2 * general > rows { Tone::Warning } else { Tone::Neutral }, text)
         });
+        let filter = (!self.filter.is_empty()).then(|| {
+            let text = format!(
+                "The map was fitted only on rows where {}. It is applied to every row here, and may not suit the others.",
+                listed(&self.filter)
+            );
+            Finding::new(Tone::Warning, text)
+        });
         let columns: Vec<String> = self.rule.columns().iter().map(|column| format!("“{column}”")).collect();
         let columns = match &columns[..] {
             [first, _, _, .., last] => format!("{first} to {last}"),
@@ -133,7 +141,13 @@ impl Application {
             skipped: self.table.rows() as u64 - rows + unread,
             kind: "saved map".into(),
             reading: format!("Applying {} to {columns}.", self.rule.title()),
-            notices: left.chain(broken).chain(fallback).collect(),
+            notices: filter
+                .into_iter()
+                .chain(left)
+                .chain(broken)
+                .chain(fallback)
+                .chain(reading_notes(&self.table))
+                .collect(),
             ..Summary::default()
         }
     }

@@ -116,6 +116,13 @@ impl GroupColumn {
             return Ok(Self { is_cut, notation, ..Self::default() });
         }
         let names = grouping.names.iter().filter(|name| *name != MISSING_GROUP).collect_vec();
+        if names.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+            return Err(Error::new(format!(
+                "Some groups of “{}” have letters that could not be read, so no other program would match them. Name \
+                 the file's encoding first.",
+                grouping.column
+            )));
+        }
         let numbers = names.iter().filter_map(|name| as_number(name)).collect_vec();
         let are_apart = numbers.iter().map(|number| (number + 0.0).to_bits()).all_unique();
         let is_long =
@@ -174,7 +181,7 @@ fn as_number(name: &str) -> Option<f64> {
     name.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// By group: each text that the file has for it, and what those become once read as booleans or dates.
+/// By group: each text that the file has for it, and what those become once read as booleans, dates or times.
 fn spellings(
     predictions: &Predictions,
     column: &Column,
@@ -202,6 +209,9 @@ fn spellings(
             Some(true) => ["true", "1", "1.0"].into_iter().for_each(&mut add),
             Some(false) => ["false", "0", "0.0"].into_iter().for_each(&mut add),
             None => {}
+        }
+        if let Ok(time) = jiff::civil::Time::strptime("%H:%M", text.as_bytes()) {
+            add(&time.to_string());
         }
         let seconds = times.as_ref().map(|times| times[row]).filter(|seconds| seconds.is_finite());
         if let Some(moment) = seconds.and_then(|seconds| jiff::Timestamp::from_second(seconds as i64).ok()) {

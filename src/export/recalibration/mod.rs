@@ -79,7 +79,12 @@ pub(super) fn map_json(cx: &Context, fitted: &Fitted) -> serde_json::Value {
 /// The first line of generated code. It holds none of the user's text.
 fn provenance(saved: &Saved) -> String {
     let rows = Format::Count.show(saved.rows as f64);
-    format!("Recalibration by Plumbline: {}, fitted on {rows} rows.", saved.method.as_ref())
+    let filter = if saved.filter.is_empty() {
+        ""
+    } else {
+        " A filter chose them, and is not applied here: use this only on such rows."
+    };
+    format!("Recalibration by Plumbline: {}, fitted on {rows} rows.{filter}", saved.method.as_ref())
 }
 
 /// `classes` is empty for one probability.

@@ -11,6 +11,7 @@ use super::input::{Input, predicted_classes};
 use crate::Error;
 use crate::predictions::Predictions;
 use crate::report::recalibration::{Fitted, Map};
+use crate::settings::columns::WHERE;
 use crate::stats::recalibration::{Curve, Method, Score, VectorScaling, one_against_rest};
 use crate::stats::{finite_logits, sigmoid, softmax};
 
@@ -21,6 +22,8 @@ pub(in crate::export) struct Saved {
     pub method: Method,
     pub takes_logits: bool,
     pub rows: u64,
+    /// The filter that chose those rows.
+    pub filter: Vec<String>,
     pub positive: Option<String>,
     /// Empty for one probability.
     pub classes: Vec<String>,
@@ -85,6 +88,7 @@ impl Saved {
             method: fitted.method,
             takes_logits: model.classes().map_or_else(has_logit, |classes| classes.scores.are_logits),
             rows: fitted.rows,
+            filter: predictions.roles.values(&WHERE).into_iter().map(String::from).collect(),
             positive: model.binary().map(|binary| binary.names[1].clone()),
             classes: model.classes().map(|classes| classes.names.clone()).unwrap_or_default(),
             parameters,
@@ -194,6 +198,9 @@ impl Saved {
             "parameters": self.parameters,
             "reads": self.reads.as_ref().ok(),
         });
+        if !self.filter.is_empty() {
+            map[crate::export::FILTER_KEY] = json!(self.filter);
+        }
         if let Some(positive) = &self.positive {
             map["positive"] = json!(positive);
         }
@@ -250,6 +257,7 @@ impl Saved {
             method: json["method"].as_str()?.parse().ok()?,
             takes_logits: json["input"].as_str()? == "logit",
             rows: json["calibration_rows"].as_u64()?,
+            filter: crate::export::filter_of(json),
             positive: json["positive"].as_str().map(String::from),
             classes,
             parameters,

@@ -119,6 +119,7 @@ pub(super) fn map_json(cx: &Context, adjustment: &Adjustment, model: &Numeric) -
         "format": FORMAT,
         "reads": changes(cx, adjustment, model),
         "version": 1,
+        super::FILTER_KEY: cx.predictions.roles.values(&crate::settings::columns::WHERE),
         "method": cx.get(&RECALIBRATE).as_ref(),
         "multiply_mean_by": model.mean.as_ref().map(|_| adjustment.mean_factor),
         "add_to_mean": model.mean.as_ref().map(|_| adjustment.shift),

@@ -30,6 +30,7 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
         || survey.free_where(roles, |column| !column.is_index && !own.uses(column)).len() <= 1;
     let is_prediction = match own.named {
         Grade::Plain | Grade::Qualified => true,
+        Grade::Hint if own.columns[0].name.is_only_a_share() => fit.has_skill() && features() < 2,
         Grade::Hint => fit.has_skill() && fit.agreement >= 0.2 || !fit.lacks_skill() && features() == 0,
         _ if own.columns.len() > 1 => fit.is_forecast() || fit.is_open() && features() == 0,
         _ if fit.is_forecast() => features() < 2,

@@ -29,7 +29,8 @@ pub(super) use scale::looks_like_probability;
 pub use screen::Skipped;
 pub(super) use screen::gather;
 
-use super::labels::all_labels;
+use super::labels::{Levels, all_labels, says_if_right};
+use super::names::Name;
 use super::roles::{Notice, PREDICTION_KEYS, Roles, quoted};
 use super::{Ensemble, Model, Predictions};
 use crate::settings::columns::*;
@@ -63,7 +64,12 @@ impl Predictions {
         }
         let outcomes = roles.values(&OUTCOME);
         let is_outcome = |(column, _): &(String, String)| {
-            roles.find(column).is_ok_and(|own| outcomes.contains(&own.name()))
+            roles.find(column).is_ok_and(|own| {
+                let grades = |labels| {
+                    says_if_right(&Name::new(own.name()), &Levels::of_all(labels, roles.table.rows()))
+                };
+                outcomes.contains(&own.name()) || own.labels(4).is_some_and(grades)
+            })
         };
         if roles.settings.get(&WHERE).iter().any(is_outcome) {
             let text = "The filter chooses rows by their outcome. On such rows even a perfect model looks miscalibrated.";

@@ -1,15 +1,20 @@
 //! Whether the predictions have anything to do with the outcomes beside them.
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Scores, ranked};
 use crate::predictions::Model;
 use crate::report::Context;
+use crate::settings::columns::WHERE;
 use crate::stats::tails::wilson;
-use crate::stats::{Defined, Estimate, Rows};
+use crate::stats::{Defined, Estimate, Rows, mean};
 
 /// A class is taken for another only on this many rows.
 const LEAST_SWAPPED: f64 = 10.0;
+
+/// Calibrated predictions with less than this share of the outcome's standard deviation have an AUC under about 0.62.
+const LEAST_SPREAD: f64 = 0.2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unskilled {
@@ -27,6 +32,9 @@ pub enum Unskilled {
 pub fn unskilled(cx: &Context) -> Option<Unskilled> {
     *cx.cached("", || {
         let rows = cx.predictions.rows();
+        if is_narrowed(cx) {
+            return None;
+        }
         match &cx.predictions.model {
             // A Brier score barely moves with rare events however well they are ranked, so these go by AUC.
             Model::Binary(_) => by_auc(*ranked(cx).defined().ok()?.auc.as_ref().ok()?, rows.total()),
@@ -47,6 +55,19 @@ pub fn unskilled(cx: &Context) -> Option<Unskilled> {
             Model::Numeric(_) => None,
         }
     })
+}
+
+/// Whether a filter has left rows that no model could tell apart: with like predictions, or of one class.
+fn is_narrowed(cx: &Context) -> bool {
+    let (predictions, rows) = (&cx.predictions, cx.predictions.rows());
+    let Some(event) = predictions.model.event().filter(|_| predictions.roles.has(&WHERE)) else {
+        return false;
+    };
+    let usual = mean(rows, |case| event.p[case]).unwrap_or(0.0);
+    let variance = mean(rows, |case| (event.p[case] - usual).powi(2)).unwrap_or(0.0);
+    let mut classes = rows.iter().map(|row| predictions.model.true_class(row.at));
+    variance < LEAST_SPREAD.powi(2) * usual * (1.0 - usual) && variance.sqrt() < usual / 2.0
+        || classes.all_equal_value().is_ok_and(|class| class.is_some())
 }
 
 fn by_auc(auc: Estimate, rows: u64) -> Option<Unskilled> {

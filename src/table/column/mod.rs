@@ -71,7 +71,7 @@ pub fn names_versions(column: &str) -> bool {
     column
         .to_lowercase()
         .split(|letter: char| !letter.is_alphabetic())
-        .any(|word| ["version", "release"].contains(&word))
+        .any(|word| ["version", "release", "build", "icd", "code"].contains(&word))
 }
 
 impl Column {

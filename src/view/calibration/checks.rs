@@ -8,7 +8,6 @@ use crate::report::calibration::{self, Line, ranked};
 use crate::stats::calibration::{Kuiper, Passage};
 use crate::stats::tails::normal_above;
 use crate::stats::{Maybe, Undefined};
-use crate::view::words::counted;
 use crate::view::{Finding, Heading, Panel, Table, TableRow, Tile, Tone, Value};
 
 pub(super) fn panel(cx: &Context) -> Option<Panel> {
@@ -145,7 +144,7 @@ pub(super) fn consistency(cx: &Context) -> Option<Panel> {
     let advice =
         format!("{bound} Being right on average is easy: always predicting the base rate achieves it too.");
     let clipping = (consistency.clipped > 0).then(|| {
-        format!("The shift would carry {} past 0 or 1. Clipping them moves the mean again, so the gap would not close exactly.", counted(consistency.clipped, "row"))
+        "The shift would carry some predictions past 0 or 1. Clipping them moves the mean again, so the gap would not close exactly.".to_owned()
     });
     let tiles = [
         Tile::new("Gap, and the shift that closes it", Value::of(shift), Format::Signed)

@@ -15,6 +15,8 @@ use crate::view::subgroups::Vocabulary;
 use crate::view::words::{listed, metric_words};
 use crate::view::{Control, Finding, Heading, Input, Panel, Tone, Value};
 
+const FEWEST_ROWS: u64 = 30;
+
 pub(super) fn panel(cx: &Context) -> Panel {
     let (periods, column) = (periods(cx), cx.get(&PERIOD).unwrap_or_default());
     let named = periods.iter().map(|period| (period.name.as_str(), &period.cx)).collect_vec();
@@ -53,7 +55,11 @@ pub(super) fn panel(cx: &Context) -> Panel {
 
 /// The last period against the one before.
 pub(super) fn finding(cx: &Context, periods: &[Period]) -> Option<Finding> {
-    let [.., earlier, later] = periods else { return None };
+    // A period that has only begun would hide a change between the two before it.
+    let full = periods.iter().filter(|period| period.cx.predictions.rows_used() >= FEWEST_ROWS).collect_vec();
+    let [.., earlier, later] = (if full.len() > 1 { full } else { periods.iter().collect() })[..] else {
+        return None;
+    };
     let (change, span) = (change(cx, earlier, later), format!("From {} to {}", earlier.name, later.name));
     let change = match &*change {
         Ok(change) => change,

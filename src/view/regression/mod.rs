@@ -21,6 +21,7 @@ use crate::report::recalibration::compared;
 use crate::report::regression::{Flaw, assessment, methods, numeric, overall, profiles, recommended};
 use crate::report::uncertainty::lacks_noise;
 use crate::settings::recalibration::RECALIBRATE;
+use crate::stats::calibration::Grade;
 use crate::stats::recalibration::Method;
 
 type Maker = fn(&Context, &Numeric) -> Option<Panel>;
@@ -72,6 +73,12 @@ pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
                 .advice(verdict::remedy(cx, model))
                 .action(Action::new("See the evidence").go(Tab::Calibration, "quantile-calibration")),
         }
+    });
+    let is_unsure = overall(cx, model).grade == Grade::TooFew && overall(cx, model).clearance.is_some();
+    let finding = finding.or_else(|| {
+        is_unsure.then(|| {
+            Finding::new(Tone::Neutral, verdict::evidence(cx, model)).advice(verdict::tested(cx, model))
+        })
     });
     let chart = charts::quantile_curve("overview-quantiles", &assessment(cx, model).curves)
         .or_else(|| charts::residuals("overview-residuals", &profiles(cx, model).residuals));

@@ -10,8 +10,9 @@ const SPACES: &str = " \t\u{a0}";
 impl Dialect {
     pub(super) fn name(self, name: &str) -> String {
         match self {
-            Standard | Duckdb | Postgresql | Sqlite => doubled(name, '"'),
-            Mysql | Spark => doubled(name, '`'),
+            Standard | Duckdb | Postgresql => doubled(name, '"'),
+            // In double quotes, SQLite would take a column that it lacks for a string.
+            Sqlite | Mysql | Spark => doubled(name, '`'),
             Bigquery => backslashed(name, '`'),
         }
     }
@@ -60,7 +61,8 @@ impl Dialect {
         match self {
             Mysql => format!("{text} REGEXP '^ *[-+]?[.]?[0-9][0-9.]*([eE][-+]?[0-9]+)? *$'"),
             _ => format!(
-                "{} = '' AND {} <> ''",
+                "{} = '' AND {} <> '' AND {text} NOT LIKE '%.%.%' \
+                 AND REPLACE(REPLACE(REPLACE(LOWER({text}), ' ', ''), '+', '-'), 'e-', 'e') NOT LIKE '_%-%'",
                 self.trim(text, " +-.eE0123456789"),
                 self.trim(text, " +-.eE")
             ),

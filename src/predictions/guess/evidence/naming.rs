@@ -90,7 +90,10 @@ impl Naming {
         };
         let is_probability =
             name.words.iter().enumerate().any(tells) && !name.is("pvalue pval pvalues pvals");
-        let is_predicted = name.has(PREDICTION_WORDS) && !name.is("hat");
+        // `close_at_pred` is what was known when the prediction was made.
+        let is_a_moment =
+            name.words.windows(2).any(|pair| pair[0] == "at" && Name::among(&pair[1], PREDICTION_WORDS));
+        let is_predicted = name.has(PREDICTION_WORDS) && !name.is("hat") && !is_a_moment;
         // A margin is as often the gap between the top two classes.
         let is_strong = is_probability || is_predicted || name.is_logit() && !name.is("margin");
         let is_truth =
@@ -124,12 +127,7 @@ impl Naming {
         let is_bare = name.others(&known).next().is_none();
         let is_named = name.has(TRUTH_WORDS) || name.has(LABEL_WORDS) || name.is("y ytest yval");
         let outcome = match () {
-            () if is_derived
-                || is_predicted && !is_truth
-                || name.is("model modelname horizon step day week month period lead") =>
-            {
-                Grade::Against
-            }
+            () if is_derived || is_predicted && !is_truth || name.is("model modelname") => Grade::Against,
             () if name.has(LABEL_WORDS) && name.ends_with("date year month week day horizon type") => {
                 Grade::Against
             }
@@ -161,6 +159,16 @@ impl Name {
             "model",
         ];
         self.others(&GENERIC).collect()
+    }
+
+    /// Whether all that hints at a prediction is a word such as `percent`, which features have too.
+    pub(in crate::predictions::guess) fn is_only_a_share(&self) -> bool {
+        let rest = self.others(&["pct percent pop"]).collect::<Vec<_>>().join(" ");
+        let naming = Naming::new(&Name::new(&rest));
+        self.has("pct percent pop")
+            && !rest.is_empty()
+            && naming.prediction <= Grade::Silent
+            && naming.outcome <= Grade::Silent
     }
 
     /// Whether it is another name with a word such as `outcome` added.

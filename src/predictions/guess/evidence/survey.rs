@@ -19,6 +19,8 @@ const SAMPLE_ROWS: (usize, usize) = (256, 5000);
 /// Steps of the golden ratio spread a sample without falling in step with a file that repeats itself.
 const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
 
+const STEP_WORDS: &str = "horizon step day week month period lead";
+
 /// No more predictions than this are each tried against as many outcomes.
 const SHORTLIST: usize = 24;
 
@@ -68,6 +70,12 @@ impl<'a> Survey<'a> {
                 profiles.iter_mut().filter(|own| own.spelling.starts_with("LABEL_") && !own.is_whole())
             {
                 profile.respell(profile.spelling.replace("LABEL", "score"));
+            }
+        }
+        // A step of time is an outcome only where it is what is predicted.
+        if !profiles.iter().any(|own| own.name.has("pred predicted") && own.name.has(STEP_WORDS)) {
+            for profile in profiles.iter_mut().filter(|profile| profile.name.is(STEP_WORDS)) {
+                profile.naming.outcome = Grade::Against;
             }
         }
         // Beside an x, a y may be a coordinate.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::words::PREDICTION_WORDS;
-use crate::predictions::guess::evidence::{Profile, Survey};
+use crate::predictions::guess::evidence::{Fit, Profile, Survey};
 use crate::predictions::labels::{Levels, says_if_right};
 use crate::predictions::roles::Roles;
 use crate::settings::columns::PREDICTED;
@@ -24,6 +24,10 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
     let labels = survey.of(roles, &PREDICTED).filter(|own| (3..=MOST_VALUES).contains(&own.level_count()));
     roles.groups.extend(labels.map(|own| own.title().to_owned()));
     for column in survey.free(roles) {
+        if is_an_error(column, reading) {
+            roles.restating.push(column.title().into());
+            continue;
+        }
         let is_predicted =
             column.name.has(PREDICTION_WORDS) && !column.name.has("horizon date time week step type");
         let could_matter =
@@ -47,6 +51,20 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
             roles.groups.push(column.title().into());
         }
     }
+}
+
+/// Named as an error, and going with this model's: another model's, say, or the same in percent.
+fn is_an_error(column: &Profile, reading: &Candidate) -> bool {
+    let is_named = column.name.has("error errors err residual residuals resid ape mape smape accuracy")
+        && !column.name.has("lag lagged prev previous last past rolling count rate");
+    let Some(outcome) = reading.outcome.first().filter(|_| is_named && column.has_numbers()) else {
+        return false;
+    };
+    let errors =
+        outcome.numbers.iter().zip(&*reading.centre).map(|(y, predicted)| y - predicted).collect_vec();
+    [errors.iter().map(|error| error.abs()).collect_vec(), errors]
+        .iter()
+        .any(|own| Fit::of_number(column.trimmed(), own).strength.abs() > 0.2)
 }
 
 /// Each of its values goes with one outcome only, and there are too few values for that to be luck.

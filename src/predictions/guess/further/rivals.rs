@@ -7,7 +7,7 @@ use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::choose::Ranking;
 use crate::predictions::guess::evidence::family::titles;
 use crate::predictions::guess::evidence::words::{
-    BASELINE_WORDS, LOGIT_WORDS, MODEL_WORDS, PROBABILITY_WORDS,
+    BASELINE_WORDS, LOGIT_WORDS, MODEL_WORDS, PROBABILITY_WORDS, TRUTH_WORDS,
 };
 use crate::predictions::guess::evidence::{Grade, Profile, Survey, distance};
 use crate::predictions::guess::kinds;
@@ -63,7 +63,8 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
         .ok();
     let main =
         main.map(String::from).filter(|_| roles.is_open(&RIVAL) && !roles.has_any(&[&MEMBER_ID, &CLASS_ID]));
-    let (mut rivals, mut passed_over, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut rivals, mut features) = (Vec::new(), Vec::new());
+    let (mut passed_over, mut doubts) = (Vec::new(), Vec::new());
     // The second likeliest class is no second model.
     others.retain(|other| !(other.columns[0].name.has("top rank") && other.columns[0].name.is_numbered()));
     for other in others {
@@ -76,6 +77,8 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
         } else if let Some(lead) = lead_of_set(other, reading, roles) {
             rivals.push(lead);
             roles.restating.extend(titles(&other.columns).into_iter().map(String::from));
+        } else if main.is_some() && is_rival(other, reading, roles) && may_be_a_feature(other, reading) {
+            features.push(other.columns[0].title());
         } else if main.is_some() && is_rival(other, reading, roles) {
             rivals.push(other.columns[0].title());
             roles.restating.extend(titles(&other.columns[1..]).into_iter().map(String::from));
@@ -87,6 +90,11 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
         {
             passed_over.push(other);
         }
+    }
+    if !features.is_empty() {
+        let text = format!("Not named as a prediction, and so not compared: {}.", quoted(&features));
+        let all = rivals.iter().chain(&features).map(|name| (RIVAL.name, name));
+        roles.notices.push(Notice::note(text).or(Choice::new("Compare them too", all)));
     }
     roles.notices.extend(doubts.into_iter().take(MOST_NOTES));
     for other in passed_over.into_iter().take(MOST_NOTES) {
@@ -156,8 +164,15 @@ pub fn other_outcome(reading: &Candidate, ranking: &Ranking, survey: &Survey, ro
 /// Why another prediction would lose a comparison unfairly: it may be misread, or be about something else.
 fn concern(other: &Candidate, reading: &Candidate, survey: &Survey) -> Option<String> {
     let (name, outcome) = (&other.columns[0].name, reading.outcome[0]);
-    let has_own_outcome =
-        survey.profiles.iter().any(|own| own.place != outcome.place && own.name.is_outcome_of(name));
+    let is_its_subject = |own: &Profile| {
+        (own.name.has(TRUTH_WORDS) || own.naming.prediction <= Grade::Silent && own.is_hard())
+            && own.name.is_subject_of(name)
+            && !outcome.name.is_subject_of(name)
+    };
+    let has_own_outcome = survey
+        .profiles
+        .iter()
+        .any(|own| own.place != outcome.place && (own.name.is_outcome_of(name) || is_its_subject(own)));
     let names_a_subject = name.stem().iter().any(|word| {
         !Name::is_number(word)
             && ![PROBABILITY_WORDS, LOGIT_WORDS, BASELINE_WORDS].iter().any(|words| Name::among(word, words))
@@ -200,6 +215,13 @@ fn restates(other: &Candidate, reading: &Candidate) -> bool {
     let reach = if is_number { 0.0 } else { 1e-3_f64.min(0.01 * reading.columns[0].mean().abs().max(1e-4)) };
     distance(&other.centre, &reading.centre) <= reach
         || !is_number && distance(&opposite, &reading.centre) <= reach
+}
+
+/// Where the file names its predictions as such, a column that follows the outcome under another name is an input.
+fn may_be_a_feature(other: &Candidate, reading: &Candidate) -> bool {
+    let (own, main) = (other.columns[0], reading.columns[0]);
+    let is_named = own.naming.prediction > Grade::Silent && !own.name.is_only_a_share();
+    main.naming.prediction >= Grade::Qualified && !is_named && own.name.pattern() != main.name.pattern()
 }
 
 /// Beside a column that is named as a prediction, one that is not must earn its place.
