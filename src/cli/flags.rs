@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use plumbline::report::monitoring::Severity;
+use plumbline::settings::monitoring::LOG_NAME;
 use plumbline::settings::{Settings, VOCABULARY, key::Spec};
 use plumbline::view::Tab;
 use plumbline::{Error, export};
@@ -14,6 +15,8 @@ pub struct Flags {
     pub files: Vec<PathBuf>,
     pub settings: Settings,
     pub output: Output,
+    /// A file to write in place of standard output.
+    pub destination: Option<PathBuf>,
     pub tabs: Vec<Tab>,
     /// A saved map, to be used on the rows.
     pub apply: Option<PathBuf>,
@@ -53,12 +56,18 @@ impl Flags {
             "html" => Output::Report(ReportFormat::Html),
             name => Output::Export(name.into()),
         };
+        let files: Vec<PathBuf> = matches.get_many("files").into_iter().flatten().cloned().collect();
+        if named.is_some_and(|name| name == "prometheus") && settings.raw(LOG_NAME.name).is_empty() {
+            let path = std::path::absolute(&files[0]).unwrap_or_else(|_| files[0].clone());
+            settings.set(LOG_NAME.name, vec![path.components().as_path().to_string_lossy().into()])?;
+        }
         let chosen = values(&matches, "tab");
         let is_chosen = |tab: &Tab| chosen.is_empty() || chosen.iter().any(|name| name == tab.as_ref());
         Ok(Self {
-            files: matches.get_many("files").into_iter().flatten().cloned().collect(),
+            files,
             settings,
             output,
+            destination: matches.get_one("output").cloned(),
             apply: matches.get_one("apply").cloned(),
             is_workbook: matches.get_flag("xlsx"),
             tabs: Tab::VARIANTS.iter().copied().filter(is_chosen).collect(),
@@ -95,7 +104,7 @@ fn command() -> Command {
                 .value_parser(value_parser!(PathBuf))
                 .help(
                     "Predictions with outcomes. Several files are calibration and test rows, members, or \
-                     arrays side by side",
+                     arrays side by side. A folder's files are one log",
                 ),
         )
         .arg(flag("format", "What to print [default: text]").value_parser([
@@ -127,7 +136,12 @@ fn command() -> Command {
                 .action(ArgAction::SetTrue),
         )
         .arg(
-            flag("gate", "Exit with 1 if the latest window has an alert at least this severe")
+            flag("output", "Write to this file, all at once, even if the gate fails")
+                .value_name("FILE")
+                .value_parser(value_parser!(PathBuf)),
+        )
+        .arg(
+            flag("gate", "Exit with 1 if an alert at least this severe is up")
                 .value_parser(PossibleValuesParser::new(Severity::VARIANTS)),
         );
     let settings = VOCABULARY

@@ -1,15 +1,16 @@
 //! The `plumbline` program: the page's report, for scripts and scheduled jobs.
 
 mod flags;
+mod folder;
 mod messages;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::UNIX_EPOCH;
 
 use flags::{Flags, Output, ReportFormat};
-use itertools::Itertools;
 use plumbline::export::Made;
 use plumbline::export::apply::Application;
 use plumbline::export::share::{self, FileStamp, Snapshot, Stamping};
@@ -47,8 +48,23 @@ fn run(flags: &Flags) -> Result<ExitCode, Error> {
     if flags.is_workbook && !flags.prints_rows() {
         return Err(Error::new("--xlsx needs --apply, or an --export of rows."));
     }
-    let inputs: Vec<Input> = flags.files.iter().map(|path| read(path, flags)).try_collect()?;
-    let mut session = Session::new(inputs.iter().flat_map(|input| input.found.clone()).collect())?;
+    let (mut inputs, mut found) = (Vec::new(), Vec::new());
+    for path in &flags.files {
+        if path.is_dir() {
+            let (own, log) = folder::read(path, flags)?;
+            inputs.extend(own);
+            found.push(log);
+            continue;
+        }
+        // Files of one name in several folders, such as val/scores.csv and test/scores.csv, are told apart by those.
+        let has_namesake =
+            flags.files.iter().any(|other| other != path && other.file_name() == path.file_name());
+        let title = path.file_name().filter(|_| !has_namesake).unwrap_or(path.as_os_str());
+        let mut input = read(path, &title.to_string_lossy(), flags.files.len() > 1, flags)?;
+        found.append(&mut input.found);
+        inputs.push(input);
+    }
+    let mut session = Session::new(found)?;
     if let Some(map) = &flags.apply {
         return apply(map, &session, &inputs, flags).map(|()| ExitCode::SUCCESS);
     }
@@ -59,11 +75,16 @@ fn run(flags: &Flags) -> Result<ExitCode, Error> {
         None => None,
     };
     match &flags.output {
+        Output::Export(name) if name == "prometheus" => {
+            let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as f64;
+            let text = export::download(&cx, name)?.text + &export::monitoring::heartbeat(&cx, now);
+            print(text.as_bytes(), flags)?;
+        }
         Output::Export(name) => write(export::make(&cx, name)?, &inputs, flags)?,
-        Output::Report(layout) => print(render(&cx, layout, &inputs, flags)?.as_bytes())?,
+        Output::Report(layout) => print(render(&cx, layout, &inputs, flags)?.as_bytes(), flags)?,
     }
     Ok(alert.map_or(ExitCode::SUCCESS, |alert| {
-        eprintln!("gate failed: the latest window has a {} alert.", alert.as_ref());
+        eprintln!("gate failed: a {} alert is up.", alert.as_ref());
         ExitCode::from(GATE_FAILED)
     }))
 }
@@ -87,7 +108,7 @@ fn unreadable(path: &Path, cause: &io::Error) -> Error {
 }
 
 /// Reads the file once, so that a pipe will do.
-fn read(path: &Path, flags: &Flags) -> Result<Input, Error> {
+fn read(path: &Path, title: &str, is_one_of_many: bool, flags: &Flags) -> Result<Input, Error> {
     let unreadable = |cause| unreadable(path, &cause);
     let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
     let size = file.get_ref().metadata().map_err(unreadable)?.len();
@@ -98,12 +119,9 @@ fn read(path: &Path, flags: &Flags) -> Result<Input, Error> {
     }
     let mut file = Stamping::new(bytes.as_slice().chain(file));
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    // Files of one name in several folders, such as val/scores.csv and test/scores.csv, are told apart by those.
-    let has_namesake = flags.files.iter().any(|other| other != path && other.file_name() == path.file_name());
-    let title = if has_namesake { path.to_string_lossy() } else { name.clone() };
-    let found = fits.and_then(|()| table::read_any(&title, &mut file, &flags.settings));
-    let found = found
-        .map_err(|error| if flags.files.len() > 1 { error.about(&path.to_string_lossy()) } else { error })?;
+    let found = fits.and_then(|()| table::read_any(title, &mut file, &flags.settings));
+    let found =
+        found.map_err(|error| if is_one_of_many { error.about(&path.to_string_lossy()) } else { error })?;
     Ok(Input { stamp: file.finish(&name).map_err(unreadable)?, found, title: title.into(), bytes })
 }
 
@@ -111,11 +129,11 @@ fn write(made: Made, inputs: &[Input], flags: &Flags) -> Result<(), Error> {
     let records = |input: &Input| table::records(&input.title, input.bytes.as_slice(), &flags.settings);
     let originals = || inputs.iter().map(records).collect();
     if flags.is_workbook {
-        return print(&made.workbook(&originals)?.1);
+        return print(&made.workbook(&originals)?.1, flags);
     }
     let (artifact, remark) = made.text(&originals)?;
     remark.iter().for_each(|remark| eprintln!("note: {remark} For a workbook, add --xlsx."));
-    print(artifact.text.as_bytes())
+    print(artifact.text.as_bytes(), flags)
 }
 
 fn render(cx: &Context, layout: &ReportFormat, inputs: &[Input], flags: &Flags) -> Result<String, Error> {
@@ -128,11 +146,26 @@ fn render(cx: &Context, layout: &ReportFormat, inputs: &[Input], flags: &Flags) 
 }
 
 /// A reader that stops early, such as `head`, is no fault.
-fn print(bytes: &[u8]) -> Result<(), Error> {
+fn print(bytes: &[u8], flags: &Flags) -> Result<(), Error> {
+    if let Some(path) = &flags.destination {
+        return replace(path, bytes)
+            .map_err(|cause| Error::new(format!("{} cannot be written: {cause}.", path.display())));
+    }
     match io::stdout().write_all(bytes) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("The report cannot be written: {cause}.")))
         }
         _ => Ok(()),
     }
+}
+
+/// By a rename, so that nobody reads half a file. A device, a pipe or a link is written through.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+        return std::fs::write(path, bytes);
+    }
+    let mut draft = path.as_os_str().to_owned();
+    draft.push(format!(".{}.tmp", std::process::id()));
+    let written = std::fs::write(&draft, bytes).and_then(|()| std::fs::rename(&draft, path));
+    written.inspect_err(|_| _ = std::fs::remove_file(&draft))
 }

@@ -17,20 +17,24 @@ pub enum Fix {
 }
 
 impl Fix {
-    fn fit(cx: &Context, method: Method, rows: Rows) -> Maybe<Self> {
+    pub(super) fn fit(cx: &Context, method: Method, rows: Rows) -> Maybe<Self> {
         match cx.predictions.model.numeric() {
             Some(model) => Adjustment::fit(model, method, rows).map(Self::Numbers),
             None => recalibration::fit(cx, method, rows).map(Self::Probabilities),
         }
     }
 
-    fn apply(&self, given: &Predictions, unseen: Split) -> Arc<Predictions> {
-        let model = match (self, given.model.numeric()) {
+    /// The model after the fix. It is valid on these rows only.
+    pub(super) fn model(&self, given: &Predictions, rows: Rows) -> Model {
+        match (self, given.model.numeric()) {
             (Self::Numbers(adjustment), Some(model)) => Model::Numeric(adjustment.apply(model)),
             (Self::Numbers(_), None) => unreachable!("an adjustment is fitted only to numbers"),
-            (Self::Probabilities(fitted), _) => fitted.apply(given, given.all_rows()).model,
-        };
-        Arc::new(given.with_model(model, unseen.joined(given.rows()), unseen))
+            (Self::Probabilities(fitted), _) => fitted.apply(given, rows).model,
+        }
+    }
+
+    fn apply(&self, given: &Predictions, unseen: Split) -> Arc<Predictions> {
+        Arc::new(given.with_model(self.model(given, given.all_rows()), unseen.joined(given.rows()), unseen))
     }
 }
 

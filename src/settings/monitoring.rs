@@ -9,6 +9,7 @@ use crate::stats::monitoring::{Span, WindowSize};
 #[rustfmt::skip]
 pub(super) const KEYS: &[&dyn Spec] = &[
     &WINDOW, &ROLLING, &WATCH, &ECE_WARNING, &ECE_CRITICAL, &COVERAGE_MARGIN, &COVERAGE_WINDOWS, &STEP, &GAMMA,
+    &MATURITY, &LOG_NAME, &MAX_AGE,
 ];
 
 pub const WINDOW: Optional<WindowSize> = Optional {
@@ -41,14 +42,14 @@ pub const ECE_WARNING: Defaulted<f64> = Defaulted {
     name: "ece-warning",
     default: "0.05",
     parse: parse::share,
-    help: "A window's ECE warns above this, if it is also beyond chance",
+    help: "A window's ECE warns above this, if it is also beyond chance. Unless given, at most a fifth of a rare rate",
 };
 
 pub const ECE_CRITICAL: Defaulted<f64> = Defaulted {
     name: "ece-critical",
     default: "0.1",
     parse: parse::share,
-    help: "A window's ECE is critical above this, if it is also beyond chance",
+    help: "A window's ECE is critical above this, if it is also beyond chance. Unless given, at most half a rare rate",
 };
 
 pub const COVERAGE_MARGIN: Defaulted<f64> = Defaulted {
@@ -76,4 +77,22 @@ pub const GAMMA: Defaulted<f64> = Defaulted {
     default: "0.005",
     parse: parse::positive,
     help: "How fast adaptive conformal inference moves its level",
+};
+
+pub const MATURITY: Optional<f64> = Optional {
+    name: "maturity",
+    parse: parse::share,
+    help: "A window is judged once this share of its outcomes is known; else nearly the share of the earliest rows",
+};
+
+pub const LOG_NAME: Optional<String> = Optional {
+    name: "log-name",
+    parse: parse::text,
+    help: "The “log” label of Prometheus metrics, which tells jobs apart; the first file's or folder's full path",
+};
+
+pub const MAX_AGE: Optional<f64> = Optional {
+    name: "max-age",
+    parse: parse::positive,
+    help: "Hours without a run, or a window and as many without a row, before Prometheus alerts; two windows",
 };

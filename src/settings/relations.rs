@@ -24,7 +24,9 @@ const DEPENDENTS: [(&str, &str, &str); 4] = [
 pub fn check(settings: &Settings) -> Result<(), Error> {
     for [lower, upper] in ORDERED {
         let (low, high) = (settings.get(lower), settings.get(upper));
-        if low > high {
+        // A warning limit that is not given comes down to the critical one, as it does for rare events.
+        let gives_way = lower.name == ECE_WARNING.name && settings.raw(lower.name).is_empty();
+        if low > high && !gives_way {
             let message = format!("“{}” ({low}) must not be above “{}” ({high}).", lower.name, upper.name);
             let both = |limit| {
                 Choice::new(format!("Set both to {limit}"), [(lower.name, limit), (upper.name, limit)])

@@ -24,6 +24,12 @@ impl Table {
     /// The rows of one table after another, with a new last text column `source` that holds each table's name.
     /// Cells mean what they meant in their own file. A column that some tables lack is empty there, with a note.
     pub fn stack(tables: &[(&str, &Self)], source: &str) -> Result<Self, Error> {
+        let names = tables.iter().map(|(name, _)| name.trim().to_owned()).collect_vec();
+        Self::stack_as(tables, Some((source, &names)))
+    }
+
+    /// The same with any last column, from its name and its cell for each table, or with none.
+    pub fn stack_as(tables: &[(&str, &Self)], last: Option<(&str, &[String])>) -> Result<Self, Error> {
         let mut places = IndexMap::<String, Vec<Option<&Column>>, FxBuildHasher>::default();
         let is_case_idle =
             tables.iter().all(|(_, table)| table.columns.iter().map(|c| c.name.to_lowercase()).all_unique());
@@ -44,7 +50,9 @@ impl Table {
         };
         let (mut sources, mut blanks) = (Builder::default(), Vec::new());
         for (index, &(name, table)) in tables.iter().enumerate() {
-            sources.extend(std::iter::repeat_n(name.trim(), table.rows()));
+            if let Some((_, cells)) = last {
+                sources.extend(std::iter::repeat_n(cells[index].as_str(), table.rows()));
+            }
             let Self { lines, problems, notes, keys, .. } = table.clone().credited(name);
             all.lines.append(&lines);
             all.problems.extend(problems);
@@ -61,7 +69,7 @@ impl Table {
             let parts = place.iter().zip(&blanks).filter_map(|(own, blank)| own.or(blank.as_ref()));
             all.columns.push(Column::stack(parts).named(first.name.clone(), first.element.clone()));
         }
-        all.columns.push(Column::new(source.to_owned(), sources));
+        all.columns.extend(last.map(|(name, _)| Column::new(name.to_owned(), sources)));
         make_names_unique(&mut all.columns);
         Ok(all)
     }

@@ -37,8 +37,8 @@ fn coverage_exactly_at_the_limit_is_not_under_it() {
 }
 
 #[test]
-fn a_gap_ends_a_run() {
-    assert_eq!(coverage_alerts(&[Some(800), Some(800), None, Some(800)], &[]), [0; 4]);
+fn a_gap_does_not_end_a_run() {
+    assert_eq!(coverage_alerts(&[Some(800), Some(800), None, Some(800), None], &[]), [0, 0, 0, 1]);
 }
 
 #[test]
@@ -50,14 +50,30 @@ fn one_bad_day_is_not_three_low_rolling_windows() {
 fn ece_warns_and_turns_critical_at_adjustable_limits() {
     // Every prediction is 0.1, so these days have an ECE of 0.02, 0.06 and 0.12.
     let csv = coverage_log(&[880, 840, 780].map(Some));
-    let cx = context(&csv, &with(&COUNTED));
+    let limited =
+        |critical| with(&[&COUNTED[..], &[("ece-warning", "0.05"), ("ece-critical", critical)]].concat());
+    let cx = context(&csv, &limited("0.1"));
     assert_eq!(
         [0, 1, 2].map(|day| value(&cx, &format!("monitoring.ece_alert window={}", date(day)))),
         [0.0, 1.0, 2.0]
     );
     assert_eq!(latest_alert(&cx), Ok(Some(Severity::Critical)));
-    let lenient = context(&csv, &with(&[&COUNTED[..], &[("ece-critical", "0.2")]].concat()));
+    let lenient = context(&csv, &limited("0.2"));
     assert_eq!(latest_alert(&lenient), Ok(Some(Severity::Warning)));
+}
+
+#[test]
+fn limits_that_are_not_given_scale_with_the_base_rate() {
+    let limits = |more: &[(&str, &str)]| {
+        let rules = context(&coverage_log(&[Some(900)]), &with(&[&COUNTED[..], more].concat()))
+            .section::<Alerts>()
+            .rules;
+        [rules.ece_warning, rules.ece_critical].map(|limit| (limit * 1e3).round() / 1e3)
+    };
+    // A tenth of the reference's rows are events.
+    assert_eq!(limits(&[]), [0.02, 0.05]);
+    assert_eq!(limits(&[("ece-warning", "0.08")]), [0.08, 0.08]);
+    assert_eq!(limits(&[("ece-critical", "0.01")]), [0.01, 0.01]);
 }
 
 /// 91 days of reference and then 365, as counts at ten probabilities, which keeps 2,000 rows a day quick.
@@ -80,7 +96,7 @@ fn stable_year(seed: u64, rows_a_day: u64) -> String {
 fn assert_stable_years_are_quiet(rows_a_day: u64) {
     let has_alert = |seed: &u64| {
         let alerts = context(&stable_year(*seed, rows_a_day), &with(&COUNTED[1..])).section::<Alerts>();
-        alerts.ece.iter().chain(&alerts.coverage).any(Option::is_some)
+        alerts.ece.iter().any(Option::is_some) || alerts.coverage.iter().any(Option::is_some)
     };
     let alarms = (0..200).filter(has_alert).count();
     println!("{rows_a_day} rows a day: an alert in {alarms} of 200 years");

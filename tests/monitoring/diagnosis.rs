@@ -1,7 +1,8 @@
 //! Each planted kind of shift gets the right diagnosis.
 
+use plumbline::export::download;
 use plumbline::report::Context;
-use plumbline::report::monitoring::{Aspect, NextStep, Refit, diagnosis, remedy};
+use plumbline::report::monitoring::{Aspect, NextStep, diagnosis, next_step, remedy};
 use plumbline::stats::Rows;
 use plumbline::stats::monitoring::{Line, Mix};
 use plumbline::stats::random::Generator;
@@ -17,7 +18,7 @@ type Verdict = (Option<Aspect>, NextStep);
 fn verdict(cx: &Context) -> Verdict {
     let diagnosis = diagnosis(cx);
     let diagnosis = diagnosis.as_ref().as_ref().unwrap();
-    (diagnosis.cause, diagnosis.next_step)
+    (diagnosis.cause, next_step(cx))
 }
 
 /// In 18 or more of 20 logs, which change on day 6 of 10.
@@ -178,9 +179,8 @@ fn the_clicks_sample_says_what_happened_and_the_fix_works_on_later_rows() {
         assert!(words.contains("has grown overconfident") && words.contains("Refit the temperature"));
     }
     let remedy = remedy(&cx);
-    let Ok((Refit::Temperature(temperature), trial)) = remedy.as_ref().as_ref().unwrap().refitted else {
-        panic!()
-    };
-    assert_near(temperature, 1.55, 0.1);
+    let trial = remedy.as_ref().as_ref().unwrap().refit().unwrap();
+    let map: serde_json::Value = serde_json::from_str(&download(&cx, "recent-map").unwrap().text).unwrap();
+    assert_near(map["parameters"]["temperature"].as_f64().unwrap(), 1.55, 0.1);
     assert!(trial.error < 0.02);
 }

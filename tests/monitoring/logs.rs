@@ -9,8 +9,17 @@ use rand_distr::StandardNormal;
 /// 2026-01-01.
 const FIRST_DAY: i64 = 20_454;
 
+pub fn seconds(day: usize) -> f64 {
+    Span::Day.start(FIRST_DAY + day as i64)
+}
+
 pub fn date(day: usize) -> String {
-    Span::Day.label(Span::Day.start(FIRST_DAY + day as i64))
+    Span::Day.label(seconds(day))
+}
+
+/// How many logs a simulation takes: a few, unless `PLUMBLINE_FILES` asks for the full run.
+pub fn logs(few: u64) -> u64 {
+    std::env::var("PLUMBLINE_FILES").map_or(few, |count| count.parse().unwrap())
 }
 
 /// A log whose first column is `date`; `cells` gives the rest of a row from its day.
@@ -41,10 +50,10 @@ pub fn with<'a>(more: &[(&'a str, &'a str)]) -> Vec<(&'a str, &'a str)> {
     [&[("probability", "p"), ("outcome", "y"), ("time", "date")], more].concat()
 }
 
-/// Daily counts with known coverage. The reference's threshold is 0.5, which covers exactly 90% of it;
+/// Daily counts with known coverage. The reference's threshold is 0.1, which covers exactly 90% of it;
 /// a day is its number of covered rows out of 1,000, or `None` for a day with no rows.
 pub fn coverage_log(days: &[Option<u32>]) -> String {
-    let reference = "2025-12-31,.1,0,calibration,8000\n2025-12-31,.5,0,calibration,1001\n2025-12-31,.1,1,calibration,999\n";
+    let reference = "2025-12-31,.1,0,calibration,9001\n2025-12-31,.1,1,calibration,999\n";
     let lines = days.iter().enumerate().filter_map(|(day, covered)| {
         let (date, covered) = (date(day), (*covered)?);
         Some(format!("{date},.1,0,test,{covered}\n{date},.1,1,test,{}\n", 1_000 - covered))

@@ -5,8 +5,12 @@ mod common;
 
 mod adaptive;
 mod alerts;
+mod changes;
 mod diagnosis;
 mod gate;
 mod logs;
+mod production;
 mod prometheus;
+mod refit;
+mod scores;
 mod windows;

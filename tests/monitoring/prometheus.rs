@@ -19,7 +19,10 @@ fn awkward(covered: u32, more: &[(&str, &str)]) -> Context {
     let cell = format!("\"{}\"", ODD_NAME.replace('"', "\"\""));
     let lines =
         log.lines().enumerate().map(|(at, line)| format!("{line},{}\n", if at == 0 { "g" } else { &cell }));
-    context(&lines.collect::<String>(), &with(&[&COUNTED[..], &[("group", "g")], more].concat()))
+    context(
+        &lines.collect::<String>(),
+        &with(&[&COUNTED[..], &[("group", "g"), ("ece-critical", "0.1")], more].concat()),
+    )
 }
 
 fn export(cx: &Context, name: &str) -> String {
@@ -36,6 +39,19 @@ fn metrics_describe_the_latest_window_and_escape_their_labels() {
         r#"plumbline_rows{model="p",group="g=say \"hi\"\nto {{ C:\\temp }} é😀"} 1000"#,
     ] {
         assert!(metrics.lines().contains(&line), "{line} is not in {metrics}");
+    }
+}
+
+#[test]
+fn the_dashboard_and_the_rules_name_only_metrics_that_are_written() {
+    let cx = crate::common::sample("clicks", &[]);
+    let metrics = export(&cx, "prometheus") + &plumbline::export::monitoring::heartbeat(&cx, 0.0);
+    let readers = export(&cx, "alert-rules") + include_str!("../../docs/grafana-dashboard.json");
+    let words = readers.split(|c: char| !c.is_ascii_alphabetic() && c != '_');
+    let names = words.filter(|word| word.starts_with("plumbline_")).unique().collect_vec();
+    assert!(names.len() > 15);
+    for name in names {
+        assert!(metrics.contains(&format!("\n{name}{{")), "{name}");
     }
 }
 

@@ -68,7 +68,7 @@ fn one_group_can_be_watched() {
 fn the_default_window_suits_the_log() {
     let size = |shape| {
         let csv = log(1, "p,y", shape, |random, _| forecast(random, 0.0, 0.0));
-        context(&csv, &with(&[])).section::<Windows>().timeline.size
+        context(&csv, &with(&[])).section::<Windows>().timeline.log.size
     };
     assert_eq!(size((20, 150)), WindowSize::Calendar(Span::Day));
     assert_eq!(size((200, 20)), WindowSize::Calendar(Span::Week));

@@ -38,6 +38,8 @@ trait Rule {
 pub struct Application {
     table: Arc<Table>,
     rule: Box<dyn Rule>,
+    /// The one group that it was fitted on, as `COLUMN=VALUE`.
+    group: Option<String>,
 }
 
 /// Whether a file that starts so is one that Plumbline exported, rather than predictions.
@@ -64,8 +66,10 @@ impl Application {
                 return Err(Error::new("That is not a saved map. Take the JSON from the Recalibrate tab."));
             }
         };
+        let (column, value) = (json["fitted_for"]["column"].as_str(), json["fitted_for"]["value"].as_str());
+        let group = column.zip(value).map(|(column, value)| format!("{column}={value}"));
         match (0..table.rows()).map(|row| rule.apply(row)).find(Result::is_ok) {
-            Some(_) => Ok(Self { table, rule }),
+            Some(_) => Ok(Self { table, rule, group }),
             None => {
                 let reason = rule.apply(0).err().unwrap_or_default();
                 Err(Error::new(format!("The map fits no row. On {}, {reason}.", table.place(0))))
@@ -122,6 +126,11 @@ impl Application {
             );
             Finding::new(if 2 * general > rows { Tone::Warning } else { Tone::Neutral }, text)
         });
+        let group = self.group.as_ref().map(|group| {
+            let text =
+                format!("The map was fitted only on the rows with {group}, but every row gets a result.");
+            Finding::new(Tone::Warning, text).advice("Use those of that group alone.")
+        });
         let columns: Vec<String> = self.rule.columns().iter().map(|column| format!("“{column}”")).collect();
         let columns = match &columns[..] {
             [first, _, _, .., last] => format!("{first} to {last}"),
@@ -133,7 +142,7 @@ impl Application {
             skipped: self.table.rows() as u64 - rows + unread,
             kind: "saved map".into(),
             reading: format!("Applying {} to {columns}.", self.rule.title()),
-            notices: left.chain(broken).chain(fallback).collect(),
+            notices: left.chain(broken).chain(fallback).chain(group).collect(),
             ..Summary::default()
         }
     }

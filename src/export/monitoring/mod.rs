@@ -1,32 +1,34 @@
 //! Exports for monitoring.
 
 mod metrics;
-mod rules;
 
-use super::recalibration::map_json;
-use super::{Export, Make};
+pub use metrics::heartbeat;
+
+use serde_json::json;
+
+use super::{Export, Make, fix};
 use crate::Error;
 use crate::report::Context;
-use crate::report::monitoring::{latest_window, recent_fix};
+use crate::report::monitoring::{latest_alert, recent_fix};
 use crate::settings::monitoring::WATCH;
 
 pub(super) const EXPORTS: &[Export] = &[
     Export {
         name: "prometheus",
         file_name: "plumbline.prom",
-        help: "The latest window's metrics, for the node exporter's textfile collector",
+        help: "The alerts and the last full window's metrics, for the node exporter's textfile collector",
         make: Make::Text(metrics::metrics),
     },
     Export {
         name: "alert-rules",
         file_name: "plumbline-rules.yml",
-        help: "Prometheus alert rules that match the Monitor tab's",
-        make: Make::Text(rules::rules),
+        help: "Prometheus alert rules for those metrics, and for a job that has stopped",
+        make: Make::Text(|_| Ok(include_str!("rules.yml").into())),
     },
     Export {
         name: "recent-map",
         file_name: "recent-map.json",
-        help: "The recalibration that the diagnosis calls for, fitted on the recent rows",
+        help: "The refit that did best in its trial, fitted on the recent rows",
         make: Make::Text(recent_map),
     },
 ];
@@ -37,8 +39,12 @@ fn monitored_group(cx: &Context) -> String {
 }
 
 fn recent_map(cx: &Context) -> Result<String, Error> {
-    latest_window(cx)?;
-    let fitted = recent_fix(cx)
+    latest_alert(cx)?;
+    let (method, fitted) = recent_fix(cx)
         .map_err(|reason| Error::new(format!("No map can be fitted on the recent rows: {reason}.")))?;
-    Ok(format!("{:#}\n", map_json(cx, &fitted)))
+    let mut map = fix::to_json(cx, method, &fitted);
+    if let Some((column, value)) = cx.get(&WATCH) {
+        map["fitted_for"] = json!({ "column": column, "value": value });
+    }
+    Ok(format!("{map:#}\n"))
 }

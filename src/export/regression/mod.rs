@@ -29,7 +29,9 @@ pub(super) const EXPORTS: &[Export] = &[
         file_name: "adjustment.json",
         help: "That fix: what to add to each numeric prediction, and the factor on its sd",
         make: Make::Text(|cx| {
-            chosen(cx).map(|(adjustment, model)| format!("{:#}\n", map_json(cx, &adjustment, model)))
+            chosen(cx).map(|(adjustment, model)| {
+                format!("{:#}\n", map_json(cx, cx.get(&RECALIBRATE), &adjustment, model))
+            })
         }),
     },
 ];
@@ -109,7 +111,7 @@ fn changes(cx: &Context, adjustment: &Adjustment, model: &Numeric) -> Option<Vec
 }
 
 /// Parts that the model lacks are null.
-pub(super) fn map_json(cx: &Context, adjustment: &Adjustment, model: &Numeric) -> Value {
+pub(super) fn map_json(cx: &Context, method: Method, adjustment: &Adjustment, model: &Numeric) -> Value {
     let (lower, upper) = model.interval.as_ref().map(|given| adjustment.end_shifts(given)).unzip();
     let quantiles = adjustment
         .quantile_shifts
@@ -119,7 +121,7 @@ pub(super) fn map_json(cx: &Context, adjustment: &Adjustment, model: &Numeric) -
         "format": FORMAT,
         "reads": changes(cx, adjustment, model),
         "version": 1,
-        "method": cx.get(&RECALIBRATE).as_ref(),
+        "method": method.as_ref(),
         "multiply_mean_by": model.mean.as_ref().map(|_| adjustment.mean_factor),
         "add_to_mean": model.mean.as_ref().map(|_| adjustment.shift),
         "multiply_sd_by": model.sd.as_ref().map(|_| adjustment.sd_factor),

@@ -99,7 +99,7 @@ pub fn adapting(cx: &Context) -> Arc<Maybe<Adapting>> {
         let mut rows = cx.predictions.rows();
         rows.weight = None;
         let (whole_reference, later) =
-            (rows.pick(&timeline.log.whole_reference), rows.pick(&timeline.log.replayed));
+            (rows.pick(&timeline.log.whole_reference), rows.pick(&timeline.mature));
         if later.total() > MOST_STEPS {
             return Err(Undefined::new(format!("a replay takes at most {MOST_STEPS} rows, counts included")));
         }
@@ -151,9 +151,8 @@ struct Replay<'a> {
 impl Replay<'_> {
     fn run(&self, method: ThresholdRule, online: &mut dyn OnlineThreshold) -> Run {
         let periods = self.timeline.periods.iter();
-        let by_period: Vec<ReplaySums> = periods
-            .map(|period| self.tally(&self.timeline.log.replayed[period.replayed.clone()], online))
-            .collect();
+        let by_period: Vec<ReplaySums> =
+            periods.map(|period| self.tally(&self.timeline.mature[period.mature.clone()], online)).collect();
         let bound = Err(Undefined::new("none once the rows drift"));
         Run { method, total: by_period.iter().sum(), by_period, bound }
     }

@@ -1,10 +1,10 @@
-//! From what moved to the likeliest cause, and to what to do next.
+//! From what moved to the likeliest cause, and whether the recent rows are off.
 
 use std::sync::Arc;
 
 use super::reading::{Meter, Reading};
-use super::shifts::{Aspect, LEVEL, Shift, gap_change_from_mix, shifts, tolerated_change};
-use super::{Alerts, Windows};
+use super::shifts::{Aspect, LEVEL, Shift, gap_change_from_mix, shifts, tolerated_change, widening};
+use super::{Alerts, Changes, Rule, Windows};
 use crate::report::Context;
 use crate::report::calibration::forecasts;
 use crate::report::regression::{is_median, numeric};
@@ -17,15 +17,6 @@ const TOLERATED_SHORTFALL: f64 = 0.02;
 /// Fewer rows than this on either side cannot tell one cause from another.
 const LEAST_ROWS: u64 = 50;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum NextStep {
-    Nothing,
-    /// The predictions hold, but the conformal threshold no longer does.
-    Adapt,
-    Refit,
-    Retrain,
-}
-
 pub struct Diagnosis {
     /// The place of the first recent window.
     pub since: usize,
@@ -34,7 +25,10 @@ pub struct Diagnosis {
     pub shifts: Vec<Shift>,
     /// The aspect that accounts for the others, if any moved.
     pub cause: Option<Aspect>,
-    pub next_step: NextStep,
+    /// The predictions no longer vary.
+    pub is_stuck: bool,
+    /// The recent predictions are miscalibrated, whether or not they always were.
+    pub(super) is_off: bool,
 }
 
 impl Diagnosis {
@@ -55,10 +49,10 @@ impl Diagnosis {
     }
 
     /// Harder cases lower the AUC of a model that is as good as ever, but then it stays calibrated.
-    fn has_lost_touch(&self, cx: &Context) -> bool {
+    pub(super) fn has_lost_touch(&self, cx: &Context) -> bool {
         let sign = if cx.predictions.model.is_about_top_label() { Aspect::Gap } else { Aspect::Confidence };
         let has_slipped = self.has_fallen(Aspect::Discrimination) && self.has_fallen(sign);
-        has_slipped && self.has_worsened(sign) && !self.has_new_class_mix(cx)
+        self.is_stuck || has_slipped && self.has_worsened(sign) && !self.has_new_class_mix(cx)
     }
 
     /// It moves accuracy and confidence alike, although the model knows each class as well as before.
@@ -99,16 +93,19 @@ impl Diagnosis {
     }
 
     fn is_off_now(&self, cx: &Context, recent: &[u32]) -> bool {
-        let gap = self.recent.gap;
+        let (gap, widening) = (self.recent.gap, widening(cx));
         match forecasts(cx).and_then(|all| Binned::for_verdicts(all, cx.predictions.rows().pick(recent))) {
             _ if self.has_worsened(Aspect::Confidence) => true,
+            Ok(binned) if widening > 1.0 => {
+                binned.widened(widening).judge(cx.limits(), LEVEL).is_miscalibrated()
+            }
             Ok(binned) => binned.judge(cx.limits(), LEVEL).is_miscalibrated(),
             // With skewed outcomes, even a perfect median has a mean error.
             Err(_) if numeric(cx).is_some_and(|model| model.mean.is_none() || is_median(model)) => {
                 self.has_worsened(Aspect::Gap)
             }
             Err(_) => {
-                let p_value = change_p(gap, Estimate::between(0.0, 0.0, 0.0));
+                let p_value = change_p(gap, Estimate::between(0.0, 0.0, 0.0), widening);
                 Check { effect: gap.value.abs(), tolerance: tolerated_change(&self.reference), p_value }
                     .fails(LEVEL)
             }
@@ -119,9 +116,10 @@ impl Diagnosis {
 pub fn diagnosis(cx: &Context) -> Arc<Maybe<Diagnosis>> {
     cx.cached("", || {
         let (windows, meter) = (cx.section::<Windows>(), Meter::new(cx));
-        let since = first_recent(&windows, &cx.section::<Alerts>()).ok_or(Undefined::new("no later rows"))?;
-        let log = &windows.timeline.log;
-        let cases = [&log.reference[..], &log.replayed[windows.all[since].period.replayed.start..]];
+        let (alerts, timeline) = (cx.section::<Alerts>(), &windows.timeline);
+        let since = first_recent(&windows, &alerts, &cx.section());
+        let since = since.ok_or(Undefined::new("no later window has enough of its outcomes"))?;
+        let cases = [&timeline.log.reference[..], timeline.judged(since, windows.all.len() - 1)];
         let read = |cases| {
             let enough = meter.read(cases).ok().filter(|reading| reading.rows >= LEAST_ROWS);
             enough.ok_or_else(|| {
@@ -131,34 +129,37 @@ pub fn diagnosis(cx: &Context) -> Arc<Maybe<Diagnosis>> {
         let (reference, recent) = (read(cases[0])?, read(cases[1])?);
         let mut shifts = shifts(cx, cases[1].len(), [&reference, &recent]).to_vec();
         shifts.push(coverage_shift(cx, &reference, &recent));
+        let is_stuck = alerts.stuck().is_some_and(|alert| alert.since <= since);
         let mut diagnosis =
-            Diagnosis { since, reference, recent, shifts, cause: None, next_step: NextStep::Nothing };
+            Diagnosis { since, reference, recent, shifts, cause: None, is_stuck, is_off: false };
         diagnosis.cause = diagnosis.find_cause(cx, cases);
-        diagnosis.next_step = match () {
-            _ if diagnosis.has_lost_touch(cx) => NextStep::Retrain,
-            _ if diagnosis.is_off_now(cx, cases[1]) => NextStep::Refit,
-            _ if diagnosis.moved(Aspect::Coverage).is_some() => NextStep::Adapt,
-            _ => NextStep::Nothing,
-        };
+        diagnosis.is_off = diagnosis.is_off_now(cx, cases[1]) || alerts.now(Rule::Ece).is_some();
         Ok(diagnosis)
     })
 }
 
-/// The recent rows are the last windows that hold a fifth of the replayed rows. If an alert is on and began
-/// later than that, they start with it, so that calm windows do not dilute a fresh change.
-fn first_recent(windows: &Windows, alerts: &Alerts) -> Option<usize> {
-    let latest = windows.latest()?;
-    let replayed: Vec<usize> =
-        (0..=latest).rev().filter(|&place| windows.all[place].replayed().is_some()).collect();
-    let mut wanted = replayed.iter().map(|&place| windows.all[place].rows()).sum::<u64>().div_ceil(5);
-    let is_troubled = |place: usize| alerts.ece[place].is_some() || alerts.runs[place] > 0;
-    let is_on = alerts.worst(latest).is_some();
-    let recent = replayed.into_iter().take_while(|&place| {
-        let is_wanted = wanted > 0 && (!is_on || is_troubled(place));
+/// The recent rows start with the latest change. Without one, they are the last windows that hold a fifth of the
+/// replayed rows, or fewer if an alert began later, so that calm windows do not dilute it.
+fn first_recent(windows: &Windows, alerts: &Alerts, changes: &Changes) -> Option<usize> {
+    let judged: Vec<usize> =
+        (0..windows.all.len()).filter(|&place| windows.all[place].judged().is_some()).collect();
+    let last = *judged.last()?;
+    let low_since =
+        alerts.coverage[last].and(alerts.runs.iter().rposition(|&run| run == 0)).map(|place| place + 1);
+    let raised = alerts.ece[last].map(|alert| alert.since).or(low_since);
+    let mut wanted = judged.iter().map(|&place| windows.all[place].rows()).sum::<u64>().div_ceil(5);
+    let fifth = judged.iter().rev().find(|&&place| {
         wanted = wanted.saturating_sub(windows.all[place].rows());
-        is_wanted
+        wanted == 0
     });
-    recent.last()
+    let start = match (alerts.stuck().filter(|alert| alert.since <= last), changes.0.last()) {
+        (Some(stuck), _) => stuck.since,
+        (_, Some((_, change))) if change.is_return => change.start.max(raised.unwrap_or(0)),
+        // The early part of a drift is no guide to the present.
+        (_, Some((_, change))) => change.start.max(change.end.unwrap_or(0).min(*fifth?)),
+        (_, None) => raised.unwrap_or(0).max(*fifth?),
+    };
+    judged.into_iter().find(|&place| place >= start)
 }
 
 /// Only a fall counts, since ties in the scores can keep coverage above its target for good.
@@ -167,7 +168,7 @@ fn coverage_shift(cx: &Context, reference: &Reading, recent: &Reading) -> Shift 
     let is_low = recent
         .coverage
         .as_ref()
-        .is_ok_and(|coverage| coverage.share.value < floor && coverage.p_value < LEVEL);
+        .is_ok_and(|coverage| coverage.share.value < floor && coverage.widened_p(widening(cx)) < LEVEL);
     let (before, after) = (reference.share_covered(), recent.share_covered());
     Shift { aspect: Aspect::Coverage, subject: None, before, after, psi: None, has_moved: is_low }
 }

@@ -4,18 +4,26 @@ use std::sync::Arc;
 
 use crate::predictions::{Grouping, SplitSource};
 use crate::report::{Context, Section};
-use crate::settings::monitoring::WATCH;
-use crate::stats::{Rows, sorted_by};
+use crate::settings::monitoring::{WATCH, WINDOW};
+use crate::stats::monitoring::WindowSize;
+use crate::stats::{Row, Rows, sorted_by};
 use crate::table::Values;
 use crate::{Choice, Error};
+
+/// A reference that the file does not give stops growing with the log once it has these rows, and these of the rarer
+/// outcome, and spans these seconds. Without dates it needs the larger number of rows.
+const FULL_ROWS: [f64; 2] = [2_000.0, 20_000.0];
+const FULL_EVENTS: f64 = 50.0;
+const FULL_SPAN: f64 = 28.0 * 86_400.0;
 
 /// Lists are by rising time, with ties in file order.
 pub struct Log {
     pub times: Values,
     pub is_calendar: bool,
+    pub size: WindowSize,
     /// The cases that the static threshold is fitted on, whichever group is watched.
     pub whole_reference: Vec<u32>,
-    /// The reference is the calibration rows, and not the earliest fifth.
+    /// The reference is the calibration rows, and not the earliest ones.
     pub is_reference_given: bool,
     /// The watched group's part of the reference. Any without a time come first.
     pub reference: Vec<u32>,
@@ -48,33 +56,38 @@ impl Section for Log {
         let split = cx.split();
         let is_reference_given = matches!(split.source, SplitSource::Column(_) | SplitSource::Files)
             && !split.calibration.cases.is_empty();
-        let (whole_reference, mut replayed, candidates) = if is_reference_given {
+        let (mut whole_reference, mut timed, candidates) = if is_reference_given {
             let (calibration, test) = (split.calibration.of(known), split.test.of(known));
             let mut reference = calibration.filter(|case| times[case].is_nan());
             reference.extend(in_time_order(times, calibration));
             (reference, in_time_order(times, test), test)
         } else {
-            let mut earliest = in_time_order(times, known);
-            let later = earliest.split_off(places_in_first_fifth(known.pick(&earliest)));
-            (earliest, later, known)
+            (Vec::new(), in_time_order(times, known), known)
         };
-        let mut pending = in_time_order(times, all.pick(&all.filter(|case| case >= cx.predictions.known)));
-        let mut reference = whole_reference.clone();
-        if let Ok(Some((grouping, code))) = watched(cx) {
-            for cases in [&mut reference, &mut replayed, &mut pending] {
-                cases.retain(|&case| grouping.code(case as usize) == code);
-            }
-        }
-        Self {
+        let watched = watched(cx).ok().flatten();
+        let own = |cases: &[u32]| match &watched {
+            Some((grouping, code)) => all.pick(cases).filter(|case| grouping.code(case) == *code),
+            None => cases.to_vec(),
+        };
+        let pending = in_time_order(times, all.pick(&all.filter(|case| case >= cx.predictions.known)));
+        let mut log = Self {
             times: Arc::clone(times),
             is_calendar: time.is_calendar,
-            whole_reference,
+            size: WindowSize::Rows(1),
+            whole_reference: Vec::new(),
             is_reference_given,
-            reference,
-            replayed,
-            pending,
+            reference: own(&whole_reference),
+            replayed: own(&timed),
+            pending: own(&pending),
             untimed: known.pick(&candidates.filter(|case| times[case].is_nan())).total(),
+        };
+        log.size = cx.get(&WINDOW).unwrap_or_else(|| log.default_size(all));
+        if !is_reference_given {
+            timed.truncate(log.on_an_edge(&timed, log.places_in_reference(cx, &timed)));
+            (log.reference, whole_reference) = (own(&timed), timed);
+            log.replayed.drain(..log.reference.len());
         }
+        Self { whole_reference, ..log }
     }
 }
 
@@ -87,6 +100,33 @@ impl Log {
     pub(super) fn places_before(&self, cases: &[u32], time: f64) -> usize {
         cases.partition_point(|&case| self.time(case).is_nan() || self.time(case) < time)
     }
+
+    /// The earliest fifth, or less once that is a full reference. A row with a count stays whole.
+    fn places_in_reference(&self, cx: &Context, cases: &[u32]) -> usize {
+        let (rows, event) = (cx.predictions.rows().pick(cases), cx.predictions.model.event());
+        let (fifth, mut total, mut events) = ((rows.total() / 5).max(1) as f64, 0.0, 0.0);
+        let is_full = |row: Row| {
+            let is_long = !self.is_calendar || self.times[row.at] - self.time(cases[0]) >= FULL_SPAN;
+            let has_events = event.is_none() || f64::min(events, total - events) >= FULL_EVENTS;
+            let is_full =
+                total >= fifth || is_long && has_events && total >= FULL_ROWS[usize::from(!self.is_calendar)];
+            (total, events) =
+                (total + row.count, events + event.map_or(0.0, |event| row.count * event.y[row.at]));
+            is_full
+        };
+        rows.iter().position(is_full).unwrap_or(cases.len())
+    }
+
+    /// The nearest place where a window ends, of those that leave cases on both sides.
+    fn on_an_edge(&self, cases: &[u32], place: usize) -> usize {
+        let (WindowSize::Calendar(span), Some(&case), true) = (self.size, cases.get(place), self.is_calendar)
+        else {
+            return place;
+        };
+        let window = self.within(cases, span, span.period(self.time(case)));
+        let edges = [window.start, window.end].into_iter().filter(|edge| (1..cases.len()).contains(edge));
+        edges.min_by_key(|edge| edge.abs_diff(place)).unwrap_or(place)
+    }
 }
 
 /// Leaves out the rows that have no time.
@@ -97,14 +137,4 @@ fn in_time_order(times: &[f64], rows: Rows) -> Vec<u32> {
     } else {
         sorted_by(times, rows.pick(&timed))
     }
-}
-
-/// A row with a count stays whole.
-fn places_in_first_fifth(rows: Rows) -> usize {
-    let mut wanted = (rows.total() / 5).max(1) as f64;
-    let is_taken = |count: f64| {
-        wanted -= count;
-        wanted + count > 0.0
-    };
-    rows.iter().map(|row| row.count).map(is_taken).take_while(|&is_taken| is_taken).count()
 }

@@ -1,29 +1,39 @@
 //! The monitoring sections of a report.
 
 mod adapting;
+mod alerts;
+mod changes;
 mod diagnosis;
 mod log;
 mod reading;
 mod remedy;
+mod scores;
 mod shifts;
+mod size;
 mod timeline;
 mod windows;
 
 pub use adapting::{Adapting, ReplaySums, Run, ThresholdRule, adapting};
-pub use diagnosis::{Diagnosis, NextStep, diagnosis};
+pub use alerts::{Alerts, Rule, latest_alert};
+pub use changes::{Changes, Symptom};
+pub use diagnosis::{Diagnosis, diagnosis};
 pub use log::Log;
-pub use reading::{Errors, Reading, reference_autocorrelation, static_threshold};
-pub use remedy::{LaterScores, Refit, Remedy, recent_fix, remedy, worst_recent_group};
-pub use shifts::{Aspect, LEVEL, Shift, shifts_between};
+pub use reading::{Errors, Reading, static_threshold};
+pub use remedy::{
+    NextStep, Remedy, Tried, advised_method, has_class_bias, next_step, recent_fix, remedy,
+    worst_recent_group,
+};
+pub use scores::{Estimates, Record, ScoreDrift};
+pub use shifts::{Aspect, LEVEL, Shift, TOLERATED_PSI, shifts_between};
 pub use timeline::{Period, Timeline};
-pub use windows::{Alerts, Extras, Window, Windows, latest_by_group};
+pub use windows::{Extras, Window, Windows, immature_bias, latest_by_group};
 
 pub use crate::stats::monitoring::Severity;
 
 use super::calibration::{class_brier, event_brier_name};
 use super::{Context, Facet, Figures, Scope};
 use crate::Error;
-use crate::stats::{Defined, Estimate, Maybe};
+use crate::stats::{Defined, Estimate, Maybe, Undefined};
 
 /// Refuses settings that do not fit these predictions.
 pub(super) fn check(cx: &Context) -> Result<(), Error> {
@@ -34,30 +44,13 @@ pub(super) fn check(cx: &Context) -> Result<(), Error> {
     timeline::check(cx)
 }
 
-/// The place of the latest window that has outcomes, or why there is none to report on.
-pub fn latest_window(cx: &Context) -> Result<usize, Error> {
-    if cx.predictions.time.is_none() {
-        return Err(Error::new(
-            "Monitoring needs to know when each prediction was made. Name that column with “time”, or set \
-             “time” to “(row order)” if the rows are in time order.",
-        ));
-    }
-    let latest = (cx.predictions.known > 0).then(|| cx.section::<Windows>().latest()).flatten();
-    latest.ok_or_else(|| {
-        Error::new("There is nothing to monitor: no row after the reference has a time and an outcome.")
-    })
-}
-
-/// The worst alert of the latest window that has outcomes.
-pub fn latest_alert(cx: &Context) -> Result<Option<Severity>, Error> {
-    let latest = latest_window(cx)?;
-    Ok(cx.section::<Alerts>().worst(latest))
-}
-
 pub(super) fn figures(cx: &Context, out: &mut Figures) {
     if cx.predictions.time.is_none() {
         return;
     }
+    let status = latest_alert(cx).map_err(|_| Undefined::new("no window can be judged yet"));
+    out.add("monitoring.alert", status.map(Severity::code));
+    out.add("monitoring.change_timestamp", cx.section::<Changes>().timestamp(&cx.section()));
     window_figures(cx, out);
     let adapting = adapting(cx);
     for (place, method) in ThresholdRule::ALL.into_iter().enumerate() {
@@ -81,6 +74,7 @@ pub(super) fn figures(cx: &Context, out: &mut Figures) {
 
 fn window_figures(cx: &Context, out: &mut Figures) {
     let (windows, alerts, extras) = (cx.section::<Windows>(), cx.section::<Alerts>(), cx.section::<Extras>());
+    let (drift, estimates) = (cx.section::<ScoreDrift>(), cx.section::<Estimates>());
     let is_event = cx.predictions.model.event().is_some();
     for (place, window) in windows.all.iter().enumerate() {
         let slice = Scope::of(Facet::Window, &window.period.label);
@@ -92,6 +86,10 @@ fn window_figures(cx: &Context, out: &mut Figures) {
         add("rows", whole(window.rows()));
         add("pending", whole(window.period.pending));
         add("is_reference", whole(window.period.is_reference().into()));
+        add("is_immature", whole(window.period.is_immature.into()));
+        let alert = |rule: Rule| alerts.at(rule, place).filter(|_| window.judged().is_some());
+        add("score_psi", drift.psi[place].clone().map(Into::into));
+        add("score_alert", whole(alerts.scores[place].is_some().into()));
         add("predicted", reading().map(|reading| reading.predicted.into()));
         add("observed", reading().map(|reading| reading.observed));
         if is_event {
@@ -104,12 +102,16 @@ fn window_figures(cx: &Context, out: &mut Figures) {
                 add("brier", reading().and(brier).map(Into::into));
             }
             add("auc", extras.auc[place].clone());
-            add("ece_alert", whole(alerts.ece[place].map_or(0, |severity| severity as u64)));
+            add("ece_alert", whole(Severity::code(alert(Rule::Ece))));
+            let names = ["estimated_accuracy", "estimated_auc", "estimated_brier"];
+            for (name, value) in names.into_iter().zip(estimates.expected[place].each()) {
+                add(name, value.clone().map(Into::into));
+            }
         } else {
             add("rmse", reading().map(|reading| reading.squared_error().sqrt().into()));
         }
         add("coverage", reading().and_then(Reading::share_covered));
         add("size", extras.size[place].clone().map(Into::into));
-        add("coverage_alert", whole(alerts.coverage[place].is_some().into()));
+        add("coverage_alert", whole(alert(Rule::Coverage).is_some().into()));
     }
 }

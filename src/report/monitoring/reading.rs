@@ -25,11 +25,8 @@ pub struct Reading {
 }
 
 pub enum Errors {
-    Events {
-        binned: Binned,
-        /// The chance that a calibrated model shows so large an ECE.
-        p_value: f64,
-    },
+    /// In the bins that are displayed.
+    Events(Binned),
     Numbers {
         squared: f64,
         /// Of the model's own intervals.
@@ -40,7 +37,7 @@ pub enum Errors {
 impl Reading {
     pub fn binned(&self) -> Maybe<&Binned> {
         match &self.errors {
-            Errors::Events { binned, .. } => Ok(binned),
+            Errors::Events(binned) => Ok(binned),
             Errors::Numbers { .. } => Err(Undefined::new("the predictions are not probabilities")),
         }
     }
@@ -48,7 +45,7 @@ impl Reading {
     /// The Brier score, or the mean squared error.
     pub fn squared_error(&self) -> f64 {
         match &self.errors {
-            Errors::Events { binned, .. } => binned.brier(),
+            Errors::Events(binned) => binned.brier(),
             Errors::Numbers { squared, .. } => *squared,
         }
     }
@@ -69,7 +66,7 @@ pub fn static_threshold(cx: &Context) -> Threshold {
 
 /// Whether errors already persist over time in the reference, where no drift could explain it. Clusters, where
 /// given, allow for that.
-pub fn reference_autocorrelation(cx: &Context) -> Option<Autocorrelation> {
+pub(super) fn reference_autocorrelation(cx: &Context) -> Option<Autocorrelation> {
     *cx.cached("monitoring", || {
         let (log, (predicted, y)) = (cx.section::<Log>(), cx.predicted_and_observed());
         let rows = Some(cx.predictions.rows().pick(&log.reference)).filter(|rows| rows.cluster.is_none())?;
@@ -108,7 +105,7 @@ impl<'a> Meter<'a> {
             predicted: binned.total.predicted(),
             observed: binned.total.observed_estimate(),
             gap: binned.total.gap_estimate(),
-            errors: Errors::Events { p_value: binned.ece_p(), binned },
+            errors: Errors::Events(binned),
             coverage,
         })
     }

@@ -1,99 +1,206 @@
-//! Backing the advice: each fix is fitted on the earlier half of the recent rows and judged on the later.
+//! What to do, by trial: each refit is fitted on the earlier half of the recent rows and judged on the later.
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::reading::Meter;
-use super::{Aspect, Diagnosis, Log, NextStep, Timeline, diagnosis};
+use super::shifts::TOLERATED_DISCRIMINATION;
+use super::{Aspect, Diagnosis, Log, Timeline, diagnosis, static_threshold};
 use crate::predictions::Model;
-use crate::report::Context;
 use crate::report::calibration::forecasts;
 use crate::report::conformal::scores;
-use crate::report::recalibration::{Fitted, fit, is_routine, usual_method};
+use crate::report::metrics::{BRIER, Metric, NLL};
+use crate::report::recalibration::{is_routine, offered};
+use crate::report::regression::{centre, fitting_loss, methods};
 use crate::report::subgroups::{Group, Survey};
+use crate::report::{Context, Fix};
 use crate::settings::conformal::ALPHA;
+use crate::stats::calibration::Binned;
 use crate::stats::conformal::Threshold;
-use crate::stats::monitoring::{Coverage, Line};
-use crate::stats::recalibration::Method;
-use crate::stats::{Defined, Estimate, Maybe, Rows, mean};
+use crate::stats::monitoring::Coverage;
+use crate::stats::recalibration::{Contest, Method};
+use crate::stats::{Check, Defined, Difference, Estimate, Maybe, Rows, Undefined, mean, thinned};
+
+/// Each half is thinned to these rows, or with many classes to these scores.
+const MOST_ROWS: usize = 50_000;
+const MOST_CLASS_SCORES: usize = 250_000;
+/// A plain gain is this share of the loss, or as many nats of the log loss, and beyond chance at this level.
+const GAIN_THAT_MATTERS: f64 = 0.01;
+const LEVEL: f64 = 0.005;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Refit {
-    Temperature(f64),
-    Platt,
-    Vector,
-    /// Prediction × slope + intercept.
-    Line {
-        slope: f64,
-        intercept: f64,
-    },
+pub enum NextStep {
+    Nothing,
+    /// Something is off, but no remedy paid on the later rows.
+    Wait,
+    /// The predictions hold, but the conformal threshold no longer does.
+    Adapt,
+    Refit,
+    Retrain,
 }
 
-/// The predictions on the later rows.
-#[derive(Clone, Copy)]
-pub struct LaterScores {
-    /// The ECE, or for a number the mean error.
+/// A method's predictions on the later rows.
+pub struct Tried {
+    pub method: Method,
+    /// The ECE in the verdict's bins, or for a number the mean error.
     pub error: f64,
-    /// The Brier score, or for a number the RMSE.
     pub loss: f64,
+    pub is_plain_gain: bool,
+    /// The mean outcome: with many classes, the accuracy.
+    observed: f64,
+    by_row: Vec<f64>,
 }
 
 pub struct Remedy {
     pub fitted_on: u64,
     pub judged_on: u64,
+    pub metric: Metric,
     /// The later rows' ECE by chance, for probabilities.
     pub noise: Option<f64>,
-    pub unchanged: LaterScores,
-    pub refitted: Maybe<(Refit, LaterScores)>,
+    /// Leaving the model alone, and then every refit that could be fitted, simplest first.
+    pub tried: Vec<Tried>,
+    /// Of those that paid, the simplest within noise of the best.
+    chosen: Option<usize>,
     /// Under the static threshold, and under one fitted on the earlier half.
     pub coverage: [Maybe<Estimate>; 2],
 }
 
 impl Remedy {
-    /// The refit was tried, and did no better on the later rows than changing nothing.
-    pub fn has_failed(&self) -> bool {
-        self.refitted.as_ref().is_ok_and(|(_, trial)| trial.loss >= self.unchanged.loss)
+    pub fn refit(&self) -> Option<&Tried> {
+        self.chosen.map(|place| &self.tried[place])
+    }
+
+    /// Only a fix for each class can change which class leads.
+    fn restores_accuracy(&self, cx: &Context, diagnosis: &Diagnosis) -> bool {
+        let (usual, now) = (diagnosis.reference.observed.value, self.tried[0].observed);
+        let needed = usual - TOLERATED_DISCRIMINATION.max((usual - now) / 3.0);
+        cx.predictions.model.classes().is_some()
+            && self.refit().is_some_and(|refit| refit.observed >= needed && refit.observed > now)
     }
 }
 
 pub fn remedy(cx: &Context) -> Arc<Maybe<Remedy>> {
     cx.cached("", || {
-        let (diagnosis, timeline) = (diagnosis(cx), cx.section::<Timeline>());
+        let (diagnosis, timeline, rows) = (diagnosis(cx), cx.section::<Timeline>(), cx.predictions.rows());
         let diagnosis = diagnosis.defined()?;
-        let (earlier, later) = halves(&timeline.log, recent_cases(&timeline, diagnosis));
-        let (as_is, scores, rows) = (Meter::new(cx).read(&later)?, scores(cx), cx.predictions.rows());
-        let (earlier, later) = (rows.pick(&earlier), rows.pick(&later));
-        let threshold = Threshold::fit(&scores.values, rows.pick(&scores.usable(earlier)), cx.get(&ALPHA));
-        let (unchanged, refitted) = match as_is.binned() {
-            Ok(binned) => (
-                LaterScores { error: binned.ece(), loss: binned.brier() },
-                recalibrate(cx, diagnosis, earlier, later),
-            ),
-            Err(_) => (
-                LaterScores { error: as_is.gap.value, loss: as_is.squared_error().sqrt() },
-                straighten(cx, earlier, later),
-            ),
+        let classes = cx.predictions.model.classes().map_or(1, |classes| classes.names.len());
+        let most = (MOST_CLASS_SCORES / classes).clamp(2_000, MOST_ROWS);
+        let halves = halves(&timeline.log, recent_cases(&timeline, diagnosis));
+        let halves = [halves.0, halves.1].map(|cases| thinned(rows.pick(&cases), most));
+        let [earlier, later] = halves.each_ref().map(|cases| rows.pick(cases));
+        let (given, scores) = (&cx.predictions.model, scores(cx));
+        let metric = if given.numeric().is_some() { fitting_loss(given) } else { BRIER };
+        let refit = |method: Method| {
+            let model = Fix::fit(cx, method, earlier).ok()?.model(&cx.predictions, later);
+            judge(given, method, &model, metric, later).ok()
         };
+        // A refit could only move a constant to the base rate, which is no remedy.
+        let refits = candidates(cx).into_iter().filter(|_| !diagnosis.is_stuck).filter_map(refit);
+        let tried =
+            [judge(given, Method::None, given, metric, later)?].into_iter().chain(refits).collect_vec();
+        // A fix of one class need not lower the top label's ECE, if it plainly lowers the Brier score.
+        let pays = |&place: &usize| {
+            let (own, as_given) = (&tried[place], &tried[0]);
+            own.loss < as_given.loss
+                && (given.numeric().is_some() || own.error < as_given.error || own.is_plain_gain)
+        };
+        let paying = (1..tried.len()).filter(pays).collect_vec();
+        let mut contest = Contest::new(paying.len());
+        contest.add_fold(later, &paying.iter().map(|&place| tried[place].by_row.clone()).collect_vec());
+        let renewed = Threshold::fit(&scores.values, rows.pick(&scores.usable(earlier)), cx.get(&ALPHA));
+        let covered = |threshold| Coverage::new(&scores.values, later, &threshold).map(|found| found.share);
         Ok(Remedy {
             fitted_on: earlier.total(),
             judged_on: later.total(),
-            noise: as_is.binned().ok().map(|binned| binned.noise_mean()),
-            unchanged,
-            refitted,
-            coverage: [
-                as_is.share_covered(),
-                Coverage::new(&scores.values, later, &threshold).map(|new| new.share),
-            ],
+            metric,
+            noise: forecasts(cx)
+                .and_then(|all| Binned::for_verdicts(all, later))
+                .ok()
+                .map(|all| all.noise_mean()),
+            chosen: (!paying.is_empty()).then(|| paying[contest.winner()]),
+            tried,
+            coverage: [static_threshold(cx), renewed].map(covered),
         })
     })
 }
 
-/// The recalibration that the diagnosis calls for, fitted on all the recent rows.
-pub fn recent_fix(cx: &Context) -> Maybe<Fitted> {
+/// The fixes for everyone that these predictions allow.
+fn candidates(cx: &Context) -> Vec<Method> {
+    let Some(model) = cx.predictions.model.numeric() else {
+        // These two do what isotonic regression does.
+        let is_tried = |&method: &Method| {
+            is_routine(cx, method)
+                && !method.uses_groups()
+                && !matches!(method, Method::VennAbers | Method::Histogram)
+        };
+        return offered(cx).into_iter().skip(1).filter(is_tried).collect();
+    };
+    let line = (model.interval.is_none() && model.quantiles.is_empty()).then_some(Method::Line);
+    methods(model).into_iter().skip(1).filter(|&method| method != Method::Line).chain(line).collect()
+}
+
+fn judge(given: &Model, method: Method, model: &Model, metric: Metric, rows: Rows) -> Maybe<Tried> {
+    let (before, after) = (metric.by_case(given)?, metric.by_case(model)?);
+    let change = Difference::paired(rows, &before, &after)?;
+    let scale = if metric == NLL { 1.0 } else { mean(rows, &before)? };
+    let gain =
+        Check { effect: -change.value, tolerance: GAIN_THAT_MATTERS * scale, p_value: change.p_value() };
+    let (error, observed) = match (model.event(), model.numeric()) {
+        (Some(event), _) => {
+            Binned::for_verdicts(event.forecasts(), rows).map(|all| (all.ece(), all.total.observed()))?
+        }
+        (_, Some(model)) => {
+            let point = centre(model);
+            (mean(rows, |case| model.y[case] - point[case])?, 0.0)
+        }
+        _ => return Err(Undefined::NO_ROWS),
+    };
+    let (loss, by_row) = (metric.of(model, rows)?.value, rows.iter().map(|row| after(row.at)).collect());
+    Ok(Tried { method, error, loss, is_plain_gain: gain.fails(LEVEL), observed, by_row })
+}
+
+/// No remedy is advised that did not pay in its own trial.
+pub fn next_step(cx: &Context) -> NextStep {
+    let (diagnosis, remedy) = (diagnosis(cx), remedy(cx));
+    let (Ok(diagnosis), remedy) = (&*diagnosis, remedy.defined().ok()) else { return NextStep::Nothing };
+    let is_restored = remedy.is_some_and(|remedy| remedy.restores_accuracy(cx, diagnosis));
+    let is_low = diagnosis.moved(Aspect::Coverage).is_some();
+    let covers_more =
+        |remedy: &Remedy| matches!(&remedy.coverage, [Ok(old), Ok(new)] if new.value > old.value);
+    match remedy.and_then(Remedy::refit) {
+        _ if diagnosis.has_lost_touch(cx) && !is_restored => NextStep::Retrain,
+        Some(refit)
+            if diagnosis.is_off || is_restored || refit.is_plain_gain && diagnosis.cause.is_some() =>
+        {
+            NextStep::Refit
+        }
+        _ if is_low && !diagnosis.is_off && remedy.is_some_and(covers_more) => NextStep::Adapt,
+        _ if is_low || diagnosis.is_off => NextStep::Wait,
+        _ => NextStep::Nothing,
+    }
+}
+
+/// The refit that is advised, or offered as a stopgap.
+pub fn advised_method(cx: &Context) -> Option<Method> {
+    let is_wanted = matches!(next_step(cx), NextStep::Refit | NextStep::Retrain);
+    remedy(cx).defined().ok()?.refit().filter(|_| is_wanted).map(|refit| refit.method)
+}
+
+/// The model favours some classes more than it did, though their mix is the same.
+pub fn has_class_bias(cx: &Context) -> bool {
+    let is_new = |diagnosis: &Diagnosis| diagnosis.cause.is_some() && !diagnosis.has_new_class_mix(cx);
+    cx.predictions.model.classes().is_some()
+        && next_step(cx) == NextStep::Refit
+        && advised_method(cx) != Some(Method::Temperature)
+        && diagnosis(cx).defined().is_ok_and(is_new)
+}
+
+/// The advised refit, fitted on all the recent rows. Where none is advised, it changes nothing.
+pub fn recent_fix(cx: &Context) -> Maybe<(Method, Fix)> {
     let (diagnosis, timeline) = (diagnosis(cx), cx.section::<Timeline>());
-    let diagnosis = diagnosis.defined()?;
-    fit(cx, method(cx, diagnosis), cx.predictions.rows().pick(recent_cases(&timeline, diagnosis)))
+    let rows = cx.predictions.rows().pick(recent_cases(&timeline, diagnosis.defined()?));
+    let method = advised_method(cx).unwrap_or(Method::None);
+    Ok((method, Fix::fit(cx, method, rows)?))
 }
 
 /// The group that fares clearly worst on the recent rows, where those call for a fix. For probabilities.
@@ -101,7 +208,7 @@ pub fn worst_recent_group(cx: &Context) -> Option<Group> {
     let survey = |focus: Option<usize>| {
         let (diagnosis, timeline) = (diagnosis(cx), cx.section::<Timeline>());
         let diagnosis = diagnosis.as_ref().as_ref().ok()?;
-        if focus.is_none() && !matches!(diagnosis.next_step, NextStep::Refit | NextStep::Retrain) {
+        if focus.is_none() && matches!(next_step(cx), NextStep::Nothing | NextStep::Adapt) {
             return None;
         }
         let rows = cx.predictions.rows().pick(recent_cases(&timeline, diagnosis));
@@ -116,7 +223,7 @@ pub fn worst_recent_group(cx: &Context) -> Option<Group> {
 }
 
 fn recent_cases<'a>(timeline: &'a Timeline, diagnosis: &Diagnosis) -> &'a [u32] {
-    &timeline.log.replayed[timeline.periods[diagnosis.since].replayed.start..]
+    timeline.judged(diagnosis.since, timeline.periods.len() - 1)
 }
 
 /// Cuts where the time changes, since rows with one time may be in any order, even sorted by outcome.
@@ -128,44 +235,4 @@ fn halves(log: &Log, cases: &[u32]) -> (Vec<u32>, Vec<u32>) {
         Some(cut) => (cases[..cut].to_vec(), cases[cut..].to_vec()),
         None => cases.iter().copied().tuples::<(u32, u32)>().unzip(),
     }
-}
-
-/// A temperature cannot move the base rate, so it serves only where confidence is the cause.
-fn method(cx: &Context, diagnosis: &Diagnosis) -> Method {
-    match cx.predictions.model {
-        Model::Classes(_) if diagnosis.has_new_class_mix(cx) && is_routine(cx, Method::Vector) => {
-            Method::Vector
-        }
-        Model::Binary(_)
-            if diagnosis.cause == Some(Aspect::Confidence) && diagnosis.moved(Aspect::BaseRate).is_none() =>
-        {
-            Method::Temperature
-        }
-        Model::Binary(_) | Model::TopLabel(_) | Model::Numeric(_) | Model::Classes(_) => usual_method(cx),
-    }
-}
-
-fn recalibrate(
-    cx: &Context,
-    diagnosis: &Diagnosis,
-    earlier: Rows,
-    later: Rows,
-) -> Maybe<(Refit, LaterScores)> {
-    let fitted = fit(cx, method(cx, diagnosis), earlier)?;
-    let binned = cx.bins().sum(fitted.apply(&cx.predictions, later).forecasts(), later)?;
-    let other = if fitted.method == Method::Vector { Refit::Vector } else { Refit::Platt };
-    Ok((
-        fitted.temperature().map_or(other, Refit::Temperature),
-        LaterScores { error: binned.ece(), loss: binned.brier() },
-    ))
-}
-
-fn straighten(cx: &Context, earlier: Rows, later: Rows) -> Maybe<(Refit, LaterScores)> {
-    let (predicted, y) = cx.predicted_and_observed();
-    let line = Line::fit(&predicted, &y, earlier)?;
-    let (slope, intercept) = (line.slope.value, line.intercept);
-    let error = |case: usize| y[case] - slope * predicted[case] - intercept;
-    let trial =
-        LaterScores { error: mean(later, error)?, loss: mean(later, |case| error(case).powi(2))?.sqrt() };
-    Ok((Refit::Line { slope, intercept }, trial))
 }

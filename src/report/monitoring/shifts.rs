@@ -2,23 +2,24 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use strum::AsRefStr;
 
-use super::Log;
-use super::reading::{Meter, Reading};
+use super::Timeline;
+use super::reading::{Meter, Reading, reference_autocorrelation};
 use crate::predictions::{Binary, Classes, Grouping, Model, TopLabel};
 use crate::report::Context;
 use crate::settings::compare::PERIOD;
 use crate::stats::calibration::{auc, slope};
 use crate::stats::monitoring::{Line, Mix, change_p};
 use crate::stats::{
-    Check, Estimate, Maybe, Rows, Undefined, mean, part_of, quantile_cuts, sorted_by, thinned,
+    Check, Estimate, Maybe, Rows, Undefined, kth_smallest, mean, part_of, quantile_cuts, sorted_by, thinned,
 };
 
 /// The seven aspects share a 5% chance of a false alarm.
 pub const LEVEL: f64 = 0.05 / 7.0;
-const TOLERATED_PSI: f64 = 0.1;
-const TOLERATED_DISCRIMINATION: f64 = 0.02;
+pub const TOLERATED_PSI: f64 = 0.1;
+pub(super) const TOLERATED_DISCRIMINATION: f64 = 0.02;
 /// As a share of the reference's slope.
 const TOLERATED_SLOPE: f64 = 0.1;
 const ROWS_FOR_DECILES: usize = 20_000;
@@ -53,10 +54,10 @@ pub struct Shift {
 }
 
 impl Shift {
-    fn between(aspect: Aspect, [before, after]: [Maybe<Estimate>; 2], tolerance: f64) -> Self {
+    fn between(aspect: Aspect, [before, after]: [Maybe<Estimate>; 2], tolerance: f64, widening: f64) -> Self {
         let has_moved = before.iter().zip(&after).any(|(&before, &after)| {
             let effect = (after.value - before.value).abs();
-            Check { effect, tolerance, p_value: change_p(before, after) }.fails(LEVEL)
+            Check { effect, tolerance, p_value: change_p(before, after, widening) }.fails(LEVEL)
         });
         Self { aspect, subject: None, before, after, psi: None, has_moved }
     }
@@ -115,31 +116,54 @@ pub(super) fn tolerated_change(reference: &Reading) -> f64 {
     }
 }
 
-/// Every aspect except coverage, for the reference and the last `recent` replayed cases, whose readings are
+/// Every aspect except coverage, for the reference and the last `recent` mature cases, whose readings are
 /// given. Only their means are used, which no setting changes, so the result outlives a change of α or bins.
 pub(super) fn shifts(cx: &Context, recent: usize, readings: [&Reading; 2]) -> Arc<Vec<Shift>> {
     cx.cached(&recent.to_string(), || {
-        let log = cx.section::<Log>();
-        compare(cx, [&log.reference, &log.replayed[log.replayed.len() - recent..]], readings)
+        let timeline = cx.section::<Timeline>();
+        let cases = [&timeline.log.reference, &timeline.mature[timeline.mature.len() - recent..]];
+        compare(cx, cases, readings, widening(cx))
     })
+}
+
+/// How much wider the reference's errors, where they persist over time, make every interval.
+pub(super) fn widening(cx: &Context) -> f64 {
+    reference_autocorrelation(cx).map_or(1.0, |found| found.widening_at(LEVEL))
+}
+
+pub(super) fn deciles(predicted: &[f64], rows: Rows) -> Vec<f64> {
+    let sample = thinned(rows, ROWS_FOR_DECILES);
+    if rows.count.is_none() {
+        return quantile_cuts(sample.iter().map(|&case| predicted[case as usize]), 10);
+    }
+    let (rows, total) = (rows.pick(&sample), rows.pick(&sample).total());
+    (1..10).filter_map(|tenth| kth_smallest(predicted, rows, (total * tenth).div_ceil(10))).dedup().collect()
 }
 
 /// What differs between any two sets of the cases with an outcome.
 pub fn shifts_between(cx: &Context, cases: [&[u32]; 2]) -> Maybe<Vec<Shift>> {
     let meter = Meter::without_coverage(cx);
-    Ok(compare(cx, cases, [&meter.read(cases[0])?, &meter.read(cases[1])?]))
+    Ok(compare(cx, cases, [&meter.read(cases[0])?, &meter.read(cases[1])?], 1.0))
 }
 
-fn compare(cx: &Context, cases: [&[u32]; 2], readings: [&Reading; 2]) -> Vec<Shift> {
+fn compare(cx: &Context, cases: [&[u32]; 2], readings: [&Reading; 2], widening: f64) -> Vec<Shift> {
+    let between = |aspect, values, tolerance| Some(Shift::between(aspect, values, tolerance, widening));
     let sets = cases.map(|cases| cx.predictions.rows().pick(cases));
     let (model, tolerated) = (&cx.predictions.model, tolerated_change(readings[0]));
     let (predicted, y) = cx.predicted_and_observed();
     let observed = readings.map(|reading| Ok(reading.observed));
+    // A constant tells no cases apart, and of that there is no doubt.
+    let or_none = |found: [Maybe<Estimate>; 2], none: f64| {
+        [0, 1].map(|side| match sets[side].iter().map(|row| predicted[row.at]).all_equal() {
+            true => Ok(Estimate::between(none, none, none)),
+            false => found[side].clone(),
+        })
+    };
     let (slopes, discrimination, base_rate) = match model {
         Model::Binary(Binary { event, .. }) => (
             sets.map(|rows| slope(event.forecasts(), rows)),
-            cases.map(|cases| area_under_curve(cx, cases)),
-            Some(Shift::between(Aspect::BaseRate, observed, tolerated)),
+            or_none(cases.map(|cases| area_under_curve(cx, cases)), 0.5),
+            between(Aspect::BaseRate, observed, tolerated),
         ),
         Model::Classes(Classes { top: event, .. }) | Model::TopLabel(TopLabel { top: event, .. }) => {
             (sets.map(|rows| slope(event.forecasts(), rows)), observed, class_mix(model, sets))
@@ -151,22 +175,21 @@ fn compare(cx: &Context, cases: [&[u32]; 2], readings: [&Reading; 2]) -> Vec<Shi
             };
             (
                 each(|line| line.slope),
-                each(|line| line.correlation),
-                Some(Shift::between(Aspect::BaseRate, observed, tolerated)),
+                or_none(each(|line| line.correlation), 0.0),
+                between(Aspect::BaseRate, observed, tolerated),
             )
         }
     };
     let tolerated_slope = slopes[0].as_ref().map_or(0.0, |slope| TOLERATED_SLOPE * slope.value.abs());
-    let deciles =
-        quantile_cuts(thinned(sets[0], ROWS_FOR_DECILES).iter().map(|&case| predicted[case as usize]), 10);
+    let deciles = deciles(&predicted, sets[0]);
     let scores = Mix::new(sets, deciles.len() + 1, &|case| part_of(&deciles, predicted[case]));
     let shifts = [
         base_rate,
-        Some(Shift::between(Aspect::Gap, readings.map(|reading| Ok(reading.gap)), tolerated)),
+        between(Aspect::Gap, readings.map(|reading| Ok(reading.gap)), tolerated),
         Some(Shift::of_mix(Aspect::Scores, &scores, readings.map(|reading| reading.predicted), LEVEL)),
         group_mix(cx, sets),
-        Some(Shift::between(Aspect::Confidence, slopes, tolerated_slope)),
-        Some(Shift::between(Aspect::Discrimination, discrimination, TOLERATED_DISCRIMINATION)),
+        between(Aspect::Confidence, slopes, tolerated_slope),
+        between(Aspect::Discrimination, discrimination, TOLERATED_DISCRIMINATION),
     ];
     shifts.into_iter().flatten().collect()
 }

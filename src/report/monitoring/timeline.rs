@@ -4,24 +4,22 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use strum::VariantArray;
 
 use super::Log;
 use crate::report::{Context, Section};
-use crate::settings::monitoring::WINDOW;
-use crate::stats::Ordered;
+use crate::settings::monitoring::{MATURITY, WINDOW};
 use crate::stats::Rows;
 use crate::stats::monitoring::{Span, WindowSize};
+use crate::stats::tails::binomial_at_most;
 use crate::{Choice, Error};
 
 const MOST_PERIODS: u64 = 50_000;
-/// The default is the shortest span that gives a number of periods in this range, with this many rows in a
-/// typical one. Failing that, it is a round number of rows or, in a log too short
-/// for that, the longest such span.
-const READABLE_PERIODS: Range<u64> = 4..130;
-const ENOUGH_ROWS: u64 = 100;
+/// A period is immature if its share of known outcomes is under this part of the usual share, and beyond chance at
+/// this level. If only non-events are late, a mature period's rate is then too high by a twentieth at most.
+const NEARLY_ALL: f64 = 0.95;
+const LEVEL: f64 = 0.01;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Period {
     /// Its first day or, where that would not tell periods apart, the number of its first row.
     pub label: String,
@@ -30,6 +28,11 @@ pub struct Period {
     /// Places in the log's lists of the same names.
     pub reference: Range<usize>,
     pub replayed: Range<usize>,
+    waiting: Range<usize>,
+    /// Places in the timeline's list of the same name.
+    pub mature: Range<usize>,
+    /// Too many of its outcomes are still to come. Events tend to be known first, so it is not judged.
+    pub is_immature: bool,
     /// How many rows are waiting for their outcome.
     pub pending: u64,
     /// It has taken in neighbours that were too small to share.
@@ -37,6 +40,11 @@ pub struct Period {
 }
 
 impl Period {
+    fn known(&self, log: &Log, rows: Rows) -> u64 {
+        rows.pick(&log.reference[self.reference.clone()]).total()
+            + rows.pick(&log.replayed[self.replayed.clone()]).total()
+    }
+
     /// A period that has both kinds of row is judged on its replayed ones.
     pub fn is_reference(&self) -> bool {
         self.replayed.is_empty() && !self.reference.is_empty()
@@ -45,11 +53,14 @@ impl Period {
 
 pub struct Timeline {
     pub log: Arc<Log>,
-    pub size: WindowSize,
     /// Periods start at dates, and not at row numbers.
     pub is_dated: bool,
     /// Empty periods too.
     pub periods: Vec<Period>,
+    /// The replayed cases of the periods that are not immature.
+    pub mature: Vec<u32>,
+    /// The share of the earliest rows that have an outcome.
+    pub usual_share: f64,
 }
 
 pub(super) fn check(cx: &Context) -> Result<(), Error> {
@@ -65,9 +76,10 @@ pub(super) fn check(cx: &Context) -> Result<(), Error> {
                 "“window” cannot be “{size}”, as the times are not dates. Give a number of rows."
             ));
         }
-        WindowSize::Calendar(span) => period_count(&log, span),
+        WindowSize::Calendar(span) => log.period_count(span),
         WindowSize::Rows(rows) => {
-            (cx.predictions.rows().pick(&log.replayed).total() / rows).min(log.replayed.len() as u64)
+            let later = [&log.replayed, &log.pending].map(|cases| cx.predictions.all_rows().pick(cases));
+            later.iter().map(|later| (later.total() / rows).min(later.len() as u64)).sum()
         }
     };
     if periods > MOST_PERIODS {
@@ -81,14 +93,44 @@ pub(super) fn check(cx: &Context) -> Result<(), Error> {
 impl Section for Timeline {
     fn compute(cx: &Context) -> Self {
         let (log, rows) = (cx.section::<Log>(), cx.predictions.all_rows());
-        let size = cx.get(&WINDOW).unwrap_or_else(|| default_size(&log, rows));
-        let (periods, is_dated) = match size {
+        let (periods, is_dated) = match log.size {
             WindowSize::Calendar(span) => (by_calendar(&log, rows, span), true),
-            WindowSize::Rows(count) => by_rows(&log, rows, count),
+            WindowSize::Rows(count) => by_rows(&log, rows, &cx.predictions.table_rows, count),
         };
-        let periods = if cx.is_pooled() { pooled(cx, &log, &periods) } else { periods };
-        Self { log, size, is_dated, periods }
+        let mut periods = if cx.is_pooled() { pooled(cx, &log, &periods) } else { periods };
+        let (usual_share, mut mature) = (usual_share(&log, rows, &periods), Vec::new());
+        for period in &mut periods {
+            let own = period.known(&log, rows);
+            let (share, start) = (own as f64 / (own + period.pending) as f64, mature.len());
+            let is_short = || match cx.get(&MATURITY) {
+                Some(needed) => share < needed,
+                None => {
+                    share < NEARLY_ALL * usual_share
+                        && binomial_at_most(own, own + period.pending, usual_share) < LEVEL
+                }
+            };
+            period.is_immature = period.pending > 0 && !period.is_reference() && (own == 0 || is_short());
+            if !period.is_immature {
+                mature.extend(&log.replayed[period.replayed.clone()]);
+            }
+            period.mature = start..mature.len();
+        }
+        Self { log, is_dated, periods, mature, usual_share }
     }
+}
+
+/// Of the periods that hold the earliest fifth of the outcomes. Where only a sample is ever labelled, it is that share.
+fn usual_share(log: &Log, rows: Rows, periods: &[Period]) -> f64 {
+    let all = rows.pick(&log.reference).total() + rows.pick(&log.replayed).total();
+    let in_periods: u64 = periods.iter().map(|period| period.known(log, rows)).sum();
+    // A reference that has no periods counts as whole only if the file gives it.
+    let (mut known, mut pending) = (if log.is_reference_given { all - in_periods } else { 0 }, 0);
+    for period in periods {
+        if known < (all / 5).max(1) && period.known(log, rows) > 0 {
+            (known, pending) = (known + period.known(log, rows), pending + period.pending);
+        }
+    }
+    known.max(1) as f64 / (known.max(1) + pending) as f64
 }
 
 /// Small periods join their neighbours, under the name of the largest. The reference stays apart from the rest.
@@ -103,6 +145,7 @@ fn pooled(cx: &Context, log: &Log, periods: &[Period]) -> Vec<Period> {
             Period {
                 reference: first.reference.start..last.reference.end,
                 replayed: first.replayed.start..last.replayed.end,
+                waiting: first.waiting.start..last.waiting.end,
                 pending: run.iter().map(|period| period.pending).sum(),
                 is_pool: run.len() > 1,
                 ..run.iter().max_by_key(|period| rows(period)).unwrap_or(first).clone()
@@ -117,98 +160,100 @@ fn pooled(cx: &Context, log: &Log, periods: &[Period]) -> Vec<Period> {
 }
 
 impl Timeline {
+    /// Many rows never get an outcome.
+    pub fn is_sampled(&self) -> bool {
+        self.usual_share < NEARLY_ALL
+    }
+
     /// The cases of a period, pooled with those of the same kind in the `pooled` − 1 periods before it.
     pub(super) fn cases(&self, place: usize, pooled: usize) -> &[u32] {
         let (first, last) = (&self.periods[(place + 1).saturating_sub(pooled)], &self.periods[place]);
         match () {
             _ if last.is_reference() => &self.log.reference[first.reference.start..last.reference.end],
-            _ if last.replayed.is_empty() => &[],
-            _ => &self.log.replayed[first.replayed.start..last.replayed.end],
+            _ if last.mature.is_empty() => &self.log.replayed[last.replayed.clone()],
+            _ => &self.mature[first.mature.start..last.mature.end],
         }
     }
-}
 
-/// The numbers of the periods from the first time to the last.
-fn period_numbers(log: &Log, span: Span) -> Range<i64> {
-    let timed_reference = &log.reference[log.places_before(&log.reference, f64::NEG_INFINITY)..];
-    let lists = [timed_reference, &log.replayed, &log.pending];
-    let ends = lists.into_iter().flat_map(|cases| [cases.first(), cases.last()]).flatten();
-    let numbers = ends.map(|&case| span.period(log.time(case))).minmax();
-    numbers.into_option().map_or(0..0, |(first, last)| first..last + 1)
-}
-
-fn period_count(log: &Log, span: Span) -> u64 {
-    let numbers = period_numbers(log, span);
-    (numbers.end - numbers.start) as u64
-}
-
-fn default_size(log: &Log, rows: Rows) -> WindowSize {
-    let is_readable = |span: &Span| log.is_calendar && READABLE_PERIODS.contains(&period_count(log, *span));
-    let is_filled = |span: &Span| {
-        let periods = by_calendar(log, rows, *span).into_iter().filter(|period| !period.is_reference());
-        let sizes = periods.map(|period| rows.pick(&log.replayed[period.replayed]).total() + period.pending);
-        let sizes = sizes.ordered().collect_vec();
-        sizes.get(sizes.len() / 2).is_some_and(|&median| median >= ENOUGH_ROWS)
-    };
-    // Hours come last, since a few days of rows read better by the day.
-    let mut spans = Span::VARIANTS[1..].iter().chain(&Span::VARIANTS[..1]).copied().filter(is_readable);
-    let replayed = rows.pick(&log.replayed).total();
-    let is_short = replayed < READABLE_PERIODS.start * ENOUGH_ROWS;
-    let longest = || Span::VARIANTS.iter().copied().rfind(is_readable).filter(|_| is_short);
-    match spans.find(is_filled).or_else(longest) {
-        Some(span) => WindowSize::Calendar(span),
-        None => WindowSize::Rows(round_up((replayed / 30).max(ENOUGH_ROWS))),
+    /// The mature cases from one period to another.
+    pub(super) fn judged(&self, first: usize, last: usize) -> &[u32] {
+        &self.mature[self.periods[first].mature.start..self.periods[last].mature.end]
     }
-}
 
-/// To 1, 2 or 5 times a power of ten.
-fn round_up(rows: u64) -> u64 {
-    let unit = 10u64.pow(rows.ilog10());
-    [unit, 2 * unit, 5 * unit].into_iter().find(|&round| round >= rows).unwrap_or(10 * unit)
+    /// The cases from one period to another of the same kind, with or without an outcome.
+    pub(super) fn scored(&self, first: usize, last: usize) -> Vec<u32> {
+        let (log, last) = (&self.log, &self.periods[last]);
+        let first = self.periods[first..]
+            .iter()
+            .find(|own| own.is_reference() == last.is_reference())
+            .unwrap_or(last);
+        let known = match last.is_reference() {
+            true => &log.reference[first.reference.start..last.reference.end],
+            false if last.replayed.is_empty() && last.pending == 0 => return Vec::new(),
+            false => &log.replayed[first.replayed.start..last.replayed.end],
+        };
+        [known, &log.pending[first.waiting.start..last.waiting.end]].concat()
+    }
+
+    /// When a period that has outcomes starts and ends, if the times are dates.
+    pub fn times(&self, place: usize) -> Option<(f64, f64)> {
+        let (start, cases) = (self.periods[place].start, self.cases(place, 1));
+        match self.log.size {
+            WindowSize::Calendar(span) => Some((start, span.start(span.period(start) + 1))),
+            WindowSize::Rows(_) if !self.log.is_calendar => None,
+            WindowSize::Rows(_) => Some((self.log.time(*cases.first()?), self.log.time(*cases.last()?))),
+        }
+    }
 }
 
 fn by_calendar(log: &Log, rows: Rows, span: Span) -> Vec<Period> {
     let period = |number: i64| {
-        let (start, end) = (span.start(number), span.start(number + 1));
-        let within = |cases: &[u32]| log.places_before(cases, start)..log.places_before(cases, end);
+        let (start, waiting) = (span.start(number), log.within(&log.pending, span, number));
         Period {
             label: span.label(start),
             start,
-            reference: within(&log.reference),
-            replayed: within(&log.replayed),
-            pending: rows.pick(&log.pending[within(&log.pending)]).total(),
-            is_pool: false,
+            reference: log.within(&log.reference, span, number),
+            replayed: log.within(&log.replayed, span, number),
+            pending: rows.pick(&log.pending[waiting.clone()]).total(),
+            waiting,
+            ..Period::default()
         }
     };
-    period_numbers(log, span).map(period).collect()
+    log.period_numbers(span).map(period).collect()
 }
 
-/// Counts from the first replayed row, and says whether dates can name the periods.
-fn by_rows(log: &Log, rows: Rows, size: u64) -> (Vec<Period>, bool) {
-    let mut periods: Vec<Period> = Vec::new();
+/// Counts the rows after the reference, with or without an outcome, and says whether dates can name the periods.
+fn by_rows(log: &Log, rows: Rows, table_rows: &[u32], size: u64) -> (Vec<Period>, bool) {
+    let order = |case: &u32| (log.time(*case), table_rows[*case as usize]);
+    let end = log.reference.last().filter(|_| !log.is_reference_given).map(order);
+    let (mut known, mut waiting) = (0, log.pending.partition_point(|case| Some(order(case)) < end));
+    let later = log.replayed.iter().merge_by(&log.pending[waiting..], |a, b| order(a) < order(b));
+    let (mut periods, mut starts) = (Vec::new(), Vec::new());
     let (mut before, mut filled) = (rows.pick(&log.reference).total(), size);
-    for (place, row) in rows.pick(&log.replayed).iter().enumerate() {
+    for case in later {
         if filled >= size {
             let (label, start) = ((before + 1).to_string(), (before + 1) as f64);
             periods.push(Period {
                 label,
                 start,
-                reference: 0..0,
-                replayed: place..place,
-                pending: 0,
-                is_pool: false,
+                replayed: known..known,
+                waiting: waiting..waiting,
+                ..Period::default()
             });
+            starts.push(log.time(*case));
             filled = 0;
         }
-        periods.last_mut().expect("the first row opens a period").replayed.end = place + 1;
-        (before, filled) = (before + row.count as u64, filled + row.count as u64);
-    }
-    let starts = periods.iter().map(|period| log.time(log.replayed[period.replayed.start])).collect_vec();
-    for row in rows.pick(&log.pending).iter() {
-        let place = starts.partition_point(|&start| start <= log.times[row.at]).saturating_sub(1);
-        if let Some(period) = periods.get_mut(place) {
-            period.pending += row.count as u64;
+        let (period, count) = (
+            periods.last_mut().expect("the first row opens a period"),
+            rows.nth(*case as usize).count as u64,
+        );
+        if log.replayed.get(known) == Some(case) {
+            known += 1;
+        } else {
+            (waiting, period.pending) = (waiting + 1, period.pending + count);
         }
+        (period.replayed.end, period.waiting.end) = (known, waiting);
+        (before, filled) = (before + count, filled + count);
     }
     let is_dated = log.is_calendar && starts.iter().map(|&start| Span::Day.period(start)).all_unique();
     if is_dated {

@@ -1,16 +1,18 @@
-//! Each window's figures and alerts.
+//! Each window's figures.
 
 use std::sync::Arc;
 
-use super::reading::{Errors, Meter, Reading, static_threshold};
-use super::shifts::area_under_curve;
+use super::reading::{Meter, Reading, static_threshold};
+use super::shifts::{LEVEL, area_under_curve, tolerated_change};
 use super::{Period, Timeline};
 use crate::report::conformal::scores;
 use crate::report::{Context, Section};
-use crate::settings::conformal::ALPHA;
-use crate::settings::monitoring::{COVERAGE_MARGIN, COVERAGE_WINDOWS, ECE_CRITICAL, ECE_WARNING, ROLLING};
-use crate::stats::monitoring::{AlertRules, Severity};
-use crate::stats::{Estimate, Maybe, Undefined, mean};
+use crate::settings::monitoring::ROLLING;
+use crate::stats::monitoring::change_p;
+use crate::stats::{Check, Estimate, Maybe, Ordered, Undefined, mean};
+
+/// A window is thin if it has under half the median rows of so many before it.
+const NEIGHBOURS: usize = 7;
 
 pub struct Window {
     /// The window's own period: its last, when windows roll.
@@ -23,9 +25,9 @@ impl Window {
         self.reading.as_ref().map_or(0, |reading| reading.rows)
     }
 
-    /// The reading, unless the window is empty or part of the reference.
-    pub fn replayed(&self) -> Option<&Reading> {
-        self.reading.as_ref().ok().filter(|_| !self.period.is_reference())
+    /// The reading, unless the window is empty, immature or part of the reference.
+    pub fn judged(&self) -> Option<&Reading> {
+        self.reading.as_ref().ok().filter(|_| !self.period.mature.is_empty())
     }
 }
 
@@ -52,53 +54,34 @@ impl Section for Windows {
 }
 
 impl Windows {
-    /// The place of the last replayed window that has outcomes.
+    /// The place of the last judged window that is not thin, as a weekend or an unfinished day is.
     pub fn latest(&self) -> Option<usize> {
-        self.all.iter().rposition(|window| window.replayed().is_some())
-    }
-}
-
-/// By window. The reference and empty windows raise none.
-pub struct Alerts {
-    pub rules: AlertRules,
-    pub ece: Vec<Option<Severity>>,
-    pub coverage: Vec<Option<Severity>>,
-    /// How many windows in a row were under-covered, up to and including each.
-    pub runs: Vec<u32>,
-}
-
-impl Section for Alerts {
-    fn compute(cx: &Context) -> Self {
-        let windows = cx.section::<Windows>();
-        let rules = AlertRules {
-            size: windows.timeline.size,
-            ece_warning: cx.get(&ECE_WARNING),
-            ece_critical: cx.get(&ECE_CRITICAL),
-            target: cx.get(&ALPHA).complement().value(),
-            margin: cx.get(&COVERAGE_MARGIN),
-            run: cx.get(&COVERAGE_WINDOWS),
+        let mut judged = (0..self.all.len()).rev().filter(|&place| self.all[place].judged().is_some());
+        let is_full = |&place: &usize| {
+            let before = self.all[..place].iter().rev().filter_map(Window::judged).take(NEIGHBOURS);
+            let sizes: Vec<u64> = before.map(|reading| reading.rows).ordered().collect();
+            sizes.get(sizes.len() / 2).is_none_or(|&median| 2 * self.all[place].rows() >= median)
         };
-        let mut alerts = Self { rules, ece: Vec::new(), coverage: Vec::new(), runs: Vec::new() };
-        for (place, reading) in windows.all.iter().map(Window::replayed).enumerate() {
-            alerts.ece.push(reading.and_then(|reading| match &reading.errors {
-                Errors::Events { binned, p_value } => rules.ece_alert(binned.ece(), *p_value),
-                Errors::Numbers { .. } => None,
-            }));
-            let coverage = reading.and_then(|reading| reading.coverage.as_ref().ok());
-            let low = coverage.filter(|coverage| rules.is_undercovered(coverage));
-            // Rolling windows overlap, so a run steps back to the last one that shares no row with this.
-            let before = place.checked_sub(windows.pooled).map_or(0, |before| alerts.runs[before]);
-            alerts.runs.push(low.map_or(0, |_| before + 1));
-            alerts.coverage.push(low.and_then(|coverage| rules.coverage_alert(coverage, before + 1)));
-        }
-        alerts
+        judged.find(is_full)
     }
 }
 
-impl Alerts {
-    pub fn worst(&self, place: usize) -> Option<Severity> {
-        self.ece[place].max(self.coverage[place])
-    }
+/// How many windows are immature, and their known rows, if those are off by enough to sway the figures of all rows.
+pub fn immature_bias(cx: &Context) -> Option<(u64, Reading)> {
+    let timeline = cx.section::<Timeline>();
+    let places: Vec<usize> =
+        (0..timeline.periods.len()).filter(|&place| timeline.periods[place].is_immature).collect();
+    let cases: Vec<u32> = places.iter().flat_map(|&place| timeline.cases(place, 1)).copied().collect();
+    let meter = Meter::without_coverage(cx);
+    let (early, reference) = (meter.read(&cases).ok()?, meter.read(&timeline.log.reference).ok()?);
+    let effect =
+        (early.gap.value - reference.gap.value).abs() * early.rows as f64 / cx.predictions.rows_used() as f64;
+    let check = Check {
+        effect,
+        tolerance: tolerated_change(&reference) / 2.0,
+        p_value: change_p(reference.gap, early.gap, 1.0),
+    };
+    check.fails(LEVEL).then_some((places.len() as u64, early))
 }
 
 /// By window, the figures that cost more and that no alert needs.

@@ -3,6 +3,7 @@
 use statrs::function::gamma::gamma_ur;
 
 use super::{Bin, Binned, Edges, Forecasts};
+use crate::stats::tails::{normal_quantile, t_quantile};
 use crate::stats::{Rows, few_clusters_factor, mean};
 
 /// One cluster's rows in one bin.
@@ -103,6 +104,16 @@ impl Binned {
 pub struct Autocorrelation {
     /// How many times wider an interval for the mean residual should be.
     pub widening: f64,
+    /// Of that estimate.
+    pub freedom: f64,
+}
+
+impl Autocorrelation {
+    /// For a normal test at this two-sided level. The further out that is, the more the doubt in the estimate counts.
+    pub fn widening_at(self, level: f64) -> f64 {
+        self.widening * t_quantile(self.freedom.max(10.0), 1.0 - level / 2.0)
+            / normal_quantile(1.0 - level / 2.0)
+    }
 }
 
 /// Finds residuals that persist over time, by the method of batch means: √n equal spans of time, so that
@@ -129,5 +140,5 @@ pub fn autocorrelation(rows: Rows, time: &[f64], residual: impl Fn(usize) -> f64
         && ratio > 1.5
         && ratio.is_finite()
         && gamma_ur(freedom / 2.0, ratio * freedom / 2.0) < 0.01;
-    is_found.then(|| Autocorrelation { widening: ratio.sqrt() })
+    is_found.then(|| Autocorrelation { widening: ratio.sqrt(), freedom })
 }

@@ -43,4 +43,4 @@ pub use ranked::Ranked;
 pub use scores::{LogLoss, accuracy, log_loss, softplus, spiegelhalter_z};
 pub use smooth::{Smooth, SmoothPoint};
 pub use ties::{Tie, ties};
-pub use verdict::{Direction, Grade, Limits, Verdict, exceeds};
+pub use verdict::{Direction, Grade, Limits, SHARE_OF_RATE, Verdict, exceeds};

@@ -5,7 +5,7 @@ use crate::stats::tails::normal_above;
 use crate::stats::{Check, Clearance};
 
 /// An error over this share of the rarer outcome's rate matters, however small it is.
-const SHARE_OF_RATE: f64 = 0.2;
+pub const SHARE_OF_RATE: f64 = 0.2;
 
 /// How the tests of the overall gap, the slope and the ECE share a verdict's level.
 const SHARES: [f64; 3] = [0.5, 0.2, 0.3];
@@ -64,6 +64,20 @@ impl Verdict {
 }
 
 impl Binned {
+    /// Of the overall gap, the slope and the ECE. They share `level`, so each fails at that.
+    pub fn checks(&self, tolerance: f64, level: f64) -> [Check; 3] {
+        let p_values = [self.total.gap_p(), 2.0 * normal_above(self.tilt().abs()), self.ece_p()];
+        let line_error = if p_values[1] / SHARES[1] < level { self.line_error() } else { 0.0 };
+        let effects = [self.total.gap().abs(), line_error, self.ece()];
+        // The slack is that of `exceeds`.
+        let tolerance = tolerance + 1e-12;
+        [0, 1, 2].map(|test| Check {
+            effect: effects[test],
+            tolerance,
+            p_value: p_values[test] / SHARES[test],
+        })
+    }
+
     /// Grades rows in the bins of [`Binned::for_verdicts`]. A calibrated model is called miscalibrated with
     /// probability at most `level`.
     pub fn judge(&self, limits: Limits, level: f64) -> Verdict {
@@ -71,20 +85,15 @@ impl Binned {
         let of_rate = |rate: f64| SHARE_OF_RATE * rate.min(1.0 - rate);
         let relative = of_rate(self.total.observed());
         let tolerance = limits.excellent.min(relative);
-        let p_values = [self.total.gap_p(), 2.0 * normal_above(tilt.abs()), self.ece_p()];
-        let p_values = [0, 1, 2].map(|test| p_values[test] / SHARES[test]);
-        let line_error = if p_values[1] < level { self.line_error() } else { 0.0 };
-        // The slack is that of `exceeds`.
-        let fails = |effect: f64, test: usize| {
-            Check { effect, tolerance: tolerance + 1e-12, p_value: p_values[test] }.fails(level)
-        };
-        let (is_shifted, is_tilted) = (fails(gap.abs(), 0), fails(line_error, 1));
+        let checks = self.checks(tolerance, level);
+        let (is_shifted, is_tilted, line_error) =
+            (checks[0].fails(level), checks[1].fails(level), checks[1].effect);
         let clearance = self.clearance(if relative > 0.0 {
             tolerance
         } else {
             limits.excellent.min(of_rate(self.total.predicted()))
         });
-        let grade = match is_shifted || is_tilted || fails(ece, 2) {
+        let grade = match is_shifted || is_tilted || checks[2].fails(level) {
             true if exceeds(ece, limits.poor) => Grade::Poor,
             true => Grade::Miscalibrated,
             false if !clearance.is_clear() => Grade::TooFew,
@@ -99,7 +108,7 @@ impl Binned {
             Direction::Mixed if is_shifted => Direction::Overstated,
             direction => direction,
         };
-        let p_value = p_values.into_iter().fold(1.0, f64::min);
+        let p_value = checks.iter().map(|check| check.p_value).fold(1.0, f64::min);
         let is_ratio_off = is_shifted && gap.abs() > relative;
         Verdict { grade, direction, p_value, is_beyond_chance: p_value < level, is_ratio_off, clearance }
     }

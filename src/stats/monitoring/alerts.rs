@@ -2,14 +2,17 @@
 
 use strum::{AsRefStr, EnumString, VariantNames};
 
-use super::WindowSize;
-use crate::stats::calibration::exceeds;
+use super::{Fault, WindowSize};
+use crate::stats::calibration::{Autocorrelation, Binned, exceeds};
 use crate::stats::conformal::Threshold;
 use crate::stats::subgroups::shortfall_p;
+use crate::stats::tails::{Z_95, normal_above, normal_quantile};
 use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, rate};
 
 /// The chance that a year of stable windows raises an ECE alert.
 const YEARLY_LEVEL: f64 = 0.02;
+/// An error of this many standard errors is all but sure to be seen.
+const Z_SURE: f64 = 6.0;
 /// The chance that a stable model under-covers three given windows: 1% for each.
 const RUN_LEVEL: f64 = 1e-6;
 
@@ -18,6 +21,13 @@ const RUN_LEVEL: f64 = 1e-6;
 pub enum Severity {
     Warning = 1,
     Critical = 2,
+}
+
+impl Severity {
+    /// 0 for no alert.
+    pub fn code(alert: Option<Self>) -> u64 {
+        alert.map_or(0, |severity| severity as u64)
+    }
 }
 
 /// How a fixed threshold covered some rows. Weights play no part, since its test counts rows.
@@ -47,6 +57,15 @@ impl Coverage {
         Ok(Self { covered, tested, share, p_value })
     }
 
+    /// As if every interval were this many times as wide.
+    pub fn widened_p(&self, widening: f64) -> f64 {
+        if widening > 1.0 {
+            normal_above(-normal_quantile(self.p_value.clamp(1e-300, 0.5)) / widening)
+        } else {
+            self.p_value
+        }
+    }
+
     /// In exact arithmetic: 0.85 is not under 0.9 − 0.05, although it is in `f64`.
     fn is_under(&self, floor: f64) -> bool {
         Level::new(floor).is_some_and(|floor| self.covered < floor.ceil_of(self.tested))
@@ -62,6 +81,8 @@ pub struct AlertRules {
     pub margin: f64,
     /// How many under-covered windows in a row make an alert.
     pub run: u32,
+    /// Of the reference's errors. Every test of outcomes allows for it.
+    pub autocorrelation: Option<Autocorrelation>,
 }
 
 impl AlertRules {
@@ -83,14 +104,38 @@ impl AlertRules {
         self.target - 2.0 * self.margin
     }
 
-    pub fn ece_alert(&self, ece: f64, p_value: f64) -> Option<Severity> {
-        let severity = if exceeds(ece, self.ece_critical) { Severity::Critical } else { Severity::Warning };
-        (exceeds(ece, self.ece_warning.min(self.ece_critical)) && p_value < self.ece_level())
-            .then_some(severity)
+    pub fn widened(&self, binned: &Binned) -> Binned {
+        self.autocorrelation
+            .map_or_else(|| binned.clone(), |found| binned.widened(found.widening_at(self.ece_level())))
+    }
+
+    /// How many rows like these would all but surely show an error of this size. An error that was just seen is
+    /// likely to be smaller than it looked, though not under the limit.
+    pub fn rows_to_show(&self, binned: &Binned, error: f64) -> f64 {
+        let (low, high) = binned.total.gap_estimate().interval.unwrap_or((0.0, 1.0));
+        let spread = (high - low) / (2.0 * Z_95);
+        let least = (error - Z_95 * spread).max(self.ece_warning);
+        binned.total.rows as f64 * (Z_SURE * spread / least).powi(2)
+    }
+
+    /// The verdict's three tests, on its bins, against this share of the limits.
+    pub fn ece_fault(&self, binned: &Binned, level: f64, share: f64) -> Option<Fault> {
+        let limit = share * self.ece_warning;
+        let binned = &exceeds(binned.ece(), limit).then(|| self.widened(binned))?;
+        let failed = binned.checks(limit, level).into_iter().filter(|check| check.fails(level));
+        let effect = failed.map(|check| check.effect).reduce(f64::max)?;
+        let net = (binned.ece().powi(2) - binned.noise_mean().powi(2)).max(0.0).sqrt();
+        let is_critical = exceeds(effect, share * self.ece_critical);
+        Some(Fault {
+            severity: if is_critical { Severity::Critical } else { Severity::Warning },
+            effect: binned.ece(),
+            rows_to_show: self.rows_to_show(binned, effect.min(net.max(binned.total.gap().abs()))),
+        })
     }
 
     pub fn is_undercovered(&self, coverage: &Coverage) -> bool {
-        coverage.is_under(self.coverage_floor()) && coverage.p_value < self.coverage_level()
+        let p_value = coverage.widened_p(self.autocorrelation.map_or(1.0, |found| found.widening));
+        coverage.is_under(self.coverage_floor()) && p_value < self.coverage_level()
     }
 
     /// `run` counts the under-covered windows in a row that end with this one.

@@ -3,15 +3,41 @@
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use crate::stats::tails::{Z_95, normal_above};
-use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval};
+use crate::stats::{Estimate, Maybe, Rows, Undefined, mean, mean_with_interval, rate_size};
 
 /// The two-sided p-value that two independent estimates differ, from the sides of their intervals that
-/// face each other.
-pub fn change_p(before: Estimate, after: Estimate) -> f64 {
+/// face each other, each taken as `widening` times as long.
+pub fn change_p(before: Estimate, after: Estimate, widening: f64) -> f64 {
     let (low, high) = if before.value < after.value { (before, after) } else { (after, before) };
     let (Some((_, top)), Some((bottom, _))) = (low.interval, high.interval) else { return 1.0 };
-    let z = Z_95 * (high.value - low.value) / (top - low.value).hypot(high.value - bottom);
+    let z = Z_95 * (high.value - low.value) / (top - low.value).hypot(high.value - bottom) / widening;
     if z.is_nan() { 1.0 } else { 2.0 * normal_above(z) }
+}
+
+/// How some rows divide among categories.
+pub struct Shares {
+    shares: Vec<f64>,
+    /// How many independent rows would say as much.
+    pub size: f64,
+}
+
+impl Shares {
+    /// There must be rows. Clusters count by the design effect of a split into halves (Rao and Scott 1981).
+    pub fn new(rows: Rows, categories: usize, category: &dyn Fn(usize) -> usize) -> Self {
+        let (mut shares, mass) = (vec![0.0; categories], rows.mass());
+        rows.iter().for_each(|row| shares[category(row.at)] += row.mass());
+        shares.iter_mut().for_each(|share| *share /= mass);
+        let (mut half, mut share) = (0, 0.0);
+        while half < categories && (share == 0.0 || share + shares[half] / 2.0 < 0.5) {
+            (half, share) = (half + 1, share + shares[half]);
+        }
+        let size = rate_size(rows, share.min(1.0), |at| f64::from(category(at) < half));
+        Self { shares, size }
+    }
+
+    pub fn thinned(self, design_effect: f64) -> Self {
+        Self { size: self.size / design_effect, ..self }
+    }
 }
 
 /// How two sets of rows divide among the same categories.
@@ -23,17 +49,20 @@ pub struct Mix {
     pub psi: f64,
     /// Of Pearson's test that the mix is the same.
     pub p_value: f64,
+    pub statistic: f64,
+    pub freedom: f64,
 }
 
 impl Mix {
     /// Both sets must have rows.
     pub fn new(sets: [Rows; 2], categories: usize, category: &dyn Fn(usize) -> usize) -> Self {
-        let mut shares = vec![[0.0; 2]; categories];
-        for (side, rows) in sets.into_iter().enumerate() {
-            let mass = rows.mass();
-            rows.iter().for_each(|row| shares[category(row.at)][side] += row.mass() / mass);
-        }
-        let [n, m] = sets.map(Rows::effective_size);
+        let [earlier, later] = sets.map(|rows| Shares::new(rows, categories, category));
+        Self::between(&earlier, &later)
+    }
+
+    pub fn between(earlier: &Shares, later: &Shares) -> Self {
+        let shares: Vec<[f64; 2]> = earlier.shares.iter().zip(&later.shares).map(|(&a, &b)| [a, b]).collect();
+        let (n, m) = (earlier.size, later.size);
         let (mut psi, mut statistic, mut freedom) = (0.0, 0.0, -1.0);
         for &[earlier, later] in shares.iter().filter(|[earlier, later]| earlier + later > 0.0) {
             let half_a_row = 0.5 / n.min(m);
@@ -42,7 +71,13 @@ impl Mix {
             statistic += n * m * (later - earlier).powi(2) / (n * earlier + m * later);
             freedom += 1.0;
         }
-        Self { shares, psi, p_value: ChiSquared::new(freedom).map_or(1.0, |law| law.sf(statistic)) }
+        Self {
+            shares,
+            psi,
+            statistic,
+            freedom,
+            p_value: ChiSquared::new(freedom).map_or(1.0, |law| law.sf(statistic)),
+        }
     }
 
     /// The category whose share changed most; of two that changed alike, the one that grew.

@@ -3,11 +3,17 @@
 mod adaptive;
 mod alerts;
 mod calendar;
+mod changes;
 mod drift;
+mod estimated;
 mod marginal;
+mod standing;
 
 pub use adaptive::{Aci, OnlineThreshold, Tracker};
 pub use alerts::{AlertRules, Coverage, Severity};
 pub use calendar::{Span, WindowSize};
-pub use drift::{Line, Mix, change_p};
+pub use changes::{Change, Series, Total, changes};
+pub use drift::{Line, Mix, Shares, change_p};
+pub use estimated::Performance;
 pub use marginal::Featureless;
+pub use standing::{Alert, Fault, standing};

@@ -91,7 +91,7 @@ fn by_method(
     let chart = series.chart(id, &y.label.clone(), y, caption);
     (0..).zip(&adapting.runs).fold(chart, |chart, (ink, run)| {
         chart.mark(series.line(name(run.method), Ink::Series(ink), |place, window| {
-            window.replayed()?;
+            window.judged()?;
             of(&run.by_period[(place + 1).saturating_sub(windows.pooled)..=place].iter().sum()).ok()
         }))
     })

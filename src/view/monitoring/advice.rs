@@ -1,13 +1,17 @@
 //! What happened and what to do, in words.
 
+use super::changes::beginning;
 use super::series::when;
 use crate::chart::Format;
 use crate::predictions::Model;
 use crate::report::Context;
-use crate::report::monitoring::{Aspect, Diagnosis, NextStep, Refit, Shift, Windows, remedy};
+use crate::report::monitoring::{
+    Aspect, Diagnosis, NextStep, Shift, Windows, advised_method, has_class_bias, next_step,
+};
+use crate::stats::recalibration::Method;
 use crate::stats::{Estimate, Maybe};
 use crate::view::subgroups::{Vocabulary, condition};
-use crate::view::{Finding, Tone, Value};
+use crate::view::{Finding, Tone, Value, recalibration, regression};
 
 /// The name of the figure that stands for an aspect, and how it is written.
 pub(super) fn measure(cx: &Context, shift: &Shift) -> (String, Format) {
@@ -41,17 +45,19 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
     let is_numeric = cx.predictions.model.numeric().is_some();
     let symptom = diagnosis.moved(Aspect::Confidence).or(diagnosis.moved(Aspect::Gap));
     let is_bolder = symptom.is_some_and(|shift| shift.change() < 0.0);
+    let step = next_step(cx);
+    let is_off = matches!(step, NextStep::Refit | NextStep::Wait);
     match diagnosis.cause {
-        Some(Aspect::Discrimination) if diagnosis.next_step == NextStep::Retrain => {
+        _ if diagnosis.is_stuck => "The model is stuck: its predictions hardly vary",
+        _ if has_class_bias(cx) => "The model has come to favour some classes",
+        Some(Aspect::Discrimination) if step == NextStep::Retrain => {
             "The model has got worse at telling cases apart, and is now too sure of itself"
         }
         Some(Aspect::Discrimination) if diagnosis.has_fallen(Aspect::Discrimination) => {
             "The cases have got harder to tell apart"
         }
         Some(Aspect::Discrimination) => "The cases have got easier to tell apart",
-        Some(Aspect::Confidence) if diagnosis.next_step != NextStep::Refit => {
-            "The model's confidence has changed"
-        }
+        Some(Aspect::Confidence) if !is_off => "The model's confidence has changed",
         Some(Aspect::Confidence) if is_numeric && is_bolder => "The predictions have grown too extreme",
         Some(Aspect::Confidence) if is_numeric => "The predictions have grown too timid",
         Some(Aspect::Confidence) if is_bolder => "The model has grown overconfident",
@@ -63,9 +69,8 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
         Some(Aspect::GroupMix) => "The mix of groups has changed",
         Some(Aspect::Scores) => "The distribution of the predictions has changed",
         Some(Aspect::Coverage) => "The errors have grown",
-        None if diagnosis.next_step == NextStep::Refit => {
-            "Nothing has clearly changed, but the recent predictions are off"
-        }
+        None if is_off => "Nothing has clearly changed, but the recent predictions are off",
+        None if !beginning(cx, &cx.section()).is_empty() => "No one cause stands out",
         None => "Nothing has clearly changed",
     }
 }
@@ -86,28 +91,50 @@ pub(super) fn summary(cx: &Context, windows: &Windows, diagnosis: &Diagnosis) ->
     let [covered_before, covered] = [&diagnosis.reference, &diagnosis.recent]
         .map(|reading| Value::of(reading.share_covered()).show(Format::Percent));
     let text = format!(
-        "{}. From the reference to the recent rows ({} on), {name} went from {before} to {after}, and conformal \
+        "{}.{} From the reference to the recent rows ({} on), {name} went from {before} to {after}, and conformal \
          coverage from {covered_before} to {covered}.",
         cause(cx, diagnosis),
+        beginning(cx, windows),
         when(windows, diagnosis.since),
     );
-    let tone = match diagnosis.next_step {
+    let tone = match next_step(cx) {
         NextStep::Nothing => Tone::Neutral,
-        NextStep::Adapt | NextStep::Refit => Tone::Warning,
+        NextStep::Wait | NextStep::Adapt | NextStep::Refit => Tone::Warning,
         NextStep::Retrain => Tone::Critical,
     };
     Finding::new(tone, text)
-        .advice(next_step(cx, diagnosis))
+        .advice(advice(cx, diagnosis))
         .rows(diagnosis.recent.rows.min(diagnosis.reference.rows))
 }
 
-fn next_step(cx: &Context, diagnosis: &Diagnosis) -> String {
-    let step = match diagnosis.next_step {
+/// Within a sentence.
+pub(super) fn method_words(cx: &Context, method: Method) -> String {
+    match cx.predictions.model.numeric() {
+        Some(_) if method == Method::Shift => "a shift".into(),
+        Some(_) => regression::method_name(method).to_lowercase(),
+        None => recalibration::in_sentence(method),
+    }
+}
+
+fn advice(cx: &Context, diagnosis: &Diagnosis) -> String {
+    let refit = advised_method(cx).map(|method| match method {
+        Method::Temperature => "Refit the temperature on recent rows. There is no need to retrain.".into(),
+        _ => format!("Refit on recent rows, with {}. There is no need to retrain.", method_words(cx, method)),
+    });
+    let step = match next_step(cx) {
+        NextStep::Retrain if diagnosis.is_stuck => {
+            return "Check the features and the service that feed the model. No refit can mend this.".into();
+        }
+        NextStep::Wait => {
+            return "No remedy has paid on later rows yet. The change may not have settled, or the rows may be too few: \
+                    watch a few more windows."
+                .into();
+        }
         NextStep::Retrain => {
             "Retrain on recent data. Recalibration can make the predictions honest again, but cannot bring back \
              what the model no longer knows."
         }
-        NextStep::Refit => refit_advice(cx),
+        NextStep::Refit => refit.as_deref().unwrap_or_default(),
         NextStep::Adapt => {
             return "The predictions still hold on average, but the conformal threshold does not. Refit it on recent \
                     rows, or let it adapt."
@@ -125,18 +152,4 @@ fn next_step(cx: &Context, diagnosis: &Diagnosis) -> String {
     let threshold =
         diagnosis.moved(Aspect::Coverage).map(|_| " Then refit the conformal threshold, or let it adapt.");
     format!("{step}{}", threshold.unwrap_or_default())
-}
-
-/// Names the refit that was replayed, and does not vouch for one that failed.
-fn refit_advice(cx: &Context) -> &'static str {
-    match &*remedy(cx) {
-        Ok(remedy) if remedy.has_failed() => {
-            "A refit on recent rows is the usual remedy, but it did not pay on later rows. Watch a few more windows \
-             first."
-        }
-        Ok(remedy) if matches!(remedy.refitted, Ok((Refit::Temperature(_), _))) => {
-            "Refit the temperature on recent rows. There is no need to retrain."
-        }
-        _ => "Refit the calibration on recent rows. There is no need to retrain.",
-    }
 }

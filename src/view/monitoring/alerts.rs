@@ -5,96 +5,131 @@ use itertools::Itertools;
 use super::series::{Series, tone, when};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
-use crate::report::monitoring::{Alerts, Severity, Windows};
+use crate::report::monitoring::{Alerts, Rule, ScoreDrift, Severity, Windows};
 use crate::settings::monitoring::{COVERAGE_MARGIN, COVERAGE_WINDOWS, ECE_CRITICAL, ECE_WARNING};
 use crate::stats::Ordered;
-use crate::view::words::counted;
+use crate::view::words::{counted, listed};
 use crate::view::{Control, Download, Finding, Heading, Input, Panel, Piece, Table, TableRow, Tone, Value};
 
 const MOST_EPISODES: usize = 100;
 
-/// Each rule that applies, with its name and its alerts by window.
-fn rules<'a>(cx: &Context, alerts: &'a Alerts) -> Vec<(&'static str, &'a [Option<Severity>])> {
-    let ece = cx.predictions.model.event().map(|_| ("High ECE", &alerts.ece[..]));
-    ece.into_iter().chain([("Low coverage", &alerts.coverage[..])]).collect()
+/// Each rule that applies, with its name.
+fn rules(cx: &Context) -> Vec<(&'static str, Rule)> {
+    let ece = cx.predictions.model.event().map(|_| ("High ECE", Rule::Ece));
+    ece.into_iter().chain([("Low coverage", Rule::Coverage), ("Score drift", Rule::Scores)]).collect()
 }
 
-/// `None` unless the latest window has an alert.
-pub(super) fn latest_finding(cx: &Context) -> Option<Finding> {
+/// The windows in which a rule has something to look at.
+fn watched(windows: &Windows, rule: Rule) -> Vec<usize> {
+    let is_watched = |&place: &usize| {
+        windows.all[place].judged().is_some() || rule == Rule::Scores && windows.all[place].period.is_immature
+    };
+    (0..windows.all.len()).filter(is_watched).collect()
+}
+
+/// `None` unless an alert is up.
+pub(super) fn raised(cx: &Context) -> Option<Finding> {
     let (windows, alerts) = (cx.section::<Windows>(), cx.section::<Alerts>());
-    let latest = windows.latest()?;
-    let (reading, severity) = (windows.all[latest].replayed()?, alerts.worst(latest)?);
-    let ece = alerts.ece[latest].and(reading.binned().ok()).map(|binned| {
-        format!(
-            "ECE is {}, against {} by chance",
-            Format::Score.show(binned.ece()),
-            Format::Score.show(binned.noise_mean())
+    let (severity, last) = (alerts.status()?, windows.all.len() - 1);
+    let ece = alerts.ece[last].map(|alert| {
+        let [ece, limit] =
+            [alert.fault.effect, alerts.rules.ece_warning].map(|value| Format::Score.show(value));
+        (
+            format!(
+                "the ECE has been over its limit of {limit} since {}, and was last {ece}",
+                when(&windows, alert.since)
+            ),
+            alert.rows,
         )
     });
-    let coverage = alerts.coverage[latest].and(reading.share_covered().ok()).map(|share| {
-        let run = counted(alerts.runs[latest].into(), "window");
-        format!("conformal coverage is {}, and has been low for {run}", Format::Percent.show(share.value))
+    let coverage = alerts.coverage[last].map(|_| {
+        (
+            format!("conformal coverage has been low in {}", counted(alerts.runs[last].into(), "window")),
+            u64::MAX,
+        )
     });
-    let text = format!(
-        "The latest window ({}) has an alert: {}.",
-        when(&windows, latest),
-        ece.into_iter().chain(coverage).join("; ")
-    );
-    Some(Finding::new(tone(Some(severity)), text).rows(reading.rows))
+    let scores = alerts.now(Rule::Scores).and(alerts.scores[last]).map(|alert| {
+        let what = if alerts.stuck().is_some() { "hardly varied" } else { "been unlike the reference's" };
+        (format!("the scores have {what} since {}", when(&windows, alert.since)), alert.rows)
+    });
+    let (causes, rows): (Vec<String>, Vec<u64>) = [ece, coverage, scores].into_iter().flatten().unzip();
+    let kind = if severity == Severity::Critical { "critical alert" } else { "warning" };
+    let finding = Finding::new(tone(Some(severity)), format!("A {kind} is up: {}.", causes.join("; ")));
+    Some(finding.rows(rows.into_iter().fold(cx.predictions.rows_used(), u64::min)))
+}
+
+/// What `--gate` would see, and on which window.
+pub(super) fn status(cx: &Context) -> Option<Finding> {
+    let windows = cx.section::<Windows>();
+    let Some(latest) = windows.latest() else { return raised(cx) };
+    let later = &windows.all[latest + 1..];
+    let immature = later.iter().filter(|window| window.period.is_immature).count() as u64;
+    let thin = later.iter().filter(|window| window.judged().is_some()).count() as u64;
+    let rest = [(thin, "with few rows"), (immature, "still waiting for outcomes")]
+        .into_iter()
+        .filter(|(count, _)| *count > 0);
+    let rest = rest.map(|(count, what)| format!("{} {what}", counted(count, "window"))).collect_vec();
+    let date = when(&windows, latest);
+    let (calm, advice) = match rest.is_empty() {
+        true => (format!("No alert is up, as of {date}."), String::new()),
+        false => (
+            "No alert is up.".into(),
+            format!("The last full window is {date}. After it: {}.", listed(&rest)),
+        ),
+    };
+    Some(raised(cx).unwrap_or_else(|| Finding::new(Tone::Neutral, calm)).advice(advice))
 }
 
 pub(super) fn panels(cx: &Context) -> Vec<Piece> {
     let (windows, alerts) = (cx.section::<Windows>(), cx.section::<Alerts>());
-    let replayed = windows.all.iter().filter(|window| window.replayed().is_some()).count() as u64;
-    if replayed == 0 {
+    if windows.latest().or(cx.section::<ScoreDrift>().latest).is_none() {
         return Vec::new();
     }
-    let raised = (0..windows.all.len()).filter(|&place| alerts.worst(place).is_some()).count();
-    let finding = latest_finding(cx).unwrap_or_else(|| match raised {
-        0 => Finding::new(Tone::Good, format!("No alert in {}.", counted(replayed, "window")))
-            .advice(blind_spot(cx, &alerts).unwrap_or_default()),
-        _ => Finding::new(
-            Tone::Neutral,
-            format!("No alert now, but {raised} of {} had one.", counted(replayed, "window")),
-        ),
+    let places = watched(&windows, Rule::Scores);
+    let has_alert = |place: usize, rule: Rule| {
+        alerts.at(rule, place).is_some() && (rule == Rule::Scores || windows.all[place].judged().is_some())
+    };
+    let raised =
+        places.iter().filter(|&&place| rules(cx).iter().any(|&(_, rule)| has_alert(place, rule))).count();
+    let all = counted(places.len() as u64, "window");
+    let finding = match raised {
+        0 => Finding::new(Tone::Good, format!("No alert in {all}.")),
+        _ => Finding::new(Tone::Neutral, format!("An alert was up in {raised} of {all}.")),
+    };
+    let scaled = alerts.rare_rate.map(|rate| {
+        format!(
+            "The rarer outcome has a rate of {}, so the ECE limits are lowered to suit it.",
+            Format::Percent.show(rate)
+        )
     });
-    let mut panel = Panel::new("alerts", "Alerts").finding(finding).controls(controls(cx, &alerts));
+    let mut panel = Panel::new("alerts", "Alerts")
+        .finding(finding.advice(scaled.unwrap_or_default()))
+        .controls(controls(cx, &alerts));
     if raised > 0 {
         panel = panel.charts([timeline(cx, &windows, &alerts)]).table(episodes(cx, &windows, &alerts));
     }
     let production = Panel::new("production", "Run these alerts in production")
-        .note(format!(
-            "After each window closes, run “plumbline log.csv --window {} --format prometheus” with any other settings \
-             you changed here. Write its output to the node exporter's textfile directory, and load the rules into \
-             Prometheus. With “--gate warning” the job itself fails on an alert.",
-            windows.timeline.size
-        ))
+        .note(
+            "On a schedule, run “plumbline LOG --format prometheus --output DIR/NAME.prom” with any settings that you \
+             changed here, where DIR is the node exporter's textfile directory. Load the rules into Prometheus once: \
+             they also notice a job that has stopped. With “--gate warning” the job itself fails on an alert.",
+        )
         .downloads([
             Download::snippet("alert-rules", "Prometheus alert rules"),
-            Download::snippet("prometheus", "The latest window's metrics"),
+            Download::snippet("prometheus", "The latest metrics"),
         ]);
     vec![panel.methods(&["alerts"]).into(), production.folded().into()]
 }
 
-/// A doubled risk has an ECE of the risk itself, which for rare events is under the limit.
-fn blind_spot(cx: &Context, alerts: &Alerts) -> Option<String> {
-    let predicted = cx.binned().as_ref().as_ref().ok()?.total.predicted();
-    let rarer = predicted.min(1.0 - predicted);
-    (rarer < alerts.rules.ece_warning).then(|| {
-        format!(
-            "One outcome is rare ({}), so its rate could double without passing the ECE limit. Lower the limit to \
-             catch that.",
-            Format::Percent.show(rarer)
-        )
-    })
-}
-
 fn controls(cx: &Context, alerts: &Alerts) -> Vec<Control> {
     let (rules, share) = (alerts.rules, || Input::Slider { min: 0.005, max: 0.3, step: 0.005 });
+    let step = if alerts.rules.ece_warning < 0.01 { 0.0005 } else { 0.005 };
+    let limit = || Input::Slider { min: step, max: 60.0 * step, step };
+    let rounded = |limit: f64| format!("{limit:.2e}").parse().unwrap_or(limit);
     let ece = cx.predictions.model.event().map(|_| {
         [
-            Control::new(&ECE_WARNING, "ECE warns above", share(), rules.ece_warning),
-            Control::new(&ECE_CRITICAL, "ECE is critical above", share(), rules.ece_critical),
+            Control::new(&ECE_WARNING, "ECE warns above", limit(), rounded(rules.ece_warning)),
+            Control::new(&ECE_CRITICAL, "ECE is critical above", limit(), rounded(rules.ece_critical)),
         ]
     });
     let coverage = [
@@ -110,9 +145,12 @@ fn controls(cx: &Context, alerts: &Alerts) -> Vec<Control> {
 }
 
 fn timeline(cx: &Context, windows: &Windows, alerts: &Alerts) -> Chart {
-    let (series, rules) = (Series::new(windows), rules(cx, alerts));
-    let points = rules.iter().enumerate().flat_map(|(lane, (_, raised))| {
-        series.points(|place, window| window.replayed().map(|_| ((lane as f64).into(), tone(raised[place]))))
+    let (series, rules) = (Series::with_waiting(windows), rules(cx));
+    let points = rules.iter().enumerate().flat_map(|(lane, &(_, rule))| {
+        let places = watched(windows, rule);
+        series.points(|place, _| {
+            places.binary_search(&place).ok().map(|_| ((lane as f64).into(), tone(alerts.at(rule, place))))
+        })
     });
     let (raised, quiet): (Vec<Point>, Vec<Point>) = points.partition(|point| point.tone > Tone::Neutral);
     let y = Axis::categories("", rules.iter().map(|(name, _)| name.to_string()).collect());
@@ -132,12 +170,10 @@ fn timeline(cx: &Context, windows: &Windows, alerts: &Alerts) -> Chart {
 
 /// Runs of windows with the same alert, latest first. Empty windows do not end one.
 fn episodes(cx: &Context, windows: &Windows, alerts: &Alerts) -> Table {
-    let places =
-        (0..windows.all.len()).filter(|&place| windows.all[place].replayed().is_some()).collect_vec();
-    let runs = rules(cx, alerts).into_iter().flat_map(|(name, raised)| {
-        places
-            .chunk_by(move |&a, &b| raised[a] == raised[b])
-            .filter_map(move |run| Some((name, raised[run[0]]?, run)))
+    let all = rules(cx).into_iter().map(|(name, rule)| (name, rule, watched(windows, rule))).collect_vec();
+    let runs = all.iter().flat_map(|&(name, rule, ref places)| {
+        let runs = places.chunk_by(move |&a, &b| alerts.at(rule, a) == alerts.at(rule, b));
+        runs.filter_map(move |run| Some((name, alerts.at(rule, run[0])?, run)))
     });
     let runs = runs.ordered_by_key(|(.., run)| std::cmp::Reverse(run[run.len() - 1]));
     let caption = match runs.len() {
@@ -147,8 +183,9 @@ fn episodes(cx: &Context, windows: &Windows, alerts: &Alerts) -> Table {
     let rows = runs.take(MOST_EPISODES).map(|(name, severity, run)| {
         let [from, to] = [run[0], run[run.len() - 1]].map(|place| Value::text(when(windows, place)));
         let badge = Value::Badge(tone(Some(severity)), severity.as_ref().into());
-        TableRow::new([Value::text(name), badge, from, to, Value::of(run.len() as u64)])
-            .rows(run.iter().map(|&place| windows.all[place].rows()).sum())
+        TableRow::new([Value::text(name), badge, from, to, Value::of(run.len() as u64)]).rows(
+            run.iter().map(|&place| windows.all[place].rows() + windows.all[place].period.pending).sum(),
+        )
     });
     let headings = ["Rule", "Severity", "From", "To"].map(Heading::text);
     let headings = headings.into_iter().chain([Heading::number("Windows", Format::Count)]);

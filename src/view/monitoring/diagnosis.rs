@@ -1,17 +1,17 @@
 //! The panel on what moved, and on how the remedy fares.
 
-use super::advice::{cause, measure, movement};
+use super::advice::{cause, measure, method_words, movement};
 use super::series::when;
 use crate::chart::Format;
 use crate::report::Context;
 use crate::report::monitoring::{
-    Aspect, Diagnosis, NextStep, Refit, Remedy, Shift, Windows, diagnosis, remedy, worst_recent_group,
+    Aspect, Diagnosis, NextStep, Remedy, Shift, Tried, Windows, advised_method, diagnosis, has_class_bias,
+    next_step, remedy, worst_recent_group,
 };
 use crate::settings::monitoring::WATCH;
-use crate::stats::Undefined;
-use crate::view::subgroups;
-use crate::view::words::counted;
+use crate::view::words::{counted, metric_words};
 use crate::view::{Action, Download, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
+use crate::view::{recalibration, regression, subgroups};
 
 pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let diagnosis = diagnosis(cx);
@@ -19,15 +19,15 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let panel = Panel::new("diagnosis", "What moved, and would the fix work?").methods(&["diagnosis"]);
     let findings = [finding(cx, diagnosis)].into_iter().chain(worst_group(cx));
     let panel = findings.fold(panel, Panel::finding).table(shifts(cx, diagnosis));
-    if diagnosis.next_step == NextStep::Nothing {
+    if next_step(cx) == NextStep::Nothing || diagnosis.is_stuck {
         return Some(panel);
     }
     let Ok(remedy) = &*remedy(cx) else { return Some(panel) };
-    let can_export =
-        remedy.noise.is_some() && remedy.refitted.is_ok() && diagnosis.next_step != NextStep::Adapt;
-    let download =
-        can_export.then(|| Download::file("recent-map", "The fix, fitted on all recent rows (JSON)"));
-    Some(panel.finding(replay_finding(diagnosis, remedy)).table(trials(cx, remedy)).downloads(download))
+    let whom =
+        cx.get(&WATCH).map(|(column, value)| format!(" for {}", subgroups::condition(&column, &value)));
+    let label = format!("The refit{}, fitted on all recent rows (JSON)", whom.unwrap_or_default());
+    let download = advised_method(cx).map(|_| Download::file("recent-map", label));
+    Some(panel.finding(replay_finding(cx, remedy)).table(trials(cx, remedy)).downloads(download))
 }
 
 fn finding(cx: &Context, diagnosis: &Diagnosis) -> Finding {
@@ -43,6 +43,7 @@ fn finding(cx: &Context, diagnosis: &Diagnosis) -> Finding {
     let ranking =
         diagnosis.shift(Aspect::Discrimination).filter(|shift| shift.before.is_ok() && shift.after.is_ok());
     let advice = match ranking.filter(|shift| shift.aspect != evidence.aspect) {
+        Some(shift) if has_class_bias(cx) => format!("With that, {}.", movement(cx, shift)),
         Some(shift) if shift.has_moved && shift.change() < 0.0 => {
             format!(
                 "Also, {}. That seems to come from the cases, and not from the model.",
@@ -77,7 +78,7 @@ fn shifts(cx: &Context, diagnosis: &Diagnosis) -> Table {
         let (name, format) = measure(cx, shift);
         let is_cause = diagnosis.cause == Some(shift.aspect);
         let verdict = match (is_cause, shift.has_moved) {
-            (true, _) if diagnosis.next_step != NextStep::Nothing => {
+            (true, _) if next_step(cx) != NextStep::Nothing => {
                 Value::Badge(Tone::Warning, "likely cause".into())
             }
             (_, true) => Value::Badge(Tone::Neutral, "moved".into()),
@@ -111,74 +112,58 @@ fn title(aspect: Aspect) -> &'static str {
     }
 }
 
-fn refit_name(refit: Refit) -> String {
-    match refit {
-        Refit::Temperature(value) => format!("A temperature of {}", Format::Number.show(value)),
-        Refit::Platt => "A Platt map".into(),
-        Refit::Vector => "Vector scaling".into(),
-        Refit::Line { slope, intercept } => {
+fn replay_finding(cx: &Context, remedy: &Remedy) -> Finding {
+    let [fixed, renewed] = remedy.coverage.each_ref().map(|share| Value::of(share).show(Format::Percent));
+    let (step, given) = (next_step(cx), &remedy.tried[0]);
+    let text = match remedy.refit() {
+        _ if step == NextStep::Adapt => {
+            format!("On later rows, a new threshold takes coverage from {fixed} to {renewed}.")
+        }
+        Some(refit) if step != NextStep::Wait => {
+            let [before, after] = [given.loss, refit.loss].map(|loss| remedy.metric.format.show(loss));
+            let ece = remedy.noise.filter(|_| refit.error < given.error).map(|noise| {
+                let [before, after, noise] =
+                    [given.error, refit.error, noise].map(|ece| Format::Score.show(ece));
+                format!(", and ECE from {before} to {after} (by chance: {noise})")
+            });
+            let (method, metric) = (method_words(cx, refit.method), metric_words(remedy.metric));
             format!(
-                "A line with slope {} and intercept {}",
-                Format::Number.show(slope),
-                Format::Number.show(intercept)
+                "On later rows, {method} takes {metric} from {before} to {after}{}.",
+                ece.unwrap_or_default()
             )
         }
-    }
-}
-
-fn replay_finding(diagnosis: &Diagnosis, remedy: &Remedy) -> Finding {
-    let [fixed, refitted] = remedy.coverage.each_ref().map(|share| Value::of(share).show(Format::Percent));
-    let effect = match (&remedy.refitted, remedy.noise) {
-        _ if diagnosis.next_step == NextStep::Adapt => {
-            format!("A new threshold takes coverage from {fixed} to {refitted}")
-        }
-        (Err(reason), _) => {
-            return Finding::new(Tone::Neutral, format!("The fix could not be tried: {reason}."));
-        }
-        (Ok((refit, trial)), Some(noise)) => {
-            let [before, after, noise] =
-                [remedy.unchanged.error, trial.error, noise].map(|ece| Format::Score.show(ece));
-            format!("{} takes ECE from {before} to {after} (by chance: {noise})", refit_name(*refit))
-        }
-        (Ok((refit, trial)), None) => {
-            let [before, after] = [remedy.unchanged.loss, trial.loss].map(|rmse| Format::Number.show(rmse));
-            format!("{} takes RMSE from {before} to {after}", refit_name(*refit))
-        }
+        _ => "No refit did clearly better on later rows than leaving the model alone.".into(),
     };
-    let advice = match diagnosis.next_step {
-        NextStep::Retrain => "That is a stopgap: it gives the model no new knowledge of the cases.",
-        NextStep::Refit if remedy.has_failed() => {
-            "The refit did not pay here. The drift may not have settled, or the rows may be too few."
-        }
-        _ => "",
-    };
-    Finding::new(Tone::Neutral, format!("{effect} on later rows.")).advice(advice).rows(remedy.judged_on)
+    let is_stopgap = step == NextStep::Retrain && remedy.refit().is_some();
+    let advice =
+        if is_stopgap { "That is a stopgap: it gives the model no new knowledge of the cases." } else { "" };
+    Finding::new(Tone::Neutral, text).advice(advice).rows(remedy.judged_on)
 }
 
 fn trials(cx: &Context, remedy: &Remedy) -> Table {
-    let (names, format) = match remedy.noise {
-        Some(_) => (["ECE", subgroups::Vocabulary::of(cx).brier], Format::Score),
-        None => (["Mean error", "RMSE"], Format::Number),
+    let (error, format, name): (_, _, fn(_) -> &'static str) = match remedy.noise {
+        Some(_) => ("ECE", Format::Score, recalibration::name),
+        None => ("Mean error", Format::Number, regression::method_name),
     };
     let headings = [
         Heading::text("Option"),
-        Heading::number(names[0], format),
-        Heading::number(names[1], format),
+        Heading::number(error, format),
+        Heading::number(remedy.metric.label, remedy.metric.format),
         Heading::number("Conformal coverage", Format::Percent),
     ];
-    let refitted = remedy.refitted.as_ref().map(|(_, trial)| *trial).map_err(Undefined::clone);
-    let [fixed, renewed] = remedy.coverage.each_ref().map(Value::of);
-    let options = [
-        ("Change nothing", Ok(remedy.unchanged), fixed),
-        ("Refit the predictions", refitted, Value::Blank),
-        ("Refit the threshold", Ok(remedy.unchanged), renewed),
-    ];
-    let rows = options.map(|(name, trial, coverage)| {
-        let (error, loss) = (trial.clone().map(|trial| trial.error), trial.map(|trial| trial.loss));
-        TableRow::new([Value::text(name), Value::of(error), Value::of(loss), coverage]).rows(remedy.judged_on)
-    });
+    let row = |name: &str, tried: &Tried, coverage: Value, is_advised: bool| {
+        let cells = [Value::text(name), Value::of(tried.error), Value::of(tried.loss), coverage];
+        TableRow::new(cells).rows(remedy.judged_on).marked(is_advised)
+    };
+    let ([fixed, renewed], advised) = (remedy.coverage.each_ref().map(Value::of), advised_method(cx));
+    let given = &remedy.tried[0];
+    let refits = remedy.tried[1..]
+        .iter()
+        .map(|own| row(name(own.method), own, Value::Blank, advised == Some(own.method)));
+    let threshold = row("A new conformal threshold", given, renewed, next_step(cx) == NextStep::Adapt);
+    let rows = [row(name(given.method), given, fixed, false)].into_iter().chain(refits).chain([threshold]);
     let caption = format!(
-        "Fitted on {} and judged on the other {}.",
+        "Fitted on {} and judged on {} later ones.",
         counted(remedy.fitted_on, "recent row"),
         Format::Count.show(remedy.judged_on as f64)
     );

@@ -3,8 +3,10 @@
 mod adapting;
 mod advice;
 mod alerts;
+mod changes;
 mod diagnosis;
 mod over_time;
+mod scores;
 mod series;
 mod status;
 mod terms;
@@ -28,7 +30,9 @@ pub(super) fn steps(cx: &Context) -> Result<Vec<Step>, Locked> {
     }
     Ok(vec![
         Step::quick("Replaying the log", &["monitor"], |cx| vec![status::panel(cx).into()]),
+        Step::quick("Dating the changes", &["changes"], |cx| pieces([changes::panel(cx)])),
         Step::quick("Trying the remedies", &["diagnosis"], |cx| pieces([diagnosis::panel(cx)])),
+        Step::quick("Reading the scores", &["scores"], |cx| pieces([scores::panel(cx)])),
         Step::quick("Listing the alerts", &["alerts", "production"], alerts::panels),
         Step::slow("Adapting the threshold", &["adapting", "featureless"], adapting::panels),
         Step::slow("Scoring each window", &["windows"], |cx| pieces([over_time::panel(cx)])),

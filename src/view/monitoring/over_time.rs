@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::series::{Series, tone, when};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, Shape};
 use crate::report::conformal::scores;
-use crate::report::monitoring::{Alerts, Errors, Extras, Reading, Window, Windows};
+use crate::report::monitoring::{Alerts, Errors, Extras, Reading, Rule, Window, Windows};
 use crate::report::regression::given_interval;
 use crate::report::{Context, WITH_OTHERS};
 use crate::stats::{Estimate, Maybe, Undefined};
@@ -112,12 +112,16 @@ fn table(cx: &Context, windows: &Windows, alerts: &Alerts, measures: &[Measure])
     let has_pending = pending().any(|rows| rows > 0) && !pending().any(|rows| cx.is_too_few(rows));
     let row = |run: &[usize]| {
         let (place, window) = (run[0], &windows.all[run[0]]);
-        let state = match (&window.reading, alerts.worst(place)) {
+        let state = match (
+            &window.reading,
+            alerts.at(Rule::Ece, place).max(alerts.coverage[place]).filter(|_| window.judged().is_some()),
+        ) {
             (_, Some(severity)) => Value::Badge(tone(Some(severity)), severity.as_ref().into()),
             (Err(_), _) if run.len() > 1 => {
                 Value::text(format!("no rows for {}", counted(run.len() as u64, "window")))
             }
             (Err(reason), _) => Value::text(reason.to_string()),
+            _ if window.period.is_immature => Value::Badge(Tone::Neutral, "immature".into()),
             _ if window.period.is_reference() => Value::Badge(Tone::Neutral, "reference".into()),
             _ => Value::Blank,
         };

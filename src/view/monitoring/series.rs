@@ -17,13 +17,40 @@ pub(super) struct Series<'a> {
     pub windows: &'a Windows,
     places: Range<usize>,
     filled: usize,
+    /// Rows without an outcome count too.
+    has_waiting: bool,
 }
 
 impl<'a> Series<'a> {
+    /// Of figures that need outcomes, which immature windows do not show.
     pub fn new(windows: &'a Windows) -> Self {
-        let filled = (0..windows.all.len()).rev().filter(|&place| windows.all[place].reading.is_ok());
-        let (filled, first) = filled.take(MOST_POINTS).fold((0, 0), |(count, _), place| (count + 1, place));
-        Self { windows, places: first..windows.all.len(), filled }
+        Self::of(windows, false)
+    }
+
+    pub fn with_waiting(windows: &'a Windows) -> Self {
+        Self::of(windows, true)
+    }
+
+    fn of(windows: &'a Windows, has_waiting: bool) -> Self {
+        let mut series = Self { windows, places: 0..windows.all.len(), filled: 0, has_waiting };
+        let filled = series.places.clone().rev().filter(|&place| series.rows(&windows.all[place]) > 0);
+        (series.filled, series.places.start) =
+            filled.take(MOST_POINTS).fold((0, 0), |(count, _), place| (count + 1, place));
+        series
+    }
+
+    fn rows(&self, window: &Window) -> u64 {
+        match window.period.is_immature {
+            _ if self.has_waiting => window.rows() + window.period.pending,
+            true => 0,
+            false => window.rows(),
+        }
+    }
+
+    /// Between a window and the one before, if both are in view.
+    pub fn before(&self, place: usize) -> Option<Point> {
+        let start = |place: usize| self.windows.all[place].period.start;
+        (place > self.places.start).then(|| Point::new(start(place - 1).midpoint(start(place)), 0.0))
     }
 
     pub fn x_axis(&self) -> Axis {
@@ -42,10 +69,9 @@ impl<'a> Series<'a> {
 
     /// Marks where the reference ends, if it is in view.
     pub fn with_reference(&self, chart: Chart) -> Chart {
-        let shown = &self.windows.all[self.places.clone()];
-        let first = shown.iter().position(|window| window.replayed().is_some()).filter(|&place| place > 0);
-        first.into_iter().fold(chart, |chart, place| {
-            let end = Point::new(shown[place - 1].period.start.midpoint(shown[place].period.start), 0.0);
+        let is_later = |window: &Window| window.judged().is_some() || window.period.is_immature;
+        let end = self.windows.all.iter().position(is_later).and_then(|place| self.before(place));
+        end.into_iter().fold(chart, |chart, end| {
             chart.mark(Mark::new(MarkKind::Upright, "End of the reference", Ink::Muted, [end]))
         })
     }
@@ -55,9 +81,9 @@ impl<'a> Series<'a> {
         let (mut points, mut after_gap) = (Vec::new(), false);
         for place in self.places.clone() {
             let window = &self.windows.all[place];
-            let point = value(place, window).map(|(estimate, tone)| {
+            let point = value(place, window).filter(|_| self.rows(window) > 0).map(|(estimate, tone)| {
                 let point = Point::new(window.period.start, estimate.value).interval(estimate.interval);
-                Point { after_gap, ..point.rows(window.rows()).tone(tone) }
+                Point { after_gap, ..point.rows(self.rows(window)).tone(tone) }
             });
             after_gap = point.is_none() && !points.is_empty();
             points.extend(point);
@@ -116,7 +142,7 @@ pub(super) fn size_words(size: WindowSize) -> String {
 pub(super) fn when(windows: &Windows, place: usize) -> String {
     let period = &windows.all[place].period;
     let shortened = |ending: &str| period.label.strip_suffix(ending).unwrap_or(&period.label).to_owned();
-    match windows.timeline.size {
+    match windows.timeline.log.size {
         _ if !windows.timeline.is_dated => format!("row {}", Format::Count.show(period.start)),
         WindowSize::Calendar(Span::Year) => shortened("-01-01"),
         WindowSize::Calendar(Span::Month | Span::Quarter) => shortened("-01"),

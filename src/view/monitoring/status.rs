@@ -4,12 +4,13 @@ use itertools::Itertools;
 use strum::VariantNames;
 
 use super::advice::{errors, summary};
-use super::alerts::latest_finding;
+use super::alerts::{raised, status};
+use super::changes::{marked, past_incident};
 use super::series::{Series, level, size_words, tone};
 use crate::chart::{Axis, Chart, Format, Ink};
 use crate::report::Context;
 use crate::report::monitoring::{
-    Alerts, NextStep, Windows, diagnosis, reference_autocorrelation, static_threshold,
+    Alerts, NextStep, Rule, Windows, diagnosis, immature_bias, next_step, static_threshold,
 };
 use crate::settings::conformal::ALPHA;
 use crate::settings::monitoring::{ROLLING, WATCH, WINDOW};
@@ -29,8 +30,14 @@ pub fn headline(cx: &Context, depth: Depth) -> Headline {
     let diagnosed = (depth == Depth::Full).then(|| diagnosis(cx));
     let mut diagnosed = diagnosed.iter().flat_map(|diagnosis| &**diagnosis);
     // An error that was there all along is the calibration verdict's to report.
-    let change = diagnosed.find(|found| found.cause.is_some() && found.next_step != NextStep::Nothing);
-    let finding = change.map(|found| summary(cx, &cx.section(), found)).or_else(|| latest_finding(cx));
+    let change = diagnosed.find(|found| found.cause.is_some() && next_step(cx) != NextStep::Nothing);
+    let (summary, alert) = (change.map(|found| summary(cx, &cx.section(), found)), raised(cx));
+    let finding = match (summary, alert) {
+        (Some(summary), alert) => {
+            Some(Finding { tone: summary.tone.max(alert.map_or(summary.tone, |own| own.tone)), ..summary })
+        }
+        (None, alert) => alert.or_else(|| (depth == Depth::Full).then(|| past_incident(cx))?),
+    };
     let tiles = change.zip(finding.as_ref()).map(|(found, finding)| {
         let (name, format, [before, after]) = errors(found);
         Tile::new(format!("Recent {name}"), Value::of(after), format)
@@ -39,14 +46,24 @@ pub fn headline(cx: &Context, depth: Depth) -> Headline {
             .term("diagnosis")
             .rows(found.recent.rows.min(found.reference.rows))
     });
-    let findings = finding.map(|finding| {
+    let findings = finding.into_iter().chain(early_events(cx)).map(|finding| {
         about_the_watched(cx, finding).action(Action::new("See it over time").go(Tab::Monitor, "monitor"))
     });
-    Headline {
-        findings: findings.into_iter().collect(),
-        tiles: tiles.into_iter().collect(),
-        ..Headline::default()
-    }
+    Headline { findings: findings.collect(), tiles: tiles.into_iter().collect(), ..Headline::default() }
+}
+
+/// The other tabs take every row that has an outcome.
+fn early_events(cx: &Context) -> Option<Finding> {
+    let (windows, reading) = immature_bias(cx)?;
+    let words = Vocabulary::of(cx);
+    let text = format!(
+        "Outcomes are still arriving in {}, and those known so far are not typical: {} observed, against {} predicted.",
+        counted(windows, "window"),
+        words.value.show(reading.observed.value),
+        words.value.show(reading.predicted),
+    );
+    let advice = "The Monitor tab leaves those windows out. The other tabs count them, so judge the model there on older rows.";
+    Some(Finding::new(Tone::Warning, text).advice(advice).rows(reading.rows))
 }
 
 fn about_the_watched(cx: &Context, finding: Finding) -> Finding {
@@ -63,47 +80,57 @@ pub(super) fn panel(cx: &Context) -> Panel {
     let finding = match &*diagnosis(cx) {
         Ok(diagnosis) => summary(cx, &windows, diagnosis),
         Err(reason) => {
-            Finding::new(Tone::Neutral, format!("Too few rows to say what has changed: {reason}."))
+            Finding::new(Tone::Neutral, format!("It is too soon to say what has changed: {reason}."))
         }
     };
     let series = Series::new(&windows);
     let charts =
         windows.latest().map(|_| [error_chart(cx, &series, &alerts), coverage_chart(cx, &series, &alerts)]);
-    Panel::new("monitor", "What has happened over time?")
-        .finding(about_the_watched(cx, finding))
+    let findings = status(cx).into_iter().chain([finding]).map(|finding| about_the_watched(cx, finding));
+    findings
+        .fold(Panel::new("monitor", "What has happened over time?"), Panel::finding)
         .controls(controls(cx, &windows))
-        .charts(charts.into_iter().flatten().map(|chart| series.with_reference(chart)))
-        .notes(notes(cx, &windows))
+        .charts(charts.into_iter().flatten().map(|chart| marked(cx, &series, chart)))
+        .notes(notes(cx, &windows, &alerts))
         .methods(&["replay"])
 }
 
-fn error_chart(cx: &Context, series: &Series, alerts: &Alerts) -> Chart {
-    let each = match series.windows.timeline.size {
+fn each(series: &Series) -> String {
+    match series.windows.timeline.log.size {
         WindowSize::Calendar(span) => span.as_ref().to_owned(),
         WindowSize::Rows(rows) => format!("window of {}", counted(rows, "row")),
-    };
+    }
+}
+
+pub(super) fn gap_chart(cx: &Context, series: &Series) -> Chart {
+    let words = Vocabulary::of(cx);
+    let (y, caption) =
+        (Axis::new(words.gap, words.difference), format!("The mean error of each {}.", each(series)));
+    let band = series.band("95% interval", |window| {
+        let gap = window.reading.as_ref().ok()?.gap;
+        gap.interval.map(|(low, high)| (gap.value, low, high))
+    });
+    let line =
+        series.line("Mean error", Ink::Accent, |_, window| Some(window.reading.as_ref().ok()?.gap.value));
+    let chart = series.chart("error-over-time", "Mean error", y, &caption);
+    chart.mark(band).mark(level("", Ink::Reference, 0.0)).mark(line)
+}
+
+fn error_chart(cx: &Context, series: &Series, alerts: &Alerts) -> Chart {
     if cx.predictions.model.event().is_none() {
-        let (y, caption) =
-            (Axis::new(Vocabulary::of(cx).gap, Format::Number), format!("The mean error of each {each}."));
-        let band = series.band("95% interval", |window| {
-            let gap = window.reading.as_ref().ok()?.gap;
-            gap.interval.map(|(low, high)| (gap.value, low, high))
-        });
-        let line =
-            series.line("Mean error", Ink::Accent, |_, window| Some(window.reading.as_ref().ok()?.gap.value));
-        let chart = series.chart("error-over-time", "Mean error", y, &caption);
-        return chart.mark(band).mark(level("", Ink::Reference, 0.0)).mark(line);
+        return gap_chart(cx, series);
     }
     let caption = format!(
-        "The ECE of each {each}, over the range that a perfect model would show 95% of the time. An alert \
-                 needs an ECE over the limit and well clear of that range."
+        "The ECE of each {}, over the range that a perfect model would show 95% of the time. An alert needs an \
+         error over the limit and beyond chance, in one window or in several together.",
+        each(series)
     );
     let band = series.band("Range by chance", |window| {
         let noise = window.reading.as_ref().ok()?.binned().ok()?.noise();
         Some((noise.mean, 0.0, noise.high))
     });
     let line = series.toned_line("ECE", Ink::Accent, |place, window| {
-        Some((window.reading.as_ref().ok()?.binned().ok()?.ece(), tone(alerts.ece[place])))
+        Some((window.reading.as_ref().ok()?.binned().ok()?.ece(), tone(alerts.at(Rule::Ece, place))))
     });
     let chart = series.chart("ece-over-time", "Calibration error", Axis::new("ECE", Format::Score), &caption);
     chart.mark(band).mark(level("Warning limit", Ink::Reference, alerts.rules.ece_warning)).mark(line)
@@ -131,7 +158,7 @@ fn coverage_chart(cx: &Context, series: &Series, alerts: &Alerts) -> Chart {
 }
 
 fn controls(cx: &Context, windows: &Windows) -> Vec<Control> {
-    let size = windows.timeline.size.to_string();
+    let size = windows.timeline.log.size.to_string();
     let spans =
         Span::VARIANTS.iter().filter(|_| windows.timeline.log.is_calendar).map(|span| span.to_string());
     let rows = ["100", "200", "500", "1000", "2000", "5000", "10000", "50000"].into_iter().map(String::from);
@@ -159,15 +186,17 @@ fn controls(cx: &Context, windows: &Windows) -> Vec<Control> {
     controls
 }
 
-fn notes(cx: &Context, windows: &Windows) -> Vec<String> {
+fn notes(cx: &Context, windows: &Windows, alerts: &Alerts) -> Vec<String> {
     let (log, rows) = (&windows.timeline.log, cx.predictions.all_rows());
     let total = |cases: &[u32]| rows.pick(cases).total();
-    let source = if log.is_reference_given { "the calibration rows" } else { "the earliest fifth" };
+    let source = if log.is_reference_given { "the calibration rows" } else { "the earliest rows" };
     let mut notes =
         vec![format!("The reference is {source} ({}).", counted(total(&log.whole_reference), "row"))];
     let empty = windows.all.iter().filter(|window| window.reading.is_err() && window.period.pending == 0);
+    let immature = windows.all.iter().filter(|window| window.period.is_immature);
     let counts = [
         ("Still waiting for an outcome", total(&log.pending), "row"),
+        ("Immature, and not judged", immature.count() as u64, "window"),
         ("Empty, and shown as gaps", empty.count() as u64, "window"),
         ("Left out for having no time", log.untimed, "row"),
     ];
@@ -177,12 +206,14 @@ fn notes(cx: &Context, windows: &Windows) -> Vec<String> {
         let needed = counted(rows_needed(cx.get(&ALPHA)), "reference row");
         notes.push(format!("A finite threshold needs {needed}, so everything is covered."));
     }
-    if reference_autocorrelation(cx).is_some() {
-        notes.push(
-            "Rows that are close in time have similar errors even in the reference, so alerts and the \
-             diagnosis are too eager. A cluster column, such as the day, allows for that."
-                .into(),
-        );
+    if windows.timeline.is_sampled() {
+        let share = Format::Percent.show(windows.timeline.usual_share);
+        notes.push(format!(
+            "Even of the earliest rows only {share} have an outcome, and they are taken as a fair sample."
+        ));
+    }
+    if alerts.rules.autocorrelation.is_some() {
+        notes.push("Rows that are close in time have like errors even in the reference, and the tests allow for that.".into());
     }
     if rows.weight.is_some() {
         notes.push("Weights enter the errors, but not conformal coverage, which counts rows.".into());

@@ -9,9 +9,11 @@ pub const TERMS: &[Term] = &[
         short: "The earliest rows are the reference. The rest are met in time order, a window at a time, as a \
                 monitor in production would have met them.",
         method: &[
-            "The reference is the calibration rows if the file marks them, and otherwise the earliest fifth. The \
-             static conformal threshold is fitted on it, from the predictions as given. Rows with the same time \
-             keep their order in the file.",
+            "The reference is the calibration rows if the file marks them. Otherwise it is the earliest fifth, or \
+             the first four weeks once those hold enough rows, and it ends where a window does. The static \
+             conformal threshold is fitted on it, from the predictions as given.",
+            "A window is immature while clearly more of its outcomes are missing than in the earliest rows. Events \
+             tend to be known first, so its outcomes give no alert, diagnosis or refit.",
             "Calendar windows are in UTC, and weeks start on Monday. A rolling window pools a period with those \
              just before it, and is drawn at the last of them. A window without outcomes is a gap.",
         ],
@@ -19,13 +21,17 @@ pub const TERMS: &[Term] = &[
     Term {
         key: "alerts",
         name: "Alerts",
-        short: "An alert needs a figure past its limit and too far out to be chance, so small windows stay quiet.",
+        short: "An alert needs a figure past its limit and too far out to be chance. It stays up until enough new \
+                rows say otherwise.",
         method: &[
-            "An ECE alert needs p < 0.02/W, where W is the number of windows in a year (365 for windows of rows, \
-             and 52 for quarters and years). A stable model then has about one year in fifty with a false alert.",
+            "The ECE alert uses the calibration verdict's tests and bins, on each window and on runs of small \
+             ones. A stable model has a false one in about one year of fifty. The limits are at most a fifth and \
+             a half of the rarer outcome's rate, unless you set them.",
             "A window is under-covered when its coverage is more than the margin below target and its \
-             beta-binomial p-value is under 0.01. The alert needs several in a row, with no gap and no shared \
-             rows. It is critical at twice the margin. Runs shorter than three need a smaller p-value.",
+             beta-binomial p-value is under 0.01. The alert needs several with no recovery between them. It is \
+             critical at twice the margin.",
+            "Scores warn when their PSI is over 0.1 and beyond chance, and are critical when they hardly vary. The \
+             warning counts towards the status only until their outcomes are known.",
         ],
     },
     Term {
@@ -34,15 +40,33 @@ pub const TERMS: &[Term] = &[
         short: "The reference is compared with the recent rows on seven aspects. The likely cause is the deepest \
                 change, since it drags the others along.",
         method: &[
-            "The recent rows are the last windows that hold a fifth of the replay, or only those since a current \
-             alert began. An aspect has moved when the change is beyond chance, with 5% shared among all seven, \
-             and large enough to matter.",
+            "The recent rows start with the latest change; without one they are the last fifth. An aspect has \
+             moved when the change is beyond chance, with 5% shared among all seven, and large enough to matter.",
             "Discrimination is lost when AUC falls and the calibration slope falls away from 1; only retraining \
              mends that. A slope that does so by itself is \
              a change of confidence. A mean error that moves with the observed rate is \
              a new base rate, unless the mix of groups accounts for it. Recalibration mends those.",
-            "The remedies are fitted on the earlier half of the recent rows and judged on the later half.",
+            "The remedies are fitted on the earlier half of the recent rows and judged on the later half. Of the \
+             refits that pay, the simplest within noise of the best is advised.",
         ],
+    },
+    Term {
+        key: "change-point",
+        name: "Change point",
+        short: "The date that best divides the windows into a before and an after. It is given only when the two \
+                differ by more than the windows do among themselves.",
+        method: &[
+            "It is where the standardised cumulative sum of the windows' errors is largest. Each part is then \
+             searched again. A change is a drift when a ramp fits clearly better than a step, and the interval \
+             holds every start that fits nearly as well as the best.",
+        ],
+    },
+    Term {
+        key: "cbpe",
+        name: "Estimated performance (CBPE)",
+        short: "If a score of 0.7 still means what it did, such a row is 0.7 of an event. Adding those up gives the \
+                accuracy, AUC and Brier score to expect, with no outcomes.",
+        method: &["The scores are first recalibrated on the reference, by beta calibration."],
     },
     Term {
         key: "psi",

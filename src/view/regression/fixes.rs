@@ -17,7 +17,7 @@ use crate::stats::regression::Rate;
 use crate::view::words::{metric_words, split_sentence};
 use crate::view::{Action, Download, Finding, Heading, Panel, Tab, Table, TableRow, Tone, Value};
 
-pub(super) fn method_name(method: Method) -> &'static str {
+pub fn method_name(method: Method) -> &'static str {
     match method {
         Method::None => "Leave it alone",
         Method::Scale => "Variance scaling",

@@ -9,6 +9,7 @@ mod terms;
 mod verdict;
 
 pub(super) use charts::{quantile_frame, rate_trace};
+pub(super) use fixes::method_name;
 pub(super) use terms::TERMS;
 pub(super) use verdict::verdict;
 

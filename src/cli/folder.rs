@@ -1,0 +1,105 @@
+//! A folder of files as one log. Nothing is made of which file a row is in, except a date in its name.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use jiff::civil::Date;
+use plumbline::Error;
+use plumbline::table::{Found, Kind, Note, Table};
+
+use crate::flags::Flags;
+use crate::{Input, unreadable};
+
+const DATA: [&str; 14] = [
+    "csv", "tsv", "txt", "json", "jsonl", "ndjson", "parquet", "pq", "npy", "npz", "xlsx", "gz", "zst", "zip",
+];
+
+pub fn read(folder: &Path, flags: &Flags) -> Result<(Vec<Input>, Found), Error> {
+    let (mut inputs, mut tables, mut passed) = (Vec::new(), Vec::new(), Vec::new());
+    for path in files(folder)? {
+        let title = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().into_owned();
+        let is_data =
+            path.extension().is_none_or(|own| DATA.iter().any(|known| own.eq_ignore_ascii_case(known)));
+        if !is_data || is_bare(&path) {
+            passed.push(title);
+            continue;
+        }
+        let mut input = crate::read(&path, &title, true, flags)?;
+        let found = std::mem::take(&mut input.found).into_iter().exactly_one();
+        let found = found.map_err(|_| {
+            Error::new(format!("{} holds several tables, so it is no part of one log.", path.display()))
+        })?;
+        tables.push((title, found.table?));
+        inputs.push(input);
+    }
+    let Some((first, own)) = tables.first() else {
+        return Err(Error::new(format!("The folder {} holds no rows to read.", folder.display())));
+    };
+    let shared = |table: &Table| {
+        table
+            .columns()
+            .iter()
+            .filter(|a| own.columns().iter().any(|b| a.name().eq_ignore_ascii_case(b.name())))
+            .count()
+    };
+    if let Some((other, _)) =
+        tables.iter().find(|(_, table)| shared(table) * 2 <= own.columns().len().min(table.columns().len()))
+    {
+        return Err(Error::new(format!(
+            "A folder is read as one log, but “{first}” and “{other}” have different columns. To join files, name each."
+        )));
+    }
+    let has_dates =
+        tables.iter().any(|(_, table)| table.columns().iter().any(|column| column.kind() == Kind::Date));
+    let dates: Option<Vec<String>> =
+        tables.iter().map(|(title, _)| date_in(title).filter(|_| !has_dates)).collect();
+    let named = tables.iter().map(|(title, table)| (title.as_str(), table)).collect_vec();
+    let log = Table::stack_as(&named, dates.as_deref().map(|dates| ("date", dates)))?;
+    let notes = [
+        dates.map(|_| "Each row's “date” is the one in its file's name.".to_owned()),
+        (!passed.is_empty())
+            .then(|| format!("Passed over, as they hold no rows of data: {}.", passed.join(", "))),
+    ];
+    Ok((
+        inputs,
+        Found::new(&folder.to_string_lossy(), log.with_notes(notes.into_iter().flatten().map(Note::from))),
+    ))
+}
+
+/// In order, from every folder within. Hidden files, and markers such as `_SUCCESS`, are no data.
+fn files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let entries = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut all = Vec::new();
+    for entry in
+        entries.map_err(|cause| unreadable(folder, &cause))?.iter().sorted_by_key(|entry| entry.file_name())
+    {
+        match entry.file_type() {
+            _ if entry.file_name().to_string_lossy().starts_with(['.', '_']) => {}
+            Ok(kind) if kind.is_dir() => all.extend(files(&entry.path())?),
+            _ => all.push(entry.path()),
+        }
+    }
+    Ok(all)
+}
+
+/// Empty, or a header alone, as the file of a day that has only just begun is.
+fn is_bare(path: &Path) -> bool {
+    let is_header =
+        |text: String| text.trim().lines().count() <= 1 && !text.trim_start().starts_with(['{', '[']);
+    path.metadata().is_ok_and(|found| found.is_file() && found.len() < 65_536)
+        && std::fs::read_to_string(path).is_ok_and(is_header)
+}
+
+/// From `2026-03-01`, `20260301`, `2026/03/01` or `year=2026/month=3/day=1` anywhere in a path.
+fn date_in(path: &str) -> Option<String> {
+    let numbers = path.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).collect_vec();
+    (0..numbers.len()).find_map(|at| {
+        let [year, month, day] = match numbers[at..] {
+            [packed, ..] if packed.len() == 8 => [&packed[..4], &packed[4..6], &packed[6..]],
+            [year, month, day, ..] if year.len() == 4 => [year, month, day],
+            _ => return None,
+        };
+        let year = year.parse().ok().filter(|year| (1900..2200).contains(year))?;
+        Some(Date::new(year, month.parse().ok()?, day.parse().ok()?).ok()?.to_string())
+    })
+}

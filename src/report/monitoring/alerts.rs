@@ -1,0 +1,167 @@
+//! The alerts that stand after each window, and the status of the log.
+
+use std::ops::RangeInclusive;
+
+use super::reading::reference_autocorrelation;
+use super::{ScoreDrift, Window, Windows};
+use crate::Error;
+use crate::report::calibration::forecasts;
+use crate::report::{Context, Section};
+use crate::settings::conformal::ALPHA;
+use crate::settings::key::Defaulted;
+use crate::settings::monitoring::{COVERAGE_MARGIN, COVERAGE_WINDOWS, ECE_CRITICAL, ECE_WARNING};
+use crate::stats::calibration::{Binned, SHARE_OF_RATE};
+use crate::stats::monitoring::{Alert, AlertRules, Severity, standing};
+use crate::stats::tails::binomial_at_least;
+
+/// An error over this share of the rarer outcome's rate is critical.
+const CRITICAL_SHARE: f64 = 0.5;
+const FEWEST_ROWS: u64 = 20;
+/// A run of low coverage ends once so much coverage would be this unlikely if the run went on.
+const ENDS_A_RUN: f64 = 0.01;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rule {
+    Ece,
+    Coverage,
+    Scores,
+}
+
+/// By window. A window that cannot be judged has the alerts of the one before.
+pub struct Alerts {
+    pub rules: AlertRules,
+    /// The limits were lowered for this rate of the rarer outcome.
+    pub rare_rate: Option<f64>,
+    pub ece: Vec<Option<Alert>>,
+    pub coverage: Vec<Option<Severity>>,
+    /// How many windows in a row were under-covered, up to and including each.
+    pub runs: Vec<u32>,
+    /// A warning that the scores have moved, or a critical alert that they no longer vary.
+    pub scores: Vec<Option<Alert>>,
+    /// The same where it counts: until outcomes speak for scores that have moved as far.
+    early: Option<Severity>,
+}
+
+impl Section for Alerts {
+    fn compute(cx: &Context) -> Self {
+        let (windows, drift) = (cx.section::<Windows>(), cx.section::<ScoreDrift>());
+        let (timeline, rows) = (&windows.timeline, cx.predictions.rows());
+        let bin = |cases: &[u32]| Binned::for_verdicts(forecasts(cx).ok()?, rows.pick(cases)).ok();
+        let reference = bin(&timeline.log.reference).or_else(|| bin(&timeline.log.whole_reference));
+        let rarer = |rate: f64| rate.min(1.0 - rate);
+        let rate =
+            reference.as_ref().map(|all| rarer(all.total.observed()).max(rarer(all.total.predicted())));
+        let limit = |key: &Defaulted<f64>, share: f64| match rate {
+            Some(rate) if rate > 0.0 && cx.raw(key.name).is_empty() => cx.get(key).min(share * rate),
+            _ => cx.get(key),
+        };
+        let (warning, critical) = (limit(&ECE_WARNING, SHARE_OF_RATE), limit(&ECE_CRITICAL, CRITICAL_SHARE));
+        let ece_warning = if cx.raw(ECE_WARNING.name).is_empty() { warning.min(critical) } else { warning };
+        let rules = AlertRules {
+            size: timeline.log.size,
+            ece_warning,
+            ece_critical: critical.max(ece_warning),
+            target: cx.get(&ALPHA).complement().value(),
+            margin: cx.get(&COVERAGE_MARGIN),
+            run: cx.get(&COVERAGE_WINDOWS),
+            autocorrelation: reference_autocorrelation(cx),
+        };
+        let test = |places: RangeInclusive<usize>, level: f64, share: f64| {
+            let binned =
+                bin(timeline.judged((places.start() + 1).saturating_sub(windows.pooled), *places.end()));
+            rules.ece_fault(&binned.filter(|binned| binned.total.rows >= FEWEST_ROWS)?, level, share)
+        };
+        let sizes: Vec<u64> =
+            (0..windows.all.len()).map(|place| rows.pick(timeline.judged(place, place)).total()).collect();
+        let enough = reference.map_or(0.0, |all| rules.rows_to_show(&rules.widened(&all), ece_warning));
+        let mut alerts = Self {
+            rules,
+            rare_rate: rate.filter(|_| warning < cx.get(&ECE_WARNING)),
+            ece: standing(&sizes, enough, rules.ece_level(), &test),
+            coverage: Vec::new(),
+            runs: Vec::new(),
+            scores: drift.alerts.clone(),
+            early: None,
+        };
+        alerts.follow_coverage(&windows);
+        let judged = windows.latest().filter(|&place| drift.alerts[place].is_some());
+        let vouched_for = judged.and_then(|place| drift.psi[place].clone().ok()).unwrap_or(0.0);
+        let is_early = |alert: &Alert| {
+            let is_waiting = windows.latest().is_none_or(|latest| alert.seen.1 > latest)
+                && windows.all[alert.seen.1].period.is_immature;
+            alert.fault.severity == Severity::Critical || is_waiting && alert.fault.effect > 2.0 * vouched_for
+        };
+        alerts.early =
+            drift.alerts.last().copied().flatten().filter(is_early).map(|alert| alert.fault.severity);
+        alerts
+    }
+}
+
+impl Alerts {
+    fn follow_coverage(&mut self, windows: &Windows) {
+        // The coverage of the last low window, and the rows covered and tested since.
+        let (mut alert, mut run, mut low, mut since) = (None, 0, 0.0, (0, 0));
+        for (place, reading) in windows.all.iter().map(Window::judged).enumerate() {
+            match reading.and_then(|reading| reading.coverage.as_ref().ok()) {
+                Some(coverage) if self.rules.is_undercovered(coverage) => {
+                    // Rolling windows overlap, so a run steps back to the last one that shares no row with this.
+                    let before = place.checked_sub(windows.pooled).map_or(0, |before| self.runs[before]);
+                    (run, low, since) = (before + 1, coverage.share.value, (0, 0));
+                    alert = self.rules.coverage_alert(coverage, run);
+                }
+                Some(coverage) if run > 0 => {
+                    since = (since.0 + coverage.covered, since.1 + coverage.tested);
+                    let is_back = since.0 as f64 >= (self.rules.coverage_floor() - 1e-12) * since.1 as f64;
+                    if is_back
+                        && since.1 >= FEWEST_ROWS
+                        && binomial_at_least(since.0, since.1, low) < ENDS_A_RUN
+                    {
+                        (alert, run) = (None, 0);
+                    }
+                }
+                _ => {}
+            }
+            self.runs.push(run);
+            self.coverage.push(alert);
+        }
+    }
+
+    pub fn at(&self, rule: Rule, place: usize) -> Option<Severity> {
+        match rule {
+            Rule::Ece => self.ece[place].map(|alert| alert.fault.severity),
+            Rule::Coverage => self.coverage[place],
+            Rule::Scores => self.scores[place].map(|alert| alert.fault.severity),
+        }
+    }
+
+    /// What a rule adds to the status.
+    pub fn now(&self, rule: Rule) -> Option<Severity> {
+        if rule == Rule::Scores { self.early } else { self.at(rule, self.runs.len().checked_sub(1)?) }
+    }
+
+    pub fn status(&self) -> Option<Severity> {
+        [Rule::Ece, Rule::Coverage, Rule::Scores].map(|rule| self.now(rule)).into_iter().max()?
+    }
+
+    /// The alert that the predictions no longer vary, if it is up.
+    pub fn stuck(&self) -> Option<Alert> {
+        self.scores.last()?.filter(|alert| alert.fault.severity == Severity::Critical)
+    }
+}
+
+/// The worst alert that is up, or why there is nothing to monitor.
+pub fn latest_alert(cx: &Context) -> Result<Option<Severity>, Error> {
+    if cx.predictions.time.is_none() {
+        return Err(Error::new(
+            "Monitoring needs to know when each prediction was made. Name that column with “time”, or set \
+             “time” to “(row order)” if the rows are in time order.",
+        ));
+    }
+    let has_any = || cx.section::<Windows>().latest().or(cx.section::<ScoreDrift>().latest).is_some();
+    if cx.predictions.known == 0 || !has_any() {
+        return Err(Error::new(
+            "There is nothing to monitor: no window after the reference can be judged yet.",
+        ));
+    }
+    Ok(cx.section::<Alerts>().status())
+}

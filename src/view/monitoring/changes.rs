@@ -1,0 +1,107 @@
+//! When each change began: in words, in a table and on the charts.
+
+use super::series::{Series, when};
+use super::status::gap_chart;
+use crate::chart::{Chart, Format, Ink, Mark, MarkKind, Point};
+use crate::report::Context;
+use crate::report::monitoring::{Changes, Symptom, Windows};
+use crate::stats::monitoring::{Change, Span, WindowSize};
+use crate::view::subgroups::Vocabulary;
+use crate::view::words::counted;
+use crate::view::{Finding, Heading, Panel, Table, TableRow, Tone, Value};
+
+fn interval(windows: &Windows, change: &Change) -> String {
+    let (first, last) = change.interval;
+    let end = match (windows.timeline.log.size, windows.timeline.times(last)) {
+        (WindowSize::Calendar(Span::Week), Some((_, end))) => Format::Date.show(end - 1.0),
+        _ => when(windows, last),
+    };
+    format!("{} to {end}", when(windows, first))
+}
+
+/// "It began around 2026-03-02 (95% interval 2026-02-27 to 2026-03-04), as a step." Empty unless a change stands.
+pub(super) fn beginning(cx: &Context, windows: &Windows) -> String {
+    let changes = cx.section::<Changes>();
+    let Some((_, change)) = changes.0.last().filter(|(_, change)| !change.is_return) else {
+        return String::new();
+    };
+    format!(
+        " {} began around {} (95% interval {}), as a {}.",
+        if changes.0.len() > 1 { "The latest change" } else { "A change" },
+        when(windows, change.start),
+        interval(windows, change),
+        if change.end.is_some() { "gradual drift" } else { "step" },
+    )
+}
+
+/// The latest departure that came to an end.
+pub(super) fn past_incident(cx: &Context) -> Option<Finding> {
+    let (changes, windows) = (cx.section::<Changes>(), cx.section::<Windows>());
+    let incidents = changes.incidents();
+    let (first, last) = incidents.last()?;
+    let (from, to) = (when(&windows, first.start), when(&windows, last.end.unwrap_or(last.start)));
+    let text = match incidents.len() {
+        1 => format!(
+            "There was an incident: the errors changed around {from}, and were back to normal by {to}."
+        ),
+        many => format!("There were {many} incidents. The last began around {from}, and was over by {to}."),
+    };
+    Some(Finding::new(Tone::Neutral, text))
+}
+
+/// A line up the chart where each change began.
+pub(super) fn marked(cx: &Context, series: &Series, chart: Chart) -> Chart {
+    let changes = cx.section::<Changes>();
+    [(false, "A change began", Ink::Warning), (true, "Back to normal", Ink::Series(2))].into_iter().fold(
+        series.with_reference(chart),
+        |chart, (is_return, name, ink)| {
+            let own = changes.0.iter().filter(|(_, change)| change.is_return == is_return);
+            let points: Vec<Point> = own.filter_map(|(_, change)| series.before(change.start)).collect();
+            if points.is_empty() {
+                chart
+            } else {
+                chart.mark(Mark::new(MarkKind::Upright, name, ink, points))
+            }
+        },
+    )
+}
+
+pub(super) fn panel(cx: &Context) -> Option<Panel> {
+    let (changes, windows, words) = (cx.section::<Changes>(), cx.section::<Windows>(), Vocabulary::of(cx));
+    changes.0.first()?;
+    let is_event = cx.predictions.model.event().is_some();
+    let row = |(symptom, change): &(Symptom, Change)| {
+        let moved = |name: &str, format: Format| {
+            format!("{name}: {} to {}", format.show(change.before), format.show(change.after))
+        };
+        let what = match symptom {
+            Symptom::Gap => moved(words.gap, words.difference),
+            Symptom::Size if is_event => moved(words.brier, Format::Score),
+            Symptom::Size => moved("Mean absolute error", Format::Number),
+            Symptom::Tilt if change.after < change.before => {
+                "Predictions more extreme, for their outcomes".into()
+            }
+            Symptom::Tilt => "Predictions less extreme, for their outcomes".into(),
+        };
+        let shape = change.end.map_or("Step".into(), |end| format!("Drift, until {}", when(&windows, end)));
+        let state =
+            if change.is_return { Value::Badge(Tone::Good, "back to normal".into()) } else { Value::Blank };
+        let texts = [when(&windows, change.start), interval(&windows, change), shape, what];
+        TableRow::new(texts.map(Value::text).into_iter().chain([state]))
+    };
+    let mut headings =
+        ["Began", "95% interval", "Shape", "What changed", "Result"].map(Heading::text).to_vec();
+    let mut rows: Vec<TableRow> = changes.0.iter().rev().map(row).collect();
+    let incident = past_incident(cx);
+    if incident.is_none() {
+        headings.pop();
+        rows.iter_mut().for_each(|row| _ = row.cells.pop());
+    }
+    let series = Series::new(&windows);
+    // For a number, the first panel has this chart.
+    let has_gap = is_event && changes.0.iter().any(|(symptom, _)| *symptom == Symptom::Gap);
+    let chart = has_gap.then(|| marked(cx, &series, gap_chart(cx, &series)));
+    let caption = format!("{} beyond chance, latest first.", counted(rows.len() as u64, "change"));
+    let panel = incident.into_iter().fold(Panel::new("changes", "When did it change?"), Panel::finding);
+    Some(panel.charts(chart).table(Table::new("changes", caption, headings, rows)).methods(&["change-point"]))
+}

@@ -1,0 +1,237 @@
+//! Logs as production writes them: quiet weekends, late outcomes, repeated users and rare events.
+
+use plumbline::report::Context;
+use plumbline::report::monitoring::{
+    Alerts, Aspect, Changes, Log, NextStep, Rule, Severity, Windows, diagnosis, latest_alert, next_step,
+};
+use plumbline::stats::monitoring::{Span, WindowSize};
+use plumbline::stats::random::generator;
+use plumbline::stats::sigmoid;
+use plumbline::view::Tab;
+use rand::RngExt;
+
+use crate::common::{context, value, words};
+use crate::logs::*;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Traffic {
+    /// A twentieth of the rows on two days in seven.
+    weekends: bool,
+    /// Events are known within 3 days, and non-events within 40.
+    late: bool,
+    /// 400 users, each with their own scores and their own error, come in bursts of 5 rows.
+    users: bool,
+    rare: bool,
+    /// Each day has its own error, of about 5 points.
+    moods: bool,
+}
+
+/// 200 rows a day. `shift` is added to the true logit, by day.
+fn simulated(seed: u64, days: usize, traffic: Traffic, shift: impl Fn(usize) -> f64) -> String {
+    let (mut random, mut text) = (generator(seed, "production"), String::from("date,p,y,user_id\n"));
+    let users: Vec<[f64; 2]> = (0..400).map(|_| [normal(&mut random), normal(&mut random)]).collect();
+    let mut visit = 0;
+    for day in 0..days {
+        let (date, mood) = (date(day), if traffic.moods { 0.3 * normal(&mut random) } else { 0.0 });
+        let mut user = 0;
+        for row in 0..if traffic.weekends && day % 7 >= 5 { 10 } else { 200 } {
+            if row % 5 == 0 {
+                user = random.random_range(0..users.len());
+            }
+            let [level, bias] = if traffic.users { users[user] } else { [normal(&mut random), 0.0] };
+            let z = 0.9 * level + 0.5 * normal(&mut random) - if traffic.rare { 5.1 } else { 1.0 };
+            // A user's error has mean zero on the scale of probabilities, so the model stays calibrated.
+            let chance = sigmoid(z + mood + shift(day));
+            let y = random.random_bool(chance + 0.7 * bias.tanh() * chance * (1.0 - chance));
+            let is_known = !traffic.late || day + random.random_range(0..if y { 3 } else { 40 }) < days;
+            visit += 1;
+            let (y, id) = (
+                if is_known { ["0", "1"][usize::from(y)] } else { "" },
+                if traffic.users { user } else { visit },
+            );
+            text += &format!("{date},{:.4},{y},u{id}\n", sigmoid(z));
+        }
+    }
+    text
+}
+
+const PLAIN: Traffic = Traffic { weekends: false, late: false, users: false, rare: false, moods: false };
+const RARE: Traffic = Traffic { rare: true, ..PLAIN };
+
+/// Only the columns are named: the time, the cluster, the window and the limits are left to the defaults.
+fn read(csv: &str) -> Context {
+    context(csv, &[("probability", "p"), ("outcome", "y")])
+}
+
+#[test]
+fn a_stable_year_seldom_alerts_whatever_the_traffic() {
+    let all = Traffic { weekends: true, late: true, users: true, rare: true, moods: false };
+    let kinds = [
+        PLAIN,
+        Traffic { weekends: true, ..PLAIN },
+        Traffic { late: true, ..PLAIN },
+        Traffic { users: true, ..PLAIN },
+        RARE,
+        Traffic { moods: true, ..PLAIN },
+        Traffic { rare: false, ..all },
+        all,
+    ];
+    let (logs, mut total) = (logs(10), 0);
+    for (kind, traffic) in kinds.into_iter().enumerate() {
+        let (mut alarms, mut dates) = (0, 0);
+        for seed in 0..logs {
+            let cx = read(&simulated(1_000 * kind as u64 + seed, 393, traffic, |_| 0.0));
+            let alerts = cx.section::<Alerts>();
+            let has_any = |rule| (0..alerts.runs.len()).any(|place| alerts.at(rule, place).is_some());
+            alarms += u64::from([Rule::Ece, Rule::Coverage, Rule::Scores].into_iter().any(has_any));
+            dates += cx.section::<Changes>().0.len().min(1);
+        }
+        println!("{traffic:?}: an alert in {alarms} of {logs} years, and a date in {dates}");
+        assert!(logs < 100 || alarms * 20 <= logs, "{traffic:?}");
+        total += alarms;
+    }
+    assert!(total * 20 <= logs * kinds.len() as u64);
+}
+
+#[test]
+fn a_row_a_weekend_or_an_unfinished_day_clears_no_alert_and_recovery_does() {
+    let log = simulated(1, 40, PLAIN, |day| if day >= 30 { 0.9 } else { 0.0 });
+    let calm = |days: std::ops::Range<usize>, rows: usize| -> String {
+        let line = |day| {
+            (0..rows).map(move |row| {
+                format!("{},0.{},{},v\n", date(day), 1 + row % 5, u8::from(row / 5 % 10 <= row % 5))
+            })
+        };
+        days.flat_map(line).collect()
+    };
+    for tail in [
+        String::new(),
+        calm(40..41, 1),
+        calm(40..42, 10),
+        calm(40..41, 100),
+        format!("{},0.3,,v\n", date(47)),
+    ] {
+        let cx = read(&(log.clone() + &tail));
+        assert_eq!(latest_alert(&cx), Ok(Some(Severity::Critical)), "{tail}");
+        assert_eq!(value(&cx, "monitoring.alert"), 2.0);
+    }
+    let cx = read(&(log.clone() + &calm(40..41, 1)));
+    assert_eq!(cx.section::<Windows>().latest(), Some(39));
+    assert!(words(&cx, Tab::Monitor).contains("The last full window is 2026-02-09"));
+    assert_eq!(latest_alert(&read(&(log.clone() + &calm(40..50, 200)))), Ok(None));
+    // Traffic that stays thin clears it too, once there are rows enough.
+    assert_eq!(latest_alert(&context(&(log + &calm(40..80, 50)), &with(&[("window", "day")]))), Ok(None));
+}
+
+/// The day of the first ECE alert after a change on day 60, whether it then stayed up, and its last severity.
+fn course(seed: u64, traffic: Traffic, shift: f64) -> (usize, bool, Option<Severity>) {
+    let alerts =
+        read(&simulated(seed, 120, traffic, |day| if day >= 60 { shift } else { 0.0 })).section::<Alerts>();
+    let first = (60..120).find(|&day| alerts.ece[day].is_some()).unwrap_or(120);
+    (first - 60, alerts.ece[first..].iter().all(Option::is_some), alerts.status())
+}
+
+#[test]
+fn small_windows_add_up_to_an_alert_that_stays() {
+    let busy = Traffic { weekends: true, users: true, ..PLAIN };
+    for (name, traffic, shift, days) in
+        [("1% to 4%", RARE, 1.45, 10), ("8 points", PLAIN, 0.43, 14), ("16 points", busy, 0.85, 10)]
+    {
+        let mut courses: Vec<_> = (0..logs(20)).map(|seed| course(seed, traffic, shift)).collect();
+        courses.sort();
+        let (median, count) = (courses[courses.len() / 2].0, courses.len());
+        let (stayed, critical) = (
+            courses.iter().filter(|own| own.1 && own.2.is_some()).count(),
+            courses.iter().filter(|own| own.2 == Some(Severity::Critical)).count(),
+        );
+        println!(
+            "{name}: median delay {median} days; stayed up in {stayed} and critical in {critical} of {count}"
+        );
+        assert!(median <= days && stayed * 10 >= count * 7, "{name}");
+        assert!(shift < 0.5 || critical * 10 >= count * 9, "{name}");
+    }
+}
+
+#[test]
+fn events_that_are_known_first_give_no_alert_diagnosis_or_refit() {
+    let late = Traffic { late: true, ..PLAIN };
+    let csv = simulated(2, 180, late, |_| 0.0);
+    for window in ["", "week", "1000"] {
+        let is_quiet = |seed: &u64| {
+            let cx = context(&simulated(*seed, 180, late, |_| 0.0), &with(&[("window", window)]));
+            let cause = diagnosis(&cx).as_ref().as_ref().unwrap().cause;
+            (latest_alert(&cx), next_step(&cx), cause) == (Ok(None), NextStep::Nothing, None)
+        };
+        let quiet = (0..logs(20)).filter(is_quiet).count() as u64;
+        println!("late outcomes, window “{window}”: nothing found in {quiet} of {}", logs(20));
+        assert!(quiet * 10 >= logs(20) * 9);
+    }
+    let cx = read(&csv);
+    assert_eq!(
+        [100, 170].map(|day| value(&cx, &format!("monitoring.is_immature window={}", date(day)))),
+        [0.0, 1.0]
+    );
+    assert!(words(&cx, Tab::Overview).contains("Outcomes are still arriving"));
+    let shifted = read(&simulated(2, 180, late, |day| if day >= 110 { 0.9 } else { 0.0 }));
+    assert_eq!(latest_alert(&shifted), Ok(Some(Severity::Critical)));
+}
+
+#[test]
+fn a_log_of_which_only_a_sample_is_ever_labelled_is_still_judged() {
+    let csv = log(3, "p,y", (30, 1_500), |random, day| {
+        let z = normal(random);
+        let cells = forecast(random, z, z + f64::from(day >= 20));
+        if random.random_bool(0.3) { cells } else { cells[..cells.len() - 1].to_owned() }
+    });
+    assert_eq!(latest_alert(&read(&csv)), Ok(Some(Severity::Critical)));
+    assert_eq!(context(&csv, &with(&[("maturity", "0.9")])).section::<Windows>().latest(), None);
+}
+
+#[test]
+fn a_model_stuck_on_the_base_rate_is_critical_and_gets_no_refit() {
+    for (centre, constant) in [(-0.9, "0.325"), (-4.9, "0.012")] {
+        let cx = read(&log(4, "p,y", (40, 800), |random, day| {
+            let z = normal(random) + centre;
+            let cells = forecast(random, z, z);
+            if day < 30 { cells } else { format!("{constant}{}", &cells[6..]) }
+        }));
+        assert_eq!((latest_alert(&cx), next_step(&cx)), (Ok(Some(Severity::Critical)), NextStep::Retrain));
+        assert_eq!(diagnosis(&cx).as_ref().as_ref().unwrap().cause, Some(Aspect::Discrimination));
+        assert_eq!(value(&cx, "monitoring.moved aspect=discrimination"), 1.0);
+        assert!(
+            words(&cx, Tab::Overview).contains("The model is stuck")
+                && !words(&cx, Tab::Monitor).contains("recent-map")
+        );
+    }
+}
+
+#[test]
+fn the_reference_and_the_window_stay_as_the_log_grows() {
+    for days in [150, 400] {
+        let log = read(&simulated(5, days, PLAIN, |_| 0.0)).section::<Log>();
+        assert_eq!((log.reference.len(), log.size), (28 * 200, WindowSize::Calendar(Span::Day)));
+    }
+}
+
+#[test]
+fn the_reference_ends_where_a_window_does() {
+    // A fifth is 14 days, and the first two weeks end after 4 and 11.
+    let cx = context(&simulated(6, 70, PLAIN, |_| 0.0), &with(&[("window", "week")]));
+    assert_eq!(cx.section::<Log>().reference.len(), 11 * 200);
+}
+
+#[test]
+fn alerts_do_not_depend_on_the_bins_that_are_shown() {
+    let csv = log(7, "p,y", (30, 600), |random, day| {
+        let z = 1.3 * normal(random);
+        forecast(random, if day >= 15 { 1.7 * z } else { z }, z)
+    });
+    let decided = |bins, binning| {
+        let cx = context(&csv, &with(&[("bins", bins), ("binning", binning)]));
+        (cx.section::<Alerts>().ece.clone(), next_step(&cx))
+    };
+    assert!(decided("15", "width").0[29].is_some());
+    for (bins, binning) in [("1", "width"), ("1000", "width"), ("5", "mass")] {
+        assert_eq!(decided(bins, binning), decided("15", "width"));
+    }
+}
