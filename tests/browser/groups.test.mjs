@@ -23,18 +23,18 @@ test("a group is searched for, opened, and seen after the fix for everyone", asy
   await says(page, "for age 18-25 and income low (758 test rows)");
 });
 
-test("the clicks sample is diagnosed, and its alert rules follow the limits on screen", async (t) => {
+test("the clicks sample is diagnosed, and its metrics follow the limits on screen", async (t) => {
   const page = await rig.open(t, "#sample=clicks&tab=monitor");
   await complete(page);
   await says(page, "The model has grown overconfident");
-  await says(page, "The latest window (2026-03-25) has an alert");
+  await says(page, "A warning is up: the ECE has been over its limit of 0.050");
   const limit = page.locator('[data-key="ece-warning"] input:not([type=range])');
   await limit.fill("0.03");
   await limit.press("Enter");
   await page.waitForURL(/ece-warning=0\.03/);
   await complete(page);
   await page.getByText("Run these alerts in production").click();
-  await page.getByRole("button", { name: "Prometheus alert rules" }).click();
-  const rules = await download(page, () => page.locator(".snippet").getByRole("button", { name: "Download" }).click());
-  assert.match(rules.bytes.toString(), /plumbline_ece\{model="probability",group="all"\} > 0\.03 <= 0\.1/);
+  await page.getByRole("button", { name: "The latest metrics" }).click();
+  const file = await download(page, () => page.locator(".snippet").getByRole("button", { name: "Download" }).click());
+  assert.match(file.bytes.toString(), /plumbline_ece_limit\{model="probability",group="all"\} 0\.03\n/);
 });

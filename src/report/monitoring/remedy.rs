@@ -27,6 +27,7 @@ const MOST_CLASS_SCORES: usize = 250_000;
 /// A plain gain is this share of the loss, or as many nats of the log loss, and beyond chance at this level.
 const GAIN_THAT_MATTERS: f64 = 0.01;
 const LEVEL: f64 = 0.005;
+const NEARLY_ALL: f64 = 0.98;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NextStep {
@@ -117,10 +118,19 @@ pub fn remedy(cx: &Context) -> Arc<Maybe<Remedy>> {
                 .and_then(|all| Binned::for_verdicts(all, later))
                 .ok()
                 .map(|all| all.noise_mean()),
-            chosen: (!paying.is_empty()).then(|| paying[contest.winner()]),
+            chosen: simplest(&contest, paying.len(), mean(later, metric.by_case(given)?)?)
+                .map(|place| paying[place]),
             tried,
             coverage: [static_threshold(cx), renewed].map(covered),
         })
+    })
+}
+
+/// The first entrant within noise of the best, or with nearly all its gain over the loss `as_given`.
+fn simplest(contest: &Contest, entrants: usize, as_given: f64) -> Option<usize> {
+    (0..entrants).find(|&place| {
+        let (own, best) = (contest.standing(place), contest.standing(contest.best()).loss);
+        own.loss - best <= own.error.max((1.0 - NEARLY_ALL) * (as_given - best))
     })
 }
 

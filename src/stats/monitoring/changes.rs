@@ -4,9 +4,9 @@
 use crate::stats::InOrder;
 use crate::stats::tails::{normal_above, t_above};
 
-/// The fall in χ² that bounds the interval for a start. Siegmund's (1988) 95% value for a step is 7.35, which is
-/// cautious where time comes in windows.
-const INTERVAL: f64 = 7.0;
+/// The falls in χ² that bound the interval for a start: Siegmund's (1988) 95% value for a step, and for a drift, whose
+/// start is a smooth parameter, a little over the usual 3.84.
+const INTERVALS: [f64; 2] = [7.35, 5.0];
 /// The χ² that one more parameter must gain.
 const PARAMETER: f64 = 6.0;
 
@@ -180,7 +180,12 @@ impl Series {
         // A step within a window looks like a short ramp.
         let is_drift = end > start + 1 && gain - self.ramp(range, step, step).0 > PARAMETER * scale;
         let (start, end) = if is_drift { (start, end) } else { (step, step) };
-        let mut likely = ramps.iter().filter(|ramp| gain - ramp.1.0 <= INTERVAL * scale).map(|ramp| ramp.0);
+        let is_likely = |&start: &usize| {
+            let falls =
+                [self.ramp(range, start, start).0, ramps[start - range.0 - 1].1.0].map(|own| gain - own);
+            falls[0] <= INTERVALS[0] * scale || falls[1] <= INTERVALS[1] * scale
+        };
+        let mut likely = (range.0 + 1..range.1).filter(is_likely);
         let low = likely.next().unwrap_or(start);
         let [before, after] = self.ramp(range, start, end).1;
         Some(Change {

@@ -6,7 +6,7 @@ use crate::chart::Format;
 use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::monitoring::{
-    Aspect, Diagnosis, NextStep, Shift, Windows, advised_method, has_class_bias, next_step,
+    Alerts, Aspect, Diagnosis, NextStep, Rule, Shift, Windows, advised_method, has_class_bias, next_step,
 };
 use crate::stats::recalibration::Method;
 use crate::stats::{Estimate, Maybe};
@@ -71,6 +71,9 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
         Some(Aspect::Coverage) => "The errors have grown",
         None if is_off => "Nothing has clearly changed, but the recent predictions are off",
         None if !beginning(cx, &cx.section()).is_empty() => "No one cause stands out",
+        None if cx.section::<Alerts>().now(Rule::Scores).is_some() => {
+            "Where outcomes are known, nothing has clearly changed"
+        }
         None => "Nothing has clearly changed",
     }
 }
