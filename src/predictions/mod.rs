@@ -3,6 +3,7 @@
 //! [`guess`] completes the settings into [`Roles`], and [`Predictions::new`] reads the rows under them.
 
 mod codes;
+mod counterparts;
 mod filter;
 mod groups;
 mod guess;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 pub use filter::{Offer, offers};
 pub use groups::{Grouping, MISSING_GROUP};
 pub use guess::{guess, guess_knowing, layouts};
+pub use kinds::centre;
 pub use labels::{folded, truth};
 pub use model::*;
 pub use read::{Accounting, LARGEST_LOGIT, Skipped};

@@ -137,6 +137,11 @@ impl Name {
             || self.has("log ln") && self.has("p prob probs proba probability likelihood")
     }
 
+    /// What a reader or pandas calls a column that has no heading.
+    pub fn is_placeholder(&self) -> bool {
+        self.is_numbered() && self.starts_with("column unnamed")
+    }
+
     pub fn is_numbered(&self) -> bool {
         self.numbers().next().is_some()
     }
@@ -252,6 +257,13 @@ pub(super) fn quantile_levels<T: AsRef<str>>(names: &[T]) -> Option<Vec<Level>> 
         && numbers().all(|value| value <= written.len().max(3) as f64 && written.len() < 50)
     {
         return None;
+    }
+    // q01, q05 and q09 are symmetric only as tenths.
+    let is_tenth = |number: &String| number.len() == 2 && number.starts_with('0');
+    if written.iter().all(is_tenth)
+        && numbers().minmax().into_option().is_some_and(|(a, b)| a < b && a + b == 10.0)
+    {
+        return numbers().map(|tenths| Level::of_quantile(tenths / 10.0)).collect();
     }
     let has_percent = numbers().any(|value| value > 1.0) || is_whole;
     // `q005` with `q095` is a padded pair of percentages, and `q005` with `q995` is not.

@@ -30,7 +30,8 @@ pub struct Summary {
     /// Every role in use, in one sentence.
     pub reading: String,
     /// Skipped rows, assumptions and other readings, some with one-click switches. Warnings should be
-    /// seen at once; neutral ones may be folded. A shared report has only those that quote no cell.
+    /// seen at once; neutral ones may be folded. A shared report has only the skipped rows and the warnings,
+    /// which must quote no cell.
     pub notices: Vec<Finding>,
 }
 
@@ -93,9 +94,7 @@ pub fn summary(cx: &Context) -> Summary {
         kind: kind(predictions),
         reading: reading(cx),
         notices: match cx.is_pooled() {
-            true => skipped
-                .chain(predictions.notices.iter().filter(|own| own.is_warning).map(assumption))
-                .collect(),
+            true => skipped.chain(assumed.chain(read).filter(|own| own.tone == Tone::Warning)).collect(),
             false => skipped.chain(assumed).chain(read).chain(merged).collect(),
         },
     }
@@ -118,6 +117,9 @@ fn reading(cx: &Context) -> String {
     let (predictions, roles) = (&cx.predictions, &cx.predictions.roles);
     let named = |key: &dyn Spec| {
         let titles = roles.titles(key);
+        if let Some(names) = roles.set_names().filter(|_| key.name() == RIVAL.name) {
+            return Some(quoted(&names[1..]));
+        }
         roles.has(key).then(|| if key.name() == OUTCOME.name { spanned(&titles) } else { quoted(titles) })
     };
     let source = source(roles);
@@ -160,7 +162,9 @@ fn reading(cx: &Context) -> String {
     let of_column = |own| filters.iter().filter(|filter| column(filter) == own).join(" or ");
     let filters = filters.iter().map(|filter| column(filter)).unique().map(of_column).collect_vec();
     parts.extend(roles.has(&WHERE).then(|| format!("only where {}", listed(&filters))));
-    parts.join(", ") + "."
+    // A range may be open at its end, as in 60..
+    let line = parts.join(", ");
+    if line.ends_with("..") { line } else { line + "." }
 }
 
 /// The prediction's columns, each with its part where that could be in doubt: “mu”, the sd “s” and “q10” to “q90”.

@@ -158,6 +158,8 @@ fn file(seed: u64) -> (String, Vec<(&'static str, &'static str)>) {
         format!("{scores},{region},{plan},{day}")
     };
     let (header, roles): (_, &[_]) = match seed % 4 {
+        0 if seed % 24 == 0 => ("p,q", &[("probability", "p"), ("rival", ""), ("period", "region")]),
+        0 if seed % 24 == 8 => ("p,q", &[("probability", "p"), ("rival", ""), ("period", "day")]),
         0 => ("p,q", &[("probability", "p"), ("rival", "q"), ("grade", "plan")]),
         1 => ("m_0,m_1", &[("member", "m_*"), ("recalibrate", "isotonic")]),
         2 => ("mean,sd", &[("mean", "mean"), ("sd", "sd"), ("mondrian", "region")]),
@@ -304,6 +306,21 @@ fn no_prediction_of_a_small_file_can_be_read_from_its_report() {
     }
     let ranks = ranks.into_iter().sorted().dedup().collect_vec();
     assert!(ranks.len() > 3 && ranks.windows(2).all(|pair| pair[1] - pair[0] >= LEAST), "{ranks:?}");
+}
+
+#[test]
+fn a_wild_row_is_told_of_but_not_measured() {
+    let line = |row: u32| format!("{},{}", row % 17, if row == 5 { 900 } else { row % 17 + row % 3 });
+    let csv = format!("mean,y\n{}", (0..200).map(line).join("\n"));
+    let cx = context(&csv, &[("mean", "mean"), ("outcome", "y")]);
+    let [whole, shared] =
+        [cx.clone(), cx.shared().unwrap()].map(|cx| json(&Snapshot::take(&cx, Vec::new(), Tab::VARIANTS)));
+    let share = "% of the squared error";
+    assert!(
+        whole.contains(share)
+            && !shared.contains(share)
+            && shared.contains("One row makes most of the squared")
+    );
 }
 
 #[test]

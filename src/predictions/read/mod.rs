@@ -17,18 +17,20 @@ mod screen;
 mod spread;
 mod top_label;
 mod totals;
+mod training;
 
 use std::sync::Arc;
 
 pub use accounting::Accounting;
 pub use binary::LARGEST_LOGIT;
-pub(super) use layout::{case_ids, cases_of};
+pub(super) use extras::cluster_ids;
+pub(super) use layout::{case_count, case_ids, cases_of};
 pub(super) use scale::looks_like_probability;
 pub use screen::Skipped;
 pub(super) use screen::gather;
 
 use super::labels::all_labels;
-use super::roles::{PREDICTION_KEYS, Roles, quoted};
+use super::roles::{Notice, PREDICTION_KEYS, Roles, quoted};
 use super::{Ensemble, Model, Predictions};
 use crate::settings::columns::*;
 use crate::{Choice, Error};
@@ -47,7 +49,6 @@ impl Predictions {
         screen.question_selection()?;
         let uncertainty = extras::uncertainty(&mut screen)?;
         let (weight, count) = (extras::weight(&mut screen)?, extras::count(&mut screen)?);
-        let cluster = extras::cluster(&mut screen);
         let (kept, accounting, skipped, mut notices) = screen.finish(roles.needs_outcome())?;
 
         let (mut model, ensemble) = model(&kept);
@@ -56,7 +57,11 @@ impl Predictions {
             notices.extend(spread::settle(&roles, numeric, given_uncertainty.as_mut()));
             notices.extend(ensemble.as_ref().and_then(|ensemble| numeric::unanimous(numeric, ensemble)));
         }
-        Ok(Self {
+        if roles.is_given(&POSITIVE) && !model.is_binary() {
+            let text = "The positive class has no effect here, since the prediction is not of one event.";
+            notices.push(Notice::warning(text).or(Choice::new("Remove it", [(POSITIVE.name, "")])));
+        }
+        let predictions = Self {
             table: Arc::clone(&roles.table),
             known: kept.known,
             name,
@@ -65,7 +70,7 @@ impl Predictions {
             given_uncertainty,
             weight: weight(&kept),
             count: count(&kept),
-            cluster: cluster(&kept),
+            cluster: roles.column(&CLUSTER).map(|column| cluster_ids(column, &kept.table_rows)),
             time: extras::time(&roles, &kept)?,
             sides: extras::sides(&roles, &kept, &mut notices)?,
             skipped,
@@ -74,7 +79,9 @@ impl Predictions {
             roles: with_varying_groups(&roles, &kept),
             table_rows: kept.table_rows,
             selection: None,
-        })
+        };
+        training::question(&predictions)?;
+        Ok(predictions)
     }
 }
 
@@ -133,6 +140,7 @@ fn with_varying_groups(roles: &Roles, kept: &Kept) -> Roles {
 fn model_name(roles: &Roles) -> String {
     let columns = PREDICTION_KEYS.iter().map(|key| roles.titles(*key)).find(|columns| !columns.is_empty());
     match columns.as_deref() {
+        _ if let Some(name) = roles.set_name() => name,
         _ if roles.has(&MEMBER) || roles.has(&MEMBER_ID) => "ensemble".into(),
         Some([only]) => only.to_string(),
         _ => "model".into(),

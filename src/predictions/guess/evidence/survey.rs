@@ -62,6 +62,14 @@ impl<'a> Survey<'a> {
                 profile.naming.outcome = Grade::Hint;
             }
         }
+        // Hugging Face calls a class with no name `LABEL_0`.
+        if profiles.iter().all(|profile| profile.naming.prediction < Grade::Qualified || profile.is_whole()) {
+            for profile in
+                profiles.iter_mut().filter(|own| own.spelling.starts_with("LABEL_") && !own.is_whole())
+            {
+                profile.respell(profile.spelling.replace("LABEL", "score"));
+            }
+        }
         // Beside an x, a y may be a coordinate.
         if profiles.iter().any(|profile| profile.name.is("x") && profile.has_over(20) && !profile.is_index) {
             for profile in profiles.iter_mut().filter(|profile| profile.name.is("y") && profile.has_over(20))
@@ -86,6 +94,14 @@ impl<'a> Survey<'a> {
     /// The free columns of numbers that pass a test, row counters aside.
     pub fn numbers_where(&self, roles: &Roles, test: impl Fn(&Profile) -> bool) -> Family<'_> {
         self.free_where(roles, |profile| profile.has_numbers() && !profile.is_index && test(profile))
+    }
+
+    /// The free columns that are named as predictions, and hold one of two labels.
+    pub fn predicted_sides(&self, roles: &Roles) -> Family<'_> {
+        let mut found =
+            self.free_where(roles, |own| own.naming.prediction >= Grade::Qualified && own.sides().is_some());
+        found.truncate(SHORTLIST);
+        found
     }
 
     /// The given outcome, or else the free columns that could be one, if they pass a test.

@@ -70,7 +70,8 @@ fn given<'a>(survey: &'a Survey, roles: &Roles) -> Option<Found<'a>> {
 
 impl<'a> Scores<'a> {
     fn new(found: Found<'a>, roles: &Roles) -> Self {
-        let key = found.key();
+        // Probabilities that the user has named stay that, even if they are logarithms.
+        let key = if roles.has(&PROBABILITY) { &PROBABILITY } else { found.key() };
         let Found { columns, grid, are_logits, named } = found;
         let first = grid.as_ref().map_or_else(|| columns.clone(), |grid| first_member(grid, &columns));
         let as_probabilities = |mut row: Vec<f64>| {
