@@ -188,12 +188,24 @@ fn a_log_of_which_only_a_sample_is_ever_labelled_is_still_judged() {
 }
 
 #[test]
+fn a_feed_that_loses_some_outcomes_hides_no_large_fault() {
+    let status = |shift: f64| {
+        latest_alert(&read(&log(8, "p,y", (60, 600), |random, day| {
+            let z = normal(random) - 1.0;
+            let cells = forecast(random, z, z + if day >= 48 { shift } else { 0.0 });
+            if day < 40 || random.random_bool(0.8) { cells } else { cells[..cells.len() - 1].to_owned() }
+        })))
+    };
+    assert_eq!([0.0, 1.0].map(status), [Ok(None), Ok(Some(Severity::Critical))]);
+}
+
+#[test]
 fn a_model_stuck_on_the_base_rate_is_critical_and_gets_no_refit() {
-    for (centre, constant) in [(-0.9, "0.325"), (-4.9, "0.012")] {
+    for (centre, constant, share) in [(-0.9, "0.325", 1.0), (-4.9, "0.012", 1.0), (-0.9, "0.325", 0.7)] {
         let cx = read(&log(4, "p,y", (40, 800), |random, day| {
             let z = normal(random) + centre;
             let cells = forecast(random, z, z);
-            if day < 30 { cells } else { format!("{constant}{}", &cells[6..]) }
+            if day < 30 || !random.random_bool(share) { cells } else { format!("{constant}{}", &cells[6..]) }
         }));
         assert_eq!((latest_alert(&cx), next_step(&cx)), (Ok(Some(Severity::Critical)), NextStep::Retrain));
         assert_eq!(diagnosis(&cx).as_ref().as_ref().unwrap().cause, Some(Aspect::Discrimination));

@@ -10,7 +10,7 @@ use super::reading::{Meter, Reading, reference_autocorrelation};
 use crate::predictions::{Binary, Classes, Grouping, Model, TopLabel};
 use crate::report::Context;
 use crate::settings::compare::PERIOD;
-use crate::stats::calibration::{auc, slope};
+use crate::stats::calibration::{SHARE_OF_RATE, auc, slope};
 use crate::stats::monitoring::{Line, Mix, change_p};
 use crate::stats::{
     Check, Estimate, Maybe, Rows, Undefined, kth_smallest, mean, part_of, quantile_cuts, sorted_by, thinned,
@@ -107,11 +107,14 @@ pub(super) fn area_under_curve(cx: &Context, cases: &[u32]) -> Maybe<Estimate> {
     auc(event.forecasts(), rows.pick(&sorted_by(event.ranking(), rows)))
 }
 
+pub(super) fn tolerated_gap(rate: f64) -> f64 {
+    (SHARE_OF_RATE * rate.min(1.0 - rate)).min(0.02)
+}
+
 /// The least change in a mean that matters: 2 points, a fifth of a rare rate, or a tenth of a typical error.
 pub(super) fn tolerated_change(reference: &Reading) -> f64 {
-    let rate = reference.observed.value;
     match reference.binned() {
-        Ok(_) => (rate.min(1.0 - rate) / 5.0).min(0.02),
+        Ok(_) => tolerated_gap(reference.observed.value),
         Err(_) => reference.squared_error().sqrt() / 10.0,
     }
 }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Log;
+use super::shifts::tolerated_gap;
 use crate::report::{Context, Section};
 use crate::settings::monitoring::{MATURITY, WINDOW};
-use crate::stats::Rows;
 use crate::stats::monitoring::{Span, WindowSize};
 use crate::stats::tails::binomial_at_most;
+use crate::stats::{Check, Difference, Rows, mean};
 use crate::{Choice, Error};
 
 const MOST_PERIODS: u64 = 50_000;
@@ -18,6 +19,7 @@ const MOST_PERIODS: u64 = 50_000;
 /// this level. If only non-events are late, a mature period's rate is then too high by a twentieth at most.
 const NEARLY_ALL: f64 = 0.95;
 const LEVEL: f64 = 0.01;
+const LEVEL_IF_OFF: f64 = 1e-4;
 
 #[derive(Clone, Default)]
 pub struct Period {
@@ -101,7 +103,7 @@ impl Section for Timeline {
         let (usual_share, mut mature) = (usual_share(&log, rows, &periods), Vec::new());
         for period in &mut periods {
             let own = period.known(&log, rows);
-            let (share, start) = (own as f64 / (own + period.pending) as f64, mature.len());
+            let share = own as f64 / (own + period.pending) as f64;
             let is_short = || match cx.get(&MATURITY) {
                 Some(needed) => share < needed,
                 None => {
@@ -110,6 +112,16 @@ impl Section for Timeline {
                 }
             };
             period.is_immature = period.pending > 0 && !period.is_reference() && (own == 0 || is_short());
+        }
+        let is_partial = |period: &Period| period.is_immature && period.known(&log, rows) >= period.pending;
+        let partial = (0..periods.len()).filter(|&place| is_partial(&periods[place])).collect_vec();
+        if cx.get(&MATURITY).is_none()
+            && is_off_whatever_comes(cx, &log, &partial.iter().map(|&place| &periods[place]).collect_vec())
+        {
+            partial.into_iter().for_each(|place| periods[place].is_immature = false);
+        }
+        for period in &mut periods {
+            let start = mature.len();
             if !period.is_immature {
                 mature.extend(&log.replayed[period.replayed.clone()]);
             }
@@ -131,6 +143,24 @@ fn usual_share(log: &Log, rows: Rows, periods: &[Period]) -> f64 {
         }
     }
     known.max(1) as f64 / (known.max(1) + pending) as f64
+}
+
+/// Whether these periods have too many events, or too few, however their missing outcomes turn out. Then waiting
+/// would only hide a fault.
+fn is_off_whatever_comes(cx: &Context, log: &Log, periods: &[&Period]) -> bool {
+    let (Some(event), rows) = (cx.predictions.model.event(), cx.predictions.all_rows()) else { return false };
+    let cases = periods
+        .iter()
+        .flat_map(|own| log.replayed[own.replayed.clone()].iter().chain(&log.pending[own.waiting.clone()]));
+    let cases = cases.copied().collect_vec();
+    [(0.0, 1.0), (1.0, -1.0)].into_iter().any(|(missing, sign)| {
+        let outcome = |case: usize| if case < cx.predictions.known { event.y[case] } else { missing };
+        Difference::paired(rows.pick(&cases), &|case| event.p[case], &outcome).is_ok_and(|gap| {
+            let rate = mean(rows.pick(&cases), |case| event.p[case]).unwrap_or(0.0);
+            Check { effect: sign * gap.value, tolerance: tolerated_gap(rate), p_value: gap.p_value() }
+                .fails(LEVEL_IF_OFF)
+        })
+    })
 }
 
 /// Small periods join their neighbours, under the name of the largest. The reference stays apart from the rest.

@@ -206,6 +206,11 @@ fn notes(cx: &Context, windows: &Windows, alerts: &Alerts) -> Vec<String> {
         let needed = counted(rows_needed(cx.get(&ALPHA)), "reference row");
         notes.push(format!("A finite threshold needs {needed}, so everything is covered."));
     }
+    if windows.all.iter().any(|window| window.period.is_immature && window.rows() >= window.period.pending) {
+        notes.push(
+            "If outcomes go missing at random, set “maturity” to the share that a window needs.".into(),
+        );
+    }
     if windows.timeline.is_sampled() {
         let share = Format::Percent.show(windows.timeline.usual_share);
         notes.push(format!(
