@@ -27,7 +27,7 @@ test("the clicks sample is diagnosed, and its metrics follow the limits on scree
   const page = await rig.open(t, "#sample=clicks&tab=monitor");
   await complete(page);
   await says(page, "The model has grown overconfident");
-  await says(page, "A warning is up: the ECE has been over its limit of 0.050");
+  await says(page, "A warning is up: the ECE has been high since");
   const limit = page.locator('[data-key="ece-warning"] input:not([type=range])');
   await limit.fill("0.03");
   await limit.press("Enter");

@@ -1,6 +1,6 @@
 //! What happened and what to do, in words.
 
-use super::changes::beginning;
+use super::changes::{beginning, past_incident};
 use super::series::when;
 use crate::chart::Format;
 use crate::predictions::Model;
@@ -70,7 +70,8 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
         Some(Aspect::Scores) => "The distribution of the predictions has changed",
         Some(Aspect::Coverage) => "The errors have grown",
         None if is_off => "Nothing has clearly changed, but the recent predictions are off",
-        None if !beginning(cx, &cx.section()).is_empty() => "No one cause stands out",
+        None if beginning(cx, false).is_some() => "No one cause stands out",
+        None if past_incident(cx).is_some() => "After an incident, the model is back to normal",
         None if cx.section::<Alerts>().now(Rule::Scores).is_some() => {
             "Where outcomes are known, nothing has clearly changed"
         }
@@ -97,7 +98,7 @@ pub(super) fn summary(cx: &Context, windows: &Windows, diagnosis: &Diagnosis) ->
         "{}.{} From the reference to the recent rows ({} on), {name} went from {before} to {after}, and conformal \
          coverage from {covered_before} to {covered}.",
         cause(cx, diagnosis),
-        beginning(cx, windows),
+        beginning(cx, false).map_or(String::new(), |sentence| format!(" {sentence}")),
         when(windows, diagnosis.since),
     );
     let tone = match next_step(cx) {

@@ -9,7 +9,9 @@ use crate::report::monitoring::{Alerts, Rule, ScoreDrift, Severity, Windows};
 use crate::settings::monitoring::{COVERAGE_MARGIN, COVERAGE_WINDOWS, ECE_CRITICAL, ECE_WARNING};
 use crate::stats::Ordered;
 use crate::view::words::{counted, listed};
-use crate::view::{Control, Download, Finding, Heading, Input, Panel, Piece, Table, TableRow, Tone, Value};
+use crate::view::{
+    Action, Control, Download, Finding, Heading, Input, Panel, Piece, Tab, Table, TableRow, Tone, Value,
+};
 
 const MOST_EPISODES: usize = 100;
 
@@ -36,7 +38,7 @@ pub(super) fn raised(cx: &Context) -> Option<Finding> {
             [alert.fault.effect, alerts.rules.ece_warning].map(|value| Format::Score.show(value));
         (
             format!(
-                "the ECE has been over its limit of {limit} since {}, and was last {ece}",
+                "the ECE has been high since {} (lately {ece}, against a limit of {limit})",
                 when(&windows, alert.since)
             ),
             alert.rows,
@@ -77,7 +79,11 @@ pub(super) fn status(cx: &Context) -> Option<Finding> {
             format!("The last full window is {date}. After it: {}.", listed(&rest)),
         ),
     };
-    Some(raised(cx).unwrap_or_else(|| Finding::new(Tone::Neutral, calm)).advice(advice))
+    let finding = raised(cx).unwrap_or_else(|| Finding::new(Tone::Neutral, calm)).advice(advice);
+    Some(match cx.section::<Alerts>().now(Rule::Scores) {
+        Some(_) => finding.action(Action::new("See the scores").go(Tab::Monitor, "scores")),
+        None => finding,
+    })
 }
 
 pub(super) fn panels(cx: &Context) -> Vec<Piece> {
@@ -125,7 +131,7 @@ fn controls(cx: &Context, alerts: &Alerts) -> Vec<Control> {
     let (rules, share) = (alerts.rules, || Input::Slider { min: 0.005, max: 0.3, step: 0.005 });
     let step = if alerts.rules.ece_warning < 0.01 { 0.0005 } else { 0.005 };
     let limit = || Input::Slider { min: step, max: 60.0 * step, step };
-    let rounded = |limit: f64| format!("{limit:.2e}").parse().unwrap_or(limit);
+    let rounded = |limit: f64| (limit * 1e5).round() / 1e5;
     let ece = cx.predictions.model.event().map(|_| {
         [
             Control::new(&ECE_WARNING, "ECE warns above", limit(), rounded(rules.ece_warning)),

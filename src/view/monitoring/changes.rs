@@ -19,19 +19,17 @@ fn interval(windows: &Windows, change: &Change) -> String {
     format!("{} to {end}", when(windows, first))
 }
 
-/// "It began around 2026-03-02 (95% interval 2026-02-27 to 2026-03-04), as a step." Empty unless a change stands.
-pub(super) fn beginning(cx: &Context, windows: &Windows) -> String {
-    let changes = cx.section::<Changes>();
-    let Some((_, change)) = changes.0.last().filter(|(_, change)| !change.is_return) else {
-        return String::new();
-    };
-    format!(
-        " {} began around {} (95% interval {}), as a {}.",
+/// "A change began around 2026-03-02, as a step." `None` unless a change stands.
+pub(super) fn beginning(cx: &Context, has_interval: bool) -> Option<String> {
+    let (changes, windows) = (cx.section::<Changes>(), cx.section::<Windows>());
+    let (_, change) = changes.0.last().filter(|(_, change)| !change.is_return)?;
+    Some(format!(
+        "{} began around {}{}, as a {}.",
         if changes.0.len() > 1 { "The latest change" } else { "A change" },
-        when(windows, change.start),
-        interval(windows, change),
+        when(&windows, change.start),
+        if has_interval { format!(" (95% interval {})", interval(&windows, change)) } else { String::new() },
         if change.end.is_some() { "gradual drift" } else { "step" },
-    )
+    ))
 }
 
 /// The latest departure that came to an end.
@@ -49,21 +47,32 @@ pub(super) fn past_incident(cx: &Context) -> Option<Finding> {
     Some(Finding::new(Tone::Neutral, text))
 }
 
-/// A line up the chart where each change began.
+/// A line up the chart where each change began, and where the windows that still wait for outcomes do.
 pub(super) fn marked(cx: &Context, series: &Series, chart: Chart) -> Chart {
-    let changes = cx.section::<Changes>();
-    [(false, "A change began", Ink::Warning), (true, "Back to normal", Ink::Series(2))].into_iter().fold(
-        series.with_reference(chart),
-        |chart, (is_return, name, ink)| {
-            let own = changes.0.iter().filter(|(_, change)| change.is_return == is_return);
-            let points: Vec<Point> = own.filter_map(|(_, change)| series.before(change.start)).collect();
-            if points.is_empty() {
-                chart
-            } else {
-                chart.mark(Mark::new(MarkKind::Upright, name, ink, points))
-            }
-        },
-    )
+    let (changes, all) = (cx.section::<Changes>(), &series.windows.all);
+    let starts = |is_return: bool| {
+        changes
+            .0
+            .iter()
+            .filter(|(_, change)| change.is_return == is_return)
+            .map(|(_, change)| change.start)
+            .collect()
+    };
+    let after = all.iter().rposition(|window| window.judged().is_some()).map_or(0, |last| last + 1);
+    let waiting = (after..all.len()).find(|&place| all[place].period.is_immature);
+    let lines: [(_, _, Vec<usize>); 3] = [
+        ("A change began", Ink::Warning, starts(false)),
+        ("Back to normal", Ink::Series(2), starts(true)),
+        ("Waiting for outcomes from here", Ink::Series(3), waiting.into_iter().collect()),
+    ];
+    let mut chart = series.with_reference(chart);
+    for (name, ink, places) in lines {
+        let points: Vec<Point> = places.into_iter().filter_map(|place| series.before(place)).collect();
+        if !points.is_empty() {
+            chart = chart.mark(Mark::new(MarkKind::Upright, name, ink, points));
+        }
+    }
+    chart
 }
 
 pub(super) fn panel(cx: &Context) -> Option<Panel> {
@@ -84,24 +93,20 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
             Symptom::Tilt => "Predictions less extreme, for their outcomes".into(),
         };
         let shape = change.end.map_or("Step".into(), |end| format!("Drift, until {}", when(&windows, end)));
-        let state =
-            if change.is_return { Value::Badge(Tone::Good, "back to normal".into()) } else { Value::Blank };
-        let texts = [when(&windows, change.start), interval(&windows, change), shape, what];
-        TableRow::new(texts.map(Value::text).into_iter().chain([state]))
+        let shape = if change.is_return { shape + ", back to normal" } else { shape };
+        TableRow::new(
+            [when(&windows, change.start), shape, interval(&windows, change), what].map(Value::text),
+        )
     };
-    let mut headings =
-        ["Began", "95% interval", "Shape", "What changed", "Result"].map(Heading::text).to_vec();
-    let mut rows: Vec<TableRow> = changes.0.iter().rev().map(row).collect();
-    let incident = past_incident(cx);
-    if incident.is_none() {
-        headings.pop();
-        rows.iter_mut().for_each(|row| _ = row.cells.pop());
-    }
+    let headings = ["Began", "Shape", "95% interval", "What changed"].map(Heading::text);
+    let rows: Vec<TableRow> = changes.0.iter().rev().map(row).collect();
     let series = Series::new(&windows);
     // For a number, the first panel has this chart.
     let has_gap = is_event && changes.0.iter().any(|(symptom, _)| *symptom == Symptom::Gap);
     let chart = has_gap.then(|| marked(cx, &series, gap_chart(cx, &series)));
     let caption = format!("{} beyond chance, latest first.", counted(rows.len() as u64, "change"));
-    let panel = incident.into_iter().fold(Panel::new("changes", "When did it change?"), Panel::finding);
+    let findings = [beginning(cx, true).map(|text| Finding::new(Tone::Neutral, text)), past_incident(cx)];
+    let panel =
+        findings.into_iter().flatten().fold(Panel::new("changes", "When did it change?"), Panel::finding);
     Some(panel.charts(chart).table(Table::new("changes", caption, headings, rows)).methods(&["change-point"]))
 }
