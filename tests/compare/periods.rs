@@ -41,7 +41,7 @@ fn the_last_period_is_tested_against_the_one_before() {
     assert_says(&releases(1.0, 0.0), Tab::Compare, "From v9 to v10, nothing changed beyond chance");
     assert_says(&releases(1.0, 0.8), Tab::Compare, "Recalibrate on the later period’s rows.");
     for tab in [Tab::Overview, Tab::Compare] {
-        assert_says(&releases(0.4, 0.0), tab, "From v9 to v10, the model got worse");
+        assert_says(&releases(0.4, 0.0), tab, "From v9 to v10, the model tells cases apart less well");
         assert_says(&releases(0.4, 0.0), tab, "cannot bring back discrimination");
     }
 }
@@ -60,7 +60,7 @@ fn a_small_period_is_shared_with_its_neighbour_in_time() {
     let month = |row: usize| {
         ["Jan", "Feb", "Mar", "Apr", "May", ""][[100, 103, 200, 205, 210].partition_point(|&end| end <= row)]
     };
-    let csv = simulated("p,y,month", 300, 1, |row, _| format!("0.4,{},{}", row % 2, month(row as usize)));
+    let csv = simulated("p,y,month", 300, 1, |row, _| format!("0.4,{},{}", row % 2, month(row)));
     let shared = context(&csv, &with(&PLAIN, &[("period", "month")])).shared().unwrap();
     let periods = plumbline::report::compare::periods(&shared);
     let sizes: Vec<_> =

@@ -158,7 +158,7 @@ fn file(seed: u64) -> (String, Vec<(&'static str, &'static str)>) {
         format!("{scores},{region},{plan},{day}")
     };
     let (header, roles): (_, &[_]) = match seed % 4 {
-        0 if seed % 24 == 0 => ("p,q", &[("probability", "p"), ("rival", ""), ("period", "region")]),
+        0 if seed.is_multiple_of(24) => ("p,q", &[("probability", "p"), ("rival", ""), ("period", "region")]),
         0 if seed % 24 == 8 => ("p,q", &[("probability", "p"), ("rival", ""), ("period", "day")]),
         0 => ("p,q", &[("probability", "p"), ("rival", "q"), ("grade", "plan")]),
         1 => ("m_0,m_1", &[("member", "m_*"), ("recalibrate", "isotonic")]),
@@ -320,6 +320,22 @@ fn a_wild_row_is_told_of_but_not_measured() {
         whole.contains(share)
             && !shared.contains(share)
             && shared.contains("One row makes most of the squared")
+    );
+}
+
+#[test]
+fn pooled_bins_still_allow_for_clusters() {
+    // Twelve teams, each with one outcome for all its rows. The top bin has three rows.
+    let line =
+        |row: u32| format!("{},{},{}", if row < 3 { 0.95 } else { 0.35 }, u8::from(row % 12 < 6), row % 12);
+    let csv = format!("p,y,team\n{}", (0..1200).map(line).join("\n"));
+    let cx =
+        context(&csv, &[("probability", "p"), ("outcome", "y"), ("cluster", "team"), ("grade-cuts", "0.5")]);
+    let shared = cx.shared().unwrap();
+    let [pool] = shared.shown_bins().unwrap().bins[..] else { panic!() };
+    assert!((5.0..=12.0).contains(&pool.effective_size()), "{}", pool.effective_size());
+    assert!(
+        views(&shared).iter().filter(|panel| panel.id == "grades").map(|own| warnings(own).count()).eq([0])
     );
 }
 

@@ -79,16 +79,13 @@ fn find(cx: &Context, timeline: &Timeline) -> Maybe<Vec<(Symptom, Change)>> {
         units.insert(0, &[]);
     }
     let series = |symptom: Symptom| {
-        let usual = mean(reference, |case| value(symptom, case)).unwrap_or(0.0);
+        let of_case: &dyn Fn(usize) -> f64 = &|case| value(symptom, case);
+        let usual = mean(reference, of_case).unwrap_or(0.0);
         let total = |rows: Rows| {
-            let (mass, own) = (rows.mass(), mean(rows, |case| value(symptom, case)).unwrap_or(0.0));
+            let (mass, own) = (rows.mass(), mean(rows, of_case).unwrap_or(0.0));
             let centre =
                 if rows.cluster.is_none() && rows.effective_size() >= ROWS_TO_CENTRE { own } else { usual };
-            Total {
-                mass,
-                sum: mass * own,
-                variance: variance_of_sum(rows, |case| value(symptom, case) - centre).0,
-            }
+            Total { mass, sum: mass * own, variance: variance_of_sum(rows, |case| of_case(case) - centre).0 }
         };
         let of_unit = |unit: &&[usize]| {
             let totals = unit.iter().map(|&place| total(rows.pick(timeline.cases(place, 1))));

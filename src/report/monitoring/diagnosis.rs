@@ -11,6 +11,7 @@ use crate::report::regression::{is_median, numeric};
 use crate::settings::conformal::ALPHA;
 use crate::stats::calibration::Binned;
 use crate::stats::monitoring::change_p;
+use crate::stats::tails::widened_p;
 use crate::stats::{Check, Estimate, Maybe, Undefined};
 
 const TOLERATED_SHORTFALL: f64 = 0.02;
@@ -165,10 +166,9 @@ fn first_recent(windows: &Windows, alerts: &Alerts, changes: &Changes) -> Option
 /// Only a fall counts, since ties in the scores can keep coverage above its target for good.
 fn coverage_shift(cx: &Context, reference: &Reading, recent: &Reading) -> Shift {
     let floor = cx.get(&ALPHA).complement().value() - TOLERATED_SHORTFALL;
-    let is_low = recent
-        .coverage
-        .as_ref()
-        .is_ok_and(|coverage| coverage.share.value < floor && coverage.widened_p(widening(cx)) < LEVEL);
+    let is_low = recent.coverage.as_ref().is_ok_and(|coverage| {
+        coverage.share.value < floor && widened_p(coverage.p_value, widening(cx)) < LEVEL
+    });
     let (before, after) = (reference.share_covered(), recent.share_covered());
     Shift { aspect: Aspect::Coverage, subject: None, before, after, psi: None, has_moved: is_low }
 }

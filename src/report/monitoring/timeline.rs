@@ -151,8 +151,8 @@ fn is_off_whatever_comes(cx: &Context, log: &Log, periods: &[&Period]) -> bool {
     let (Some(event), rows) = (cx.predictions.model.event(), cx.predictions.all_rows()) else { return false };
     let cases = periods
         .iter()
-        .flat_map(|own| log.replayed[own.replayed.clone()].iter().chain(&log.pending[own.waiting.clone()]));
-    let cases = cases.copied().collect_vec();
+        .flat_map(|own| [&log.replayed[own.replayed.clone()], &log.pending[own.waiting.clone()]]);
+    let cases = cases.collect_vec().concat();
     [(0.0, 1.0), (1.0, -1.0)].into_iter().any(|(missing, sign)| {
         let outcome = |case: usize| if case < cx.predictions.known { event.y[case] } else { missing };
         Difference::paired(rows.pick(&cases), &|case| event.p[case], &outcome).is_ok_and(|gap| {

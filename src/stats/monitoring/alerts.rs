@@ -6,7 +6,7 @@ use super::{Fault, WindowSize};
 use crate::stats::calibration::{Autocorrelation, Binned, exceeds};
 use crate::stats::conformal::Threshold;
 use crate::stats::subgroups::shortfall_p;
-use crate::stats::tails::{Z_95, normal_above, normal_quantile};
+use crate::stats::tails::{Z_95, widened_p};
 use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, rate};
 
 /// The chance that a year of stable windows raises an ECE alert.
@@ -55,15 +55,6 @@ impl Coverage {
             p_value = p_value.max(shortfall_p(rows, |at| threshold.covers(scores[at]), target));
         }
         Ok(Self { covered, tested, share, p_value })
-    }
-
-    /// As if every interval were this many times as wide.
-    pub fn widened_p(&self, widening: f64) -> f64 {
-        if widening > 1.0 {
-            normal_above(-normal_quantile(self.p_value.clamp(1e-300, 0.5)) / widening)
-        } else {
-            self.p_value
-        }
     }
 
     /// In exact arithmetic: 0.85 is not under 0.9 − 0.05, although it is in `f64`.
@@ -134,7 +125,7 @@ impl AlertRules {
     }
 
     pub fn is_undercovered(&self, coverage: &Coverage) -> bool {
-        let p_value = coverage.widened_p(self.autocorrelation.map_or(1.0, |found| found.widening));
+        let p_value = widened_p(coverage.p_value, self.autocorrelation.map_or(1.0, |found| found.widening));
         coverage.is_under(self.coverage_floor()) && p_value < self.coverage_level()
     }
 

@@ -154,7 +154,7 @@ fn timeline(cx: &Context, windows: &Windows, alerts: &Alerts) -> Chart {
     let (series, rules) = (Series::with_waiting(windows), rules(cx));
     let points = rules.iter().enumerate().flat_map(|(lane, &(_, rule))| {
         let places = watched(windows, rule);
-        series.points(|place, _| {
+        series.points(&|place, _| {
             places.binary_search(&place).ok().map(|_| ((lane as f64).into(), tone(alerts.at(rule, place))))
         })
     });

@@ -36,7 +36,7 @@ impl<'a> Measure<'a> {
     }
 
     fn line(&self, series: &Series, ink: Ink) -> Mark {
-        series.line(self.label, ink, |place, window| {
+        series.line(self.label, ink, &|place, window| {
             Some((self.get)(place, window.reading.as_ref().ok()?).ok()?.value)
         })
     }

@@ -37,7 +37,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
             format!("Up to {}, the scores show no clear drift.", when(&windows, latest)),
         ),
     };
-    let line = series.toned_line("PSI", Ink::Accent, |place, _| {
+    let line = series.toned_line("PSI", Ink::Accent, &|place, _| {
         Some((drift.psi[place].clone().ok()?, tone(alerts.at(Rule::Scores, place))))
     });
     let caption = "How far each window's scores are from the reference's. Small windows run high by chance.";
@@ -49,7 +49,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     if estimates.expected[latest].accuracy.is_ok() {
         let score = usize::from(cx.predictions.model.is_binary());
         let line = |name: &str, ink: Ink, all: &[Performance]| {
-            series.line(name, ink, |place, _| all[place].each()[score].clone().ok())
+            series.line(name, ink, &|place, _| all[place].each()[score].clone().ok())
         };
         let (name, format) = names[score];
         let caption = "The estimate needs no outcomes, so it runs ahead of them.";

@@ -12,6 +12,9 @@ const MOST_POINTS: usize = 366;
 /// With more windows than this, markers would run together.
 const MOST_MARKERS: usize = 45;
 
+/// From a window and its place.
+type Getter<'a, T> = &'a dyn Fn(usize, &Window) -> Option<T>;
+
 /// The latest windows, as many as a chart can show.
 pub(super) struct Series<'a> {
     pub windows: &'a Windows,
@@ -77,7 +80,7 @@ impl<'a> Series<'a> {
     }
 
     /// A point for each window that has a value. Lines break at those that have none.
-    pub fn points(&self, value: impl Fn(usize, &Window) -> Option<(Estimate, Tone)>) -> Vec<Point> {
+    pub fn points(&self, value: Getter<(Estimate, Tone)>) -> Vec<Point> {
         let (mut points, mut after_gap) = (Vec::new(), false);
         for place in self.places.clone() {
             let window = &self.windows.all[place];
@@ -91,28 +94,24 @@ impl<'a> Series<'a> {
         points
     }
 
-    pub fn line(&self, name: &str, ink: Ink, value: impl Fn(usize, &Window) -> Option<f64>) -> Mark {
-        self.toned_line(name, ink, |place, window| Some((value(place, window)?, Tone::Neutral)))
+    pub fn line(&self, name: &str, ink: Ink, value: Getter<f64>) -> Mark {
+        self.toned_line(name, ink, &|place, window| Some((value(place, window)?, Tone::Neutral)))
     }
 
     /// A point that carries an alert, or stands alone, needs a marker to be seen.
-    pub fn toned_line(
-        &self,
-        name: &str,
-        ink: Ink,
-        value: impl Fn(usize, &Window) -> Option<(f64, Tone)>,
-    ) -> Mark {
+    pub fn toned_line(&self, name: &str, ink: Ink, value: Getter<(f64, Tone)>) -> Mark {
         let points =
-            self.points(|place, window| value(place, window).map(|(value, tone)| (value.into(), tone)));
+            self.points(&|place, window| value(place, window).map(|(value, tone)| (value.into(), tone)));
         let needs_markers = points.iter().any(|point| point.after_gap || point.tone > Tone::Neutral);
         let kind =
             if needs_markers || self.filled <= MOST_MARKERS { MarkKind::Trace } else { MarkKind::Line };
         Mark::new(kind, name, ink, points)
     }
 
-    pub fn band(&self, name: &str, range: impl Fn(&Window) -> Option<(f64, f64, f64)>) -> Mark {
-        let points = self.points(|_, window| {
-            range(window).map(|(value, low, high)| (Estimate::between(value, low, high), Tone::Neutral))
+    pub fn band(&self, name: &str, range: Getter<(f64, f64, f64)>) -> Mark {
+        let points = self.points(&|place, window| {
+            range(place, window)
+                .map(|(value, low, high)| (Estimate::between(value, low, high), Tone::Neutral))
         });
         Mark::new(MarkKind::Band, name, Ink::Muted, points)
     }

@@ -106,12 +106,12 @@ pub(super) fn gap_chart(cx: &Context, series: &Series) -> Chart {
     let words = Vocabulary::of(cx);
     let (y, caption) =
         (Axis::new(words.gap, words.difference), format!("The mean error of each {}.", each(series)));
-    let band = series.band("95% interval", |window| {
+    let band = series.band("95% interval", &|_, window| {
         let gap = window.reading.as_ref().ok()?.gap;
         gap.interval.map(|(low, high)| (gap.value, low, high))
     });
     let line =
-        series.line("Mean error", Ink::Accent, |_, window| Some(window.reading.as_ref().ok()?.gap.value));
+        series.line("Mean error", Ink::Accent, &|_, window| Some(window.reading.as_ref().ok()?.gap.value));
     let chart = series.chart("error-over-time", "Mean error", y, &caption);
     chart.mark(band).mark(level("", Ink::Reference, 0.0)).mark(line)
 }
@@ -125,11 +125,11 @@ fn error_chart(cx: &Context, series: &Series, alerts: &Alerts) -> Chart {
          error over the limit and beyond chance, in one window or in several together.",
         each(series)
     );
-    let band = series.band("Range by chance", |window| {
+    let band = series.band("Range by chance", &|_, window| {
         let noise = window.reading.as_ref().ok()?.binned().ok()?.noise();
         Some((noise.mean, 0.0, noise.high))
     });
-    let line = series.toned_line("ECE", Ink::Accent, |place, window| {
+    let line = series.toned_line("ECE", Ink::Accent, &|place, window| {
         Some((window.reading.as_ref().ok()?.binned().ok()?.ece(), tone(alerts.at(Rule::Ece, place))))
     });
     let chart = series.chart("ece-over-time", "Calibration error", Axis::new("ECE", Format::Score), &caption);
@@ -138,11 +138,11 @@ fn error_chart(cx: &Context, series: &Series, alerts: &Alerts) -> Chart {
 
 fn coverage_chart(cx: &Context, series: &Series, alerts: &Alerts) -> Chart {
     let threshold = static_threshold(cx);
-    let band = series.band("Range by chance", |window| {
+    let band = series.band("Range by chance", &|_, window| {
         let (low, high) = threshold.band(window.reading.as_ref().ok()?.coverage.as_ref().ok()?.tested);
         Some((alerts.rules.target.clamp(low, high), low, high))
     });
-    let line = series.toned_line("Coverage", Ink::Accent, |place, window| {
+    let line = series.toned_line("Coverage", Ink::Accent, &|place, window| {
         Some((window.reading.as_ref().ok()?.share_covered().ok()?.value, tone(alerts.coverage[place])))
     });
     let caption =
