@@ -56,8 +56,7 @@ pub(super) fn metrics(cx: &Context) -> Result<String, Error> {
         let readings = main.into_iter().chain(others.iter().map(|(group, reading)| (group, reading)));
         out.gauge(name, help, readings.filter_map(|(group, reading)| Some((group, get(reading)?))).collect());
     }
-    // Pooling windows must not move an alert: these are what the gate sees.
-    add_alerts(&cx.unpooled(), &mut out);
+    add_alerts(cx, &mut out);
     let (extras, drift, log) = (cx.section::<Extras>(), cx.section::<ScoreDrift>(), &windows.timeline.log);
     out.own(
         "auc",

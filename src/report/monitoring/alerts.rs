@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::reading::reference_autocorrelation;
-use super::{ScoreDrift, Window, Windows};
+use super::{Period, ScoreDrift, Timeline, Window, Windows};
 use crate::Error;
 use crate::report::calibration::forecasts;
 use crate::report::{Context, Section};
@@ -44,6 +44,9 @@ pub struct Alerts {
 
 impl Section for Alerts {
     fn compute(cx: &Context) -> Self {
+        if cx.is_pooled() {
+            return cx.unpooled().section::<Self>().pooled(&cx.section::<Timeline>().periods);
+        }
         let (windows, drift) = (cx.section::<Windows>(), cx.section::<ScoreDrift>());
         let (timeline, rows) = (&windows.timeline, cx.predictions.rows());
         let bin = |cases: &[u32]| Binned::for_verdicts(forecasts(cx).ok()?, rows.pick(cases)).ok();
@@ -98,6 +101,26 @@ impl Section for Alerts {
 }
 
 impl Alerts {
+    /// The same alerts, by the windows that a shared report has. Pooling must not move one.
+    fn pooled(&self, periods: &[Period]) -> Self {
+        let pool =
+            |place: usize| periods.partition_point(|own| own.last_member < place).min(periods.len() - 1);
+        let moved = |alert: Alert| Alert {
+            since: pool(alert.since),
+            seen: (pool(alert.seen.0), pool(alert.seen.1)),
+            ..alert
+        };
+        let mut all =
+            Self { ece: Vec::new(), coverage: Vec::new(), runs: Vec::new(), scores: Vec::new(), ..*self };
+        for &Period { last_member, .. } in periods {
+            all.ece.push(self.ece[last_member].map(moved));
+            all.coverage.push(self.coverage[last_member]);
+            all.runs.push(self.runs[last_member]);
+            all.scores.push(self.scores[last_member].map(moved));
+        }
+        all
+    }
+
     fn follow_coverage(&mut self, windows: &Windows) {
         // The coverage of the last low window, and the rows covered and tested since.
         let (mut alert, mut run, mut low, mut since) = (None, 0, 0.0, (0, 0));

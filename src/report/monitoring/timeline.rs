@@ -39,6 +39,8 @@ pub struct Period {
     pub pending: u64,
     /// It has taken in neighbours that were too small to share.
     pub is_pool: bool,
+    /// Once periods are pooled, the place that the last of its own had before.
+    pub(super) last_member: usize,
 }
 
 impl Period {
@@ -95,10 +97,11 @@ pub(super) fn check(cx: &Context) -> Result<(), Error> {
 impl Section for Timeline {
     fn compute(cx: &Context) -> Self {
         let (log, rows) = (cx.section::<Log>(), cx.predictions.all_rows());
-        let (periods, is_dated) = match log.size {
+        let (mut periods, is_dated) = match log.size {
             WindowSize::Calendar(span) => (by_calendar(&log, rows, span), true),
             WindowSize::Rows(count) => by_rows(&log, rows, &cx.predictions.table_rows, count),
         };
+        periods.iter_mut().enumerate().for_each(|(place, period)| period.last_member = place);
         let mut periods = if cx.is_pooled() { pooled(cx, &log, &periods) } else { periods };
         let (usual_share, mut mature) = (usual_share(&log, rows, &periods), Vec::new());
         for period in &mut periods {
@@ -178,6 +181,7 @@ fn pooled(cx: &Context, log: &Log, periods: &[Period]) -> Vec<Period> {
                 waiting: first.waiting.start..last.waiting.end,
                 pending: run.iter().map(|period| period.pending).sum(),
                 is_pool: run.len() > 1,
+                last_member: last.last_member,
                 ..run.iter().max_by_key(|period| rows(period)).unwrap_or(first).clone()
             }
         };

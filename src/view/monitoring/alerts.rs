@@ -34,15 +34,14 @@ pub(super) fn raised(cx: &Context) -> Option<Finding> {
     let (windows, alerts) = (cx.section::<Windows>(), cx.section::<Alerts>());
     let (severity, last) = (alerts.status()?, windows.all.len() - 1);
     let ece = alerts.ece[last].map(|alert| {
+        let text = format!("the ECE has been high since {}", when(&windows, alert.since));
+        // The rows that were tested may differ by a few from the pools that are shown.
+        if windows.all[alert.seen.0..=alert.seen.1].iter().any(|window| window.period.is_pool) {
+            return (text, u64::MAX);
+        }
         let [ece, limit] =
             [alert.fault.effect, alerts.rules.ece_warning].map(|value| Format::Score.show(value));
-        (
-            format!(
-                "the ECE has been high since {} (lately {ece}, against a limit of {limit})",
-                when(&windows, alert.since)
-            ),
-            alert.rows,
-        )
+        (format!("{text} (lately {ece}, against a limit of {limit})"), alert.rows)
     });
     let coverage = alerts.coverage[last].map(|_| {
         (
