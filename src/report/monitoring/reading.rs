@@ -64,13 +64,13 @@ pub fn static_threshold(cx: &Context) -> Threshold {
     })
 }
 
-/// Whether errors already persist over time in the reference, where no drift could explain it. Clusters, where
-/// given, allow for that.
+/// Whether errors already persist over time in the reference, where no drift could explain it, by more than
+/// any clusters allow for.
 pub(super) fn reference_autocorrelation(cx: &Context) -> Option<Autocorrelation> {
     *cx.cached("monitoring", || {
         let (log, (predicted, y)) = (cx.section::<Log>(), cx.predicted_and_observed());
-        let rows = Some(cx.predictions.rows().pick(&log.reference)).filter(|rows| rows.cluster.is_none())?;
-        autocorrelation(rows, &log.times, |case| y[case] - predicted[case])
+        let rows = cx.predictions.rows().pick(&log.reference);
+        autocorrelation(rows, &log.times, &|case| y[case] - predicted[case])
     })
 }
 

@@ -8,7 +8,7 @@ use super::{Bounds, centre};
 use crate::predictions::Numeric;
 use crate::report::Context;
 use crate::report::calibration::LEVEL;
-use crate::report::uncertainty::could_be_draws;
+use crate::report::uncertainty::members_range;
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{Claim, Fault, Line, Rate};
 use crate::stats::tails::{Z_95, normal_above};
@@ -41,6 +41,8 @@ pub enum Flaw {
     NoSkill,
     /// That of [`Assessment::verdict`].
     Claims,
+    /// The range of the members holds the outcome more often than that of fair draws would.
+    MembersApart(Rate),
     Slope,
     Bias,
     /// The mean error changes along the prediction, and not in a straight line.
@@ -62,8 +64,8 @@ pub struct Overall {
     pub is_no_better: bool,
     /// A bell curve through the members fails, but their own range holds the outcomes as often as it should.
     pub are_draws: bool,
-    /// The share of the squared error that one row makes, if that is most of it.
-    pub wildest: Option<f64>,
+    /// The rows cannot tell, and one of them makes most of the squared error.
+    pub has_wild_row: bool,
 }
 
 pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
@@ -139,9 +141,18 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
                 });
         let is_of_shape =
             found.verdict.is_some_and(|own| matches!(own.fault, Fault::Mixed | Fault::NotGaussian));
-        let are_draws = (of_claims >= Grade::Miscalibrated || failed.is_some())
-            && !(is_biased || is_sloped || is_curved)
-            && could_be_draws(cx, model);
+        // A bell curve through a few draws is too narrow, so the members' own range decides.
+        let is_of_spread =
+            (of_claims >= Grade::Miscalibrated || failed.is_some()) && !(is_biased || is_sloped || is_curved);
+        let range = is_of_spread
+            .then(|| members_range(cx, model))
+            .flatten()
+            .map(|own| own.widened(found.widening.of_rates));
+        let is_amiss =
+            |range: &Rate| range.matters(cx.limits().excellent) && range.p_value() < LEVEL_OF_PARTS;
+        let are_draws = range.is_some_and(|range| !is_amiss(&range));
+        let is_mostly_slope =
+            is_sloped && !is_mostly_bias && line.iter().zip(rmse).any(|(line, rmse)| line.rmse < 0.95 * rmse);
         let flaw = match () {
             _ if high < 0.0 => Some(Flaw::Backwards),
             _ if low <= 0.0
@@ -151,6 +162,8 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
                 Some(Flaw::NoSkill)
             }
             _ if are_draws => None,
+            _ if let Some(range) = range.filter(|range| range.gap() > 0.0) => Some(Flaw::MembersApart(range)),
+            _ if is_mostly_slope => Some(Flaw::Slope),
             _ if let Some(&(part @ Quarter::OfWidth(_), claim)) = failed.filter(|_| is_of_shape) => {
                 Some(Flaw::Part(part, claim))
             }
@@ -174,9 +187,9 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
         };
         let is_no_better = flaw != Some(Flaw::Bias)
             && rmse.map_or_else(is_constant, |rmse| rmse > 0.0 && base.map_or(true, |base| rmse >= base));
-        let wildest = rmse.filter(|_| grade == Grade::TooFew).and_then(|_| wildest(rows, &residual));
+        let has_wild_row = rmse.is_some() && grade == Grade::TooFew && has_wild_row(rows, &residual);
         let line = of_middle.map_or(line, Ok);
-        Overall { grade, flaw, clearance, mean_bound, is_biased, line, is_no_better, are_draws, wildest }
+        Overall { grade, flaw, clearance, mean_bound, is_biased, line, is_no_better, are_draws, has_wild_row }
     })
 }
 
@@ -193,10 +206,8 @@ fn typical_error(rows: Rows, error: &dyn Fn(usize) -> f64, rmse: f64) -> f64 {
     rmse.min(MOST_RMSE_PER_MAE * usual).max(f64::MIN_POSITIVE)
 }
 
-/// The share of the squared error that its largest row makes, if that is most of it.
-fn wildest(rows: Rows, error: &dyn Fn(usize) -> f64) -> Option<f64> {
+fn has_wild_row(rows: Rows, error: &dyn Fn(usize) -> f64) -> bool {
     let square = |case: usize| error(case).powi(2);
-    let worst = rows.iter().max_by(|a, b| square(a.at).total_cmp(&square(b.at)))?;
-    let share = worst.weight * square(worst.at) / (mean(rows, square).ok()? * rows.mass());
-    (share > 0.5 && rows.total() >= 100).then_some(share)
+    let largest = rows.iter().map(|row| row.weight * square(row.at)).fold(0.0, f64::max);
+    rows.total() >= 100 && mean(rows, square).is_ok_and(|usual| 2.0 * largest > usual * rows.mass())
 }

@@ -13,6 +13,7 @@ const SHARES: [f64; 3] = [0.5, 0.2, 0.3];
 /// The share of the level that a fault among the most extreme predictions gets besides, and their least share of rows.
 const SHARE_OF_TAILS: f64 = 0.01;
 const LEAST_TAIL: f64 = 0.01;
+const FEWEST_IN_TAIL: u64 = 30;
 
 /// Whether an error is over a limit by more than rounding: 0.34 − 0.29 is not over 0.05.
 pub fn exceeds(error: f64, limit: f64) -> bool {
@@ -73,7 +74,8 @@ impl Binned {
     /// Of the overall gap, the slope and the ECE. They share `level`, so each fails at that.
     pub fn checks(&self, tolerance: f64, level: f64) -> [Check; 3] {
         let p_values = [self.total.gap_p(), 2.0 * normal_above(self.tilt().abs()), self.ece_p()];
-        let line_error = if p_values[1] / SHARES[1] < level { self.line_error() } else { 0.0 };
+        let line_error =
+            if p_values[1] / SHARES[1] < level { self.line_error().min(self.ece()) } else { 0.0 };
         let effects = [self.total.gap().abs(), line_error, self.ece()];
         // The slack is that of `exceeds`.
         let tolerance = tolerance + 1e-12;
@@ -109,7 +111,7 @@ impl Binned {
             false => Grade::Excellent,
         };
         // A test that failed says more than the signs of noisy bins.
-        let is_mostly_tilt = is_tilted && gap.abs() < 0.7 * line_error.min(ece);
+        let is_mostly_tilt = is_tilted && gap.abs() < 0.7 * line_error;
         let direction = match self.direction() {
             _ if is_mostly_tilt && tilt < 0.0 => Direction::Overconfident,
             _ if is_mostly_tilt => Direction::Underconfident,
@@ -139,7 +141,10 @@ impl Binned {
         let fails = |tail: &Bin| {
             let (effect, share) = (tail.gap().abs(), tail.mass / self.total.mass);
             let p_value = || 4.0 * self.bins.len() as f64 * widened_p(tail.gap_p() / 2.0, widening);
-            (LEAST_TAIL..0.5).contains(&share) && effect > tolerance && p_value() < level
+            (LEAST_TAIL..0.5).contains(&share)
+                && tail.rows >= FEWEST_IN_TAIL
+                && effect > tolerance
+                && p_value() < level
         };
         tails.filter(fails).max_by(|a, b| a.excess().abs().total_cmp(&b.excess().abs()))
     }
