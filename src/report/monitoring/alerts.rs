@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::reading::reference_autocorrelation;
-use super::{Period, ScoreDrift, Timeline, Window, Windows};
+use super::{FEWEST_ROWS, Period, ScoreDrift, Timeline, Window, Windows};
 use crate::Error;
 use crate::report::calibration::forecasts;
 use crate::report::{Context, Section};
@@ -16,7 +16,6 @@ use crate::stats::tails::binomial_at_least;
 
 /// An error over this share of the rarer outcome's rate is critical.
 const CRITICAL_SHARE: f64 = 0.5;
-const FEWEST_ROWS: u64 = 20;
 /// A run of low coverage ends once so much coverage would be this unlikely if the run went on.
 const ENDS_A_RUN: f64 = 0.01;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::reading::{Meter, Reading};
 use super::shifts::{Aspect, LEVEL, Shift, gap_change_from_mix, shifts, tolerated_change, widening};
-use super::{Alerts, Changes, Rule, Windows};
+use super::{Alerts, Changes, FEWEST_ROWS, Rule, Windows};
 use crate::report::Context;
 use crate::report::calibration::forecasts;
 use crate::report::regression::{is_median, numeric};
@@ -15,8 +15,6 @@ use crate::stats::tails::widened_p;
 use crate::stats::{Check, Estimate, Maybe, Undefined};
 
 const TOLERATED_SHORTFALL: f64 = 0.02;
-/// Fewer rows than this on either side cannot tell one cause from another.
-const LEAST_ROWS: u64 = 50;
 
 pub struct Diagnosis {
     /// The place of the first recent window.
@@ -122,9 +120,9 @@ pub fn diagnosis(cx: &Context) -> Arc<Maybe<Diagnosis>> {
         let since = since.ok_or(Undefined::new("no later window has enough of its outcomes"))?;
         let cases = [&timeline.log.reference[..], timeline.judged(since, windows.all.len() - 1)];
         let read = |cases| {
-            let enough = meter.read(cases).ok().filter(|reading| reading.rows >= LEAST_ROWS);
+            let enough = meter.read(cases).ok().filter(|reading| reading.rows >= FEWEST_ROWS);
             enough.ok_or_else(|| {
-                Undefined::new(format!("it needs {LEAST_ROWS} reference rows and as many recent ones"))
+                Undefined::new(format!("it needs {FEWEST_ROWS} reference rows and as many recent ones"))
             })
         };
         let (reference, recent) = (read(cases[0])?, read(cases[1])?);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::FEWEST_ROWS;
 use crate::predictions::{Grouping, SplitSource};
 use crate::report::{Context, Section};
 use crate::settings::monitoring::{WATCH, WINDOW};
@@ -117,14 +118,16 @@ impl Log {
         rows.iter().position(is_full).unwrap_or(cases.len())
     }
 
-    /// The nearest place where a window ends, of those that leave cases on both sides.
+    /// The nearest place where a window ends, of those that leave later cases, and do not make the reference too small.
     fn on_an_edge(&self, cases: &[u32], place: usize) -> usize {
         let (WindowSize::Calendar(span), Some(&case), true) = (self.size, cases.get(place), self.is_calendar)
         else {
             return place;
         };
         let window = self.within(cases, span, span.period(self.time(case)));
-        let edges = [window.start, window.end].into_iter().filter(|edge| (1..cases.len()).contains(edge));
+        let edges = [window.start, window.end]
+            .into_iter()
+            .filter(|edge| (place.clamp(1, FEWEST_ROWS as usize)..cases.len()).contains(edge));
         edges.min_by_key(|edge| edge.abs_diff(place)).unwrap_or(place)
     }
 }

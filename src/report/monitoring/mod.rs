@@ -35,6 +35,9 @@ use super::{Context, Facet, Figures, Scope};
 use crate::Error;
 use crate::stats::{Defined, Estimate, Maybe, Undefined};
 
+/// Fewer rows than this are not tested. It is five for each decile, as Pearson's test asks.
+const FEWEST_ROWS: u64 = 50;
+
 /// Refuses settings that do not fit these predictions.
 pub(super) fn check(cx: &Context) -> Result<(), Error> {
     if cx.predictions.time.is_none() || cx.predictions.known == 0 {

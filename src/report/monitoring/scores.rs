@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::shifts::{TOLERATED_PSI, deciles};
-use super::{Extras, Timeline, Windows};
+use super::{Extras, FEWEST_ROWS, Timeline, Windows};
 use crate::report::calibration::forecasts;
 use crate::report::{Context, Section};
 use crate::settings::monitoring::ROLLING;
@@ -14,8 +14,6 @@ use crate::stats::{Check, Defined, Maybe, Rows, Undefined, logit, mean, part_of,
 
 /// The chance that a year of stable windows raises a score alert.
 const YEARLY_LEVEL: f64 = 0.01;
-/// Five for each decile, as Pearson's test asks.
-const FEWEST_ROWS: u64 = 50;
 /// The PSI times the rows is about χ² with 9 degrees of freedom, and this much is all but sure to be seen.
 const SURE_CHI_SQUARE: f64 = 60.0;
 /// Predictions are stuck once their range between the outer deciles is under this share of the reference's, or
