@@ -113,14 +113,29 @@ need_actionlint() {
     fail "Please install actionlint (https://github.com/rhysd/actionlint), then run this again."
 }
 
-# Installing Debian's package would start a server, so it is only unpacked.
+# unpacked PROGRAM PACKAGE...: takes a program out of the first of these Debian packages that there is. Installing
+# the package would start a server.
+unpacked() (
+  program=$1 folder=$(mktemp -d)
+  trap 'rm -rf "$folder"' EXIT
+  mkdir -p "$CACHE/tools/bin"
+  cd "$folder" && have apt-get || exit
+  if [ "$(id -u)" = 0 ]; then apt-get update -qq; fi
+  for package in "${@:2}"; do
+    if apt-get download -qq "$package" 2>/dev/null; then break; fi
+  done
+  dpkg-deb --extract ./*.deb . && mv "usr/bin/$program" "$CACHE/tools/bin"
+)
+
 need_promtool() {
-  have promtool && return
-  mkdir -p "$CACHE/prometheus" "$CACHE/tools/bin"
-  (
-    cd "$CACHE/prometheus" && have apt-get || exit
-    if [ "$(id -u)" = 0 ]; then apt-get update -qq; fi
-    { apt-get download -qq promtool || apt-get download -qq prometheus; } 2>/dev/null &&
-      dpkg-deb --extract ./*.deb . && mv usr/bin/promtool "$CACHE/tools/bin" && rm -r "$CACHE/prometheus"
-  ) || from_conda prometheus || fail "Please install promtool, which comes with Prometheus, then run this again."
+  have promtool || unpacked promtool promtool prometheus || from_conda prometheus ||
+    fail "Please install promtool, which comes with Prometheus, then run this again."
+}
+
+need_prometheus() {
+  need_promtool
+  have prometheus || unpacked prometheus prometheus || from_conda prometheus ||
+    fail "Please install Prometheus, then run this again."
+  have node_exporter || have prometheus-node-exporter || unpacked prometheus-node-exporter prometheus-node-exporter ||
+    fail "Please install Prometheus's node exporter, then run this again."
 }

@@ -38,6 +38,7 @@ trait Rule {
 pub struct Application {
     table: Arc<Table>,
     rule: Box<dyn Rule>,
+    /// What chose the rows that it was fitted on, each as `COLUMN=VALUE`.
     filter: Vec<String>,
 }
 
@@ -65,8 +66,12 @@ impl Application {
                 return Err(Error::new("That is not a saved map. Take the JSON from the Recalibrate tab."));
             }
         };
+        let (column, value) = (json["fitted_for"]["column"].as_str(), json["fitted_for"]["value"].as_str());
+        let group = column.zip(value).map(|(column, value)| format!("{column}={value}"));
         match (0..table.rows()).map(|row| rule.apply(row)).find(Result::is_ok) {
-            Some(_) => Ok(Self { table, rule, filter: super::filter_of(&json) }),
+            Some(_) => {
+                Ok(Self { table, rule, filter: super::filter_of(&json).into_iter().chain(group).collect() })
+            }
             None => {
                 let reason = rule.apply(0).err().unwrap_or_default();
                 Err(Error::new(format!("The map fits no row. On {}, {reason}.", table.place(0))))
