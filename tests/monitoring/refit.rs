@@ -80,7 +80,7 @@ fn a_watched_group_is_named_in_its_refit() {
     assert!(words(&cx, Tab::Monitor).contains("The refit for g app"));
     let applied =
         Application::new(&map(&cx).to_string(), cx.predictions.table.clone(), &settings(&[])).unwrap();
-    assert!(applied.summary().notices[0].text.contains("only on the rows with g=app"));
+    assert!(applied.summary().notices[0].text.contains("only on rows where g=app"));
 }
 
 #[test]
