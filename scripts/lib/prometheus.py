@@ -38,7 +38,9 @@ def write_day(folder: Path, days_ago: int, rows: int, shift: float) -> None:
     for _ in range(rows):
         logit = draws.gauss(-0.8, 1.2)
         outcome = draws.random() < 1 / (1 + math.exp(-logit - shift))
-        lines.append(f"{day},{1 / (1 + math.exp(-logit)):.4f},{int(outcome)},{draws.choice(['north', 'south'])}")
+        lines.append(
+            f"{day},{1 / (1 + math.exp(-logit)):.4f},{int(outcome)},{draws.choice(['north', 'south'])}"
+        )
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{day}.csv").write_text("\n".join(lines) + "\n")
 
@@ -92,7 +94,9 @@ class Prometheus:
 def check_dashboard(prometheus: Prometheus, log: Path) -> None:
     dashboard = json.loads((DOCS / "grafana-dashboard.json").read_text(encoding="utf-8"))
     queries = [target["expr"] for panel in dashboard["panels"] for target in panel["targets"]]
-    menus = [re.fullmatch(r"label_values\((.*), \w+\)", menu["query"]) for menu in dashboard["templating"]["list"]]
+    menus = [
+        re.fullmatch(r"label_values\((.*), \w+\)", menu["query"]) for menu in dashboard["templating"]["list"]
+    ]
     queries += [menu[1] for menu in menus if menu]
     for query in queries:
         if not prometheus.query(query.replace("$log", str(log)).replace("$group", "all")):
@@ -116,7 +120,9 @@ def follow(prometheus: Prometheus, home: Path, run: Callable[..., int]) -> None:
         seen = f'plumbline_run_timestamp_seconds{{log="{loans}"}} >= {started}'
         prometheus.wait("the run is scraped", lambda: prometheus.query(seen))
         time.sleep(3)
-        prometheus.wait(claim, lambda: {own for own in prometheus.firing() if "Coverage" not in own[0]} == wanted)
+        prometheus.wait(
+            claim, lambda: {own for own in prometheus.firing() if "Coverage" not in own[0]} == wanted
+        )
 
     if run("fraud") != 0:
         sys.exit("FAILED: a sound log failed its gate")
@@ -153,7 +159,10 @@ def main() -> None:
         for name in ("bin", "textfile"):
             (home / name).mkdir()
         (home / "bin/plumbline").symlink_to(Path(sys.argv[1]).resolve())
-        env = os.environ | {"PATH": f"{home / 'bin'}:{os.environ['PATH']}", "TEXTFILE_DIR": str(home / "textfile")}
+        env = os.environ | {
+            "PATH": f"{home / 'bin'}:{os.environ['PATH']}",
+            "TEXTFILE_DIR": str(home / "textfile"),
+        }
 
         def run(job: str, more: str = "") -> int:
             command = f"{scheduled.strip().replace('loans', job)} {more}"
@@ -169,7 +178,11 @@ def main() -> None:
         }
         (home / "prometheus.yml").write_text(json.dumps(configuration))
         program = shutil.which("node_exporter") or "prometheus-node-exporter"
-        collectors = ["--collector.disable-defaults", "--collector.textfile", "--collector.textfile.directory=textfile"]
+        collectors = [
+            "--collector.disable-defaults",
+            "--collector.textfile",
+            "--collector.textfile.directory=textfile",
+        ]
         files = ["--config.file=prometheus.yml", "--storage.tsdb.path=data"]
         with (
             server(home, program, f"--web.listen-address={exporter}", *collectors),

@@ -78,15 +78,19 @@ fn a_stable_year_seldom_alerts_whatever_the_traffic() {
     ];
     let (logs, mut total) = (logs(10), 0);
     for (kind, traffic) in kinds.into_iter().enumerate() {
-        let (mut alarms, mut dates) = (0, 0);
+        let (mut alarms, mut dates, mut by_rule) = (0, 0, [0; 3]);
         for seed in 0..logs {
             let cx = read(&simulated(1_000 * kind as u64 + seed, 393, traffic, |_| 0.0));
             let alerts = cx.section::<Alerts>();
             let has_any = |rule| (0..alerts.runs.len()).any(|place| alerts.at(rule, place).is_some());
-            alarms += u64::from([Rule::Ece, Rule::Coverage, Rule::Scores].into_iter().any(has_any));
+            let raised = [Rule::Ece, Rule::Coverage, Rule::Scores].map(has_any);
+            alarms += u64::from(raised.contains(&true));
+            by_rule = [0, 1, 2].map(|rule| by_rule[rule] + u64::from(raised[rule]));
             dates += cx.section::<Changes>().0.len().min(1);
         }
-        println!("{traffic:?}: an alert in {alarms} of {logs} years, and a date in {dates}");
+        println!(
+            "{traffic:?}: an alert in {alarms} of {logs} years ({by_rule:?} by rule), and a date in {dates}"
+        );
         assert!(logs < 100 || alarms * 20 <= logs, "{traffic:?}");
         total += alarms;
     }

@@ -63,8 +63,13 @@ fn design_effect(timeline: &Timeline, all: Rows, whole: &Shares, shares: &dyn Fn
             (statistic, freedom, windows) = (statistic + own.statistic, freedom + own.freedom, windows + 1.0);
         }
     }
+    if windows < 4.0 {
+        return 1.0;
+    }
     // Each window is part of the whole, which hides two of them in this statistic.
-    if windows >= 4.0 { (statistic / freedom * windows / (windows - 2.0)).max(1.0) } else { 1.0 }
+    let (ratio, error) = (statistic / freedom * windows / (windows - 2.0), (2.0 / freedom).sqrt());
+    // An alert is far out in the tail, so an effect that is clearly there is taken at its upper bound.
+    if ratio > 1.0 + 2.0 * error { ratio * (1.0 + 3.0 * error) } else { ratio.max(1.0) }
 }
 
 impl Section for ScoreDrift {
