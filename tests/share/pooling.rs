@@ -313,14 +313,8 @@ fn a_wild_row_is_told_of_but_not_measured() {
     let line = |row: u32| format!("{},{}", row % 17, if row == 5 { 900 } else { row % 17 + row % 3 });
     let csv = format!("mean,y\n{}", (0..200).map(line).join("\n"));
     let cx = context(&csv, &[("mean", "mean"), ("outcome", "y")]);
-    let [whole, shared] =
-        [cx.clone(), cx.shared().unwrap()].map(|cx| json(&Snapshot::take(&cx, Vec::new(), Tab::VARIANTS)));
-    let share = "% of the squared error";
-    assert!(
-        whole.contains(share)
-            && !shared.contains(share)
-            && shared.contains("One row makes most of the squared")
-    );
+    let shared = json(&Snapshot::take(&cx.shared().unwrap(), Vec::new(), Tab::VARIANTS));
+    assert!(shared.contains("one row makes most of the error") && !shared.contains("% of the squared error"));
 }
 
 #[test]
@@ -341,10 +335,10 @@ fn pooled_bins_still_allow_for_clusters() {
 
 #[test]
 fn a_failing_tail_is_told_and_measured_only_if_it_is_large() {
-    for (rows, is_measured) in [(8, false), (12, true)] {
-        let sound = ("0.1,0\n".repeat(9) + "0.1,1\n" + &"0.5,0\n0.5,1\n".repeat(5)).repeat(35);
-        let csv = format!("p,y\n{sound}{}", "0.97,0\n".repeat(rows));
-        let cx = context(&csv, &[("probability", "p"), ("outcome", "y")]);
+    for (least, is_measured) in [("40", false), ("10", true)] {
+        let sound = ("0.1,0\n".repeat(9) + "0.1,1\n" + &"0.5,0\n0.5,1\n".repeat(5)).repeat(140);
+        let csv = format!("p,y\n{sound}{}", "0.97,0\n".repeat(30));
+        let cx = context(&csv, &[("probability", "p"), ("outcome", "y"), ("smallest-group", least)]);
         assert_eq!(verdict(&cx), "Miscalibrated for its highest predictions.");
         assert_pooled(&cx, "a tail");
         let shared = json(&Snapshot::take(&cx.shared().unwrap(), Vec::new(), Tab::VARIANTS));

@@ -121,6 +121,7 @@ pub(super) fn map_json(cx: &Context, method: Method, adjustment: &Adjustment, mo
         "format": FORMAT,
         "reads": changes(cx, adjustment, model),
         "version": 1,
+        super::FILTER_KEY: cx.predictions.roles.values(&crate::settings::columns::WHERE),
         "method": method.as_ref(),
         "multiply_mean_by": model.mean.as_ref().map(|_| adjustment.mean_factor),
         "add_to_mean": model.mean.as_ref().map(|_| adjustment.shift),
