@@ -11,7 +11,7 @@ use crate::settings::conformal::ALPHA;
 use crate::settings::key::Defaulted;
 use crate::settings::monitoring::{COVERAGE_MARGIN, COVERAGE_WINDOWS, ECE_CRITICAL, ECE_WARNING};
 use crate::stats::calibration::{Binned, SHARE_OF_RATE};
-use crate::stats::monitoring::{Alert, AlertRules, Severity, standing};
+use crate::stats::monitoring::{Alert, AlertRules, Coverage, Severity, standing};
 use crate::stats::tails::binomial_at_least;
 
 /// An error over this share of the rarer outcome's rate is critical.
@@ -121,11 +121,15 @@ impl Alerts {
     }
 
     fn follow_coverage(&mut self, windows: &Windows) {
+        let reference = windows.all.iter().filter(|window| window.period.is_reference());
+        let usual: Vec<&Coverage> =
+            reference.filter_map(|window| window.reading.as_ref().ok()?.coverage.as_ref().ok()).collect();
+        let dispersion = Coverage::dispersion(&usual);
         // The coverage of the last low window, and the rows covered and tested since.
         let (mut alert, mut run, mut low, mut since) = (None, 0, 0.0, (0, 0));
         for (place, reading) in windows.all.iter().map(Window::judged).enumerate() {
             match reading.and_then(|reading| reading.coverage.as_ref().ok()) {
-                Some(coverage) if self.rules.is_undercovered(coverage) => {
+                Some(coverage) if self.rules.is_undercovered(coverage, dispersion) => {
                     // Rolling windows overlap, so a run steps back to the last one that shares no row with this.
                     let before = place.checked_sub(windows.pooled).map_or(0, |before| self.runs[before]);
                     (run, low, since) = (before + 1, coverage.share.value, (0, 0));

@@ -7,12 +7,13 @@ use crate::stats::calibration::{Autocorrelation, Binned, exceeds};
 use crate::stats::conformal::Threshold;
 use crate::stats::subgroups::shortfall_p;
 use crate::stats::tails::{Z_95, widened_p};
-use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, rate};
+use crate::stats::{Estimate, Level, Maybe, Rows, Undefined, rate, rate_size};
 
 /// The chance that a year of stable windows raises an ECE alert.
 const YEARLY_LEVEL: f64 = 0.02;
 /// An error of this many standard errors is all but sure to be seen.
 const Z_SURE: f64 = 6.0;
+const FEWEST_WINDOWS: usize = 8;
 /// The chance that a stable model under-covers three given windows: 1% for each.
 const RUN_LEVEL: f64 = 1e-6;
 
@@ -35,6 +36,8 @@ pub struct Coverage {
     pub covered: u64,
     pub tested: u64,
     pub share: Estimate,
+    /// How many independent rows would say as much.
+    size: f64,
     /// The chance of so few, were the rows exchangeable with the reference.
     pub p_value: f64,
 }
@@ -54,7 +57,22 @@ impl Coverage {
             let target = (threshold.rank as f64 / (threshold.rows + 1) as f64).min(1.0);
             p_value = p_value.max(shortfall_p(rows, |at| threshold.covers(scores[at]), target));
         }
-        Ok(Self { covered, tested, share, p_value })
+        let size = rate_size(rows, share.value, |at| f64::from(threshold.covers(scores[at])));
+        Ok(Self { covered, tested, share, size, p_value })
+    }
+
+    /// How many times as much these windows vary as their rows account for: Pearson's χ² over its degrees of freedom.
+    /// Coverage follows the scores, so entities that repeat raise it even where their errors are not alike.
+    pub fn dispersion(windows: &[&Self]) -> f64 {
+        let (covered, tested) =
+            windows.iter().fold((0, 0), |sum, own| (sum.0 + own.covered, sum.1 + own.tested));
+        let usual = covered as f64 / tested as f64;
+        let squares: f64 = windows.iter().map(|own| own.size * (own.share.value - usual).powi(2)).sum();
+        if windows.len() < FEWEST_WINDOWS {
+            1.0
+        } else {
+            (squares / (usual * (1.0 - usual) * (windows.len() - 1) as f64)).max(1.0)
+        }
     }
 
     /// In exact arithmetic: 0.85 is not under 0.9 − 0.05, although it is in `f64`.
@@ -124,8 +142,10 @@ impl AlertRules {
         })
     }
 
-    pub fn is_undercovered(&self, coverage: &Coverage) -> bool {
-        let p_value = widened_p(coverage.p_value, self.autocorrelation.map_or(1.0, |found| found.widening));
+    /// `dispersion` is that of the reference's windows.
+    pub fn is_undercovered(&self, coverage: &Coverage, dispersion: f64) -> bool {
+        let widening = self.autocorrelation.map_or(1.0, |found| found.widening).max(dispersion.sqrt());
+        let p_value = widened_p(coverage.p_value, widening);
         coverage.is_under(self.coverage_floor()) && p_value < self.coverage_level()
     }
 
