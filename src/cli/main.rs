@@ -1,6 +1,7 @@
 //! The `plumbline` program: the page's report, for scripts and scheduled jobs.
 
 mod flags;
+mod folder;
 mod lab;
 mod messages;
 mod samples;
@@ -9,9 +10,9 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::UNIX_EPOCH;
 
 use flags::{Flags, Output, ReportFormat};
-use itertools::Itertools;
 use plumbline::export::Made;
 use plumbline::export::apply::Application;
 use plumbline::export::share::{self, FileStamp, Snapshot, Stamping};
@@ -31,7 +32,7 @@ fn main() -> ExitCode {
         ExitCode::from(UNUSABLE)
     };
     if let Some(name) = lab::named() {
-        let printed = lab::run(&name).and_then(|text| print(text.as_bytes()));
+        let printed = lab::run(&name).and_then(|text| to_stdout(text.as_bytes()));
         return printed.map_or_else(|error| refuse(error, &Settings::default()), |()| ExitCode::SUCCESS);
     }
     match Flags::parse() {
@@ -53,11 +54,28 @@ fn run(flags: &Flags) -> Result<ExitCode, Error> {
     if flags.is_workbook && !flags.prints_rows() {
         return Err(Error::new("--xlsx needs --apply, or an --export of rows."));
     }
-    let inputs: Vec<Input> = match flags.sample.as_deref().and_then(samples::file) {
-        Some((name, bytes)) => vec![read(Path::new(name), bytes, bytes.len() as u64, flags)?],
-        None => flags.files.iter().map(|path| open(path, flags)).try_collect()?,
-    };
-    let mut session = Session::new(inputs.iter().flat_map(|input| input.found.clone()).collect())?;
+    let (mut inputs, mut found) = (Vec::new(), Vec::new());
+    if let Some((name, bytes)) = flags.sample.as_deref().and_then(samples::file) {
+        let mut input = take_in(Path::new(name), (bytes, bytes.len() as u64), name, false, flags)?;
+        found.append(&mut input.found);
+        inputs.push(input);
+    }
+    for path in &flags.files {
+        if path.is_dir() {
+            let (own, log) = folder::read(path, flags)?;
+            inputs.extend(own);
+            found.push(log);
+            continue;
+        }
+        // Files of one name in several folders, such as val/scores.csv and test/scores.csv, are told apart by those.
+        let has_namesake =
+            flags.files.iter().any(|other| other != path && other.file_name() == path.file_name());
+        let title = path.file_name().filter(|_| !has_namesake).unwrap_or(path.as_os_str());
+        let mut input = read(path, &title.to_string_lossy(), flags.files.len() > 1, flags)?;
+        found.append(&mut input.found);
+        inputs.push(input);
+    }
+    let mut session = Session::new(found)?;
     if let Some(map) = &flags.apply {
         return apply(map, &session, &inputs, flags).map(|()| ExitCode::SUCCESS);
     }
@@ -68,11 +86,16 @@ fn run(flags: &Flags) -> Result<ExitCode, Error> {
         None => None,
     };
     match &flags.output {
+        Output::Export(name) if name == "prometheus" => {
+            let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as f64;
+            let text = export::download(&cx, name)?.text + &export::monitoring::heartbeat(&cx, now);
+            print(text.as_bytes(), flags)?;
+        }
         Output::Export(name) => write(export::make(&cx, name)?, &inputs, flags)?,
-        Output::Report(layout) => print(render(&cx, layout, &inputs, flags)?.as_bytes())?,
+        Output::Report(layout) => print(render(&cx, layout, &inputs, flags)?.as_bytes(), flags)?,
     }
     Ok(alert.map_or(ExitCode::SUCCESS, |alert| {
-        eprintln!("gate failed: the latest window has a {} alert.", alert.as_ref());
+        eprintln!("gate failed: a {} alert is up.", alert.as_ref());
         ExitCode::from(GATE_FAILED)
     }))
 }
@@ -95,15 +118,21 @@ fn unreadable(path: &Path, cause: &io::Error) -> Error {
     Error::new(format!("{} cannot be read: {cause}.", path.display()))
 }
 
-fn open(path: &Path, flags: &Flags) -> Result<Input, Error> {
+fn read(path: &Path, title: &str, is_one_of_many: bool, flags: &Flags) -> Result<Input, Error> {
     let unreadable = |cause| unreadable(path, &cause);
     let file = File::open(path).map_err(unreadable)?;
     let size = file.metadata().map_err(unreadable)?.len();
-    read(path, BufReader::new(file), size, flags)
+    take_in(path, (BufReader::new(file), size), title, is_one_of_many, flags)
 }
 
 /// Reads the file once, so that a pipe will do.
-fn read(path: &Path, mut file: impl BufRead, size: u64, flags: &Flags) -> Result<Input, Error> {
+fn take_in(
+    path: &Path,
+    (mut file, size): (impl BufRead, u64),
+    title: &str,
+    is_one_of_many: bool,
+    flags: &Flags,
+) -> Result<Input, Error> {
     let unreadable = |cause| unreadable(path, &cause);
     let fits = table::check_size(file.fill_buf().map_err(unreadable)?, size);
     let mut bytes = Vec::new();
@@ -112,12 +141,9 @@ fn read(path: &Path, mut file: impl BufRead, size: u64, flags: &Flags) -> Result
     }
     let mut file = Stamping::new(bytes.as_slice().chain(file));
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-    // Files of one name in several folders, such as val/scores.csv and test/scores.csv, are told apart by those.
-    let has_namesake = flags.files.iter().any(|other| other != path && other.file_name() == path.file_name());
-    let title = if has_namesake { path.to_string_lossy() } else { name.clone() };
-    let found = fits.and_then(|()| table::read_any(&title, &mut file, &flags.settings));
-    let found = found
-        .map_err(|error| if flags.files.len() > 1 { error.about(&path.to_string_lossy()) } else { error })?;
+    let found = fits.and_then(|()| table::read_any(title, &mut file, &flags.settings));
+    let found =
+        found.map_err(|error| if is_one_of_many { error.about(&path.to_string_lossy()) } else { error })?;
     Ok(Input { stamp: file.finish(&name).map_err(unreadable)?, found, title: title.into(), bytes })
 }
 
@@ -127,7 +153,7 @@ fn write(made: Made, inputs: &[Input], flags: &Flags) -> Result<(), Error> {
     let prepared = made.prepare(&originals, flags.is_workbook)?;
     let advice = if flags.is_workbook { "" } else { " For a workbook, add --xlsx." };
     prepared.remark.iter().for_each(|remark| eprintln!("note: {remark}{advice}"));
-    print(&prepared.bytes()?)
+    print(&prepared.bytes()?, flags)
 }
 
 fn render(cx: &Context, layout: &ReportFormat, inputs: &[Input], flags: &Flags) -> Result<String, Error> {
@@ -139,12 +165,31 @@ fn render(cx: &Context, layout: &ReportFormat, inputs: &[Input], flags: &Flags) 
     Ok(layout(&Snapshot::take(&cx, inputs.iter().map(|input| input.stamp.clone()).collect(), &flags.tabs)))
 }
 
+fn print(bytes: &[u8], flags: &Flags) -> Result<(), Error> {
+    if let Some(path) = &flags.destination {
+        return replace(path, bytes)
+            .map_err(|cause| Error::new(format!("{} cannot be written: {cause}.", path.display())));
+    }
+    to_stdout(bytes)
+}
+
 /// A reader that stops early, such as `head`, is no fault.
-fn print(bytes: &[u8]) -> Result<(), Error> {
+fn to_stdout(bytes: &[u8]) -> Result<(), Error> {
     match io::stdout().write_all(bytes) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("The report cannot be written: {cause}.")))
         }
         _ => Ok(()),
     }
+}
+
+/// By a rename, so that nobody reads half a file. A device, a pipe or a link is written through.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+        return std::fs::write(path, bytes);
+    }
+    let mut draft = path.as_os_str().to_owned();
+    draft.push(format!(".{}.tmp", std::process::id()));
+    let written = std::fs::write(&draft, bytes).and_then(|()| std::fs::rename(&draft, path));
+    written.inspect_err(|_| _ = std::fs::remove_file(&draft))
 }

@@ -66,6 +66,7 @@ fn descriptive_figures(cx: &Context, out: &mut Figures) {
 fn all_figures(cx: &Context, out: &mut Figures) {
     out.add("data.rows", cx.predictions.rows_used());
     out.add("data.skipped", cx.predictions.rows_skipped());
+    out.add("data.waiting", cx.predictions.accounting.waiting);
     if cx.predictions.known > 0 {
         calibration::figures(cx, out);
         regression::figures(cx, out);

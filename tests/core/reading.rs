@@ -32,6 +32,7 @@ fn skipped_rows_are_counted_by_reason_with_their_lines() {
     let csv = format!("p,y,note\n1.2,1,\nNA,0,\nhigh,1,\n.5,,\n.5,maybe,\n{}", ".2,0,\n.8,1,x\n".repeat(40));
     let cx = context(&csv, &[]);
     assert_eq!((value(&cx, "data.rows"), value(&cx, "data.skipped")), (80.0, 5.0));
+    assert_eq!(value(&cx, "data.waiting"), 1.0);
     let said = notices(&csv, &[]);
     for words in [
         "“p” is not between 0 and 1, such as “1.2” (line 2)",

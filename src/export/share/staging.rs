@@ -106,12 +106,11 @@ impl Address {
                 }
             }
         }
-        match chosen.first_mut().map(|first| &mut first.blocks).filter(|_| !borrowed.is_empty()) {
-            Some(blocks) => match blocks.first_mut() {
+        if let Some(first) = chosen.first_mut().filter(|_| !borrowed.is_empty()) {
+            match first.blocks.first_mut() {
                 Some(Block::Controls(own)) => own.extend(borrowed),
-                _ => blocks.insert(0, Block::Controls(borrowed)),
-            },
-            None => {}
+                _ => first.blocks.insert(0, Block::Controls(borrowed)),
+            }
         }
         (chosen, missing)
     }
