@@ -76,5 +76,9 @@
     };
     new MutationObserver(look).observe(document.body, { childList: true, subtree: true });
     look();
+    // A frame that is taken away would hold its pictures until the next garbage collection.
+    addEventListener("pagehide", ({ persisted }) => {
+      if (!persisted) document.querySelectorAll("canvas").forEach((canvas) => (canvas.width = 0));
+    });
   }
 })();

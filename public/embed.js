@@ -16,7 +16,7 @@
 
   const LINK_KEYS = "sample experiment tab panel chart theme controls take seed reveal title question size".split(" ");
   /** How near the screen a lazy frame must be, to start and to be kept. */
-  const [NEAR, FAR] = ["50% 0px", "200% 0px"];
+  const [NEAR, FAR] = ["50% 0px", "100% 0px"];
   const EMPTY_HEIGHT = 160;
 
   /** Frames from this page's own site borrow these, so each binary is fetched and compiled once. */

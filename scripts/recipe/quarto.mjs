@@ -26,7 +26,7 @@ try {
   await own.getByRole("button", { name: "Reveal" }).click();
   const ece = own.locator(".tile .value").first();
   const before = await ece.innerText();
-  await own.getByRole("slider").fill("2");
+  await own.getByRole("slider").fill("50");
   await ece.filter({ hasNotText: before }).waitFor();
   await lab.getByRole("slider").fill("0.5");
   await lab.locator(".finding").filter({ hasText: "× 0.5⌉ = 20" }).waitFor();
