@@ -65,12 +65,13 @@ test("on a phone, every topic is accessible and moves as its text says", async (
       for (const [key, value] of Object.entries(lesson.change)) await change(frame, key, value);
       const after = await tiles(frame);
       assert.ok((await pictures(frame)) !== picture, "the figure did not move");
-      for (const [label, verb, other] of lesson.expect) {
+      for (const [label, verb, other, range] of lesson.expect) {
         const [from, to] = [before(label), after(label)];
         const claims = {
           rises: () => to > from,
           falls: () => to < from,
           stays: () => to === from,
+          settles: () => range[0] <= to && to <= range[1],
           holds: () => Math.abs(to - from) < 0.05,
           "starts under": () => from < before(other),
           "ends under": () => to < after(other),

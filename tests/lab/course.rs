@@ -48,6 +48,7 @@ fn holds(claim: &Value, runs: &[Vec<(String, f64)>; 2]) -> bool {
         "rises" => after > before,
         "falls" => after < before,
         "stays" => after == before,
+        "settles" => is_within(after, &claim[3]),
         "holds" => (after - before).abs() < 0.05,
         "starts under" => before < read(&claim[2])[0],
         "ends under" => after < read(&claim[2])[1],
