@@ -357,3 +357,9 @@ fn placeholders_and_rates_are_asked_about() {
     );
     assert_eq!(value(&counted[0], "data.rows"), 12_000.0);
 }
+
+#[test]
+fn hard_labels_among_features_are_refused_as_such() {
+    let csv = file("posts:value, length:at 0, fake:y, predicted_fake:hard", 400);
+    assert!(refusal(&csv, &[]).to_string().contains("Hard labels are not enough"));
+}

@@ -109,3 +109,33 @@ fn no_refit_is_advised_that_did_worse_in_its_trial() {
     }
     assert!((10..40).contains(&advised), "{advised}");
 }
+
+#[test]
+fn scores_that_turn_round_or_change_units_get_a_refit() {
+    let turned = log(5, "p,y", (20, 1_000), |random, day| {
+        let z = 1.2 * normal(random);
+        forecast(random, if day >= 12 { -z } else { z }, z)
+    });
+    let cx = context(&turned, &with(&[]));
+    assert_eq!(next_step(&cx), NextStep::Refit);
+    assert!(words(&cx, Tab::Monitor).contains("turned round"));
+
+    let in_dollars = log(6, "m,y", (20, 500), |random, day| {
+        let mean = 100.0 + 20.0 * normal(random);
+        format!("{:.4},{:.2}", if day >= 12 { mean / 100.0 } else { mean }, mean + 5.0 * normal(random))
+    });
+    let cx = context(&in_dollars, &[("mean", "m"), ("outcome", "y")]);
+    assert_eq!((next_step(&cx), advised_method(&cx)), (NextStep::Refit, Some(Method::Line)));
+}
+
+#[test]
+fn rare_events_that_are_confirmed_late_call_for_nothing() {
+    let csv = log(7, "p,y", (90, 600), |random, day| {
+        let z = normal(random) - 3.7;
+        let cells = forecast(random, z, z);
+        let is_open = cells.ends_with('1') && day + random.random_range(10..30_u32) as usize > 90;
+        if is_open { cells.trim_end_matches('1').to_owned() } else { cells }
+    });
+    let cx = context(&csv, &with(&[]));
+    assert_eq!((next_step(&cx), crate::common::value(&cx, "monitoring.alert")), (NextStep::Nothing, 0.0));
+}

@@ -24,6 +24,18 @@ pub fn unreadable(survey: &Survey, roles: &Roles) -> Result<(), Error> {
     meant.filter_map(|profile| profile.doubt.clone()).next().map_or(Ok(()), Err)
 }
 
+/// Whether a column of predicted labels stands beside that of its outcome. The file's numbers are then its features.
+pub fn has_hard_labels(survey: &Survey, roles: &Roles) -> bool {
+    let is_labels = |own: &Profile| own.is_categorical() && (2..=MOST_CHOICES).contains(&own.level_count());
+    let predicted =
+        survey.free_where(roles, |own| own.naming.prediction >= Grade::Qualified && is_labels(own));
+    predicted.iter().take(MOST_CHOICES).any(|labels| {
+        let is_its =
+            |own: &Profile| own.naming.outcome >= Grade::Qualified || own.name.is_subject_of(&labels.name);
+        !survey.free_where(roles, |own| own.place != labels.place && is_its(own) && is_labels(own)).is_empty()
+    })
+}
+
 pub fn no_prediction(survey: &Survey, roles: &Roles) -> Error {
     let free = survey.free(roles);
     if let Some(doubt) = free.iter().find_map(|profile| profile.doubt.clone()) {

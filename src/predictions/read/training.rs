@@ -28,7 +28,13 @@ pub(super) fn question(predictions: &Predictions) -> Result<(), Error> {
     });
     let (predicted, y) = predictions.model.predicted_and_observed();
     let errors = |case: usize| y[case] - predicted[case];
-    if !differ(rows.pick(&trained), rows.pick(&unseen), &errors, predictions.model.event().is_some()) {
+    if !differ(
+        rows.pick(&trained),
+        rows.pick(&unseen),
+        &errors,
+        &predicted,
+        predictions.model.event().is_some(),
+    ) {
         return Ok(());
     }
     let others = levels.names.iter().zip(is_training).filter(|(_, is_training)| !is_training);
@@ -44,8 +50,15 @@ pub(super) fn question(predictions: &Predictions) -> Result<(), Error> {
     ]))
 }
 
-/// Whether the errors differ in size or in their mean. Those of probabilities are squared, as in the Brier score.
-fn differ(trained: Rows, unseen: Rows, error: &dyn Fn(usize) -> f64, is_event: bool) -> bool {
+/// Whether the errors differ in size, in their mean or in their tilt along the predictions.
+/// Those of probabilities are squared, as in the Brier score.
+fn differ(
+    trained: Rows,
+    unseen: Rows,
+    error: &dyn Fn(usize) -> f64,
+    predicted: &[f64],
+    is_event: bool,
+) -> bool {
     let size = |case: usize| if is_event { error(case).powi(2) } else { error(case).abs() };
     let fails = |value: &dyn Fn(usize) -> f64, scale: &dyn Fn(usize) -> f64, tolerance: f64| {
         let [first, second] = [trained, unseen].map(|rows| mean_with_interval(rows, value).ok());
@@ -55,5 +68,8 @@ fn differ(trained: Rows, unseen: Rows, error: &dyn Fn(usize) -> f64, is_event: b
                 .fails(LEVEL)
         })
     };
-    fails(&size, &size, SIZE_THAT_MATTERS) || fails(error, &|case| error(case).abs(), BIAS_THAT_MATTERS)
+    let centre = mean(unseen, |case| predicted[case]).unwrap_or(0.0);
+    let tilt = |case: usize| error(case) * (predicted[case] - centre);
+    fails(&size, &size, SIZE_THAT_MATTERS)
+        || [error, &tilt].iter().any(|value| fails(value, &|case| value(case).abs(), BIAS_THAT_MATTERS))
 }

@@ -54,6 +54,15 @@ impl Diagnosis {
         self.is_stuck || has_slipped && self.has_worsened(sign) && !self.has_new_class_mix(cx)
     }
 
+    /// Whether the AUC is now as far under a half as it was over, as when the other class's probability is logged.
+    pub fn is_reversed(&self, cx: &Context) -> bool {
+        let mirrors = |shift: &Shift| match (&shift.before, &shift.after) {
+            (Ok(before), Ok(after)) => after.value < 0.45 && 0.5 - after.value > 0.75 * (before.value - 0.5),
+            _ => false,
+        };
+        cx.predictions.model.is_binary() && self.moved(Aspect::Discrimination).is_some_and(mirrors)
+    }
+
     /// It moves accuracy and confidence alike, although the model knows each class as well as before.
     pub(super) fn has_new_class_mix(&self, cx: &Context) -> bool {
         cx.predictions.model.is_about_top_label() && self.moved(Aspect::BaseRate).is_some()
@@ -128,7 +137,12 @@ pub fn diagnosis(cx: &Context) -> Arc<Maybe<Diagnosis>> {
         let (reference, recent) = (read(cases[0])?, read(cases[1])?);
         let mut shifts = shifts(cx, cases[1].len(), [&reference, &recent]).to_vec();
         shifts.push(coverage_shift(cx, &reference, &recent));
-        let is_stuck = alerts.stuck().is_some_and(|alert| alert.since <= since);
+        // Predictions in smaller units hardly vary either, but they tell cases apart as well as ever.
+        let still_ranks = |shift: &Shift| {
+            shift.aspect == Aspect::Discrimination && shift.after.is_ok() && !shift.has_worsened()
+        };
+        let is_stuck = alerts.stuck().is_some_and(|alert| alert.since <= since)
+            && !(numeric(cx).is_some() && shifts.iter().any(still_ranks));
         let mut diagnosis =
             Diagnosis { since, reference, recent, shifts, cause: None, is_stuck, is_off: false };
         diagnosis.cause = diagnosis.find_cause(cx, cases);

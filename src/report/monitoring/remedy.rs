@@ -173,7 +173,9 @@ fn judge(given: &Model, method: Method, model: &Model, metric: Metric, rows: Row
 pub fn next_step(cx: &Context) -> NextStep {
     let (diagnosis, remedy) = (diagnosis(cx), remedy(cx));
     let (Ok(diagnosis), remedy) = (&*diagnosis, remedy.defined().ok()) else { return NextStep::Nothing };
-    let is_restored = remedy.is_some_and(|remedy| remedy.restores_accuracy(cx, diagnosis));
+    let is_restored = remedy.is_some_and(|remedy| {
+        remedy.restores_accuracy(cx, diagnosis) || diagnosis.is_reversed(cx) && remedy.refit().is_some()
+    });
     let is_low = diagnosis.moved(Aspect::Coverage).is_some();
     let covers_more =
         |remedy: &Remedy| matches!(&remedy.coverage, [Ok(old), Ok(new)] if new.value > old.value);

@@ -104,13 +104,16 @@ impl Section for Timeline {
         periods.iter_mut().enumerate().for_each(|(place, period)| period.last_member = place);
         let mut periods = if cx.is_pooled() { pooled(cx, &log, &periods) } else { periods };
         let (usual_share, mut mature) = (usual_share(&log, rows, &periods), Vec::new());
+        // Where events are rare and are the late ones, a few waiting rows can be all of them.
+        let rate = cx.predictions.model.event().and_then(|event| mean(rows, |case| event.p[case]).ok());
+        let shortfall = rate.map_or(1.0, tolerated_gap).min((1.0 - NEARLY_ALL) * usual_share);
         for period in &mut periods {
             let own = period.known(&log, rows);
             let share = own as f64 / (own + period.pending) as f64;
             let is_short = || match cx.get(&MATURITY) {
                 Some(needed) => share < needed,
                 None => {
-                    share < NEARLY_ALL * usual_share
+                    usual_share - share > shortfall
                         && binomial_at_most(own, own + period.pending, usual_share) < LEVEL
                 }
             };

@@ -49,6 +49,9 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
     let is_off = matches!(step, NextStep::Refit | NextStep::Wait);
     match diagnosis.cause {
         _ if diagnosis.is_stuck => "The model is stuck: its predictions hardly vary",
+        _ if diagnosis.is_reversed(cx) => {
+            "The scores have turned round, as if the other outcome’s were logged"
+        }
         _ if has_class_bias(cx) => "The model has come to favour some classes",
         Some(Aspect::Discrimination) if step == NextStep::Retrain => {
             "The model has got worse at telling cases apart, and is now too sure of itself"

@@ -62,7 +62,8 @@ fn early_events(cx: &Context) -> Option<Finding> {
         words.value.show(reading.observed.value),
         words.value.show(reading.predicted),
     );
-    let advice = "The Monitor tab leaves those windows out. The other tabs count them, so judge the model there on older rows.";
+    let advice = "The Monitor tab leaves those windows out, and the other tabs count them. If the outcomes are missing \
+                  at random, this is a fault: set “maturity” to judge those windows too.";
     Some(Finding::new(Tone::Warning, text).advice(advice).rows(reading.rows))
 }
 
@@ -86,7 +87,11 @@ pub(super) fn panel(cx: &Context) -> Panel {
     let series = Series::new(&windows);
     let charts =
         windows.latest().map(|_| [error_chart(cx, &series, &alerts), coverage_chart(cx, &series, &alerts)]);
-    let findings = status(cx).into_iter().chain([finding]).map(|finding| about_the_watched(cx, finding));
+    let findings = status(cx)
+        .into_iter()
+        .chain([finding])
+        .chain(early_events(cx))
+        .map(|finding| about_the_watched(cx, finding));
     findings
         .fold(Panel::new("monitor", "What has happened over time?"), Panel::finding)
         .controls(controls(cx, &windows))

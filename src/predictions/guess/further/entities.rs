@@ -19,6 +19,7 @@ const FEWEST_VALUES: u32 = 21;
 const FEWEST_INDIVIDUALS: u32 = 5;
 /// Any other column of many names may be a feature that the model neglects, unless errors go together this closely.
 const CORRELATION_IF_UNNAMED: f64 = 0.04;
+const NEARLY_SETTLED: f64 = 0.7;
 const MOST_UNNAMED: usize = 4;
 const MOST_ROWS: usize = 20_000;
 const STRATA: usize = 10;
@@ -83,8 +84,15 @@ fn design_effect(
         ids[row as usize].is_multiple_of(step) && models.as_ref().is_none_or(|own| own[row as usize] == 0)
     };
     let rows = all.iter().copied().filter(is_taken).collect_vec();
-    let mut errors = errors(reading, &rows, survey, roles)?;
+    let [mut errors, predicted] = errors(reading, &rows, survey, roles)?;
     let ids = rows.iter().map(|&row| ids[row as usize]).collect_vec();
+    // A column that settles the outcome and says little of the prediction, as a match's score does, came afterwards.
+    if least > 0.0
+        && likeness(&ids, &errors, NEARLY_SETTLED).is_some()
+        && likeness(&ids, &predicted, NEARLY_SETTLED).is_none()
+    {
+        return None;
+    }
     let of_mean = likeness(&ids, &errors, least);
     if !reading.is_number() || reading.columns.len() == 1 {
         return of_mean;
@@ -112,7 +120,8 @@ fn likeness(ids: &[u32], errors: &[f64], least: f64) -> Option<f64> {
 }
 
 /// Each row's outcome, less what is usual for like predictions. That needs neither the scale nor the positive class.
-fn errors(reading: &Candidate, rows: &[u32], survey: &Survey, roles: &Roles) -> Option<Vec<f64>> {
+/// Beside it is the prediction, less its mean.
+fn errors(reading: &Candidate, rows: &[u32], survey: &Survey, roles: &Roles) -> Option<[Vec<f64>; 2]> {
     let on_rows = |own: &Profile| {
         let numbers = own.column.numbers(&roles.settings).ok().filter(|_| own.has_numbers())?;
         Some(rows.iter().map(|&row| numbers.values[row as usize]).collect_vec())
@@ -138,5 +147,8 @@ fn errors(reading: &Candidate, rows: &[u32], survey: &Survey, roles: &Roles) -> 
         (*sum, *count) = (*sum + value, *count + 1.0);
     }
     let usual = predicted.iter().map(|&predicted| strata[part_of(&cuts, predicted)]);
-    Some(values.iter().zip(usual).map(|(value, (sum, count))| value - sum / count).collect())
+    let errors = values.iter().zip(usual).map(|(value, (sum, count))| value - sum / count).collect();
+    let finite = predicted.iter().filter(|value| value.is_finite());
+    let centre = finite.clone().sum::<f64>() / finite.count() as f64;
+    Some([errors, predicted.iter().map(|value| value - centre).collect()])
 }

@@ -111,6 +111,10 @@ fn could_be_score(column: &Profile, numeric_columns: usize) -> bool {
         }
     };
     let is_on_scale = column.is_fraction() || column.is_within_hundred() && column.range().1 > 10.0;
+    // A predicted amount in the thousands is no score.
+    if column.mean() > 1000.0 && !column.naming.is_probability && !column.name.has("score") {
+        return false;
+    }
     named > Grade::Against && (named > Grade::Silent || is_on_scale || numeric_columns <= 2) && !is_label()
 }
 
