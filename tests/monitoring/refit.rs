@@ -77,7 +77,7 @@ fn a_watched_group_is_named_in_its_refit() {
     });
     let cx = context(&csv, &with(&[("watch", "g=app")]));
     assert_eq!(map(&cx)["fitted_for"], serde_json::json!({"column": "g", "value": "app"}));
-    assert!(words(&cx, Tab::Monitor).contains("The refit for g = app"));
+    assert!(words(&cx, Tab::Monitor).contains("The refit for g app"));
     let applied =
         Application::new(&map(&cx).to_string(), cx.predictions.table.clone(), &settings(&[])).unwrap();
     assert!(applied.summary().notices[0].text.contains("only on rows where g=app"));
