@@ -7,12 +7,14 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use plumbline::report::monitoring::Severity;
 use plumbline::settings::monitoring::LOG_NAME;
 use plumbline::settings::{Settings, VOCABULARY, key::Spec};
-use plumbline::view::Tab;
+use plumbline::view::{Tab, samples::SAMPLES};
 use plumbline::{Error, export};
 use strum::{VariantArray, VariantNames};
 
 pub struct Flags {
     pub files: Vec<PathBuf>,
+    /// The key of a sample, which stands in for files.
+    pub sample: Option<String>,
     pub settings: Settings,
     pub output: Output,
     /// A file to write in place of standard output.
@@ -57,14 +59,18 @@ impl Flags {
             name => Output::Export(name.into()),
         };
         let files: Vec<PathBuf> = matches.get_many("files").into_iter().flatten().cloned().collect();
-        if named.is_some_and(|name| name == "prometheus") && settings.raw(LOG_NAME.name).is_empty() {
-            let path = std::path::absolute(&files[0]).unwrap_or_else(|_| files[0].clone());
+        if named.is_some_and(|name| name == "prometheus")
+            && settings.raw(LOG_NAME.name).is_empty()
+            && let Some(first) = files.first()
+        {
+            let path = std::path::absolute(first).unwrap_or_else(|_| first.clone());
             settings.set(LOG_NAME.name, vec![path.components().as_path().to_string_lossy().into()])?;
         }
         let chosen = values(&matches, "tab");
         let is_chosen = |tab: &Tab| chosen.is_empty() || chosen.iter().any(|name| name == tab.as_ref());
         Ok(Self {
             files,
+            sample: matches.get_one("sample").cloned(),
             settings,
             output,
             destination: matches.get_one("output").cloned(),
@@ -82,7 +88,7 @@ impl Flags {
     }
 }
 
-fn values(matches: &ArgMatches, name: &str) -> Vec<String> {
+pub fn values(matches: &ArgMatches, name: &str) -> Vec<String> {
     matches.get_many(name).into_iter().flatten().cloned().collect()
 }
 
@@ -99,7 +105,7 @@ fn command() -> Command {
         .arg(
             Arg::new("files")
                 .value_name("FILE")
-                .required(true)
+                .required_unless_present("sample")
                 .num_args(1..)
                 .value_parser(value_parser!(PathBuf))
                 .help(
@@ -107,6 +113,13 @@ fn command() -> Command {
                      arrays side by side. A folder's files are one log",
                 ),
         )
+        .arg(
+            flag("sample", "Report on one of the page's samples")
+                .value_name("NAME")
+                .conflicts_with("files")
+                .value_parser(PossibleValuesParser::new(SAMPLES.iter().map(|sample| sample.key))),
+        )
+        .arg(crate::lab::argument())
         .arg(flag("format", "What to print [default: text]").value_parser([
             "text",
             "json",
@@ -150,12 +163,12 @@ fn command() -> Command {
     command.args(settings)
 }
 
-fn flag(name: &'static str, help: impl Into<String>) -> Arg {
+pub fn flag(name: &'static str, help: impl Into<String>) -> Arg {
     Arg::new(name).long(name).help(help.into())
 }
 
 /// Repeats are let through for every key, so that `Settings` refuses them in its own words.
-fn setting(key: &dyn Spec) -> Arg {
+pub fn setting(key: &dyn Spec) -> Arg {
     let default = key.default().map(|value| format!(" [default: {value}]")).unwrap_or_default();
     let help = format!("{}{}{default}", key.help(), if key.repeats() { "; repeats" } else { "" });
     flag(key.name(), help).value_name("VALUE").action(ArgAction::Append).allow_negative_numbers(true)

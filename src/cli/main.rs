@@ -2,7 +2,9 @@
 
 mod flags;
 mod folder;
+mod lab;
 mod messages;
+mod samples;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
@@ -29,6 +31,10 @@ fn main() -> ExitCode {
         eprintln!("{}", messages::refusal(&error, given));
         ExitCode::from(UNUSABLE)
     };
+    if let Some(name) = lab::named() {
+        let printed = lab::run(&name).and_then(|text| to_stdout(text.as_bytes()));
+        return printed.map_or_else(|error| refuse(error, &Settings::default()), |()| ExitCode::SUCCESS);
+    }
     match Flags::parse() {
         Ok(flags) => run(&flags).unwrap_or_else(|error| refuse(error, &flags.settings)),
         Err(error) => refuse(error, &Settings::default()),
@@ -49,6 +55,11 @@ fn run(flags: &Flags) -> Result<ExitCode, Error> {
         return Err(Error::new("--xlsx needs --apply, or an --export of rows."));
     }
     let (mut inputs, mut found) = (Vec::new(), Vec::new());
+    if let Some((name, bytes)) = flags.sample.as_deref().and_then(samples::file) {
+        let mut input = take_in(Path::new(name), (bytes, bytes.len() as u64), name, false, flags)?;
+        found.append(&mut input.found);
+        inputs.push(input);
+    }
     for path in &flags.files {
         if path.is_dir() {
             let (own, log) = folder::read(path, flags)?;
@@ -107,11 +118,22 @@ fn unreadable(path: &Path, cause: &io::Error) -> Error {
     Error::new(format!("{} cannot be read: {cause}.", path.display()))
 }
 
-/// Reads the file once, so that a pipe will do.
 fn read(path: &Path, title: &str, is_one_of_many: bool, flags: &Flags) -> Result<Input, Error> {
     let unreadable = |cause| unreadable(path, &cause);
-    let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
-    let size = file.get_ref().metadata().map_err(unreadable)?.len();
+    let file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_err(unreadable)?.len();
+    take_in(path, (BufReader::new(file), size), title, is_one_of_many, flags)
+}
+
+/// Reads the file once, so that a pipe will do.
+fn take_in(
+    path: &Path,
+    (mut file, size): (impl BufRead, u64),
+    title: &str,
+    is_one_of_many: bool,
+    flags: &Flags,
+) -> Result<Input, Error> {
+    let unreadable = |cause| unreadable(path, &cause);
     let fits = table::check_size(file.fill_buf().map_err(unreadable)?, size);
     let mut bytes = Vec::new();
     if flags.prints_rows() && fits.is_ok() {
@@ -143,12 +165,16 @@ fn render(cx: &Context, layout: &ReportFormat, inputs: &[Input], flags: &Flags) 
     Ok(layout(&Snapshot::take(&cx, inputs.iter().map(|input| input.stamp.clone()).collect(), &flags.tabs)))
 }
 
-/// A reader that stops early, such as `head`, is no fault.
 fn print(bytes: &[u8], flags: &Flags) -> Result<(), Error> {
     if let Some(path) = &flags.destination {
         return replace(path, bytes)
             .map_err(|cause| Error::new(format!("{} cannot be written: {cause}.", path.display())));
     }
+    to_stdout(bytes)
+}
+
+/// A reader that stops early, such as `head`, is no fault.
+fn to_stdout(bytes: &[u8]) -> Result<(), Error> {
     match io::stdout().write_all(bytes) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::new(format!("The report cannot be written: {cause}.")))
