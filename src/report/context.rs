@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::subject::Subject;
 use crate::predictions::Predictions;
-use crate::settings::{Settings, key::Key};
+use crate::settings::Settings;
+use crate::settings::key::{Key, Spec};
 use crate::stats::Maybe;
 
 /// The result of one analysis. It is computed on first use and kept until a setting that it read changes.
@@ -109,6 +110,13 @@ impl Context {
     pub(super) fn with_least_rows(&self, least_rows: u64) -> Self {
         let parent = self.parent.as_ref().map(|parent| Arc::new(parent.with_least_rows(least_rows)));
         Self { least_rows, parent, ..self.clone() }
+    }
+
+    /// The same with a setting back at its default. A section must not use this, and the key must not be one of reading.
+    pub fn without(&self, key: &dyn Spec) -> Self {
+        let mut settings = Settings::clone(&self.settings);
+        settings.set_key(key, Vec::new()).expect("no value is always valid");
+        Self { settings: Arc::new(settings), ..self.clone() }
     }
 
     pub fn get<K: Key>(&self, key: &K) -> K::Value {

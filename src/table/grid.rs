@@ -4,20 +4,20 @@ use std::borrow::Cow;
 
 use super::cell;
 use super::column::{Builder, Column};
-use super::header::{self, Layout};
+use super::header::{self, Schema};
 use super::nested::{self, Branch, Tree, literal};
-use super::remarks::{Lines, Tally};
+use super::remarks::{Lines, Problems};
 use super::{Table, limits};
 use crate::Error;
 
 pub const TOO_MANY_FIELDS: &str = "more fields than the header";
 
 pub struct Grid {
-    layout: Layout,
+    layout: Schema,
     fields: Vec<Field>,
     lines: Lines,
-    skipped: Tally,
-    noted: Tally,
+    skipped: Problems,
+    noted: Problems,
     /// Rows that are a footer, unless more data follows.
     held: Vec<(u64, Vec<Cow<'static, str>>)>,
     /// A row that began with "Total" turned out to be data, so later ones are too.
@@ -50,7 +50,7 @@ impl Grid {
     /// A footer is never longer than this many rows.
     const FOOTER: usize = 20;
 
-    pub fn new(layout: Layout) -> Result<Self, Error> {
+    pub fn new(layout: Schema) -> Result<Self, Error> {
         limits::check_shape(0, layout.names.len())?;
         let field = |&is_nested| {
             if is_nested { Field::Nested(Tree::default()) } else { Field::Single(Builder::default()) }
@@ -59,8 +59,8 @@ impl Grid {
             fields: layout.nested.iter().map(field).collect(),
             layout,
             lines: Lines::default(),
-            skipped: Tally::default(),
-            noted: Tally::default(),
+            skipped: Problems::default(),
+            noted: Problems::default(),
             held: Vec::new(),
             totals_are_data: false,
         })

@@ -18,7 +18,7 @@ pub struct Row {
     pub cells: Vec<String>,
 }
 
-pub struct Layout {
+pub struct Schema {
     /// Empty for a column without a name.
     pub names: Vec<String>,
     pub header: Option<Row>,
@@ -28,7 +28,7 @@ pub struct Layout {
     pub nested: Vec<bool>,
 }
 
-impl Layout {
+impl Schema {
     pub fn find(rows: &[Row]) -> Self {
         let shape = Shape::of(rows);
         let first_data = rows.iter().position(|row| shape.is_data(row));

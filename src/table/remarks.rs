@@ -49,9 +49,9 @@ impl From<String> for Note {
 
 /// Lines counted by reason.
 #[derive(Default)]
-pub(super) struct Tally(pub Vec<Problem>);
+pub(super) struct Problems(pub Vec<Problem>);
 
-impl Tally {
+impl Problems {
     const LINES_KEPT: usize = 5;
 
     pub fn add(&mut self, reason: &str, line: u64) {

@@ -139,3 +139,13 @@ fn rare_events_that_are_confirmed_late_call_for_nothing() {
     let cx = context(&csv, &with(&[]));
     assert_eq!((next_step(&cx), crate::common::value(&cx, "monitoring.alert")), (NextStep::Nothing, 0.0));
 }
+
+#[test]
+fn watching_a_sound_group_leaves_everyones_change_in_the_overview() {
+    let csv = log(8, "p,y,g", (20, 1_000), |random, day| {
+        let (z, is_app) = (normal(random), random.random_bool(0.5));
+        let group = if is_app { "app" } else { "web" };
+        format!("{},{group}", forecast(random, z, z + f64::from(is_app && day >= 12)))
+    });
+    assert!(words(&context(&csv, &with(&[("watch", "g=web")])), Tab::Overview).contains("A change began"));
+}

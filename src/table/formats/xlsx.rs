@@ -12,7 +12,7 @@ use super::merges::Merges;
 use crate::Error;
 use crate::table::cell::{self, number::shortest};
 use crate::table::grid::Grid;
-use crate::table::header::{self, Layout, Row};
+use crate::table::header::{self, Row, Schema};
 use crate::table::{Found, Note, Table, limits, no_rows};
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
@@ -141,7 +141,7 @@ impl Sheet {
 
     fn start(&mut self) -> Result<(), Error> {
         self.first.iter_mut().for_each(|row| row.cells.resize(self.width, String::new()));
-        let layout = Layout::find(&self.first);
+        let layout = Schema::find(&self.first);
         self.names.clone_from(&layout.names);
         self.grid = Some(Grid::new(layout)?);
         self.rows = 0;

@@ -4,6 +4,7 @@ use super::{direction_words, percent, score};
 use crate::chart::Format;
 use crate::report::Context;
 use crate::report::calibration::{Overall, Unskilled, overall, ranked, unskilled};
+use crate::report::subgroups::autocorrelation;
 use crate::stats::Defined;
 use crate::stats::calibration::{Binned, Direction, Grade, Verdict};
 use crate::view::words::{counted, rows_would_do};
@@ -93,6 +94,9 @@ impl<'a> Judgement<'a> {
             ),
             Grade::Excellent => "Well calibrated overall".into(),
             Grade::Good => "Calibrated overall, as far as these rows can show".into(),
+            Grade::TooFew if autocorrelation(self.cx).is_some() => {
+                "Cannot tell whether it is calibrated overall, as its errors change over time".into()
+            }
             Grade::TooFew => "Too few rows to tell whether it is calibrated".into(),
             Grade::Miscalibrated => format!("Miscalibrated: {direction}"),
             Grade::Poor => format!("Poorly calibrated: {direction}"),

@@ -23,7 +23,16 @@ use crate::view::{Action, Control, Depth, Finding, Headline, Input, Panel, Tab, 
 
 const MOST_GROUPS_OFFERED: usize = 200;
 
+/// The Overview is about all rows, so a watched group only adds its own findings.
 pub fn headline(cx: &Context, depth: Depth) -> Headline {
+    let mut headline = headline_as_watched(&cx.without(&WATCH), depth);
+    if cx.get(&WATCH).is_some() {
+        headline.findings.extend(headline_as_watched(cx, depth).findings);
+    }
+    headline
+}
+
+fn headline_as_watched(cx: &Context, depth: Depth) -> Headline {
     if cx.predictions.time.is_none() {
         return Headline::default();
     }

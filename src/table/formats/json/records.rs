@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::Error;
 use crate::table::nested::{self, Tree, Value};
-use crate::table::remarks::{Lines, Tally};
+use crate::table::remarks::{Lines, Problems};
 use crate::table::{Table, limits};
 
 #[derive(Default)]
@@ -14,8 +14,8 @@ pub struct Records {
     /// The columns of all the fields.
     width: usize,
     lines: Lines,
-    pub skipped: Tally,
-    pub noted: Tally,
+    pub skipped: Problems,
+    pub noted: Problems,
 }
 
 impl Records {
