@@ -7,7 +7,7 @@ use super::split::{NO_DELIMITER, Record, Splitter};
 use super::window::Window;
 use crate::Error;
 use crate::table::grid::Grid;
-use crate::table::header::{self, Layout, Row, is_value};
+use crate::table::header::{self, Row, Schema, is_value};
 use crate::table::{Table, limits};
 
 /// In order of preference: a rarer character is less likely to be there by chance.
@@ -23,10 +23,10 @@ pub fn read(mut window: Window) -> Result<Table, Error> {
 }
 
 /// The delimiter, the number of the first line, and where the table lies.
-pub(super) fn open(window: &mut Window) -> Result<(u8, u64, Layout), Error> {
+pub(super) fn open(window: &mut Window) -> Result<(u8, u64, Schema), Error> {
     let (delimiter, line) = declared_delimiter(window)?;
     let delimiter = delimiter.unwrap_or_else(|| likeliest_delimiter(window));
-    Ok((delimiter, line, Layout::find(&sample(window, delimiter, line, header::SAMPLE))))
+    Ok((delimiter, line, Schema::find(&sample(window, delimiter, line, header::SAMPLE))))
 }
 
 /// Lets `take` use up the whole records of each stretch of the text.
@@ -120,7 +120,7 @@ fn fit(rows: &[Row], delimiter: u8) -> f64 {
     let cells: Vec<&String> = even.iter().rev().flat_map(|row| &row.cells).take(500).collect();
     let clean = cells.iter().filter(|text| !text.contains(['\t', ';', '|', ',']) || is_value(text)).count();
     let has_values = cells.iter().any(|text| is_value(text));
-    let has_header = Layout::find(rows).has_header();
+    let has_header = Schema::find(rows).has_header();
     // Any text at all is even as one column, and prose often is between its spaces.
     let doubt = if matches!(delimiter, NO_DELIMITER | b' ') { 0.25 } else { 0.0 };
     even.len() as f64 / rows.len().max(1) as f64 + clean as f64 / cells.len().max(1) as f64 - doubt
