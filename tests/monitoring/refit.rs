@@ -149,3 +149,15 @@ fn watching_a_sound_group_leaves_everyones_change_in_the_overview() {
     });
     assert!(words(&context(&csv, &with(&[("watch", "g=web")])), Tab::Overview).contains("A change began"));
 }
+
+#[test]
+fn one_groups_scores_that_move_get_a_fix_by_group_and_no_retraining() {
+    let csv = log(9, "p,y,g", (20, 1_000), |random, day| {
+        let (z, is_app) = (1.3 * normal(random) - 1.0, random.random_bool(0.4));
+        let group = if is_app { "app" } else { "web" };
+        format!("{},{group}", forecast(random, z + 2.0 * f64::from(is_app && day >= 12), z))
+    });
+    let cx = context(&csv, &with(&[]));
+    assert_eq!((next_step(&cx), advised_method(&cx)), (NextStep::Refit, Some(Method::GroupShift)));
+    assert!(map(&cx)["groups"].to_string().contains("app"));
+}

@@ -64,7 +64,10 @@ fn complete(known: &[KnownLayout], roles: &mut Roles) -> Result<(), Error> {
             && alone.is_some_and(|own| own.named >= Grade::Qualified)
     };
     let is_beside_labels = |best: &Candidate| {
-        best.named <= Grade::Silent && best.is_number() && refusal::has_hard_labels(&survey, roles)
+        best.named <= Grade::Hint
+            && (best.is_number() && best.named <= Grade::Silent
+                || best.columns[0].is_whole() && !best.fit.is_forecast())
+            && refusal::has_hard_labels(&survey, roles)
     };
     let best = ranking.best(&survey, roles).filter(|best| !is_displaced(best) && !is_beside_labels(best));
     let Some(reading) = best.or(alone) else { return Err(refusal::no_prediction(&survey, roles)) };

@@ -15,11 +15,11 @@ use crate::report::regression::{centre, fitting_loss, methods};
 use crate::report::subgroups::{Group, Survey};
 use crate::report::{Context, Fix};
 use crate::settings::conformal::ALPHA;
-use crate::stats::calibration::Binned;
+use crate::stats::calibration::{Binned, auc};
 use crate::stats::conformal::Threshold;
 use crate::stats::monitoring::Coverage;
 use crate::stats::recalibration::{Contest, Method};
-use crate::stats::{Check, Defined, Difference, Estimate, Maybe, Rows, Undefined, mean, thinned};
+use crate::stats::{Check, Defined, Difference, Estimate, Maybe, Rows, Undefined, mean, sorted_by, thinned};
 
 /// Each half is thinned to these rows, or with many classes to these scores.
 const MOST_ROWS: usize = 50_000;
@@ -49,6 +49,8 @@ pub struct Tried {
     pub is_plain_gain: bool,
     /// The mean outcome: with many classes, the accuracy.
     observed: f64,
+    /// For a fix by group.
+    auc: Option<f64>,
     by_row: Vec<f64>,
 }
 
@@ -69,6 +71,16 @@ pub struct Remedy {
 impl Remedy {
     pub fn refit(&self) -> Option<&Tried> {
         self.chosen.map(|place| &self.tried[place])
+    }
+
+    /// Only a fix by group can change the order of the predictions.
+    fn restores_ranking(&self, diagnosis: &Diagnosis) -> bool {
+        let ranking = diagnosis
+            .shift(Aspect::Discrimination)
+            .and_then(|shift| Some((shift.before.clone().ok()?, shift.change())));
+        self.refit().and_then(|refit| refit.auc).zip(ranking).is_some_and(|(auc, (before, change))| {
+            auc >= before.value - TOLERATED_DISCRIMINATION.max(-change / 3.0)
+        })
     }
 
     /// Only a fix for each class can change which class leads.
@@ -96,7 +108,12 @@ pub fn remedy(cx: &Context) -> Arc<Maybe<Remedy>> {
             judge(given, method, &model, metric, later).ok()
         };
         // A refit could only move a constant to the base rate, which is no remedy.
-        let refits = candidates(cx).into_iter().filter(|_| !diagnosis.is_stuck).filter_map(refit);
+        // One group's scores that have moved cost the whole its discrimination, though each group has kept its own.
+        let by_group = Some(Method::GroupShift).filter(|method| {
+            given.is_binary() && diagnosis.has_lost_touch(cx) && offered(cx).contains(method)
+        });
+        let refits =
+            candidates(cx).into_iter().chain(by_group).filter(|_| !diagnosis.is_stuck).filter_map(refit);
         let tried =
             [judge(given, Method::None, given, metric, later)?].into_iter().chain(refits).collect_vec();
         // A fix of one class need not lower the top label's ECE, if it plainly lowers the Brier score.
@@ -166,7 +183,11 @@ fn judge(given: &Model, method: Method, model: &Model, metric: Metric, rows: Row
         _ => return Err(Undefined::NO_ROWS),
     };
     let (loss, by_row) = (metric.of(model, rows)?.value, rows.iter().map(|row| after(row.at)).collect());
-    Ok(Tried { method, error, loss, is_plain_gain: gain.fails(LEVEL), observed, by_row })
+    let ranked = model.event().filter(|_| method.uses_groups());
+    let auc =
+        ranked.and_then(|event| auc(event.forecasts(), rows.pick(&sorted_by(event.ranking(), rows))).ok());
+    let auc = auc.map(|found| found.value);
+    Ok(Tried { method, error, loss, is_plain_gain: gain.fails(LEVEL), observed, auc, by_row })
 }
 
 /// No remedy is advised that did not pay in its own trial.
@@ -174,7 +195,9 @@ pub fn next_step(cx: &Context) -> NextStep {
     let (diagnosis, remedy) = (diagnosis(cx), remedy(cx));
     let (Ok(diagnosis), remedy) = (&*diagnosis, remedy.defined().ok()) else { return NextStep::Nothing };
     let is_restored = remedy.is_some_and(|remedy| {
-        remedy.restores_accuracy(cx, diagnosis) || diagnosis.is_reversed(cx) && remedy.refit().is_some()
+        remedy.restores_accuracy(cx, diagnosis)
+            || remedy.restores_ranking(diagnosis)
+            || diagnosis.is_reversed(cx) && remedy.refit().is_some()
     });
     let is_low = diagnosis.moved(Aspect::Coverage).is_some();
     let covers_more =

@@ -52,6 +52,9 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
         _ if diagnosis.is_reversed(cx) => {
             "The scores have turned round, as if the other outcome’s were logged"
         }
+        _ if step == NextStep::Refit && advised_method(cx).is_some_and(Method::uses_groups) => {
+            "The scores of some groups have moved against the others"
+        }
         _ if has_class_bias(cx) => "The model has come to favour some classes",
         Some(Aspect::Discrimination) if step == NextStep::Retrain => {
             "The model has got worse at telling cases apart, and is now too sure of itself"

@@ -127,7 +127,13 @@ impl Naming {
         let is_bare = name.others(&known).next().is_none();
         let is_named = name.has(TRUTH_WORDS) || name.has(LABEL_WORDS) || name.is("y ytest yval");
         let outcome = match () {
-            () if is_derived || is_predicted && !is_truth || name.is("model modelname") => Grade::Against,
+            () if is_derived
+                || is_predicted && !is_truth
+                || name.is("model modelname")
+                || name.has("champion challenger") && name.has(SCORE_WORDS) =>
+            {
+                Grade::Against
+            }
             () if name.has(LABEL_WORDS) && name.ends_with("date year month week day horizon type") => {
                 Grade::Against
             }
