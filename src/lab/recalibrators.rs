@@ -119,10 +119,10 @@ fn panel(settings: &Settings) -> Panel {
         "With {} rows, the lowest mean test loss is that of “{}”, {} “{}”.",
         count(rows),
         METHODS[order[0]].1,
-        if estimate(&lead).interval.is_some_and(|(low, _)| low > 0.0) {
-            "clearly ahead of"
-        } else {
-            "within chance of"
+        match estimate(&lead) {
+            lead if lead.interval.is_none_or(|(low, _)| low <= 0.0) => "within chance of",
+            lead if lead.value < 0.001 => "ahead by under 0.001 of",
+            _ => "clearly ahead of",
         },
         METHODS[order[1]].1,
     );

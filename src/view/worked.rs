@@ -75,7 +75,7 @@ pub(super) fn ece(cx: &Context) -> Option<Piece> {
         Heading::number(p, Format::FineScore),
         Heading::number(y, Format::Number),
         Heading::text("Bin"),
-        Heading::number("Counts as", Format::Number),
+        Heading::number("Weight", Format::Number),
     ];
     let order = sorted_by(&event.p, rows);
     let lines = rows.pick(&order).iter().map(|row| {
@@ -92,7 +92,8 @@ pub(super) fn ece(cx: &Context) -> Option<Piece> {
     let panel = Panel::new("worked-ece", "The ECE by hand")
         .finding(ece_sum(binned))
         .table(Table::new("worked-rows", "Each row, and its bin", headings, lines))
-        .table(ece_table(binned));
+        .table(ece_table(binned))
+        .note("A value on the edge between two bins goes in the lower one.");
     Some(Piece::private(panel))
 }
 

@@ -90,7 +90,7 @@ pub fn choices(run: &ActiveLearning) -> Panel {
         let id = format!("labels-{}", name(strategy).to_lowercase().replace(' ', "-"));
         let map = Plane::map(&id, name(strategy))
             .caption(format!(
-                "{noisy} of {} labels are in the patch. The line is the true boundary.",
+                "{noisy} of {} labels, counting those it started with, are in the patch. The line is the true boundary.",
                 labelled.rows()
             ))
             .mark(boundary.clone())

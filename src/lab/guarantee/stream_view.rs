@@ -37,6 +37,9 @@ pub fn panel(run: &Guarantee, settings: &Settings) -> Panel {
     with_download(panel, SHEET).methods(&["aci"])
 }
 
+/// Over three standard errors of a difference in coverage, between the two parts of the stream.
+const PLAIN_CHANGE: f64 = 0.06;
+
 fn finding(run: &Guarantee, shift: f64, fixed: &Replay, adaptive: Option<&Replay>) -> Finding {
     let (before, after) = (percent(fixed.share(BEFORE)), percent(fixed.after_shift()));
     let mut text = match shift == 1.0 {
@@ -52,6 +55,10 @@ fn finding(run: &Guarantee, shift: f64, fixed: &Replay, adaptive: Option<&Replay
     let (side, tone) = match coverage.share.value {
         share if share < low => ("under", Tone::Warning),
         share if share > high => ("over", Tone::Neutral),
+        // The range is across calibration sets, and a small one leaves room for a plain change.
+        share if (share - fixed.share(BEFORE)).abs() > PLAIN_CHANGE => {
+            ("a clear change, though within", Tone::Warning)
+        }
         _ => ("within", Tone::Neutral),
     };
     text +=

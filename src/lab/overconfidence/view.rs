@@ -71,6 +71,7 @@ fn verdict(run: &Overconfidence) -> Finding {
     let (tone, judgement) = match now.confidence - now.accuracy {
         gap if gap > CLEAR_GAP => (Tone::Warning, "it is overconfident"),
         gap if gap < -CLEAR_GAP => (Tone::Neutral, "it is underconfident"),
+        _ if now.accuracy < 0.55 => (Tone::Warning, "it has learnt nothing, so try more units or new data"),
         _ => (Tone::Neutral, "the two are close"),
     };
     Finding::new(tone, text).advice(format!(

@@ -22,7 +22,7 @@ pub mod words {
     pub const LABEL_WORDS: &str = "label labels target targets";
     pub const OUTCOME_HINTS: &str = "y class event events result response correct answer default defaulted defaults \
         bad won win winner clicked click churn churned died death dead mortality fraud converted conversion survived \
-        attrition readmitted diagnosis disease success status purchase purchased subscribed exited rain rained \
+        attrition faulty defective readmitted diagnosis disease success status purchase purchased subscribed exited rain rained \
         experimental reference human stroke cancer readmit readmission sales demand";
 
     /// They add nothing to what the other words say.
