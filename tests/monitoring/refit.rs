@@ -161,3 +161,13 @@ fn one_groups_scores_that_move_get_a_fix_by_group_and_no_retraining() {
     assert_eq!((next_step(&cx), advised_method(&cx)), (NextStep::Refit, Some(Method::GroupShift)));
     assert!(map(&cx)["groups"].to_string().contains("app"));
 }
+
+#[test]
+fn one_groups_rate_that_moves_gets_a_fix_by_group() {
+    let csv = log(10, "p,y,g", (20, 1_000), |random, day| {
+        let (z, group) =
+            (normal(random) - 1.0, ["east", "north", "south"][random.random_range(0..3_u32) as usize]);
+        format!("{},{group}", forecast(random, z, z + 1.3 * f64::from(group == "east" && day >= 12)))
+    });
+    assert_eq!(advised_method(&context(&csv, &with(&[]))), Some(Method::GroupShift));
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::shifts::TOLERATED_DISCRIMINATION;
+use super::shifts::{TOLERATED_DISCRIMINATION, tolerated_gap};
 use super::{Aspect, Diagnosis, Log, Timeline, diagnosis, static_threshold};
 use crate::predictions::Model;
 use crate::report::calibration::forecasts;
@@ -49,6 +49,8 @@ pub struct Tried {
     pub is_plain_gain: bool,
     /// The mean outcome: with many classes, the accuracy.
     observed: f64,
+    /// Observed less predicted.
+    gap: f64,
     /// For a fix by group.
     auc: Option<f64>,
     by_row: Vec<f64>,
@@ -108,10 +110,9 @@ pub fn remedy(cx: &Context) -> Arc<Maybe<Remedy>> {
             judge(given, method, &model, metric, later).ok()
         };
         // A refit could only move a constant to the base rate, which is no remedy.
-        // One group's scores that have moved cost the whole its discrimination, though each group has kept its own.
-        let by_group = Some(Method::GroupShift).filter(|method| {
-            given.is_binary() && diagnosis.has_lost_touch(cx) && offered(cx).contains(method)
-        });
+        // One group may have moved alone. That can cost the whole its discrimination, though each group keeps its own.
+        let is_changed = given.is_binary() && diagnosis.cause.is_some();
+        let by_group = Some(Method::GroupShift).filter(|method| is_changed && offered(cx).contains(method));
         let refits =
             candidates(cx).into_iter().chain(by_group).filter(|_| !diagnosis.is_stuck).filter_map(refit);
         let tried =
@@ -119,7 +120,12 @@ pub fn remedy(cx: &Context) -> Arc<Maybe<Remedy>> {
         // A fix of one class need not lower the top label's ECE, if it plainly lowers the Brier score.
         let pays = |&place: &usize| {
             let (own, as_given) = (&tried[place], &tried[0]);
-            own.loss < as_given.loss
+            // A temperature is the simplest, and so wins a tie, but it cannot mend a mean error.
+            let leaves_gap = own.method == Method::Temperature
+                && given.is_binary()
+                && own.gap.abs() > tolerated_gap(own.observed).max(as_given.gap.abs() / 2.0);
+            !leaves_gap
+                && own.loss < as_given.loss
                 && (given.numeric().is_some() || own.error < as_given.error || own.is_plain_gain)
         };
         let paying = (1..tried.len()).filter(pays).collect_vec();
@@ -172,13 +178,12 @@ fn judge(given: &Model, method: Method, model: &Model, metric: Metric, rows: Row
     let scale = if metric == NLL { 1.0 } else { mean(rows, &before)? };
     let gain =
         Check { effect: -change.value, tolerance: GAIN_THAT_MATTERS * scale, p_value: change.p_value() };
-    let (error, observed) = match (model.event(), model.numeric()) {
-        (Some(event), _) => {
-            Binned::for_verdicts(event.forecasts(), rows).map(|all| (all.ece(), all.total.observed()))?
-        }
+    let (error, observed, gap) = match (model.event(), model.numeric()) {
+        (Some(event), _) => Binned::for_verdicts(event.forecasts(), rows)
+            .map(|all| (all.ece(), all.total.observed(), all.total.gap()))?,
         (_, Some(model)) => {
             let point = centre(model);
-            (mean(rows, |case| model.y[case] - point[case])?, 0.0)
+            (mean(rows, |case| model.y[case] - point[case])?, 0.0, 0.0)
         }
         _ => return Err(Undefined::NO_ROWS),
     };
@@ -187,7 +192,7 @@ fn judge(given: &Model, method: Method, model: &Model, metric: Metric, rows: Row
     let auc =
         ranked.and_then(|event| auc(event.forecasts(), rows.pick(&sorted_by(event.ranking(), rows))).ok());
     let auc = auc.map(|found| found.value);
-    Ok(Tried { method, error, loss, is_plain_gain: gain.fails(LEVEL), observed, auc, by_row })
+    Ok(Tried { method, error, loss, is_plain_gain: gain.fails(LEVEL), observed, gap, auc, by_row })
 }
 
 /// No remedy is advised that did not pay in its own trial.

@@ -53,7 +53,7 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
             "The scores have turned round, as if the other outcome’s were logged"
         }
         _ if step == NextStep::Refit && advised_method(cx).is_some_and(Method::uses_groups) => {
-            "The scores of some groups have moved against the others"
+            "The model’s error has changed more for some groups than for others"
         }
         _ if has_class_bias(cx) => "The model has come to favour some classes",
         Some(Aspect::Discrimination) if step == NextStep::Retrain => {

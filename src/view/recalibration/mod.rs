@@ -60,9 +60,9 @@ pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
         (_, Ok(_), Ok(_)) => "lowers the test Brier score".into(),
         _ => "by cross-validation".into(),
     };
-    let tile = Tile::new("Best fix", Value::text(name(method)), Format::Score)
-        .detail(detail)
-        .term("recommended-fix");
+    let is_off = crate::report::calibration::overall(cx).is_ok_and(|overall| overall.is_miscalibrated());
+    let best = if is_off && method == Method::None { "None found" } else { name(method) };
+    let tile = Tile::new("Best fix", Value::text(best), Format::Score).detail(detail).term("recommended-fix");
     let finding = (method != Method::None).then(|| {
         recommendation::finding(cx, method, choice)
             .action(Action::new("See the fix").go(Tab::Recalibrate, "recalibration"))
