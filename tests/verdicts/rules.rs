@@ -169,3 +169,12 @@ fn predictions_that_run_backwards_are_not_papered_over() {
     let cx = context(&with_spread, &[("mean", "m"), ("sd", "s"), ("outcome", "y")]);
     assert_eq!(regression::recommended(&cx, regression::numeric(&cx).unwrap()), Method::None);
 }
+
+#[test]
+fn a_bump_in_the_middle_is_neither_overconfidence_nor_underconfidence() {
+    let cells = [(0.2, 14), (0.5, 62), (0.8, 74)].map(|(p, events)| {
+        format!("{p},1\n").repeat(30 * events) + &format!("{p},0\n").repeat(30 * (100 - events))
+    });
+    let text = words(&context(&format!("p,y\n{}", cells.concat()), &BINARY), Tab::Overview);
+    assert!(text.contains("too high in places and too low in others"), "{text}");
+}

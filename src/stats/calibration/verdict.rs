@@ -1,7 +1,7 @@
 //! The rule that turns a binned result into a grade.
 
 use super::{Bin, Binned};
-use crate::stats::tails::{normal_above, widened_p};
+use crate::stats::tails::{Z_95, normal_above, widened_p};
 use crate::stats::{Check, Clearance};
 
 /// An error over this share of the rarer outcome's rate matters, however small it is.
@@ -112,7 +112,13 @@ impl Binned {
         };
         // A test that failed says more than the signs of noisy bins.
         let is_mostly_tilt = is_tilted && gap.abs() < 0.7 * line_error;
-        let direction = match self.direction() {
+        // The signs of the bins suggest a tilt also where there is a bump in the middle, so the slope must agree.
+        let by_signs = match self.direction() {
+            Direction::Overconfident if tilt > -Z_95 => Direction::Mixed,
+            Direction::Underconfident if tilt < Z_95 => Direction::Mixed,
+            direction => direction,
+        };
+        let direction = match by_signs {
             _ if is_mostly_tilt && tilt < 0.0 => Direction::Overconfident,
             _ if is_mostly_tilt => Direction::Underconfident,
             Direction::Mixed if is_shifted && gap > 0.0 => Direction::Understated,
