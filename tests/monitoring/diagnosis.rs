@@ -184,3 +184,17 @@ fn the_clicks_sample_says_what_happened_and_the_fix_works_on_later_rows() {
     assert_near(map["parameters"]["temperature"].as_f64().unwrap(), 1.55, 0.1);
     assert!(trial.error < 0.02);
 }
+
+#[test]
+fn a_refit_that_leaves_a_large_error_is_called_a_stopgap() {
+    let csv = log(1, "p_a,p_b,p_c,label", (40, 500), |random, day| {
+        let mut odds = [0; 3].map(|_| (1.5 * normal(random)).exp());
+        let [a, b, c] = odds.map(|own| own / odds.iter().sum::<f64>());
+        if day >= 25 {
+            odds.swap(0, 1);
+        }
+        format!("{a:.5},{b:.5},{c:.5},{}", ["a", "b", "c"][random.sample(WeightedIndex::new(odds).unwrap())])
+    });
+    let words = words(&context(&csv, &[]), Tab::Monitor);
+    assert!(words.contains("only a stopgap") && !words.contains("no need to retrain"), "{words}");
+}

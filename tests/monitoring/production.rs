@@ -251,3 +251,17 @@ fn alerts_do_not_depend_on_the_bins_that_are_shown() {
         assert_eq!(decided(bins, binning), decided("15", "width"));
     }
 }
+
+#[test]
+fn an_alert_stays_up_while_a_rare_event_stays_rarer() {
+    for seed in 0..4 {
+        let csv = log(seed, "p,y", (110, 700), |random, day| {
+            let z = 0.8 * normal(random) - 4.15;
+            forecast(random, z, if day >= 60 { z - 1.45 } else { z })
+        });
+        let cx = context(&csv, &with(&[("window", "day")]));
+        let alerts = cx.section::<Alerts>();
+        let raised = alerts.ece.iter().position(Option::is_some).unwrap();
+        assert!(alerts.ece[raised..].iter().all(Option::is_some), "seed {seed}");
+    }
+}

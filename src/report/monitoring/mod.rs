@@ -20,7 +20,7 @@ pub use diagnosis::{Diagnosis, diagnosis};
 pub use log::Log;
 pub use reading::{Errors, Reading, static_threshold};
 pub use remedy::{
-    NextStep, Remedy, Tried, advised_method, has_class_bias, next_step, recent_fix, remedy,
+    NextStep, Remedy, Tried, advised_method, error_left, has_class_bias, next_step, recent_fix, remedy,
     worst_recent_group,
 };
 pub use scores::{Estimates, Record, ScoreDrift};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::shifts::{TOLERATED_DISCRIMINATION, tolerated_gap};
-use super::{Aspect, Diagnosis, Log, Timeline, diagnosis, static_threshold};
+use super::{Alerts, Aspect, Diagnosis, Log, Timeline, diagnosis, static_threshold};
 use crate::predictions::Model;
 use crate::report::calibration::forecasts;
 use crate::report::conformal::scores;
@@ -224,6 +224,14 @@ pub fn next_step(cx: &Context) -> NextStep {
 pub fn advised_method(cx: &Context) -> Option<Method> {
     let is_wanted = matches!(next_step(cx), NextStep::Refit | NextStep::Retrain);
     remedy(cx).defined().ok()?.refit().filter(|_| is_wanted).map(|refit| refit.method)
+}
+
+/// The ECE that the refit left in its trial, if that is over the warning limit by more than chance.
+pub fn error_left(cx: &Context) -> Option<f64> {
+    let remedy = remedy(cx);
+    let remedy = remedy.defined().ok()?;
+    let limit = cx.section::<Alerts>().rules.ece_warning + 2.0 * remedy.noise?;
+    Some(remedy.refit()?.error).filter(|&error| error > limit)
 }
 
 /// The model favours some classes more than it did, though their mix is the same.

@@ -122,7 +122,8 @@ impl AlertRules {
     /// likely to be smaller than it looked, though not under the limit.
     pub fn rows_to_show(&self, binned: &Binned, error: f64) -> f64 {
         let (low, high) = binned.total.gap_estimate().interval.unwrap_or((0.0, 1.0));
-        let spread = (high - low) / (2.0 * Z_95);
+        // The test goes by the predictions' variance, which is the larger when a rare event has grown rarer.
+        let spread = ((high - low) / (2.0 * Z_95)).max(binned.total.variance().sqrt() / binned.total.mass);
         let least = (error - Z_95 * spread).max(self.ece_warning);
         binned.total.rows as f64 * (Z_SURE * spread / least).powi(2)
     }

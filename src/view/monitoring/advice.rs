@@ -6,7 +6,8 @@ use crate::chart::Format;
 use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::monitoring::{
-    Alerts, Aspect, Diagnosis, NextStep, Rule, Shift, Windows, advised_method, has_class_bias, next_step,
+    Alerts, Aspect, Diagnosis, NextStep, Rule, Shift, Windows, advised_method, error_left, has_class_bias,
+    next_step,
 };
 use crate::stats::recalibration::Method;
 use crate::stats::{Estimate, Maybe};
@@ -127,9 +128,16 @@ pub(super) fn method_words(cx: &Context, method: Method) -> String {
 }
 
 fn advice(cx: &Context, diagnosis: &Diagnosis) -> String {
+    let outlook = error_left(cx).map_or("There is no need to retrain.".into(), |error| {
+        format!(
+            "That is only a stopgap: in its trial it left an ECE of {}. Check how the predictions and outcomes \
+             are logged, and retrain if that is sound.",
+            Format::Score.show(error)
+        )
+    });
     let refit = advised_method(cx).map(|method| match method {
-        Method::Temperature => "Refit the temperature on recent rows. There is no need to retrain.".into(),
-        _ => format!("Refit on recent rows, with {}. There is no need to retrain.", method_words(cx, method)),
+        Method::Temperature => format!("Refit the temperature on recent rows. {outlook}"),
+        _ => format!("Refit on recent rows, with {}. {outlook}", method_words(cx, method)),
     });
     let step = match next_step(cx) {
         NextStep::Retrain if diagnosis.is_stuck => {
