@@ -419,3 +419,11 @@ fn inputs_that_follow_the_outcome_are_no_rivals_and_a_day_can_be_predicted() {
         1
     );
 }
+
+#[test]
+fn odds_and_rates_per_thousand_are_not_taken_for_probabilities() {
+    for layout in ["event:y, predicted_odds:p", "event:y, risk_per_1000:scaled 90"] {
+        let error = try_context(&file(layout, 400), &[]).err().unwrap();
+        assert!(error.to_string().contains("turn them into probabilities"), "{error}");
+    }
+}

@@ -157,6 +157,16 @@ fn scale_in_name(column: &Profile) -> Option<Scale> {
     column.is_log_probability().then_some(Scale::Log).or(is_in_points.then_some(Scale::BasisPoints))
 }
 
+/// A unit in the name that no `Scale` reads.
+fn other_unit(column: &Profile) -> Option<&'static str> {
+    let name = &column.name;
+    if name.has("odds") && !name.has("log prob probability implied pct percent") {
+        return Some("odds");
+    }
+    let is_per_many = name.has("per") && name.has("1000 10000 100000 thousand million mille");
+    (is_per_many || name.has("permille")).then_some("rates per thousand or more")
+}
+
 pub fn is_confidence(column: &Profile) -> bool {
     column.name.has("confidence conf certainty")
         || column.name.has("max top") && column.naming.is_probability
@@ -272,20 +282,31 @@ fn doubt(own: &Candidate, is_opposed: bool, roles: &Roles) -> Option<Error> {
     if roles.has_prediction() || own.columns.len() > 1 {
         return None;
     }
+    let as_rating = || {
+        Choice::new(format!("Fit a probability to “{name}”"), [(RATING.name, name), (PROBABILITY.name, "")])
+    };
+    if let Some(unit) = other_unit(main).filter(|_| own.value(&PROBABILITY).is_some()) {
+        let as_it_is =
+            Choice::new(format!("“{name}” is a probability or a percentage"), [(PROBABILITY.name, name)]);
+        let message = format!(
+            "By its name, “{name}” may hold {unit}. If so, turn them into probabilities to judge them as they stand."
+        );
+        let choices = [Some(as_rating()), main.is_within_hundred().then_some(as_it_is)];
+        return Some(Error::new(message).with_choices(choices.into_iter().flatten()));
+    }
     let is_percent = !main.is_fraction() && main.is_within_hundred() && main.range().1 > 10.0;
     let is_plain = own.named == Grade::Plain && own.outcome_named == Grade::Plain && !is_opposed;
     let side = |wanted: bool| levels.names.iter().find(|label| truth(label) == Some(wanted));
     let names_its_class =
         level_in_name(levels, name).is_some_and(|level| Some(&levels.names[level]) == side(false));
     if is_percent && !main.naming.is_probability && !main.name.has("pct percent") && !own.fit.is_forecast() {
-        let as_rating = [(RATING.name, name), (PROBABILITY.name, "")];
         return Some(
             Error::new(format!(
                 "“{name}” runs up to {}. Is it a percentage, or only a score?",
                 main.range().1
             ))
             .with_choices([
-                Choice::new(format!("Fit a probability to “{name}”"), as_rating),
+                as_rating(),
                 Choice::new(format!("Read “{name}” as percentages"), [(SCALE.name, Scale::Percent)]),
             ]),
         );
