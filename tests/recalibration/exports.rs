@@ -21,7 +21,7 @@ use crate::files::{COMMON, PLAIN, World, csv, draw_class, normal, with};
 const ROWS: usize = 2400;
 
 /// Each column's name and cells. Some would break out of a string or a comment, or change once they are read.
-const GROUPS: [(&str, &[&str]); 8] = [
+const GROUPS: [(&str, &[&str]); 9] = [
     (
         "\"the \"\"team\"\" `1`\"",
         &[
@@ -39,6 +39,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
     ("floor", &["1", "2.5", "", "1.0"]),
     ("opened", &["31/01/2024", "01/02/2024"]),
     ("shift", &["08:00", "16:30"]),
+    ("lot", &["1_1", "11", "12"]),
 ];
 
 /// With group columns that matter, and a last few rows with no outcome.
@@ -188,12 +189,12 @@ fn from_probabilities() {
 #[ignore = "needs Python packages and PostgreSQL"]
 fn by_each_kind_of_group() {
     let columns =
-        ["the \"team\" `1`", "town", "member", "smokes", "store", "floor", "opened", "shift", "age"];
+        ["the \"team\" `1`", "town", "member", "smokes", "store", "floor", "opened", "shift", "lot", "age"];
     let variants = columns.map(|column| vec![("recalibrate", "group-shift"), ("fix-by", column)]);
     let csv = binary_file("score", |z| format!("{:.4}", sigmoid(z)), &[]);
     // Split by "opened", the calibration rows would have only one of its dates.
     let given = [PROBABILITY[0], ("time", "(row order)")];
-    for (variant, groups) in variants.iter().zip([4, 4, 2, 3, 4, 3, 2, 2, 5]) {
+    for (variant, groups) in variants.iter().zip([4, 4, 2, 3, 4, 3, 2, 2, 3, 5]) {
         let map = download(&context(&csv, &[&given, &variant[..], &[("outcome", "y")]].concat()), "map-json");
         assert_eq!(map.unwrap().text.matches("\"where\"").count(), groups, "{variant:?}");
     }

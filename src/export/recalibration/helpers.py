@@ -71,6 +71,9 @@ def _number(cell: Any, notation: Any) -> float:
     """math.nan for a cell that is missing, or no number."""
     for old, new in notation["replace"] if isinstance(cell, str) else []:
         cell = cell.replace(old, new)
+    if isinstance(cell, str) and "_" in cell:
+        # Python alone would read the code 1_1 as 11.
+        return math.nan
     try:
         value = float(cell)
     except (TypeError, ValueError):
