@@ -106,6 +106,10 @@ pub(super) fn means_none(column: &str, code: &str, settings: &Settings) -> Choic
     adding(format!("“{code}” means that there is no value"), &MISSING, (column, code), settings)
 }
 
+pub(super) fn means_itself(column: &str, code: &str, settings: &Settings) -> Choice {
+    adding(format!("“{code}” is a real value"), &NOT_MISSING, (column, code), settings)
+}
+
 pub(super) fn is_a_name(word: &str, settings: &Settings) -> Choice {
     let kept = settings.get(&NOT_MISSING).into_iter().chain([word.to_owned()]);
     Choice::new(format!("“{word}” is the name of a class"), kept.map(|value| (NOT_MISSING.name, value)))
@@ -130,11 +134,11 @@ pub(super) fn check(column: &Column, values: &[f64], roles: &Roles) -> Result<()
         rows.len(),
         roles.table.line(rows[0])
     );
-    let is_real = adding(format!("“{code}” is a real value"), &NOT_MISSING, (name, &code), &roles.settings);
-    Err(Error::new(message).with_choices([means_none(name, &code, &roles.settings), is_real]))
+    Err(Error::new(message)
+        .with_choices([means_none, means_itself].map(|answer| answer(name, &code, &roles.settings))))
 }
 
-fn is_real(column: &Column, code: f64, roles: &Roles) -> bool {
+pub(super) fn is_real(column: &Column, code: f64, roles: &Roles) -> bool {
     roles.settings.get(&NOT_MISSING).iter().any(|given| {
         let value =
             given.strip_prefix(column.name()).and_then(|rest| rest.strip_prefix('=')).unwrap_or(given);

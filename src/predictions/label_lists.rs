@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::labels::truth;
 use super::names::Name;
+use crate::stats::quantile_cuts;
 use crate::table::{Column, Values};
 
 /// They say that a row has no label.
@@ -12,6 +13,10 @@ const NONE_WORDS: &str = "none set nofinding nofindings nolabel nolabels nogenre
 
 /// A label's name may have so many commas of its own.
 const MOST_PARTS: usize = 4;
+const ROWS_TRIED: usize = 5000;
+const FEWEST_BARE: usize = 30;
+/// Of rows that are unlabelled at random, half have a top score over the median of the rest.
+const SURE_IF_UNLABELLED: f64 = 0.4;
 
 /// A name without its letter case, separators and brackets. `C++` and `C#` stay apart.
 pub(super) fn key(name: &str) -> String {
@@ -119,6 +124,27 @@ impl Lists {
 
     pub fn has_empty_cells(&self) -> bool {
         self.lists.contains(&None)
+    }
+
+    /// Whether the rows that list no label are many, and the model is about as sure of a label for them as for the rest.
+    pub fn may_be_unlabelled(&self, scores: &dyn Fn() -> Option<Vec<Values>>) -> bool {
+        let rows = (0..self.codes.len()).step_by(self.codes.len().div_ceil(ROWS_TRIED).max(1));
+        let (bare, listed): (Vec<usize>, Vec<usize>) =
+            rows.partition(|&row| self.at(row).is_none_or(<[_]>::is_empty));
+        let is_many = bare.len() >= FEWEST_BARE.max(listed.len() / 20) && listed.len() >= FEWEST_BARE;
+        is_many.then(scores).flatten().is_some_and(|scores| {
+            let top = |&row: &usize| scores.iter().map(|own| own[row]).fold(f64::NEG_INFINITY, f64::max);
+            let median = quantile_cuts(listed.iter().map(top), 2);
+            let sure = bare.iter().filter(|row| median.first().is_some_and(|&cut| top(row) > cut)).count();
+            sure as f64 > SURE_IF_UNLABELLED * bare.len() as f64
+        })
+    }
+
+    /// Takes a cell such as `[]` for an empty one.
+    pub fn blank_the_empty(&mut self) {
+        self.lists
+            .iter_mut()
+            .for_each(|list| _ = list.take_if(|own| own.is_empty() && self.strays.is_empty()));
     }
 
     /// Whether some cell says in so many words that its row has no label.

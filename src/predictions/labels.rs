@@ -222,7 +222,11 @@ pub(super) fn is_pending(label: &str) -> bool {
     Name::new(label).is("pending unresolved unsettled open tbd ongoing inprogress scheduled upcoming")
 }
 
+/// An option's letter may be written as `B`, `B.` or `(B)`.
 fn class_key(label: &str) -> String {
+    let letter = Some(label.trim_matches(['(', ')', '.', ':', ' ']))
+        .filter(|own| own.len() == 1 && own.starts_with(char::is_alphabetic));
+    let label = letter.unwrap_or(label);
     if label.chars().count() == 1 { label.to_owned() } else { folded(label) }
 }
 

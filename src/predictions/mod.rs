@@ -120,7 +120,7 @@ impl Predictions {
         self.first(self.table_rows.len())
     }
 
-    fn first(&self, cases: usize) -> Rows<'_> {
+    pub(crate) fn first(&self, cases: usize) -> Rows<'_> {
         let mut rows = Rows::weighted(cases, self.count.as_deref(), self.weight.as_deref());
         rows.cluster = self.cluster.as_deref();
         rows

@@ -55,6 +55,8 @@ pub struct Censored {
     pub risk: Event,
     pub follow_up: Arc<FollowUp>,
     pub horizon: f64,
+    /// The times are whole numbers, and so few reach the horizon that any rounding matters.
+    pub is_coarse: bool,
     /// The status of the event, and those of any competing events.
     pub event: String,
     pub competing: Vec<String>,

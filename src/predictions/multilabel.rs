@@ -185,10 +185,11 @@ fn read_lists(roles: &mut Roles, names: &[String]) -> Result<(Lists, f64), Error
     }
     let mut lists =
         Lists::new(names, &roles.columns(&OUTCOME), &(0..roles.table.rows() as u32).collect_vec());
-    lists.settle_start(&|| {
+    let scores = || {
         let columns = roles.columns(score_key(roles)).into_iter();
         columns.map(|own| Some(own.numbers(&roles.settings).ok()?.values)).collect()
-    });
+    };
+    lists.settle_start(&scores);
     if lists.labels_seen() == 0 {
         return Err(Error::new(format!(
             "The outcome lists {}, but the scores are named for {}. Give each score's label in turn, as “class-name”.",
@@ -198,16 +199,19 @@ fn read_lists(roles: &mut Roles, names: &[String]) -> Result<(Lists, f64), Error
     }
     let (given, may_wait) = (roles.settings.get(&EMPTY_OUTCOME), lists.spells_out_none());
     let is_waiting = given.map_or(may_wait, |given| given == EmptyOutcome::Waiting);
-    let (empty, other) = match is_waiting {
-        true => (
-            "to be unlabelled",
-            Choice::new("It has no label", [(EMPTY_OUTCOME.name, EmptyOutcome::Negative)]),
-        ),
-        false => (
-            "to have no label",
-            Choice::new("Its labels are not known yet", [(EMPTY_OUTCOME.name, EmptyOutcome::Waiting)]),
-        ),
-    };
+    let [none, unknown] = [
+        ("It has no label", EmptyOutcome::Negative),
+        ("Its labels are not known yet", EmptyOutcome::Waiting),
+    ]
+    .map(|(label, value)| Choice::new(label, [(EMPTY_OUTCOME.name, value)]));
+    if given.is_none() && !(is_waiting && lists.has_empty_cells()) && lists.may_be_unlabelled(&scores) {
+        let message = "Many rows list no label, and have scores as high as those that do. What does it mean when a row lists none?";
+        return Err(Error::new(message).with_choices([unknown, none]));
+    }
+    if given == Some(EmptyOutcome::Waiting) && !lists.has_empty_cells() {
+        lists.blank_the_empty();
+    }
+    let (empty, other) = if is_waiting { ("to be unlabelled", none) } else { ("to have no label", unknown) };
     let notices = [
         (given.is_none() && lists.has_empty_cells())
             .then(|| Notice::note(format!("A row with an empty outcome is taken {empty}.")).or(other)),

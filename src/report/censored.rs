@@ -3,8 +3,9 @@
 use super::{Context, Figures};
 use crate::Error;
 use crate::predictions::Censored;
+use crate::settings::columns::DURATION;
 use crate::stats::calibration::Forecasts;
-use crate::stats::survival::End;
+use crate::stats::survival::{End, FollowUp};
 use crate::stats::{Check, Defined, Difference, StatResult, Undefined, mean};
 
 /// Why an analysis that needs each row's own outcome is withheld.
@@ -71,4 +72,24 @@ pub fn uneven_censoring(cx: &Context) -> Option<UnevenCensoring> {
             Check { effect: (observed[0] - observed[1]).abs(), tolerance, p_value: difference.p_value() };
         check.fails(LEVEL).then_some(UnevenCensoring { takes_high_risks: difference.value > 0.0, observed })
     })
+}
+
+/// The follow-up as it may really have been, if its times are few whole units: rounded down, up, or to the nearest.
+pub(super) fn unrounded(cx: &Context) -> Option<[FollowUp; 3]> {
+    let model = cx.predictions.model.censored().filter(|own| own.is_coarse)?;
+    let rows = cx.predictions.first(cx.predictions.known);
+    let times = cx.predictions.numbers(cx.predictions.roles.value(&DURATION)?)?;
+    let times = &times[..cx.predictions.known];
+    let is_cut_there = times.iter().all(|&time| time <= model.horizon);
+    // The multiples of the golden ratio spread any run of rows evenly over a unit.
+    let within = |case: usize| (case as f64 * 0.618_033_988_749_895).fract();
+    Some([0.0, -1.0, -0.5].map(|start| {
+        let row = |(case, &time): (usize, &f64)| match model.follow_up.end(case) {
+            End::Survived if is_cut_there || time > model.horizon => (time + 1.0, End::Censored),
+            End::Survived => (time + start + within(case), End::Censored),
+            end => ((time + start + within(case)).max(0.0), end),
+        };
+        let (times, ends): (Vec<f64>, Vec<End>) = times.iter().enumerate().map(row).unzip();
+        FollowUp::new(&times, &ends, model.horizon, rows)
+    }))
 }

@@ -156,3 +156,15 @@ fn censoring_that_follows_the_risk_gets_a_warning_and_other_censoring_none() {
     assert!(uneven_censoring(&Cohort { uneven: 1.0, ..cohort }.sound(1)).unwrap().takes_high_risks);
     assert_eq!((0..40).filter(|&seed| uneven_censoring(&cohort.sound(seed)).is_some()).count(), 0);
 }
+
+#[test]
+fn a_fault_that_rounded_times_could_make_is_not_called_one() {
+    let verdict = |round: fn(f64) -> f64, hazard: f64| {
+        let line = |own: Patient| format!("{},{},{}", round(own.time), own.status, own.scaled(hazard));
+        overall(&context(&Cohort { rows: 20_000, ..USUAL }.csv(1, "years,event,risk_5y", line), &[])).unwrap()
+    };
+    for round in [f64::floor, f64::ceil] {
+        assert!(verdict(round, 1.0).may_be_rounding && !verdict(round, 1.0).is_miscalibrated());
+        assert!(verdict(round, 1.6).is_miscalibrated() && verdict(round, 0.6).is_miscalibrated());
+    }
+}

@@ -520,3 +520,35 @@ fn sure_rows_of_two_classes_do_not_pair_up_into_cases() {
         context(&format!("true_label,predicted_label,prob_0,prob_1\n{}", (0..240).map(row).join("\n")), &[]);
     assert!(cx.predictions.known == 240 && value(&cx, "calibration.brier") < 1e-5);
 }
+
+#[test]
+fn two_models_beside_their_mean_are_rivals() {
+    let lines = crate::simulated::file("actual:value, a:near 1, b:near 2", 300)
+        .lines()
+        .skip(1)
+        .map(|line| {
+            let cells = line.split(',').map(|cell| cell.parse::<f64>().unwrap()).collect_vec();
+            format!("{line},{}", (cells[1] + cells[2]) / 2.0)
+        })
+        .join("\n");
+    let cx = context(&format!("actual,lstm_pred,arima_pred,combined_pred\n{lines}"), &[]);
+    assert!(cx.predictions.ensemble.is_none() && cx.models().len() == 3);
+}
+
+#[test]
+fn probabilities_that_rise_together_are_models_and_not_classes() {
+    let csv = crate::simulated::file(
+        "actual:y, prob_lr:p, prob_knn:member 0, prob_rf:member 1, prob_gb:member 2, prob_xgb:member 3",
+        400,
+    );
+    assert_eq!(context(&csv, &[("probability", "prob_lr"), ("outcome", "actual")]).models().len(), 5);
+}
+
+#[test]
+fn the_outcome_at_another_horizon_is_not_searched() {
+    let cx = context(
+        &crate::simulated::file("risk_30d:p, readmit_30d:y, readmit_7d:rarer-y, smoker:coin", 800),
+        &[("outcome", "readmit_30d")],
+    );
+    assert_eq!(cx.predictions.spare_columns().iter().map(|own| own.name()).collect_vec(), ["smoker"]);
+}

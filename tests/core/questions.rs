@@ -390,3 +390,41 @@ fn only_a_standard_deviation_or_a_variance_is_taken_as_the_spread() {
         assert_eq!(says_so, variance.is_none(), "{layout}");
     }
 }
+
+/// Daily rows of a series that swings widely. `cells` gives the rest of a line from its day and the series.
+fn series(header: &str, cells: impl Fn(usize, &dyn Fn(usize) -> f64) -> String) -> Vec<String> {
+    let level = |day: usize| 100.0 + 30.0 * (day as f64 * 0.9).sin() + (day as f64 * 7.3).sin();
+    let date = |day: usize| jiff::civil::date(2024, 1, 1) + jiff::Span::new().days(day as i64);
+    let lines = (0..200).map(|day| format!("{},{}", date(day), cells(day, &level)));
+    [format!("date,{header}")].into_iter().chain(lines).collect()
+}
+
+#[test]
+fn a_forecast_of_a_later_row_is_not_held_against_its_own() {
+    let noise = |day: usize| (day as f64 * 11.7).cos();
+    let ahead =
+        series("actual,forecast_3d", |day, level| format!("{},{}", level(day), level(day + 3) + noise(day)));
+    assert_eq!(answers(&ahead.join("\n"), "3 rows later").len(), 1);
+    let both = series("actual,pred_0d,pred_8d", |day, level| {
+        format!("{},{},{}", level(day), level(day) + noise(day), level(day + 8) + noise(day))
+    });
+    assert_eq!(crate::common::context(&both.join("\n"), &[]).models().len(), 1);
+    // A forecast that lags is close to the next row of a file that runs backwards.
+    let mut lagging = series("actual,forecast", |day, level| format!("{},{}", level(day + 1), level(day)));
+    lagging[1..].reverse();
+    assert_eq!(value(&crate::common::context(&lagging.join("\n"), &[]), "data.rows"), 200.0);
+}
+
+#[test]
+fn zeros_on_all_the_latest_dates_may_be_outcomes_to_come() {
+    let mut lines = series("actual,forecast", |day, level| {
+        format!("{},{}", if day < 190 { level(day) } else { 0.0 }, level(day) + (day as f64).cos())
+    });
+    lines[1..].rotate_left(70);
+    let rows = |lines: &[String]| {
+        answers(&lines.join("\n"), "not known yet").iter().map(|cx| value(cx, "data.rows")).collect_vec()
+    };
+    assert_eq!(rows(&lines), [190.0, 200.0]);
+    lines.push("2024-02-01,0,1.5".into());
+    assert_eq!(rows(&lines), [191.0, 201.0]);
+}

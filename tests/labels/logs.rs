@@ -389,3 +389,23 @@ fn a_sampled_yes_or_no_has_its_own_log_probability() {
     });
     assert!(context(&format!("answer,gold,logprob\n{rows}"), &[]).predictions.model.is_about_top_label());
 }
+
+#[test]
+fn with_no_grade_the_scores_say_whether_a_target_is_a_place_or_a_text() {
+    let all = questions("sums", [4, 4], 2.0);
+    let text =
+        log("sums", &all, |id, at| ((id + at) % 4).to_string(), |id, own| json!((id + own.answer) % 4));
+    assert_read(&open(&[("sums.jsonl", &text.replace("\"acc\":", "\"other\":"))]).unwrap(), &all);
+}
+
+#[test]
+fn an_option_is_the_same_with_a_stop_or_brackets() {
+    let all = questions("arc", [4, 4], 2.0);
+    let line = |(id, own): (usize, &Question)| {
+        let said = letter(id, own.top().0);
+        let said = [format!("{said}."), format!("({said})"), said];
+        format!("{},{},{}", said[id % 3], own.top().1, letter(id, own.answer))
+    };
+    let csv = format!("predicted,confidence,gold\n{}", all.iter().enumerate().map(line).join("\n"));
+    assert_read(&context(&csv, &[]), &all);
+}

@@ -423,3 +423,21 @@ fn a_listed_label_may_look_like_a_decimal_or_a_missing_value() {
             .contains("usually means that there is no value")
     );
 }
+
+#[test]
+fn rows_that_list_nothing_despite_their_scores_get_a_question() {
+    let file = Labelled::new(1500, &[(1.0, 0.0), (0.5, 0.0), (0.0, 0.0)], 1);
+    for nothing in ["", "[]"] {
+        let csv = |labelled: usize| {
+            let line = |(row, (p, y)): (usize, (&Vec<f64>, &Vec<u8>))| {
+                let labels = Some(listed(y, NAMES, "|")).filter(|own| row < labelled && !own.is_empty());
+                format!("{},{}", p.iter().join(","), labels.unwrap_or(nothing.into()))
+            };
+            let lines = file.p.iter().zip(&file.y).enumerate().map(line).join("\n");
+            format!("prob_toxic,prob_severe_toxic,prob_threat,labels\n{lines}")
+        };
+        assert_read(&context(&csv(1500), &[]), &file, NAMES);
+        assert!(refusal(&csv(900), &[]).to_string().contains("list no label"));
+        assert!(value(&context(&csv(900), &[("empty-outcome", "waiting")]), "data.rows") <= 900.0);
+    }
+}

@@ -52,3 +52,33 @@ fn a_fallback_value_is_tested_alone() {
     assert!(matches!(with(true), Some(Flaw::Spike(seen)) if seen.at == 50.0));
     assert_eq!(with(false), None);
 }
+
+#[test]
+fn a_lookup_table_is_tested_value_by_value() {
+    let with = |reach: f64| {
+        flaw("actual,predicted", 8000, |x, error| {
+            let place = (30.0 * x).round();
+            vec![place + reach * (place * 2.4).sin() + error, place]
+        })
+    };
+    assert!(matches!(with(1.2), Some(Flaw::ByValue(size)) if (0.55..0.8).contains(&size)));
+    assert_eq!(with(0.0), None);
+}
+
+#[test]
+fn a_fallback_is_tested_for_each_class() {
+    let with = |truth: [f64; 2]| {
+        let mut random = generator(1, "fallback");
+        let line = |row: usize| {
+            let [a, b] = [(); 2].map(|()| random.random_range(0.05..0.45));
+            let (p, chances) = if row < 400 { ([0.5, 0.4], truth) } else { ([a, b], [a, b]) };
+            let luck = random.random::<f64>();
+            let class = usize::from(luck > chances[0]) + usize::from(luck > chances[0] + chances[1]);
+            format!("{},{},{},{class}", p[0], p[1], 1.0 - p[0] - p[1])
+        };
+        let cx = context(&format!("p0,p1,p2,label\n{}", (0..20_000).map(line).join("\n")), &[]);
+        plumbline::report::calibration::overall(&cx).unwrap().spike.map(|(bin, class)| (bin.rows, class))
+    };
+    assert_eq!(with([0.5, 0.05]), Some((400, Some(1))));
+    assert_eq!(with([0.5, 0.4]), None);
+}

@@ -7,9 +7,15 @@ use super::candidate::Candidate;
 use super::contest::agree;
 use super::evidence::family::holds;
 use super::evidence::words::{INTENT_WORDS, OUTCOME_HINTS, RESCALED_WORDS, TRAIT_WORDS};
-use super::evidence::{Fit, Grade, Profile, Survey};
+use super::evidence::{Fit, Grade, Profile, Survey, distance};
 use crate::predictions::roles::Roles;
-use crate::settings::columns::PredictionKind;
+use crate::settings::columns::{MEAN, PredictionKind};
+use crate::table::Kind;
+
+const ROWS_OF_A_SERIES: usize = 5000;
+const FEWEST_IN_A_SERIES: usize = 50;
+/// As a share of the mean absolute error.
+const CLOSER: f64 = 0.7;
 
 /// Why a reading should not be reported unasked, even with no other in sight.
 pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Roles) -> Option<String> {
@@ -83,7 +89,7 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
                 "By its name, {prediction} is the effect of a treatment, which no single row’s “{outcome}” shows."
             )
         }
-        () if let Some(why) = other_scale(own) => why,
+        () if let Some(why) = other_scale(own).or_else(|| for_later_rows(own, survey, roles)) => why,
         () if let Some(exposure) = exposure(own, survey, roles) => format!(
             "{prediction} matches “{outcome}” far better once multiplied by “{exposure}”, as a rate would. To judge it \
              so, add a column with that product."
@@ -155,6 +161,42 @@ pub fn other_scale(own: &Candidate) -> Option<String> {
     })
 }
 
+/// A forecast may stand in the row at which it was made, and not in that of its outcome.
+pub fn for_later_rows(own: &Candidate, survey: &Survey, roles: &Roles) -> Option<String> {
+    let (column, outcome) = (own.columns[0], own.outcome[0]);
+    (own.value(&MEAN).is_some()).then_some(())?;
+    let rows = survey.table.rows().min(ROWS_OF_A_SERIES);
+    let dates = survey.profiles.iter().find(|own| own.column.kind() == Kind::Date);
+    let forwards = match dates {
+        Some(dates) => {
+            let times = dates.column.times(&roles.settings).ok()??;
+            times[..rows].iter().tuple_windows().map(|(a, b)| b.total_cmp(a) as isize).sum::<isize>().signum()
+        }
+        None => isize::from(column.name.has("next ahead lead h horizon step")),
+    };
+    let [predicted, y] = [column, outcome].map(|own| own.column.numbers(&roles.settings).ok());
+    let (predicted, y) = (predicted?.values, y?.values);
+    let error = |steps: usize| {
+        let later = (0..rows).map(|row| {
+            row.checked_add_signed(forwards * steps as isize)
+                .and_then(|row| y.get(row))
+                .map_or(f64::NAN, |y| *y)
+        });
+        distance(&predicted[..rows], &later.collect_vec())
+    };
+    let named = column
+        .name
+        .numbers()
+        .filter_map(|own| own.parse::<usize>().ok())
+        .flat_map(|own| [own.saturating_sub(1), own]);
+    let steps = named
+        .chain([1])
+        .filter(|steps| steps + FEWEST_IN_A_SERIES <= rows)
+        .min_by(|a, b| error(*a).total_cmp(&error(*b)))?;
+    (error(steps) < CLOSER * error(0)).then(|| format!(
+   "{} is far closer to “{}” {steps} rows later than in its own row. If that is what it forecasts, move it there.", own.prediction(), outcome.title()).replace(" 1 rows", " a row"))
+}
+
 /// A column of times at risk, by which the prediction must be multiplied to match the outcome's total.
 fn exposure<'a>(own: &Candidate, survey: &'a Survey, roles: &Roles) -> Option<&'a str> {
     let gap = |factor: &dyn Fn(usize) -> f64| {
@@ -179,12 +221,14 @@ fn is_of_true_class(own: &Candidate, survey: &Survey, roles: &Roles) -> bool {
     let says_true = name.has("true gold actual gt");
     let says_class = name.has("class label") && (says_true || name.has("correct"));
     let tells_if_right = |labels: &&Profile| {
-        labels.sides().zip(own.outcome[0].sides()).is_some_and(|(labels, outcome)| {
-            let right = labels.values.iter().zip(&outcome.values).map(|(a, b)| 1.0 - (a - b).abs());
-            Fit::of_event(&own.centre, &right.collect_vec()).is_perfect
-                && !Fit::of_event(&own.centre, &labels.values).is_perfect
-                && !Fit::of_event(&own.centre, &outcome.values).is_perfect
-        })
+        let is_a_grade = labels.levels().is_some_and(|levels| says_if_right(&labels.name, levels));
+        !is_a_grade
+            && labels.sides().zip(own.outcome[0].sides()).is_some_and(|(labels, outcome)| {
+                let right = labels.values.iter().zip(&outcome.values).map(|(a, b)| 1.0 - (a - b).abs());
+                Fit::of_event(&own.centre, &right.collect_vec()).is_perfect
+                    && !Fit::of_event(&own.centre, &labels.values).is_perfect
+                    && !Fit::of_event(&own.centre, &outcome.values).is_perfect
+            })
     };
     // The right option wins whenever it has over a half.
     let is_never_wrong = || {

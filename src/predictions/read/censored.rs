@@ -48,6 +48,10 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     screen.require_outcome(outcome, "not a status", |row| status.at(row).is_some());
     check_empty(screen, &time, outcome)?;
     check_times(screen, &time, &status, horizon)?;
+    let is_coarse = horizon <= FEWEST_STEPS && time.iter().all(|own| own.is_nan() || own.fract() == 0.0);
+    screen.notices.extend(is_coarse.then(|| Notice::warning(format!(
+"“{}” is in whole units, and the horizon is only {horizon} of them. The figures take the times as exact. If they were \
+rounded down, the observed risk is too high, and if up, too low.", time.column.name()))));
     // NaN where it is not known.
     let by_horizon = |row: u32| match (status.at(row), time.values[row as usize]) {
         (Some(End::Event), time) if time <= horizon => 1.0,
@@ -110,6 +114,7 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
             risk,
             follow_up: Arc::new(follow_up),
             horizon,
+            is_coarse,
             event: status.event,
             competing: status.competing,
         };
@@ -171,11 +176,7 @@ fn check_times(screen: &mut Screen, time: &Cells, status: &Status, horizon: f64)
         return Err(Error::new(message)
             .with_choices([Choice::new("Leave them out all the same", [(BAD_ROWS.name, BadRows::Skip)])]));
     }
-    if horizon <= FEWEST_STEPS && time.iter().all(|own| own.is_nan() || own.fract() == 0.0) {
-        screen.notices.push(Notice::warning(format!(
-"“{name}” is in whole units, and the horizon is only {horizon} of them. If the times were rounded, that alone can make a sound \
- model look miscalibrated: too low if they were rounded down, and too high if up. Give finer times if you have them.")));
-    }
+
     Ok(())
 }
 

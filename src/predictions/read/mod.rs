@@ -12,6 +12,7 @@ mod draws;
 mod errors;
 mod extras;
 mod fates;
+mod future;
 mod layout;
 mod numeric;
 mod outcome;
@@ -107,6 +108,7 @@ impl Predictions {
         };
         censored::check(&mut predictions)?;
         training::question(&predictions)?;
+        future::question(&predictions).map_or(Ok(()), Err)?;
         predictions.notices.extend(predictions.duplicates());
         Ok(predictions)
     }

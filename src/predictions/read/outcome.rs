@@ -46,7 +46,7 @@ impl BinaryOutcome {
             return Ok(Self { trials: screen.trials.clone(), ..unnamed() });
         }
         if let Some(label) = screen.roles.label.as_ref().filter(|label| label.listed(0).is_some()) {
-            return Ok(Self::from_lists(screen, column, label));
+            return Ok(Self::from_lists(screen, label));
         }
         let levels = Levels::of_all(all_labels(column), screen.roles.table.rows());
         let given = screen.roles.value(&POSITIVE);
@@ -107,10 +107,11 @@ impl BinaryOutcome {
     }
 
     /// Each cell lists the labels that its row has.
-    fn from_lists(screen: &mut Screen, column: &Column, label: &Label) -> Self {
+    fn from_lists(screen: &mut Screen, label: &Label) -> Self {
         let names = [format!("not {}", label.name()), label.name().into()];
         let outcome = Self { label: Some(label.clone()), ..Self::new(names, Vec::new()) };
-        screen.require_outcome(column, "no list of labels", |row| !outcome.at(row).is_nan());
+        let rows = Arc::clone(&screen.layout.rows);
+        rows.iter().positions(|&row| outcome.at(row).is_nan()).for_each(|case| screen.wait(case));
         outcome
     }
 

@@ -164,7 +164,9 @@ impl Grading {
         let misfits = |way: &usize| {
             all.iter().filter(|own| own.targets[*way].is_none() || own.is_disputed(*way)).count()
         };
-        let way = (0..3).min_by_key(misfits).unwrap_or(0);
+        // With no “acc” both may fit, and then the model's own choices follow the right one.
+        let misses = |way: &usize| all.iter().filter(|own| own.targets[*way] != Some(own.top)).count();
+        let way = (0..3).min_by_key(|way| (misfits(way), misses(way))).unwrap_or(0);
         let disputed = all.iter().filter(|own| own.is_disputed(way)).count();
         if disputed as f64 > MOST_DISPUTED * table.rows() as f64 {
             return Err(Error::new(format!(

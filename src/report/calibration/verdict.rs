@@ -1,15 +1,17 @@
 //! The one verdict on a model's probabilities. Every headline, colour and piece of advice on them reads it.
 
-use super::{Classwise, LEVEL};
+use itertools::Itertools;
+
+use super::{ClassColumns, Classwise, LEVEL};
 use crate::report::Context;
 use crate::report::backtest::Tester;
-use crate::report::censored::uneven_censoring;
+use crate::report::censored::{uneven_censoring, unrounded};
 use crate::report::recalibration::MOST_CLASSES;
 use crate::report::subgroups::autocorrelation;
 use crate::settings::calibration::ASSET_CORRELATION;
-use crate::stats::calibration::{Bin, Binned, Edges, Grade, Verdict, error_by_value};
+use crate::stats::calibration::{Bin, Binned, Edges, Forecasts, Grade, Verdict, error_by_value};
 use crate::stats::tails::{binomial_at_least, widened_p};
-use crate::stats::{Check, Defined, StatResult, cases_at_spikes, quantile_cuts, thinned};
+use crate::stats::{Check, Defined, Rows, StatResult, cases_at_spikes, quantile_cuts, thinned};
 
 /// The part of the level that goes to the classes, where there is a score for each.
 pub(super) const LEVEL_OF_CLASSES: f64 = 0.4 * LEVEL;
@@ -23,6 +25,8 @@ const LEVEL_OF_NARROW_BINS: f64 = 0.04 * LEVEL;
 const NARROW_BINS: usize = 30;
 const ROWS_FOR_CUTS: usize = 5_000;
 const FEWEST_SURPRISES: f64 = 5.0;
+/// Rows whose errors go together more closely than this are copies of one case.
+const COPIES: f64 = 0.3;
 /// Any probability may have been rounded to this.
 const FINEST_STEP: f64 = 0.001;
 
@@ -37,8 +41,10 @@ pub struct Overall {
     pub undecided_classes: usize,
     /// The mean error of single predicted values or narrow ranges of them, where that alone shows a fault.
     pub by_value: Option<f64>,
-    /// The rows that share one very common prediction, where that alone shows a fault.
-    pub spike: Option<Bin>,
+    /// The rows that share one very common prediction, where that alone shows a fault. With the class, unless it is the top label's.
+    pub spike: Option<(Bin, Option<usize>)>,
+    /// There is a fault, but none if the follow-up times were rounded.
+    pub may_be_rounding: bool,
 }
 
 impl Overall {
@@ -62,6 +68,17 @@ fn of_event(cx: &Context) -> StatResult<Verdict> {
     let tail =
         (!verdict.is_miscalibrated()).then(|| *cx.cached("certainty", || false_certainty(cx))).flatten();
     Ok(tail.map_or(verdict, |_| Verdict { grade: Grade::Miscalibrated, tail, ..verdict }))
+}
+
+/// Whether a fault goes away if follow-up times in whole units were rounded in one of the usual ways.
+#[inline(never)]
+fn may_be_rounding(cx: &Context) -> Option<bool> {
+    let (forecasts, rows) = (super::risks(cx).ok()?, cx.predictions.rows());
+    let is_sound = |follow_up| {
+        let binned = Binned::for_verdicts(Forecasts { follow_up: Some(follow_up), ..forecasts }, rows);
+        binned.is_ok_and(|own| !judge(cx, &own, LEVEL_IF_CENSORED).is_miscalibrated())
+    };
+    Some(unrounded(cx)?.iter().any(is_sound))
 }
 
 /// The rows with a probability of exactly 0, or of 1, if they are wrong more often than rounding can explain.
@@ -92,8 +109,10 @@ fn false_certainty(cx: &Context) -> Option<Bin> {
 
 fn fault_by_value(cx: &Context) -> Option<f64> {
     let rows = Some(cx.predictions.rows()).filter(|rows| rows.cluster.is_none())?;
-    let check = error_by_value(super::forecasts(cx).ok()?, rows, cx.limits().excellent)?;
-    (check.fails(LEVEL_OF_CERTAINTY / cx.label_count() as f64) && widening(cx).is_none())
+    let Forecasts { p, y, .. } = super::forecasts(cx).ok()?;
+    let (check, likeness) =
+        error_by_value([p, y], &|case| p[case] * (1.0 - p[case]), rows, cx.limits().excellent)?;
+    (likeness < COPIES && check.fails(LEVEL_OF_CERTAINTY / cx.label_count() as f64) && widening(cx).is_none())
         .then_some(check.effect)
 }
 
@@ -109,19 +128,29 @@ fn fault_in_narrow_bins(cx: &Context, tolerance: f64) -> Option<f64> {
 }
 
 /// A fallback can be far off, and be diluted by its neighbours in any bin.
-fn fault_at_a_spike(cx: &Context) -> Option<Bin> {
+fn fault_at_a_spike(cx: &Context) -> Option<(Bin, Option<usize>)> {
     let (forecasts, rows) = (super::risks(cx).ok()?, cx.predictions.rows());
     let spikes = cases_at_spikes(forecasts.p, rows);
     let widening = widening(cx).unwrap_or(1.0);
-    let fails = |own: &Bin| {
-        let p_value = 2.0 * widened_p(own.gap_p() / 2.0, widening) * spikes.len() as f64;
+    let fails = |own: &Bin, tests: usize| {
+        let p_value = 2.0 * widened_p(own.gap_p() / 2.0, widening) * (spikes.len() * tests) as f64;
         Check { effect: own.gap().abs(), tolerance: cx.limits().poor, p_value }
             .fails(LEVEL_OF_SPIKES / cx.label_count() as f64)
     };
-    spikes
-        .iter()
-        .filter_map(|cases| Some(Binned::for_verdicts(forecasts, rows.pick(cases)).ok()?.total))
-        .find(fails)
+    let total = |forecasts: Forecasts, rows: Rows| Some(Binned::for_verdicts(forecasts, rows).ok()?.total);
+    let mut each = spikes.iter().map(|cases| rows.pick(cases));
+    let of_event = each.clone().filter_map(|rows| total(forecasts, rows)).find(|own| fails(own, 1));
+    of_event.map(|own| (own, None)).or_else(|| {
+        let classes = cx.predictions.model.classes()?;
+        each.find_map(|rows| {
+            let (mut columns, count) = (ClassColumns::new(cx, classes), classes.names.len());
+            let is_one_value = |own: &Forecasts| rows.iter().map(|row| own.p[row.at]).all_equal();
+            (0..count).find_map(|class| {
+                let own = Some(columns.against_rest(class, rows)).filter(is_one_value)?;
+                Some((total(own, rows).filter(|own| fails(own, count))?, Some(class)))
+            })
+        })
+    })
 }
 
 /// How many times wider a stated asset correlation makes the tests.
@@ -153,7 +182,12 @@ pub fn overall(cx: &Context) -> StatResult<Overall> {
         undecided_classes: 0,
         by_value: None,
         spike: None,
+        may_be_rounding: false,
     };
+    if event.is_miscalibrated() && *cx.cached("rounding", || may_be_rounding(cx) == Some(true)) {
+        let event = Verdict { grade: Grade::TooFew, is_ratio_off: false, tail: None, ..event };
+        return Ok(Overall { grade: Grade::TooFew, event, may_be_rounding: true, ..overall });
+    }
     if !event.is_miscalibrated() {
         let classes = cx.section::<Classwise>();
         overall.undecided_classes =

@@ -11,7 +11,9 @@ use crate::report::Context;
 use crate::report::forecasts::{coverage, quantile_rate};
 use crate::settings::columns::LEAD;
 use crate::stats::Z_CLEAR;
+use crate::stats::calibration::error_by_value;
 use crate::stats::regression::{Claim, Rate, equal_bins};
+use crate::stats::tails::normal_above;
 use crate::stats::{Check, Difference, Rows, StatResult, cases_at_spikes, mean, mean_with_interval};
 use itertools::Itertools;
 
@@ -178,6 +180,17 @@ pub(super) fn off_at_a_spike(cx: &Context, model: &Numeric, found: &Assessment, 
         let is_off = seen.value.abs() - Z_CLEAR * error * found.widening.of_mean > SPIKE_THAT_MATTERS * scale;
         is_off.then(|| Seen { at: point[cases[0] as usize], seen, rows: rows.total() })
     })
+}
+
+/// The mean size of the errors of a lookup table's values, if it matters. `scale` is the typical error.
+pub(super) fn off_by_value(cx: &Context, model: &Numeric, found: &Assessment, scale: f64) -> Option<f64> {
+    let (rows, point) = (cx.predictions.rows(), model.mean.as_ref()?);
+    // Rows of one entity or one stretch of time share their prediction and their luck.
+    (rows.cluster.is_none() && found.widening.of_mean == 1.0 && !cx.predictions.roles.has(&LEAD))
+        .then_some(())?;
+    let square = |case: usize| (model.y[case] - point[case]).powi(2);
+    let (check, _) = error_by_value([point, &model.y], &square, rows, SPIKE_THAT_MATTERS * scale)?;
+    check.fails(normal_above(Z_CLEAR)).then_some(check.effect)
 }
 
 /// The rows with the lowest or the highest predictions, if they are surely off by over this `share` of their own errors'

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::assessment::{assessment, is_median};
 use super::parts::{
-    Quarter, claims_by_part, curve, off_at_a_spike, off_at_an_end, off_for_its_size, widths_vary,
+    Quarter, claims_by_part, curve, off_at_a_spike, off_at_an_end, off_by_value, off_for_its_size,
+    widths_vary,
 };
 use super::wild_rows;
 use super::{Bounds, centre};
@@ -58,6 +59,8 @@ pub enum Flaw {
     Small(usize),
     /// Many rows have this one prediction, and are far off.
     Spike(Seen),
+    /// A few values are predicted many times each, and are off by so much on average.
+    ByValue(f64),
     /// The few highest predictions are far off, or else the few lowest.
     End(Seen, bool),
     /// A claim fails within one quarter of the rows.
@@ -243,7 +246,10 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
             {
                 Some(Flaw::End(seen, is_highest))
             }
-            _ => failed.map(|&(part, claim)| Flaw::Part(part, claim)),
+            _ if let Some(&(part, claim)) = failed => Some(Flaw::Part(part, claim)),
+            _ => rmse
+                .and_then(|rmse| off_by_value(cx, model, &found, typical_error(rows, &residual, rmse)))
+                .map(Flaw::ByValue),
         };
         let grade = match flaw {
             Some(Flaw::Backwards | Flaw::NoSkill) => Grade::Poor,

@@ -3,23 +3,26 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::Forecasts;
 use crate::stats::tails::normal_above;
 use crate::stats::{Check, Rows};
 
 /// With fewer values the bins tell them apart already, and the normal law is too rough.
 const VALUES: std::ops::RangeInclusive<usize> = 30..=900;
 const ROWS_PER_VALUE: usize = 10;
-/// Rows whose errors go together more closely than this are copies of one case.
-const COPIES: f64 = 0.3;
 
 /// The mean size of a value's error, taken as Gaussian, from the products of errors over pairs of rows that share a
-/// value. Those average 0 if every value is right. `None` unless the values are few and repeat.
-pub fn error_by_value(forecasts: Forecasts, rows: Rows, tolerance: f64) -> Option<Check> {
+/// value. Those average 0 if every value is right. `None` unless the values are few and repeat. `variance` is that of a
+/// row's error if they are. Also gives how closely the errors at one value go together.
+pub fn error_by_value(
+    [predicted, y]: [&[f64]; 2],
+    variance: &dyn Fn(usize) -> f64,
+    rows: Rows,
+    tolerance: f64,
+) -> Option<(Check, f64)> {
     let mut sums = IndexMap::<u64, [f64; 6], FxBuildHasher>::default();
     for row in rows.iter() {
-        let (p, weight) = (forecasts.p[row.at], row.weight);
-        let (error, variance) = (weight * (forecasts.y[row.at] - p), weight * weight * p * (1.0 - p));
+        let (p, weight) = (predicted[row.at], row.weight);
+        let (error, variance) = (weight * (y[row.at] - p), weight * weight * variance(row.at));
         let terms = [error, error * error, weight, weight * weight, variance, variance * variance];
         sums.entry(p.to_bits())
             .or_default()
@@ -37,10 +40,11 @@ pub fn error_by_value(forecasts: Forecasts, rows: Rows, tolerance: f64) -> Optio
         (total(|own| own[0] * own[0] - own[1], 1), total(|own| own[2] * own[2] - own[3], 1));
     let variance = 2.0 * total(|own| own[4] * own[4] - own[5], 2);
     let square = products / pairs;
-    (variance > 0.0 && square < COPIES * total(|own| own[1], 0) / total(|own| own[3], 0)).then(|| Check {
+    let check = Check {
         effect: 0.8 * square.max(0.0).sqrt(),
         tolerance,
         // The sum is skewed, as a χ² is, so its size is discounted.
         p_value: normal_above(0.75 * products / variance.sqrt()),
-    })
+    };
+    (variance > 0.0).then(|| (check, square * total(|own| own[3], 0) / total(|own| own[1], 0)))
 }

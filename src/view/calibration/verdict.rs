@@ -8,11 +8,8 @@ use crate::report::calibration::{Overall, Unskilled, area_under_curve, overall, 
 use crate::report::subgroups::autocorrelation;
 
 use crate::stats::calibration::{Bin, Binned, Direction, Grade, Verdict};
-use crate::view::words::{SPIKE_ADVICE, counted, rows_would_do};
+use crate::view::words::{BY_VALUE_ADVICE, SPIKE_ADVICE, counted, rows_would_do};
 use crate::view::{Finding, Tile, Tone, Value};
-
-const BY_VALUE_ADVICE: &str = "Each value may have been estimated from too few rows. Shrink the values towards their \
-    neighbours, or refit them on more rows.";
 
 pub(super) struct Judgement<'a> {
     cx: &'a Context,
@@ -117,6 +114,9 @@ impl<'a> Judgement<'a> {
             ),
             Grade::Excellent => "Well calibrated overall".into(),
             Grade::Good => "Calibrated overall, as far as these rows can show".into(),
+            _ if self.overall.may_be_rounding => {
+                "Cannot tell whether it is calibrated, as follow-up is in whole units".into()
+            }
             Grade::TooFew if correlation_widening(self.cx).is_some() => {
                 "No overall fault is beyond what the asset correlation allows".into()
             }
@@ -150,11 +150,14 @@ impl<'a> Judgement<'a> {
                 "The top label’s confidence shows no clear fault, but the probabilities of single classes do.".into(),
             )
             .advice("The Calibration tab names the classes, and the Recalibrate tab compares fixes."),
-            _ if let Some(spike) = self.overall.spike => finding(match self.cx.is_pooled() {
+            _ if let Some((spike, class)) = self.overall.spike => finding(match self.cx.is_pooled() {
                 true => "Its figures could give single rows away.".into(),
                 false => format!(
-                    "In the {} where the model predicts exactly {}, {} is observed. That hardly moves the ECE of {ece}.",
-                    counted(spike.rows, "row"), percent(spike.predicted()), percent(spike.observed())
+                    "In the {} where the model predicts exactly {}{}, {} is observed. That hardly moves the ECE of {ece}.",
+                    counted(spike.rows, "row"),
+                    percent(spike.predicted()),
+                    class.map_or(String::new(), |class| format!(" for “{}”", self.cx.predictions.model.class_names()[class])),
+                    percent(spike.observed())
                 ),
             })
             .advice(SPIKE_ADVICE),
@@ -194,6 +197,8 @@ impl<'a> Judgement<'a> {
                     )
                     .rows(rows)
             }
+            _ if self.overall.may_be_rounding => finding(format!("{} Rounding of the follow-up times could account for that.", self.example().0))
+                .advice("If the times are exact, the model is miscalibrated. If they were rounded, give finer ones."),
             Grade::TooFew if correlation_widening(self.cx).is_some() => finding(format!("The ECE is {ece}.")).advice(format!(
 "Good and bad periods move all the rows together, so a true ECE as high as {} cannot be ruled out. Only more periods would narrow that.",
 score(self.verdict.clearance.bound)
@@ -203,11 +208,6 @@ Grade::TooFew => finding(against_chance).advice(format!(
                 counted(self.binned.total.rows, "row"),
                 score(self.verdict.clearance.bound),
                 rows_would_do(self.verdict.clearance.rows_needed(self.binned.total.rows))
-            )),
-            _ if self.verdict.is_beyond_chance => finding(against_chance).advice(format!(
-                "The error is real ({}), but under the {tolerance} that would matter. {}",
-                direction_words(self.cx, self.verdict.direction),
-                self.tested()
             )),
             _ => finding(against_chance).advice(self.tested()),
         }
@@ -222,8 +222,16 @@ Grade::TooFew => finding(against_chance).advice(format!(
             Some(_) => " of the top label. No single class shows a fault either",
             None => "",
         };
+        let slight = self.verdict.is_beyond_chance.then(|| {
+            format!(
+                "The error is real ({}), but under the {} that would matter. ",
+                direction_words(self.cx, self.verdict.direction),
+                score(self.verdict.clearance.tolerance)
+            )
+        });
         format!(
-            "Tests of the average, the slope and each range of predictions rule out an ECE over {}{classes}.",
+            "{}Tests of the average, the slope and each range of predictions rule out an ECE over {}{classes}.",
+            slight.unwrap_or_default(),
             score(self.verdict.clearance.bound)
         )
     }

@@ -5,10 +5,11 @@ use itertools::Itertools;
 use super::series::{Series, tone, when};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
-use crate::report::monitoring::{Alerts, Rule, ScoreDrift, Severity, Windows};
-use crate::settings::monitoring::{COVERAGE_MARGIN, COVERAGE_WINDOWS, ECE_CRITICAL, ECE_WARNING};
+use crate::report::monitoring::{Alerts, Aspect, Rule, ScoreDrift, Severity, Windows, diagnosis};
+use crate::settings::monitoring::{COVERAGE_MARGIN, COVERAGE_WINDOWS, ECE_CRITICAL, ECE_WARNING, WATCH};
 use crate::stats::Ordered;
 use crate::stats::monitoring::{Span, WindowSize};
+use crate::view::subgroups::condition;
 use crate::view::words::{counted, listed};
 use crate::view::{
     Action, Control, Download, Finding, Heading, Input, Panel, Piece, Tab, Table, TableRow, Tone, Value,
@@ -48,7 +49,11 @@ pub(super) fn raised(cx: &Context) -> Option<Finding> {
             Some(limit) => ("the mean error has been large", Format::Number, limit),
             None => ("the ECE has been high", Format::Score, alerts.rules.ece_warning),
         };
-        let text = format!("{what} since {}", when(&windows, first.since));
+        // A run of windows that is tested together does not say where in it the fault began.
+        let text = match first.seen {
+            (from, to) if from == to => format!("{what} since {}", when(&windows, first.since)),
+            (_, to) => format!("{what} since {} or earlier", when(&windows, to)),
+        };
         // The rows that were tested may differ by a few from the pools that are shown.
         if windows.all[alert.seen.0..=alert.seen.1].iter().any(|window| window.period.is_pool) {
             return (text, u64::MAX);
@@ -97,6 +102,21 @@ pub(super) fn raised(cx: &Context) -> Option<Finding> {
     Some(finding.rows(rows.into_iter().fold(cx.predictions.rows_used(), u64::min)))
 }
 
+/// Groups that err in opposite ways, or a small one, leave the alerts on all the rows quiet.
+fn unwatched(cx: &Context) -> Option<Finding> {
+    let found = diagnosis(cx);
+    let shift = found.as_ref().as_ref().ok()?.moved(Aspect::GroupGap).filter(|own| own.has_worsened())?;
+    let (column, value) = shift.subject.as_ref().filter(|_| cx.get(&WATCH).is_none())?;
+    let text = format!(
+        "No alert is up, but the alerts take all the rows together, and {} has got worse. It has alerts of its own only when it is watched.",
+        condition(column, value)
+    );
+    Some(
+        Finding::new(Tone::Warning, text)
+            .action(Action::new("Watch it").set(&WATCH, format!("{column}={value}"))),
+    )
+}
+
 /// What `--gate` would see, and on which window.
 pub(super) fn status(cx: &Context) -> Option<Finding> {
     let windows = cx.section::<Windows>();
@@ -120,7 +140,10 @@ pub(super) fn status(cx: &Context) -> Option<Finding> {
             format!("The last full window is {date}. After it: {}.", listed(&rest)),
         ),
     };
-    let finding = raised(cx).unwrap_or_else(|| Finding::new(Tone::Neutral, calm)).advice(advice);
+    let finding = raised(cx)
+        .or_else(|| unwatched(cx))
+        .unwrap_or_else(|| Finding::new(Tone::Neutral, calm))
+        .advice(advice);
     Some(match cx.section::<Alerts>().now(Rule::Scores) {
         Some(_) => finding.action(Action::new("See the scores").go(Tab::Monitor, "scores")),
         None => finding,

@@ -13,9 +13,7 @@ use crate::report::uncertainty::lacks_noise;
 use crate::settings::columns::LEAD;
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{Claim, Fault, Rate, Verdict};
-use crate::view::words::SPIKE_ADVICE;
-use crate::view::words::counted;
-use crate::view::words::rows_would_do;
+use crate::view::words::{BY_VALUE_ADVICE, SPIKE_ADVICE, counted, rows_would_do};
 use crate::view::{Finding, Tile, Tone, Value};
 
 /// A few words, with no full stop.
@@ -49,6 +47,7 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
             )
         }
         (Some(Flaw::Spike(_)), _) => (tone, "Far off at one value that many rows share".into()),
+        (Some(Flaw::ByValue(_)), _) => (tone, "Biased value by value".into()),
         (Some(Flaw::End(_, is_highest)), _) => {
             (tone, format!("Far off for its {} predictions", end_word(is_highest)))
         }
@@ -165,6 +164,10 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
             if claims_fail(&found) { "" } else { " The test of all the rows together does not show it." }
         )),
 
+        (Some(Flaw::ByValue(error)), _) => Some(format!(
+            "Rows with the same prediction are off together, by about {} on average.",
+            number(error)
+        )),
         (Some(Flaw::Spike(part)), _) => Some(format!(
             "In the {} where the model predicts exactly {}, outcomes average {}.",
             counted(part.rows, "row"),
@@ -275,6 +278,7 @@ pub(super) fn remedy(cx: &Context, model: &Numeric) -> &'static str {
             "The predictions are on the wrong scale, and a few extreme ones can make it so. See in the Recalibrate tab whether a straight line helps."
         }
         None if matches!(flaw, Some(Flaw::Spike(_))) => SPIKE_ADVICE,
+        None if matches!(flaw, Some(Flaw::ByValue(_))) => BY_VALUE_ADVICE,
         None if matches!(flaw, Some(Flaw::End(..))) => {
             "Do not act on the most extreme predictions as they stand. The model may be reaching beyond its training data there."
         }

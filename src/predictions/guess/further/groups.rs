@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::Choice;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::Grade;
-use crate::predictions::guess::evidence::words::PREDICTION_WORDS;
+use crate::predictions::guess::evidence::words::{PREDICTION_WORDS, TRUTH_WORDS};
 use crate::predictions::guess::evidence::{Fit, Profile, Survey, distance};
 use crate::predictions::labels::{Levels, folded, says_if_right};
 use crate::predictions::names::Name;
@@ -38,7 +38,9 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
             roles.restating.push(column.title().into());
             continue;
         }
-        if (is_another_outcome(column) || comes_with_one_outcome(column, reading, survey))
+        if (is_another_outcome(column)
+            || is_outcome_at_another_time(column, reading)
+            || comes_with_one_outcome(column, reading, survey))
             && !column.is_constant()
             && !right.as_ref().is_some_and(|right| marks(column, right))
             && !restates_outcome(column, &outcomes)
@@ -164,6 +166,21 @@ fn is_another_outcome(column: &Profile) -> bool {
         || column.name.starts_with("true") && column.name.words.len() > 1
         || column.name.has("profit pnl payout")
         || column.name.starts_with("beat beats outperformed") && column.has_usual_sides()
+}
+
+/// As `readmit_90d` is, beside `readmit_30d`.
+fn is_outcome_at_another_time(column: &Profile, reading: &Candidate) -> bool {
+    const TIME_WORDS: &str = "h hr hrs hours d day days w wk week weeks m mo month months y yr yrs year years within at by in ever any";
+    fn subject<'a>(own: &'a Profile) -> Vec<&'a str> {
+        own.name.others(&[TIME_WORDS, TRUTH_WORDS]).filter(|word| !Name::is_number(word)).collect()
+    }
+    let is_timed = |own: &Profile| own.name.has(TIME_WORDS) && own.name.is_numbered();
+    reading.outcome.first().is_some_and(|outcome| {
+        (is_timed(outcome) || is_timed(column))
+            && outcome.has_usual_sides()
+            && column.has_usual_sides()
+            && subject(outcome) == subject(column)
+    })
 }
 
 pub fn set_aside_outcomes(columns: &[&str], roles: &mut Roles) {

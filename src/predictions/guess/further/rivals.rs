@@ -11,7 +11,7 @@ use crate::predictions::guess::evidence::words::{
 };
 use crate::predictions::guess::evidence::{Fit, Grade, Profile, Survey, distance};
 use crate::predictions::guess::kinds;
-use crate::predictions::guess::suspicion::other_scale;
+use crate::predictions::guess::suspicion::{for_later_rows, other_scale};
 use crate::predictions::names::{Name, quantile_at};
 use crate::predictions::roles::{Notice, PREDICTION_KEYS, Roles, quoted, reread};
 use crate::settings::columns::*;
@@ -75,7 +75,9 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
     for other in others {
         if restates(other, reading) && !(reading.is_number() && other.columns.len() > 1) {
             roles.restating.extend(titles(&other.columns).into_iter().map(String::from));
-        } else if let Some(why) = concern(other, reading, survey) {
+        } else if let Some(why) =
+            concern(other, reading, survey).or_else(|| for_later_rows(other, survey, roles))
+        {
             if other.named >= Grade::Qualified && other.kind == reading.kind {
                 doubts.push(Notice::note(format!("Not compared: {}. {why}", other.prediction())));
             }
@@ -94,8 +96,8 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
             && !other.columns[0].is_constant()
         {
             passed_over.push(other);
-        } else if other.columns.len() == 1 {
-            seen.remove(&other.columns[0].place);
+        } else if other.columns.len() == 1 || other.kind != reading.kind && !other.is_number() {
+            other.columns.iter().for_each(|own| _ = seen.remove(&own.place));
         }
     }
     // No reading need have been made of a column that is one of very many, or that has no skill.
@@ -112,7 +114,7 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
             .is_some_and(|rest| rest.starts_with(" ("));
         if is_namesake && main.is_some() {
             rivals.push(column.title());
-        } else if could_be_a_model(column, reading) {
+        } else if could_be_a_model(column, reading) && !rivals.contains(&column.title()) {
             features.push(column.title());
         }
     }

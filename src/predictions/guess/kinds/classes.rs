@@ -202,7 +202,16 @@ impl<'a> Scores<'a> {
         // A draw is half an event, and no class of two.
         let is_pair_of_others =
             count == 2 && (!is_paired || labels.has_usual_sides() && levels.position("0.5").is_some());
-        if (is_other || is_pair_of_others) && !roles.has_prediction() {
+        // Classes compete, so probabilities that all rise together are several models'.
+        let rise_together = || {
+            let mut neighbours = self.own.columns.iter().take(MOST_OUTCOMES).tuple_windows();
+            !self.sums_to_one
+                && !self.are_logits
+                && !is_by_name
+                && self.own.columns.len() == count
+                && neighbours.all(|(a, b)| Fit::of_number(&a.numbers, &b.numbers).strength > 0.3)
+        };
+        if (is_other || is_pair_of_others || rise_together()) && !roles.has_prediction() {
             return None;
         }
         let second = classes.iter().map(|class| class.map_or(f64::NAN, |class| class as f64)).collect_vec();

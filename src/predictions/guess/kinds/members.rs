@@ -62,7 +62,7 @@ pub fn find<'a>(numbers: &[&'a Profile<'a>], survey: &Survey, roles: &Roles) -> 
         those(numbers, |own| own.naming.prediction >= Grade::Silent),
         those(numbers, |own| own.naming.prediction > Grade::Silent),
     ];
-    // The two ends of a symmetric interval also stand beside their mean.
+    // Two ends of a symmetric interval also stand beside their mean, and so do two rival models.
     let with_mean =
         (sets.iter().filter(|set| set.len() <= 200).filter_map(|set| family::beside_their_mean(set)))
             // A blend of the others lies close to their mean, and is no member.
@@ -71,7 +71,11 @@ pub fn find<'a>(numbers: &[&'a Profile<'a>], survey: &Survey, roles: &Roles) -> 
                     !own.name.is_numbered() && own.name.has("ensemble blend blended weighted stacked")
                 })
             })
-            .find(|(_, others)| (others.len() > 2 || !is_ordered(others)) && go_together(others));
+            .find(|(_, others)| {
+                let are_alike =
+                    || others[0].name.pattern() == others[1].name.pattern() && !is_ordered(others);
+                (others.len() > 2 || are_alike()) && go_together(others)
+            });
     if let Some((mean, members)) =
         with_mean.filter(|(_, members)| !found.iter().any(|own| holds(&own.members, members[0])))
     {

@@ -199,7 +199,9 @@ fn with_point<'a>(point: &'a Profile<'a>, bands: &[Band<'a>], points: &[&'a Prof
     };
     let follows = |band: &Band| {
         let fit = Fit::of_number(&band.centre(), &point.numbers);
-        fit.has_skill() || fit.is_open()
+        // A fixed range, such as a laboratory's, is no interval for a prediction that varies.
+        fit.has_skill()
+            || fit.is_open() && (point.is_constant() || !band.columns.iter().all(|own| own.is_constant()))
     };
     let is_its = |band: &&Band| match (
         band.stem == stem,
