@@ -55,8 +55,8 @@ pub struct Censored {
     pub risk: Event,
     pub follow_up: Arc<FollowUp>,
     pub horizon: f64,
-    /// The times are whole numbers, and so few reach the horizon that any rounding matters.
-    pub is_coarse: bool,
+    /// The unit of which every time is a multiple, if so few reach the horizon that any rounding matters.
+    pub step: Option<f64>,
     /// The status of the event, and those of any competing events.
     pub event: String,
     pub competing: Vec<String>,

@@ -20,6 +20,7 @@ pub const PROBABILITY_WORDS: Vocabulary = "p pr prob probs proba probas probabil
 pub const PREDICTION_WORDS: Vocabulary = "pred preds predict predicted prediction predictions yhat hat forecast \
     forecasts forecasted fcst fitted scored prognose vorhersage prévision prédiction prédit predicción prediccion \
     predicho previsto previsão previsao";
+pub const ORIGIN_WORDS: Vocabulary = "forecast fcst reference origin cutoff issue issued init initial made created run base snapshot vintage asof";
 pub const SD_WORDS: Vocabulary = "sd std stdev stddev sigma se stderr deviation";
 pub const MEMBER_WORDS: Vocabulary = "m member members model sample samples pass seed mc draw draws run net network ens ensemble dropout fold rep replicate";
 
@@ -120,6 +121,11 @@ impl Name {
     /// For a date: that of something other than the prediction.
     pub fn is_of_another_time(&self) -> bool {
         self.has("label labeled labelled outcome resolved settled updated signup joined registered due maturity expiry")
+    }
+
+    /// For a date: that on which a forecast was made.
+    pub fn is_origin(&self) -> bool {
+        (self.has(ORIGIN_WORDS) || self.is("fold asofdate")) && !self.has("target valid end for")
     }
 
     pub fn is_variance(&self) -> bool {

@@ -76,7 +76,8 @@ pub fn uneven_censoring(cx: &Context) -> Option<UnevenCensoring> {
 
 /// The follow-up as it may really have been, if its times are few whole units: rounded down, up, or to the nearest.
 pub(super) fn unrounded(cx: &Context) -> Option<[FollowUp; 3]> {
-    let model = cx.predictions.model.censored().filter(|own| own.is_coarse)?;
+    let model = cx.predictions.model.censored()?;
+    let step = model.step?;
     let rows = cx.predictions.first(cx.predictions.known);
     let times = cx.predictions.numbers(cx.predictions.roles.value(&DURATION)?)?;
     let times = &times[..cx.predictions.known];
@@ -85,9 +86,11 @@ pub(super) fn unrounded(cx: &Context) -> Option<[FollowUp; 3]> {
     let within = |case: usize| (case as f64 * 0.618_033_988_749_895).fract();
     Some([0.0, -1.0, -0.5].map(|start| {
         let row = |(case, &time): (usize, &f64)| match model.follow_up.end(case) {
-            End::Survived if is_cut_there || time > model.horizon => (time + 1.0, End::Censored),
-            End::Survived => (time + start + within(case), End::Censored),
-            end => ((time + start + within(case)).max(0.0), end),
+            End::Survived if is_cut_there || time > model.horizon + step / 2.0 => {
+                (time + step, End::Censored)
+            }
+            End::Survived => (time + step * (start + within(case)), End::Censored),
+            end => ((time + step * (start + within(case))).max(0.0), end),
         };
         let (times, ends): (Vec<f64>, Vec<End>) = times.iter().enumerate().map(row).unzip();
         FollowUp::new(&times, &ends, model.horizon, rows)

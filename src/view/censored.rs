@@ -1,13 +1,17 @@
 //! What the report says only of censored outcomes.
 
 use super::calibration::percent;
+use super::subgroups::whom;
 use super::words::{counted, listed};
 use super::{Finding, Heading, Panel, Table, TableRow, Term, Tone, Value};
 use crate::chart::Format;
 use crate::predictions::Censored;
 use crate::report::Context;
 use crate::report::censored::uneven_censoring;
+use crate::report::subgroups::survey;
 use crate::settings::columns::DURATION;
+
+const MOST_NAMED: usize = 5;
 
 pub(super) const TERMS: &[Term] = &[
     Term {
@@ -72,7 +76,23 @@ pub(super) fn meaning(cx: &Context, model: &Censored) -> String {
     )
 }
 
-pub(super) fn warning(cx: &Context) -> Option<Finding> {
+/// What the verdict cannot see.
+pub(super) fn warnings(cx: &Context) -> impl Iterator<Item = Finding> {
+    cx.predictions.model.censored().map(|_| [uneven(cx), unfollowed(cx)]).into_iter().flatten().flatten()
+}
+
+#[inline(never)]
+fn unfollowed(cx: &Context) -> Option<Finding> {
+    let survey = survey(cx);
+    let alone = survey.as_ref().as_ref().ok()?.unfollowed.iter().filter(|own| own.0.len() == 1);
+    let names: Vec<String> = alone.take(MOST_NAMED).map(whom).collect();
+    let text = format!("Cannot tell for {}: no row there is followed until the horizon.", listed(&names));
+    let advice = "The overall figures take those rows to fare like the others from then on.";
+    (!names.is_empty()).then(|| Finding::new(Tone::Neutral, text).advice(advice))
+}
+
+#[inline(never)]
+fn uneven(cx: &Context) -> Option<Finding> {
     let found = uneven_censoring(cx)?;
     let text = format!(
         "Rows with {} risks are censored more often, which biases the observed risk: it is {} over all rows at once, but {} \

@@ -168,3 +168,35 @@ fn a_fault_that_rounded_times_could_make_is_not_called_one() {
         assert!(verdict(round, 1.6).is_miscalibrated() && verdict(round, 0.6).is_miscalibrated());
     }
 }
+
+#[test]
+fn yearly_visits_are_as_coarse_in_months() {
+    let line = |own: Patient| format!("{},{},{}", 12.0 * own.time.ceil(), own.status, own.risk);
+    let cx = context(&Cohort { rows: 20_000, ..USUAL }.csv(1, "months,event,risk_5y", line), &[]);
+    assert!(overall(&cx).unwrap().may_be_rounding);
+}
+
+#[test]
+fn risks_that_are_rounded_to_zero_do_not_decide_the_slope() {
+    let slope = |steps: f64| {
+        let cx = Cohort { rows: 20_000, rate: 0.02, ..USUAL }.context(
+            1,
+            "risk",
+            |own| ((own.risk * steps).round() / steps).to_string(),
+            &[],
+        );
+        crate::common::value(&cx, "calibration.slope")
+    };
+    assert_near(slope(20.0), slope(1e6), 0.06);
+}
+
+#[test]
+fn the_overview_names_a_site_that_is_never_followed_to_the_horizon() {
+    let line = |own: Patient| match own.row % 5 {
+        0 => format!("{},{},{},B", own.time.min(2.0), own.status * usize::from(own.time < 2.0), own.risk),
+        _ => format!("{},{},{},A", own.time, own.status, own.risk),
+    };
+    let cx = context(&Cohort { rows: 6000, ..USUAL }.csv(1, "years,event,risk_5y,site", line), &[]);
+    let said = crate::common::words(&cx, plumbline::view::Tab::Overview);
+    assert!(said.contains("Cannot tell for site = B") && !said.contains("Nothing needs mending"));
+}

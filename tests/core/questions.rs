@@ -428,3 +428,33 @@ fn zeros_on_all_the_latest_dates_may_be_outcomes_to_come() {
     lines.push("2024-02-01,0,1.5".into());
     assert_eq!(rows(&lines), [191.0, 201.0]);
 }
+
+#[test]
+fn a_bet_that_is_pending_is_no_loss() {
+    let csv = spoilt(&file("win_prob:p, result:y loss/win", 600), 1, 5, "pending");
+    let rows = answers(&csv, "“pending” mean").iter().map(|cx| value(cx, "data.rows")).collect_vec();
+    assert_eq!(rows, [480.0, 600.0]);
+}
+
+#[test]
+fn an_outcome_that_is_another_thing_than_was_predicted_is_asked_about() {
+    let changed = |header: &str, layout: &str, line: &dyn Fn(f64, f64) -> String| {
+        let line = |own: &str| {
+            let (a, b) = own.split_once(',').unwrap();
+            line(a.parse().unwrap(), b.parse().unwrap())
+        };
+        format!("{header}\n{}", file(layout, 1500).lines().skip(1).map(line).join("\n"))
+    };
+    let rain = changed("rain_probability,observed_rain", "p:p, y:y", &|p, y| {
+        format!("{p},{}", y * (p * 1e3).fract() / 3.0)
+    });
+    assert_eq!(answers(&rain, "may be an amount").len(), 1);
+    let trades = changed("prob_up,outcome", "p:p, y:y", &|p, y| {
+        format!("{p},{}", if (p > 0.5) == (y == 1.0) { "WIN" } else { "LOSS" })
+    });
+    assert!(refusal(&trades, &[]).to_string().contains("whether the pick was right"));
+    let heat = changed("forecast_temp_c,actual_temp_f", "m:at 0, y:value", &|mean, y| {
+        format!("{mean},{}", 1.8 * y + 32.0)
+    });
+    assert_eq!(answers(&heat, "different units").len(), 1);
+}

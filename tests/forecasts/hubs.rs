@@ -175,3 +175,21 @@ fn forecasts_of_other_things_are_not_scored_against_one_outcome_unasked() {
     );
     matches(&open(&files, &series(), &[("where", "age_group=all")]).unwrap(), "quantiles");
 }
+
+#[test]
+fn a_date_of_the_forecasts_own_is_not_matched_with_that_of_the_outcomes() {
+    let day = |at: usize| format!("2025-01-{:02}", at + 1);
+    let truth = (0..30).map(|at| format!("{},{}", day(at), 100 + at * at % 17)).join("\n");
+    let rows = (0..26)
+        .cartesian_product(1..4)
+        .map(|(at, ahead)| format!("{},{ahead},{}.5", day(at), 100 + (at + ahead).pow(2) % 17))
+        .join("\n");
+    let open = |name: &str| {
+        let files = [format!("{name},horizon,predicted\n{rows}"), format!("date,actual\n{truth}")];
+        session(&[("forecasts.csv", &files[0]), ("truth.csv", &files[1])])?.context(&settings(&[]))
+    };
+    for name in ["run_date", "created_at", "prediction_date", "as_of_date", "forecast_date"] {
+        assert!(open(name).is_err_and(|own| own.to_string().contains("forecast was made")), "{name}");
+    }
+    assert!(open("target_date").is_ok());
+}

@@ -409,3 +409,37 @@ fn an_option_is_the_same_with_a_stop_or_brackets() {
     let csv = format!("predicted,confidence,gold\n{}", all.iter().enumerate().map(line).join("\n"));
     assert_read(&context(&csv, &[]), &all);
 }
+
+#[test]
+fn log_probabilities_that_a_softmax_would_misread_are_asked_about() {
+    let all = questions("arc", [4, 4], 2.0);
+    let csv = |cell: &dyn Fn(f64, usize) -> String| {
+        let line = |own: &Question| {
+            let mut p = own.scores.clone();
+            softmax(&mut p);
+            let cells =
+                p.iter().map(|&own| cell(own, p.iter().filter(|other| **other > own).count())).join(",");
+            format!("{cells},{}", letter(0, own.answer))
+        };
+        format!("logprob_A,logprob_B,logprob_C,logprob_D,answer\n{}", all.iter().map(line).join("\n"))
+    };
+    let first_answer = |csv: &str| {
+        let mut given = settings(&[]);
+        loop {
+            match session(&[("log.csv", csv)]).unwrap().context(&given) {
+                Ok(cx) => return cx,
+                Err(question) => {
+                    assert!(given.raw("kind").is_empty(), "{question}");
+                    given = given.with(question.choices()[0].settings.clone()).unwrap();
+                }
+            }
+        }
+    };
+    for absent in ["", "0"] {
+        assert_read(
+            &first_answer(&csv(&|p, rank| if rank < 2 { p.ln().to_string() } else { absent.into() })),
+            &all,
+        );
+    }
+    assert!(crate::common::refusal(&csv(&|p, _| p.log2().to_string()), &[]).to_string().contains("base 2"));
+}

@@ -219,3 +219,25 @@ fn a_group_that_loses_its_outcomes_hides_no_fault_of_the_others() {
     });
     assert_eq!(value(&context(&csv, &with(&[])), "monitoring.alert"), 2.0);
 }
+
+#[test]
+fn a_week_that_is_loaded_three_times_counts_once() {
+    let once = log(1, "p,y", (120, 150), |random, _| {
+        let z = normal(random);
+        forecast(random, z, z)
+    });
+    let week = once.lines().skip(1 + 113 * 150).fold(String::new(), |all, line| all + line + "\n");
+    assert!(context(&once, &[]).predictions.cluster.is_none());
+    let cx = context(&format!("{once}{week}{week}"), &[]);
+    assert!(cx.predictions.cluster.is_some());
+    assert_eq!(value(&cx, "monitoring.alert"), 0.0);
+}
+
+#[test]
+fn a_sixth_of_the_scores_going_missing_is_a_warning() {
+    let csv = log(1, "p,y", (60, 150), |random, day| {
+        let z = normal(random);
+        if day >= 40 && z > 1.0 { ",1".into() } else { forecast(random, z, z) }
+    });
+    assert!(words(&context(&csv, &with(&[])), Tab::Monitor).contains("cannot be used"));
+}

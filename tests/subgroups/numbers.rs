@@ -73,3 +73,37 @@ fn a_median_is_judged_by_its_sides_and_not_by_the_mean_error() {
     assert_eq!(confirmed_slices(&cx), ["g=g1"]);
     assert!(words(&cx, Tab::Subgroups).contains("lie above the predicted median for g g1"));
 }
+
+/// The Overview of 6,000 rows, of which site A has one in twenty. `cells` takes the true mean, an error, and whether it is A.
+fn overview(header: &str, cells: impl Fn(f64, f64, bool) -> String) -> String {
+    let mut random = plumbline::stats::random::generator(1, header);
+    let mut line = |row: usize| {
+        let [x, error] = [(); 2].map(|()| random.sample::<f64, _>(rand_distr::StandardNormal));
+        let site = if row.is_multiple_of(20) { "A" } else { ["B", "C"][row % 2] };
+        format!("{},{site}", cells(2.0 * x, error, site == "A"))
+    };
+    let lines: Vec<String> = (0..6000).map(&mut line).collect();
+    words(&context(&format!("{header},site\n{}", lines.join("\n")), &[]), Tab::Overview)
+}
+
+#[test]
+fn a_quantile_with_no_partner_is_tested_in_each_group() {
+    let with = |spread: f64| {
+        overview("actual,q50,q90", |mean, error, is_a| {
+            format!("{},{mean},{}", mean + error * if is_a { spread } else { 1.0 }, mean + 1.2816)
+        })
+    };
+    assert!(with(4.0).contains("quantile for site = A"));
+    assert!(!with(1.0).contains("site = A"));
+}
+
+#[test]
+fn a_group_whose_predictions_run_backwards_stands_out() {
+    let with = |sign: f64| {
+        overview("actual,predicted", |mean, error, is_a| {
+            format!("{},{mean}", error + mean * if is_a { sign } else { 1.0 })
+        })
+    };
+    assert!(with(-1.0).contains("site = A (outcomes do not follow the predictions)"));
+    assert!(!with(1.0).contains("site = A"));
+}

@@ -209,3 +209,21 @@ fn labels_that_differ_in_any_one_byte_stay_apart() {
     let written: Vec<_> = (1..20).flat_map(|length| (0..=length).map(move |at| spell(length, at))).collect();
     assert_eq!(column(&cells(&written), "x").labels(usize::MAX).unwrap().names, written);
 }
+
+#[test]
+fn whole_numbers_keep_their_values_however_they_are_held() {
+    let (least, most) = (i64::from(i32::MIN), i64::from(i32::MAX));
+    let runs = [(0, 1), (-150, 1), (7, 3), (most - 299, 1), (most - 100, 1), (least, 1), (least + 1, 2)];
+    for ((first, step), gap) in
+        runs.into_iter().flat_map(|run| [(run, None), (run, Some(0)), (run, Some(280))])
+    {
+        let values: Vec<Option<i64>> =
+            (0..300).map(|row| (gap != Some(row)).then_some(first + step * row)).collect();
+        let written: Vec<String> =
+            values.iter().map(|own| own.map_or(String::new(), |own| own.to_string())).collect();
+        let table = cells(&written);
+        let read = column(&table, "x").numbers(&Settings::default()).unwrap().values;
+        assert!(read.iter().map(|own| (!own.is_nan()).then_some(*own as i64)).eq(values), "{first} {step}");
+        assert_eq!(texts(column(&table, "x"), 300), written);
+    }
+}

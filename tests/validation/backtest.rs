@@ -130,3 +130,12 @@ fn one_grade_of_a_small_portfolio_is_not_hidden_by_a_prudent_one() {
         crate::common::words(&context(csv, &[("group", "portfolio")]), plumbline::view::Tab::Calibration);
     assert!(said.contains("Risk is understated for grade A of portfolio SME"), "{said}");
 }
+
+#[test]
+fn a_pool_says_when_its_light_is_that_of_one_part() {
+    let more = "2018,A,0.02,20000,250\n2018,B,0.05,4000,150\n2018,C,0.2,8,1\n2019,A,0.02,20000,560\n2019,B,0.05,4000,260\n2019,C,0.2,300,110\n";
+    let cx = context(&scale([400, 200, 60], more), &[]);
+    assert!(!words(&cx, Tab::Calibration).contains("in one part"));
+    let shared = words(&cx.shared().unwrap(), Tab::Calibration);
+    assert!(shared.contains("Understated in one part") && shared.contains("worst part"), "{shared}");
+}

@@ -11,6 +11,7 @@ mod evidence;
 mod further;
 mod kinds;
 pub mod layouts;
+mod options;
 mod refusal;
 mod survival;
 mod suspicion;
@@ -95,6 +96,9 @@ fn complete(known: &[KnownLayout], roles: &mut Roles) -> Result<(), Error> {
     // The Columns panel shows the likeliest reading even while it is in question.
     reading.apply(roles);
     recognised.complete(roles);
+    if reading.columns[0].name.is_log_probability() {
+        options::check(&survey.all_of(roles, &[&LOGIT]), roles)?;
+    }
     refusal::expects_counts(reading, &survey, &given)?;
     refusal::lacks_classes(reading, &survey, &given)?;
     refusal::takes_one_token(reading, &survey, &given)?;

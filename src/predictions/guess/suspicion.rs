@@ -8,10 +8,13 @@ use super::contest::agree;
 use super::evidence::family::holds;
 use super::evidence::words::{INTENT_WORDS, OUTCOME_HINTS, RESCALED_WORDS, TRAIT_WORDS};
 use super::evidence::{Fit, Grade, Profile, Survey, distance};
+use crate::predictions::names::Name;
 use crate::predictions::roles::Roles;
 use crate::settings::columns::{MEAN, PredictionKind};
 use crate::table::Kind;
 
+const UNIT_WORDS: &str = "c f k celsius fahrenheit kelvin ms s sec seconds min mins minutes h hr hours days weeks months years mm cm m km \
+    in inches ft feet mi miles g kg lb lbs t tonnes w kw mw gw wh kwh mwh gwh mph kmh kph knots usd eur gbp cents pct percent bps";
 const ROWS_OF_A_SERIES: usize = 5000;
 const FEWEST_IN_A_SERIES: usize = 50;
 /// As a share of the mean absolute error.
@@ -94,6 +97,10 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
             "{prediction} matches “{outcome}” far better once multiplied by “{exposure}”, as a rate would. To judge it \
              so, add a column with that product."
         ),
+        () if is_a_grade(own) => format!(
+            "“{outcome}” is likelier the further {prediction} is from a half, on either side, as if it said whether the pick was right. If it \
+             does, add a column with what happened."
+        ),
         () if is_of_true_class(own, survey, roles) => {
             format!(
                 "{prediction} looks like the probability of whichever class came true, which is not known beforehand."
@@ -152,13 +159,19 @@ fn is_partly_copied(own: &Candidate) -> bool {
 }
 
 pub fn other_scale(own: &Candidate) -> Option<String> {
+    (own.is_number() && !own.fit.is_on_scale).then_some(())?;
+    let names = [own.columns[0], own.outcome[0]].map(|own| &own.name);
+    let (prediction, outcome) = (own.prediction(), own.outcome[0].title());
     let forms = [("log ln", "a logarithm"), (RESCALED_WORDS, "rescaled")];
-    let (_, form) =
-        forms.iter().find(|(words, _)| own.columns[0].name.has(words) != own.outcome[0].name.has(words))?;
-    (own.is_number() && !own.fit.is_on_scale).then(|| {
-        let (prediction, outcome) = (own.prediction(), own.outcome[0].title());
-        format!("Only one of {prediction} and “{outcome}” is named as {form}, and their scales differ.")
-    })
+    if let Some((_, form)) = forms.iter().find(|(words, _)| names[0].has(words) != names[1].has(words)) {
+        return Some(format!(
+            "Only one of {prediction} and “{outcome}” is named as {form}, and their scales differ."
+        ));
+    }
+
+    let units = names.map(|own| own.words.last().filter(|word| Name::among(word, UNIT_WORDS)));
+    (units[0] != units[1] && units.iter().all(Option::is_some))
+        .then(|| format!("{prediction} and “{outcome}” seem to be in different units."))
 }
 
 /// A forecast may stand in the row at which it was made, and not in that of its outcome.
@@ -213,6 +226,21 @@ fn exposure<'a>(own: &Candidate, survey: &'a Survey, roles: &Roles) -> Option<&'
     let total: f64 = own.outcome[0].filled().map(f64::abs).sum();
     let helps = |column: &&Profile| gap(&|_| 1.0) > (0.1 * total).max(2.0 * gap(&|row| column.numbers[row]));
     named.into_iter().find(helps).map(Profile::title)
+}
+
+/// Whether the outcome falls with the probability up to a half, and rises from there.
+fn is_a_grade(own: &Candidate) -> bool {
+    let sides = own.outcome[0].sides().filter(|_| {
+        own.kind == PredictionKind::Binary && own.outcome_named < Grade::Plain
+            || own.outcome[0].name.is("outcome")
+    });
+    sides.filter(|_| own.columns.len() == 1 && own.columns[0].is_fraction()).is_some_and(|sides| {
+        let [under, over] = [false, true].map(|side| {
+            let half = own.centre.iter().map(|&p| if (p > 0.5) == side { p } else { f64::NAN }).collect_vec();
+            Fit::of_event(&half, &sides.values)
+        });
+        under.has_skill() && over.has_skill() && under.is_reversed != over.is_reversed
+    })
 }
 
 /// Such a probability is high for events and non-events alike, and over a half just where the label is right.

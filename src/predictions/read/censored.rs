@@ -25,6 +25,8 @@ const LONGEST_FOLLOW_UP: f64 = 100.0;
 
 /// With so few whole steps to the horizon, their rounding matters.
 const FEWEST_STEPS: f64 = 10.0;
+/// With up to so many, it may decide a verdict.
+const MOST_STEPS: f64 = 24.0;
 
 #[inline(never)]
 pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
@@ -48,9 +50,9 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     screen.require_outcome(outcome, "not a status", |row| status.at(row).is_some());
     check_empty(screen, &time, outcome)?;
     check_times(screen, &time, &status, horizon)?;
-    let is_coarse = horizon <= FEWEST_STEPS && time.iter().all(|own| own.is_nan() || own.fract() == 0.0);
-    screen.notices.extend(is_coarse.then(|| Notice::warning(format!(
-"“{}” is in whole units, and the horizon is only {horizon} of them. The figures take the times as exact. If they were \
+    let step = step_of(&time, horizon);
+    screen.notices.extend(step.filter(|step| horizon <= FEWEST_STEPS * step).map(|step| Notice::warning(format!(
+"“{}” is in whole units of {step}, and the horizon is only {horizon}. The figures take the times as exact. If they were \
 rounded down, the observed risk is too high, and if up, too low.", time.column.name()))));
     // NaN where it is not known.
     let by_horizon = |row: u32| match (status.at(row), time.values[row as usize]) {
@@ -114,12 +116,21 @@ rounded down, the observed risk is too high, and if up, too low.", time.column.n
             risk,
             follow_up: Arc::new(follow_up),
             horizon,
-            is_coarse,
+            step,
             event: status.event,
             competing: status.competing,
         };
         (Model::Censored(model), None)
     }))
+}
+
+/// The least time, if all the others are multiples of it, and few reach the horizon.
+fn step_of(time: &Cells, horizon: f64) -> Option<f64> {
+    let step = time.iter().filter(|own| *own > 0.0).fold(f64::INFINITY, f64::min);
+    // A year may be 365 days or 366.
+    let is_multiple =
+        |own: f64| !(0.0..=2.0 * horizon).contains(&own) || (own / step - (own / step).round()).abs() < 0.02;
+    ((1.0..=MOST_STEPS).contains(&(horizon / step)) && time.iter().all(is_multiple)).then_some(step)
 }
 
 /// Leaving out the rows that left early is the very bias that these methods avoid.

@@ -15,6 +15,7 @@ mod fates;
 mod future;
 mod layout;
 mod numeric;
+
 mod outcome;
 mod scale;
 mod screen;

@@ -6,16 +6,19 @@ use itertools::{Either, Itertools};
 
 use super::screen::{Cells, Kept, Screen};
 use super::trials::Trials;
-use crate::predictions::labels::{Levels, all_labels, truth};
+use crate::predictions::labels::{Levels, all_labels, is_pending, truth};
 use crate::predictions::matching::level_in_name;
+use crate::predictions::names::Name;
 use crate::predictions::roles::{Notice, quoted};
 use crate::predictions::{Label, codes};
 use crate::settings::columns::{EMPTY_OUTCOME, EmptyOutcome, OUTCOME, POSITIVE};
+use crate::settings::reading::NOT_MISSING;
 use crate::table::{Column, Kind, Values};
 use crate::{Choice, Error};
 
 /// More values than any list of classes has.
 pub(super) const MOST_CLASSES: usize = 100_000;
+const NO_RESULT_WORDS: &str = "void voided push cancelled canceled postponed abandoned refunded unknown noresult notplayed unlabelled unlabeled";
 
 pub(super) struct BinaryOutcome {
     /// The negative class, then the positive.
@@ -92,6 +95,10 @@ impl BinaryOutcome {
         if given.is_none() && levels.names.len() > 2 && !outcome.values.iter().any(|value| value.is_nan()) {
             drop_slips(&levels, &mut outcome);
         }
+        check_the_rest(screen, &levels, column, &outcome)?;
+        if let Some(score) = score.filter(|_| given.is_none()) {
+            check_shares(screen, &levels, column, &outcome, score)?;
+        }
         if empty == Some(EmptyOutcome::Negative) {
             outcome.empty = 0.0;
             let (codes, all) = (column.missing_values(), 0..screen.roles.table.rows() as u32);
@@ -144,6 +151,67 @@ impl BinaryOutcome {
         self.names.reverse();
         self.values.iter_mut().for_each(|value| *value = 1.0 - *value);
     }
+}
+
+/// Where several words count as no event, one may say that there is no result at all.
+fn check_the_rest(
+    screen: &mut Screen,
+    levels: &Levels,
+    column: &Column,
+    outcome: &BinaryOutcome,
+) -> Result<(), Error> {
+    let (roles, name, event) = (screen.roles, column.name(), &outcome.names[1]);
+    let rest = levels
+        .names
+        .iter()
+        .zip(&outcome.values)
+        .filter(|(own, value)| **value == 0.0 && truth(own).is_none());
+    let rest = rest.map(|(own, _)| own).collect_vec();
+    if rest.len() < 2 {
+        return Ok(());
+    }
+    let is_open = |own: &&&String| {
+        (is_pending(own) || Name::new(own).is(NO_RESULT_WORDS))
+            && !roles.settings.get(&NOT_MISSING).contains(&format!("{name}={own}"))
+    };
+    if let Some(open) = rest.iter().find(is_open) {
+        let counted = Choice {
+            label: format!("Count it as not “{event}”"),
+            ..codes::means_itself(name, open, &roles.settings)
+        };
+        return Err(Error::new(format!("“{event}” is the event in “{name}”. What does “{open}” mean?"))
+            .with_choices([codes::means_none(name, open, &roles.settings), counted]));
+    }
+    screen.notices.push(Notice::note(format!("{} all count as not “{event}”.", quoted(rest))));
+    Ok(())
+}
+
+/// Numbers between 0 and 1 may be shares of an event, or small amounts of something whose chance was predicted.
+fn check_shares(
+    screen: &mut Screen,
+    levels: &Levels,
+    column: &Column,
+    outcome: &BinaryOutcome,
+    score: &Cells,
+) -> Result<(), Error> {
+    if outcome.values.iter().filter(|value| value.fract() > 0.0).nth(2).is_none() {
+        return Ok(());
+    }
+    let mean = |of: fn(f64) -> f64| {
+        let known = outcome.values.iter().zip(&levels.counts).filter(|(value, _)| !value.is_nan());
+        known.map(|(&value, &count)| of(value) * count as f64).sum::<f64>() / levels.filled() as f64
+    };
+    let (predicted, name) = (mean_score(score, |row| levels.at(row) != Levels::MISSING), column.name());
+    let any = mean(|value| f64::from(value > 0.0));
+    if any < 0.95 && 3.0 * (predicted - any).abs() < (predicted - mean(|value| value)).abs() {
+        return Err(Error::new(format!(
+     "“{name}” is over 0 about as often as “{}” predicts, so it may be an amount. If it is, add a column that says whether there was any.", score.column.name()))
+     .with_choices([Choice::new("It is a share of the event", [(POSITIVE.name, "1")])]));
+    }
+    screen
+        .notices
+        .push(Notice::note(format!("A value of “{name}” between 0 and 1 counts as that share of an event.")));
+    Ok(())
 }
 
 /// Labels that are taken from a report are left blank where it does not mention them, which mostly means no.

@@ -110,9 +110,13 @@ impl<'p> Pair<'p, '_> {
     /// A forecast of later days would be scored against the day on which it was made.
     fn check_origin(&self, key: &Key) -> Result<(), Error> {
         let is_origin = |link: &&&Link| {
-            let name = Name::new(link.columns[0].name());
-            link.is_date()
-                && (name.has("origin reference issue issued cutoff init") || name.is("forecastdate"))
+            let [name, other] = link.columns.map(|own| Name::new(own.name()));
+            // Any word that only the forecasts' date has may say so, unless it says the opposite.
+            let says_more = name
+                .others(&["date datetime time timestamp ds day week month at utc", &other.words.join(" ")])
+                .len()
+                > 0;
+            link.is_date() && (name.is_origin() || says_more && !name.has("target valid end ending for"))
         };
         let [horizon, other] = self.tables().map(|table| {
             table.columns().iter().find(|own| Name::new(own.name()).has("horizon lead leadtime ahead"))

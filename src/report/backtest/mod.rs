@@ -45,6 +45,8 @@ pub struct Backtest {
 pub struct Cell {
     pub tested: Tested,
     pub light: Light,
+    /// It is a pool, and has the light of one of its parts, which its own figures do not bear out.
+    pub is_diluted: bool,
 }
 
 pub struct Segment {
@@ -139,9 +141,9 @@ impl Section for Backtest {
             let cases = &table[row][column];
             let tested = tester.test(rows.pick(cases))?;
             let are_all = [row == grades.names.len(), column == periods.names.len()];
-            let light = tested.light(levels[usize::from(are_all != [false, true])]);
-            let light = exact.as_ref().map_or(light, |exact| exact.shown(cx, light, cases, are_all));
-            Some(Cell { tested, light })
+            let own = tested.light(levels[usize::from(are_all != [false, true])]);
+            let light = exact.as_ref().map_or(own, |exact| exact.shown(cx, own, cases, are_all));
+            Some(Cell { tested, light, is_diluted: light > own })
         };
         let row = |row: usize| (0..=periods.names.len()).map(|column| cell((row, column))).collect();
         let cells = (0..table.len()).map(row).collect();
@@ -155,8 +157,9 @@ impl Section for Backtest {
                 });
                 same.map_or(Light::Watch.min(tested.light(levels[1])), |own| own.cell.light)
             });
+            let own = tested.light(levels[1]);
             Segment {
-                cell: Cell { light: exact.unwrap_or(tested.light(levels[1])), tested },
+                cell: Cell { light: exact.unwrap_or(own), is_diluted: exact > Some(own), tested },
                 column,
                 name,
                 within,
@@ -194,8 +197,11 @@ fn segments(cx: &Context, tester: &Tester, divisions: [&Parts; 2]) -> Vec<Segmen
                     && (*within == [None, None] || slice.total() - tested.sums.rows >= FEWEST_IN_SEGMENT)
             };
             let test = |(name, cases): (&String, Vec<u32>)| {
-                let cell =
-                    Cell { tested: tester.test(rows.pick(&cases)).filter(is_apart)?, light: Light::Clear };
+                let cell = Cell {
+                    tested: tester.test(rows.pick(&cases)).filter(is_apart)?,
+                    light: Light::Clear,
+                    is_diluted: false,
+                };
                 Some(Segment {
                     column: grouping.column.clone(),
                     name: name.clone(),

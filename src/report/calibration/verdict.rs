@@ -22,6 +22,8 @@ const LEVEL_IF_CENSORED: f64 = 0.8 * LEVEL;
 const LEVEL_OF_CERTAINTY: f64 = 0.01 * LEVEL;
 const LEVEL_OF_SPIKES: f64 = 0.02 * LEVEL;
 const LEVEL_OF_NARROW_BINS: f64 = 0.04 * LEVEL;
+/// A value that over this share of the rows have is held to half the limit.
+const LARGE_SPIKE: f64 = 0.05;
 const NARROW_BINS: usize = 30;
 const ROWS_FOR_CUTS: usize = 5_000;
 const FEWEST_SURPRISES: f64 = 5.0;
@@ -134,8 +136,8 @@ fn fault_at_a_spike(cx: &Context) -> Option<(Bin, Option<usize>)> {
     let widening = widening(cx).unwrap_or(1.0);
     let fails = |own: &Bin, tests: usize| {
         let p_value = 2.0 * widened_p(own.gap_p() / 2.0, widening) * (spikes.len() * tests) as f64;
-        Check { effect: own.gap().abs(), tolerance: cx.limits().poor, p_value }
-            .fails(LEVEL_OF_SPIKES / cx.label_count() as f64)
+        let tolerance = cx.limits().poor / if own.mass > LARGE_SPIKE * rows.mass() { 2.0 } else { 1.0 };
+        Check { effect: own.gap().abs(), tolerance, p_value }.fails(LEVEL_OF_SPIKES / cx.label_count() as f64)
     };
     let total = |forecasts: Forecasts, rows: Rows| Some(Binned::for_verdicts(forecasts, rows).ok()?.total);
     let mut each = spikes.iter().map(|cases| rows.pick(cases));

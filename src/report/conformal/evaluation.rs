@@ -53,7 +53,7 @@ pub(super) struct Results {
     fitted: Arc<Fitted>,
     covered: Vec<bool>,
     /// Only for sets, since a thousand classes are slow to size again.
-    set_sizes: Option<Vec<u32>>,
+    set_sizes: Option<Vec<u16>>,
     /// How many times as much chance moves the coverage of forecasts that overlap.
     pub widening: f64,
 }
@@ -63,9 +63,10 @@ impl Results {
         let (scores, test) = (&fitted.design.scores, fitted.design.test());
         let mut covered = vec![false; scores.values.len()];
         test.iter().for_each(|row| covered[row.at] = fitted.covered(row.at) == Some(true));
-        let set_sizes = (scores.measure == Measure::SetSize).then(|| {
+        let fits = u16::try_from(cx.predictions.model.class_names().len()).is_ok();
+        let set_sizes = (scores.measure == Measure::SetSize && fits).then(|| {
             let mut sizes = vec![0; scores.values.len()];
-            test.iter().for_each(|row| sizes[row.at] = fitted.size(row.at) as u32);
+            test.iter().for_each(|row| sizes[row.at] = fitted.size(row.at) as u16);
             sizes
         });
         let overlap = overlap_widening(cx, &|case| f64::from(fitted.covered(case) == Some(true)));

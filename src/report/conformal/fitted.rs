@@ -26,9 +26,9 @@ pub struct Design {
     pub strata: Strata,
     predictions: Arc<Predictions>,
     split: Arc<Split>,
-    /// The calibration cases of each stratum, without draws.
-    calibration: Vec<Vec<u32>>,
-    test: Vec<u32>,
+    /// The calibration cases of each stratum, and the test cases, without draws. `None` where the split has just those.
+    calibration: Vec<Option<Vec<u32>>>,
+    test: Option<Vec<u32>>,
 }
 
 pub struct Fitted {
@@ -77,12 +77,18 @@ impl Design {
         let predictions = Arc::clone(&cx.predictions);
         let strata = Strata::chosen(cx).unwrap_or(Strata::Pooled);
         let rows = cx.predictions.rows();
-        let (calibration, test) =
-            (scores.usable(split.calibration.of(rows)), scores.usable(split.test.of(rows)));
+        let has_draws = scores.values.iter().any(|score| score.is_nan());
+        let [calibration, test] =
+            [&split.calibration, &split.test].map(|part| has_draws.then(|| scores.usable(part.of(rows))));
         let mut design = Self { scores, strata, predictions, split, calibration: Vec::new(), test };
         design.calibration = match design.named_strata() {
             Some((_, names)) => {
-                rows.pick(&calibration).partition(names.len(), |case| design.stratum(case) as u32)
+                let cases = calibration.as_ref().unwrap_or(&design.split.calibration.cases);
+                rows.pick(cases)
+                    .partition(names.len(), |case| design.stratum(case) as u32)
+                    .into_iter()
+                    .map(Some)
+                    .collect()
             }
             None => vec![calibration],
         };
@@ -110,7 +116,7 @@ impl Design {
     /// The calibration rows of each stratum.
     pub fn calibration(&self) -> impl Iterator<Item = Rows<'_>> {
         let rows = self.split.calibration.of(self.predictions.rows());
-        self.calibration.iter().map(move |cases| rows.pick(cases))
+        self.calibration.iter().map(move |cases| cases.as_ref().map_or(rows, |cases| rows.pick(cases)))
     }
 
     /// How many calibration and test rows are left out as draws.
@@ -122,7 +128,8 @@ impl Design {
 
     /// The test rows, without draws.
     pub fn test(&self) -> Rows<'_> {
-        self.split.test.of(self.predictions.rows()).pick(&self.test)
+        let rows = self.split.test.of(self.predictions.rows());
+        self.test.as_ref().map_or(rows, |cases| rows.pick(cases))
     }
 }
 

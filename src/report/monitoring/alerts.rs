@@ -23,8 +23,8 @@ use itertools::Itertools;
 
 /// An error over this share of the rarer outcome's rate is critical.
 const CRITICAL_SHARE: f64 = 0.5;
-/// Rows that cannot be used are a warning once there is one for so many that can.
-const USED_PER_UNUSED: i64 = 3;
+/// Rows that cannot be used are a warning once there is one for so many that can. The more the reference had, the fewer.
+const USED_PER_UNUSED: RangeInclusive<usize> = 3..=9;
 /// Coverage under this share of its target needs no second window.
 const COLLAPSED: f64 = 0.25;
 /// A run of low coverage ends once so much coverage would be this unlikely if the run went on.
@@ -173,9 +173,9 @@ fn unscored(cx: &Context, log: &Log) -> Option<u64> {
     let unused_since = |time: f64| unused.len() - unused.partition_point(|&own| own < time);
     let lately = unused[unused.len().checked_sub(FEWEST_ROWS as usize)?];
     let end = log.time(*log.reference.last()?);
-    let is_new =
-        4 * USED_PER_UNUSED as usize * unused.partition_point(|&own| own <= end) < log.reference.len();
-    let surplus = |&time: &f64| USED_PER_UNUSED * unused_since(time) as i64 - used_since(time) as i64;
+    let ratio = log.reference.len() / (4 * unused.partition_point(|&own| own <= end)).max(1);
+    let (is_new, ratio) = (ratio >= *USED_PER_UNUSED.start(), ratio.min(*USED_PER_UNUSED.end()) as i64);
+    let surplus = |&time: &f64| ratio * unused_since(time) as i64 - used_since(time) as i64;
     let start =
         unused.iter().copied().dedup().max_by_key(surplus).filter(|_| is_new && surplus(&lately) > 0)?;
     Some(unused_since(start) as u64)

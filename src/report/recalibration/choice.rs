@@ -147,7 +147,9 @@ fn veto(cx: &Context, method: Method) -> Option<Veto> {
             .is_ok_and(|found| found.brier.interval.is_some_and(|(_, high)| high < 0.0))
     };
     let raises_ece = after.verdict_ece > before.verdict_ece
-        && (overall(cx).ok()?.event.is_miscalibrated() || !is_plain_gain());
+        && (overall(cx).ok()?.event.is_miscalibrated()
+            || after.verdict_ece > before.verdict_ece + cx.limits().excellent
+            || !is_plain_gain());
     let is_idle = (overall(cx).ok()?.event.tail.is_some() || after.verdict_ece > 0.85 * before.verdict_ece)
         && !method.uses_groups()
         && before

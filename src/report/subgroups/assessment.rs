@@ -53,10 +53,14 @@ pub enum Detail {
 pub enum Fault {
     TooLow,
     TooHigh,
-    /// With the share of outcomes above the predicted median.
-    MedianTooLow(f64),
-    /// With the share below it.
-    MedianTooHigh(f64),
+    /// With the share of outcomes on the side that has too many.
+    Quantile {
+        level: f64,
+        is_too_low: bool,
+        share: f64,
+    },
+    /// With the slope of the outcome on the prediction.
+    Flat(f64),
     Undercovered,
 }
 

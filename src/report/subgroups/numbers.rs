@@ -3,19 +3,28 @@
 use super::TOLERATED_SHORTFALL;
 use super::assessment::{Assessment, Detail, Examiner, Fault, Standing};
 use super::layout::GroupIndex;
-use crate::predictions::Numeric;
+use crate::predictions::{Numeric, Quantile};
 use crate::report::Context;
 use crate::report::regression::{Bounds, centre, is_median};
+use crate::stats::regression::Line;
 use crate::stats::subgroups::{bias_p, shortfall_p};
+use crate::stats::tails::normal_quantile;
 use crate::stats::{Check, Estimate, Level, Rows, StatResult, mean, mean_with_interval, rate};
 use crate::table::Values;
 
 /// A mean error matters above this many standard deviations of all the errors.
 const TOLERATED_BIAS: f64 = 0.1;
-/// The same size of error for a median, as a share of outcomes on the wrong side of it.
+/// The same size of error for a quantile, as a share of outcomes on the wrong side of it.
 const TOLERATED_IMBALANCE: f64 = 0.04;
 /// A group is too small when it cannot rule out a mean error of this many.
 const SERIOUS_BIAS: f64 = 0.5;
+/// A slope that is surely under this is a fault, if it moves the predictions by this share of the error that a line leaves.
+const FLAT: f64 = 0.3;
+const TOLERATED_TILT: f64 = 0.25;
+/// The share of the level that this test has besides.
+const SHARE_OF_SLOPE: f64 = 0.02;
+const FEWEST_FOR_SLOPE: usize = 30;
+const ROWS_FOR_SLOPE: usize = 10_000;
 
 pub(super) struct Numbers<'a> {
     model: &'a Numeric,
@@ -25,8 +34,11 @@ pub(super) struct Numbers<'a> {
     bias: f64,
     variance: f64,
     coverage: f64,
-    /// The shares of outcomes above and below the prediction.
-    sides: [f64; 2],
+    /// With skewed outcomes a perfect median has a mean error, and the middle of an interval promises nothing.
+    has_mean: bool,
+    slope: f64,
+    /// Those that no interval tests, with the shares of outcomes above and below each.
+    quantiles: Vec<(&'a Quantile, [f64; 2])>,
 }
 
 /// One test of a group.
@@ -41,12 +53,34 @@ struct GroupTest {
 impl<'a> Numbers<'a> {
     pub(super) fn new(cx: &Context, model: &'a Numeric, rows: Rows<'a>) -> StatResult<Self> {
         let (centre, bounds) = (centre(model), Bounds::of(cx, model));
-        let mut this =
-            Self { model, rows, centre, bounds, bias: 0.0, variance: 0.0, coverage: 0.0, sides: [0.0; 2] };
+        let (inner, has_mean) = (model.inner_quantiles(), model.mean.is_some() && !is_median(model));
+        let is_tested = |(at, own): &(usize, &Quantile)| match own.level.value() {
+            0.5 => !has_mean,
+            _ => bounds.is_none() && model.draws.is_none() && [0, inner.len() - 1].contains(at),
+        };
+        let quantiles = inner
+            .iter()
+            .enumerate()
+            .filter(is_tested)
+            .filter_map(|(_, own)| Some((own, shares_beyond(model, own, rows)?)))
+            .collect();
+        let slope = model.mean.as_ref().map_or(0.0, |point| rough_slope(&model.y, point, rows));
+        let mut this = Self {
+            model,
+            rows,
+            centre,
+            bounds,
+            bias: 0.0,
+            variance: 0.0,
+            coverage: 0.0,
+            has_mean,
+            slope,
+            quantiles,
+        };
         this.bias = mean(rows, |at| this.residual(at))?;
         this.variance = mean(rows, |at| (this.residual(at) - this.bias).powi(2))?;
         this.coverage = mean(rows, |at| f64::from(this.is_covered(at)))?;
-        this.sides = [this.share_beyond(rows, 1.0)?, this.share_beyond(rows, -1.0)?];
+
         Ok(this)
     }
 
@@ -58,32 +92,43 @@ impl<'a> Numbers<'a> {
         self.bounds.as_ref().is_some_and(|bounds| bounds.covers(at, self.model.y[at]))
     }
 
-    fn share_beyond(&self, rows: Rows, sign: f64) -> StatResult<f64> {
-        mean(rows, |at| f64::from(sign * self.residual(at) > 0.0))
-    }
-
-    /// With skewed outcomes a perfect median has a mean error, and the middle of an interval promises nothing.
-    fn try_centre(&self, rows: Rows, bias: f64) -> Option<GroupTest> {
-        self.model.mean.as_ref()?;
-        if is_median(self.model) { self.try_median(rows) } else { Some(self.try_mean(rows, bias)) }
-    }
-
-    /// The sign test. Outcomes equal to the median count for it on both sides.
-    fn try_median(&self, rows: Rows) -> Option<GroupTest> {
-        let (above, below) = (self.share_beyond(rows, 1.0).ok()?, self.share_beyond(rows, -1.0).ok()?);
-        let (fault, sign, share, overall) = if above > below {
-            (Fault::MedianTooLow(above), 1.0, above, self.sides[0])
-        } else {
-            (Fault::MedianTooHigh(below), -1.0, below, self.sides[1])
-        };
-        let usual = overall.max(0.5);
-        let p_against =
-            |beyond: f64| 2.0 * shortfall_p(rows, |at| sign * self.residual(at) <= 0.0, 1.0 - beyond);
+    /// The sign test, or its like at another level. Outcomes equal to the quantile count for it on both sides.
+    fn try_quantile(&self, rows: Rows, (quantile, overall): &(&Quantile, [f64; 2])) -> Option<GroupTest> {
+        let level = quantile.level.value();
+        let (shares, allowed) = (shares_beyond(self.model, quantile, rows)?, [1.0 - level, level]);
+        let side = usize::from(shares[0] - allowed[0] <= shares[1] - allowed[1]);
+        let (share, allowed, usual) = (shares[side], allowed[side], overall[side].max(allowed[side]));
+        let is_within = |at: usize| [1.0, -1.0][side] * (self.model.y[at] - quantile.values[at]) <= 0.0;
+        let p_against = |beyond: f64| 2.0 * shortfall_p(rows, is_within, 1.0 - beyond);
         Some(GroupTest {
-            fault,
-            check: Check { effect: share, tolerance: 0.5 + TOLERATED_IMBALANCE, p_value: p_against(0.5) },
+            fault: Fault::Quantile { level, is_too_low: side == 0, share },
+            check: Check {
+                effect: share,
+                tolerance: allowed + TOLERATED_IMBALANCE,
+                p_value: p_against(allowed),
+            },
             own_p_value: if share > usual + TOLERATED_IMBALANCE / 2.0 { p_against(usual) } else { 1.0 },
-            evidence: 2.0 * (share - usual) * rows.effective_size().sqrt(),
+            evidence: (share - usual) * (rows.effective_size() / (level * (1.0 - level))).sqrt(),
+        })
+    }
+
+    /// Outcomes that follow the predictions in all the rows, and hardly or backwards in these.
+    fn try_slope(&self, rows: Rows) -> Option<GroupTest> {
+        let point =
+            self.model.mean.as_ref().filter(|_| self.slope > 2.0 * FLAT && rows.len() >= FEWEST_FOR_SLOPE)?;
+        (rough_slope(&self.model.y, point, rows) < FLAT).then_some(())?;
+        let line = Line::fit(&self.model.y, point, rows, 1.0).ok()?;
+        let (_, high) = line.slope.interval.filter(|(_, high)| *high < FLAT)?;
+        let p_value = line.p_value / SHARE_OF_SLOPE;
+        Some(GroupTest {
+            fault: Fault::Flat(line.slope.value),
+            check: Check {
+                effect: (1.0 - high) * line.spread,
+                tolerance: TOLERATED_TILT * line.rmse,
+                p_value,
+            },
+            own_p_value: p_value,
+            evidence: -normal_quantile(p_value.clamp(f64::MIN_POSITIVE, 1.0) / 2.0),
         })
     }
 
@@ -118,8 +163,29 @@ impl<'a> Numbers<'a> {
     }
 
     fn is_too_few(&self, gap: Estimate) -> bool {
-        gap.interval.is_none_or(|(low, high)| low.abs().max(high.abs()) > SERIOUS_BIAS * self.variance.sqrt())
+        // A quantile of a tail is meant to lie off the mean.
+        let usual = if self.model.mean.is_none() && self.bounds.is_none() { self.bias } else { 0.0 };
+        gap.interval.is_none_or(|(low, high)| {
+            (low - usual).abs().max((high - usual).abs()) > SERIOUS_BIAS * self.variance.sqrt()
+        })
     }
+}
+
+/// The shares of outcomes above a quantile, and below it.
+fn shares_beyond(model: &Numeric, quantile: &Quantile, rows: Rows) -> Option<[f64; 2]> {
+    let share = |sign: f64| mean(rows, |at| f64::from(sign * (model.y[at] - quantile.values[at]) > 0.0)).ok();
+    Some([share(1.0)?, share(-1.0)?])
+}
+
+/// In one pass over some of the rows, to see whether a line is worth fitting.
+fn rough_slope(y: &[f64], point: &[f64], rows: Rows) -> f64 {
+    let (first, mut sums) = (rows.iter().next().map_or(0.0, |row| point[row.at]), [0.0; 5]);
+    for row in rows.iter().step_by(rows.len() / ROWS_FOR_SLOPE + 1) {
+        let (x, y) = (point[row.at] - first, y[row.at] - first);
+        sums.iter_mut().zip([1.0, x, y, x * x, x * y]).for_each(|(sum, term)| *sum += row.mass() * term);
+    }
+    let [mass, x, y, xx, xy] = sums;
+    (mass * xy - x * y) / (mass * xx - x * x)
 }
 
 impl Examiner for Numbers<'_> {
@@ -135,10 +201,12 @@ impl Examiner for Numbers<'_> {
         let gap = mean_with_interval(rows, |at| self.residual(at))?;
         let coverage =
             self.bounds.as_ref().map(|_| rate(rows, |at| f64::from(self.is_covered(at)))).transpose()?;
-        let tests: Vec<GroupTest> = (self.try_centre(rows, gap.value).into_iter())
+        let mut tests: Vec<GroupTest> = (self.has_mean.then(|| self.try_mean(rows, gap.value)).into_iter())
+            .chain(self.quantiles.iter().filter_map(|own| self.try_quantile(rows, own)))
             .chain(coverage.and_then(|coverage| self.try_coverage(rows, coverage.value)))
             .collect();
         let shares = tests.len().max(1) as f64;
+        tests.extend(self.try_slope(rows));
         let standing = |test: &GroupTest| match () {
             _ if !test.check.fails(level / shares) => Standing::Fine,
             _ if test.own_p_value * shares < level => Standing::StandsOut,

@@ -13,6 +13,8 @@ use crate::stats::{Rows, thinned};
 const MOST_ROWS: usize = 50_000;
 const MOST_CELLS: usize = 1_000_000;
 const LEAST_ROWS: usize = 2_000;
+/// More rows would confirm no slice that matters.
+const MOST_IN_HALVES: usize = 2_000_000;
 
 pub(super) struct Search<'a> {
     cx: &'a Context,
@@ -41,7 +43,12 @@ impl<'a> Search<'a> {
     ) -> (usize, Vec<T>) {
         let Some(most) = MOST_CELLS.checked_div(self.features.len()) else { return (0, Vec::new()) };
         let most = most.clamp(LEAST_ROWS, MOST_ROWS);
-        let halves = Part::folds(self.rows, 2, &mut self.cx.random("slice search"));
+        let sample = (self.rows.len() > MOST_IN_HALVES).then(|| thinned(self.rows, MOST_IN_HALVES));
+        let halves = Part::folds(
+            sample.as_ref().map_or(self.rows, |cases| self.rows.pick(cases)),
+            2,
+            &mut self.cx.random("slice search"),
+        );
         let rounds = if halves[0].cases.len() <= most { 2 } else { 1 };
         let (mut tried, mut kept, mut confirmed) = (0, Vec::new(), Vec::new());
         for round in 0..rounds {

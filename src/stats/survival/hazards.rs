@@ -40,9 +40,10 @@ impl Hazards {
 
     /// `sorted` holds the timeline's rows by rising p.
     pub fn flexible(timeline: &Timeline, p: &[f64], sorted: Rows) -> StatResult<Flexible> {
-        let spline = Spline::new(sorted, &|at| Link::LogLog.of(p[at]));
+        let range = unrounded_range(&timeline.pack(p));
+        let spline = Spline::new(sorted, &|at| Link::LogLog.of(p[at].clamp(range.0, range.1)));
         let Self { coefficients, covariance } = Regression::new(timeline, p, Some(spline))?.fit(true)?;
-        Ok(Flexible { link: Link::LogLog, spline, coefficients, covariance })
+        Ok(Flexible { link: Link::LogLog, range, spline, coefficients, covariance })
     }
 
     /// With Wald's interval.
@@ -50,6 +51,13 @@ impl Hazards {
         let (value, reach) = (self.coefficients[at], Z_95 * self.covariance[at][at].max(0.0).sqrt());
         Estimate::between(value, value - reach, value + reach)
     }
+}
+
+/// Where risks of exactly 0 and 1 are put: halfway to the nearest other. Further out, one event would decide the slope.
+fn unrounded_range(p: &[f64]) -> (f64, f64) {
+    let inner = p.iter().filter(|p| 0.0 < **p && **p < 1.0);
+    let (least, most) = inner.fold((0.5_f64, 0.5_f64), |(least, most), &p| (least.min(p), most.max(p)));
+    (least / 2.0, most.midpoint(1.0))
 }
 
 struct Regression<'a> {
@@ -91,7 +99,9 @@ impl<'a> Regression<'a> {
             let missing = if side(1)? == 0.0 { "positive" } else { "negative" };
             return Err(Undefined::new(format!("no {missing} outcomes")));
         }
-        let links = timeline.pack(p).into_iter().map(|p| Link::LogLog.of(p));
+        let p = timeline.pack(p);
+        let (least, most) = unrounded_range(&p);
+        let links = p.into_iter().map(|p| Link::LogLog.of(p.clamp(least, most)));
         let mut features: Vec<Pair> =
             links.map(|x| [x, spline.map_or(0.0, |spline| spline.bend(x))]).collect();
         let centre = [mean(rows, |place| features[place][0])?, mean(rows, |place| features[place][1])?];

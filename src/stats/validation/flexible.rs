@@ -39,6 +39,8 @@ impl Link {
 #[derive(Clone, Debug)]
 pub struct Flexible {
     pub link: Link,
+    /// Risks are clamped to this first.
+    pub range: (f64, f64),
     pub spline: Spline,
     /// a, b and c.
     pub coefficients: Vector,
@@ -60,11 +62,11 @@ impl Flexible {
         let spline = Spline::new(sorted, &|at| forecasts.z(at));
         let (coefficients, covariance) =
             pooled.regress(forecasts, sorted, &|z| ([1.0, z, spline.bend(z)], 0.0));
-        Ok(Self { link: Link::Logit, spline, coefficients, covariance })
+        Ok(Self { link: Link::Logit, range: (0.0, 1.0), spline, coefficients, covariance })
     }
 
     fn features(&self, p: f64) -> Vector {
-        let x = self.link.of(p);
+        let x = self.link.of(p.clamp(self.range.0, self.range.1));
         [1.0, x, self.spline.bend(x)]
     }
 

@@ -2,6 +2,7 @@
 
 use super::cells::{Cells, Numeric};
 use super::dictionary::Dictionary;
+use super::plain::Plain;
 #[cfg(feature = "formats")]
 use super::precision::Precision;
 use super::storage::{Chunks, Texts};
@@ -145,7 +146,7 @@ impl State {
             State::Coded(dictionary) => dictionary.finish(),
             State::Texts(texts) => Cells::Texts(texts),
             State::Numeric(NumericBuilder { values, mark, odd_rows, odd_texts, .. }) => {
-                Cells::Numeric(Numeric { values: values.into_vec().into(), mark, odd_rows, odd_texts })
+                Cells::Numeric(Numeric { values: Plain::new(values), mark, odd_rows, odd_texts })
             }
         }
     }

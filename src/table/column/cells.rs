@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::plain::Plain;
 use super::storage::{Codes, Texts};
 use crate::settings::reading::Decimal;
 use crate::table::{Values, cell::number::shortest};
@@ -20,7 +21,7 @@ pub enum Cells {
 
 /// Mostly plain numbers. The odd cells, whose text says more than an `f64` can, are kept as written.
 pub struct Numeric {
-    pub values: Values,
+    pub values: Plain,
     /// The decimal mark of the plain cells, unless all are whole.
     pub mark: Option<Decimal>,
     pub odd_rows: Vec<u32>,
@@ -33,7 +34,7 @@ impl Numeric {
     }
 
     pub fn text(&self, row: usize) -> Cow<'_, str> {
-        match (self.odd_text(row), self.values[row]) {
+        match (self.odd_text(row), self.values.get(row)) {
             (Some(text), _) => text.into(),
             (None, value) if value.is_nan() => "".into(),
             (None, value) if self.mark == Some(Decimal::Comma) => shortest(value).replace('.', ",").into(),
@@ -101,8 +102,7 @@ impl Cells {
 
     /// A copy in which some written cells, and some plain numbers, are empty. `None` if there are none such.
     pub fn without(&self, is_text: &dyn Fn(&str) -> bool, is_number: &dyn Fn(f64) -> bool) -> Option<Self> {
-        let has_number =
-            matches!(self, Self::Numeric(numeric) if numeric.values.iter().any(|&value| is_number(value)));
+        let has_number = matches!(self, Self::Numeric(numeric) if numeric.values.iter().any(is_number));
         if !has_number && !self.texts().iter().any(is_text) {
             return None;
         }
@@ -113,8 +113,8 @@ impl Cells {
             }
             Self::Texts(_) => Self::Texts(texts),
             Self::Numeric(Numeric { values, mark, odd_rows, .. }) => {
-                let values = values.iter().map(|&value| if is_number(value) { f64::NAN } else { value });
-                let values = Values::new(values.collect());
+                let values = values.iter().map(|value| if is_number(value) { f64::NAN } else { value });
+                let values = Plain::Any(Values::new(values.collect()));
                 Self::Numeric(Numeric { values, mark: *mark, odd_rows: odd_rows.clone(), odd_texts: texts })
             }
         })
@@ -127,7 +127,7 @@ impl Cells {
                 codes.spread(&levels.iter().map(read).collect::<Vec<_>>()).into()
             }
             Self::Numeric(numeric) => {
-                let mut values = numeric.values.clone();
+                let mut values = numeric.values.values();
                 numeric.patch(&mut values, read);
                 values
             }

@@ -88,7 +88,7 @@ impl Names {
                     return None;
                 }
                 let mut known = FxHashMap::default();
-                let code_row = |(row, value): (usize, &f64)| {
+                let code_row = |(row, value): (usize, f64)| {
                     if let Some(text) = numeric.odd_text(row) {
                         return self.code(part, text);
                     }

@@ -7,6 +7,7 @@ mod labels;
 mod notation;
 mod padded;
 mod part;
+mod plain;
 #[cfg(feature = "formats")]
 mod precision;
 mod shortcuts;

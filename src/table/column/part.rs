@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use super::cells::Cells;
 use super::notation::Notation;
+use super::plain::Plain;
 use super::{Builder, Kind, Numbers, times};
 use crate::Error;
 use crate::settings::Settings;
@@ -52,10 +53,11 @@ impl Part {
             // Settling the odd cells now lets every reader share the one column.
             if let (Some(Cells::Numeric(numeric)), Some(mark)) =
                 (Arc::get_mut(&mut cells), found.mark(None, None))
+                && !numeric.odd_rows.is_empty()
             {
-                let mut values = std::mem::take(&mut numeric.values);
+                let mut values = std::mem::replace(&mut numeric.values, Plain::Whole(Vec::new())).values();
                 numeric.patch(&mut values, &|text| found.read(text, mark));
-                numeric.values = values;
+                numeric.values = Plain::Any(values);
             }
         }
         let lent = Mutex::new((Decimal::Point, Weak::new()));
@@ -160,7 +162,7 @@ impl Part {
     pub fn is_missing(&self, row: usize) -> bool {
         match &*self.cells {
             Cells::Numeric(numeric) => {
-                numeric.values[row].is_nan()
+                numeric.values.get(row).is_nan()
                     && numeric.odd_text(row).is_none_or(|text| self.means_missing(text))
             }
             cells => self.means_missing(&cells.text(row)),
@@ -170,8 +172,10 @@ impl Part {
     /// Adds a cell to another column, spelt so that it means the same away from this one's other cells.
     pub fn copy_cell(&self, row: usize, to: &mut Builder) {
         match &*self.cells {
-            Cells::Numeric(numeric) if !numeric.values[row].is_nan() && numeric.odd_text(row).is_none() => {
-                to.push_number(numeric.values[row]);
+            Cells::Numeric(numeric)
+                if !numeric.values.get(row).is_nan() && numeric.odd_text(row).is_none() =>
+            {
+                to.push_number(numeric.values.get(row));
             }
             cells => {
                 let text = cells.text(row);

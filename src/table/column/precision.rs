@@ -3,7 +3,8 @@
 
 use npyz::half::f16;
 
-use super::cells::Cells;
+use super::cells::{Cells, Numeric};
+use super::plain::Plain;
 use super::storage::Texts;
 use crate::table::Values;
 use crate::table::cell::number::shortest;
@@ -30,10 +31,10 @@ impl Precision {
         // Whole numbers may be codes for a missing value.
         let fits = |value: f64| value.is_nan() || (-0.001..=1.001).contains(&value) || value.fract() == 0.0;
         match &mut cells {
-            Cells::Numeric(numeric) if numeric.values.iter().all(|&value| fits(value)) => {
-                Values::make_mut(&mut numeric.values)
-                    .iter_mut()
-                    .for_each(|value| *value = self.decimal(*value));
+            Cells::Numeric(Numeric { values: Plain::Any(values), .. })
+                if values.iter().all(|&value| fits(value)) =>
+            {
+                Values::make_mut(values).iter_mut().for_each(|value| *value = self.decimal(*value));
             }
             Cells::Coded { levels, .. } if levels.iter().all(|level| level.parse().map_or(true, fits)) => {
                 let rewrite =

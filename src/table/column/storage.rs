@@ -28,6 +28,10 @@ impl<T: Copy> Chunks<T> {
         self.full.len() * Self::LENGTH + self.last.len()
     }
 
+    pub fn slices(&self) -> impl Iterator<Item = &[T]> {
+        self.full.iter().chain([&self.last]).map(Vec::as_slice)
+    }
+
     pub fn into_vec(self) -> Vec<T> {
         let mut all = Vec::with_capacity(self.len());
         self.full.into_iter().chain([self.last]).for_each(|chunk| all.extend_from_slice(&chunk));

@@ -80,6 +80,9 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let pooled: Vec<String> =
         backtest.segments.iter().map(|own| format!("“{}”", own.column)).dedup().collect();
     let pooled = (!pooled.is_empty()).then(|| format!("The grid pools the values of {}. Each value is also tested as a whole, by grade and by period; filter to one for its own grid.", listed(&pooled)));
+    let diluted = backtest.named().any(|(.., cell)| cell.is_diluted).then(|| {
+        "A pool has the sign of its worst part, which the others in it may hide from its figures.".into()
+    });
     let control = Control::with_values(
         &ASSET_CORRELATION,
         "Asset correlation",
@@ -90,7 +93,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
         .finding(finding)
         .table(grid(cx, "backtest", &backtest, earlier..count))
         .note(
-            [Some(KEY.into()), Some(dependence), pooled, cut]
+            [Some(KEY.into()), diluted, Some(dependence), pooled, cut]
                 .into_iter()
                 .flatten()
                 .collect::<Vec<String>>()
@@ -111,12 +114,19 @@ pub(super) fn tests(cx: &Context) -> Option<Panel> {
     let (backtest, noun) = (cx.section::<Backtest>(), grade_noun(cx));
     let lit = Some(lit(&noun, &backtest)).filter(|lit| !lit.is_empty())?;
     let is_widened = lit.iter().any(|(.., cell)| cell.tested.p_value != cell.tested.tests.binomial);
-    let row = |(place, Cell { tested, light }): &(String, &Cell)| {
+    let row = |(place, Cell { tested, light, is_diluted }): &(String, &Cell)| {
         let (sums, tests) = (&tested.sums, tested.tests);
         let numbers = [sums.rows as f64, sums.event_count(), sums.predicted(), sums.observed()];
         let p_values =
             [tests.jeffreys, tests.binomial].into_iter().chain(is_widened.then_some(tested.p_value));
-        let verdict = badge(*light, if light.is_finding() { "Understated" } else { "Watch" });
+        let verdict = badge(
+            *light,
+            match (light.is_finding(), is_diluted) {
+                (true, true) => "Understated in one part",
+                (true, false) => "Understated",
+                (false, _) => "Watch",
+            },
+        );
         let cells = [Value::text(capitalised(place))].into_iter();
         TableRow::new(cells.chain(numbers.into_iter().chain(p_values).map(Value::of)).chain([verdict]))
             .rows(sums.rows)

@@ -133,7 +133,9 @@ pub(super) fn finding(cx: &Context) -> Option<Finding> {
         );
     };
     let sums = &worst.1.tested.sums;
-    let figures = format!("{} predicted, {} observed", percent(sums.predicted()), percent(sums.observed()));
+    let pool = if worst.1.is_diluted { ", once pooled with rows that hide it" } else { "" };
+    let figures =
+        format!("{} predicted, {} observed{pool}", percent(sums.predicted()), percent(sums.observed()));
     let text = match &worst.0 {
         only if *only == whom => format!("Risk is understated for {whom}: {figures}."),
         worst => format!("Risk is understated for {whom}. The clearest is {worst}: {figures}."),

@@ -24,7 +24,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
         Panel::new("calibration", "Do the probabilities match what happened?").finding(judgement.in_full());
     let panel = persistence(cx)
         .into_iter()
-        .chain(censored::warning(cx))
+        .chain(censored::warnings(cx))
         .fold(panel, Panel::finding)
         .tiles(tiles(cx, binned, &judgement))
         .charts([reliability(cx, "reliability", "Reliability diagram", drawn, Shape::Square)])

@@ -94,7 +94,7 @@ pub(super) fn headline(cx: &Context, depth: Depth) -> Headline {
     let pending = || Finding::new(Tone::Neutral, "Checking each class");
     Headline {
         verdict: Some(judgement.map_or_else(pending, Judgement::in_brief)),
-        findings: finding.into_iter().chain(super::censored::warning(cx)).collect(),
+        findings: finding.into_iter().chain(super::censored::warnings(cx)).collect(),
         tiles: [
             judgement.filter(|found| found.leads_with_ratio()).and_then(Judgement::ratio_tile),
             Some(ece),

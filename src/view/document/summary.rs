@@ -13,8 +13,7 @@ pub(super) fn panel(cx: &Context) -> Option<Panel> {
     let Some(Block::Finding(verdict)) = overview.on_screen().blocks.first() else { return None };
     let finding = Finding { advice: figures(cx).unwrap_or_default(), ..verdict.clone() };
     Some(
-        crate::view::censored::warning(cx)
-            .into_iter()
+        crate::view::censored::warnings(cx)
             .fold(Panel::new("summary", "Summary").finding(finding), Panel::finding),
     )
 }

@@ -187,6 +187,11 @@ pub(super) fn summary(cx: &Context, windows: &Windows, diagnosis: &Diagnosis) ->
 /// Within a sentence.
 pub(super) fn method_words(cx: &Context, method: Method) -> String {
     match cx.predictions.model.numeric() {
+        Some(model)
+            if method == Method::Shift && (model.interval.is_some() || !model.quantiles.is_empty()) =>
+        {
+            "a shift of its own for each bound".into()
+        }
         Some(_) if method == Method::Shift => "a shift".into(),
         Some(_) => regression::method_name(method).to_lowercase(),
         None => recalibration::in_sentence(method),

@@ -1,6 +1,6 @@
 //! What the Overview says about groups: only those that are served clearly worse than the rest.
 
-use super::phrases::{advice, fault, finding, tone, whom};
+use super::phrases::{advice, fault, finding, quantile_words, tone, whom};
 use super::question::{doubted, proviso, with_question};
 use super::slices::set_aside_finding;
 use crate::chart::Format;
@@ -103,10 +103,14 @@ impl Failure<'_> {
                 Tile::new("Weak group's coverage", Value::of(coverage), Format::Percent)
                     .detail(whom(self.conditions))
             }
-            Detail::Numbers {
-                fault: Some(Fault::MedianTooLow(share) | Fault::MedianTooHigh(share)), ..
-            } => Tile::new("Weak group's outcomes on one side", Value::of(*share), Format::Percent)
-                .detail("of its median; should be 50%"),
+            &Detail::Numbers { fault: Some(Fault::Quantile { level, is_too_low, share }), .. } => {
+                let (name, allowed) = quantile_words(level, is_too_low);
+                Tile::new("Weak group's outcomes on one side", Value::of(share), Format::Percent)
+                    .detail(format!("of its {name}; should be {allowed}"))
+            }
+            Detail::Numbers { fault: Some(Fault::Flat(slope)), .. } => {
+                Tile::new("Weak group's slope", Value::of(*slope), Format::Number).detail("should be 1")
+            }
             Detail::Numbers { .. } => {
                 Tile::new("Weak group's mean error", Value::of(self.assessment.gap), Format::Number)
                     .detail(whom(self.conditions))

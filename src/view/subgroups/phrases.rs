@@ -57,11 +57,25 @@ pub(super) fn fault(cx: &Context, assessment: &Assessment) -> &'static str {
     match assessment.detail {
         Detail::Events { direction: Direction::Mixed, .. } => "miscalibrated",
         Detail::Events { direction, .. } => direction_words(cx, direction),
-        Detail::Numbers { fault: Some(Fault::TooLow | Fault::MedianTooLow(_)), .. } => "predictions too low",
-        Detail::Numbers { fault: Some(Fault::TooHigh | Fault::MedianTooHigh(_)), .. } => {
+        Detail::Numbers { fault: Some(Fault::TooLow | Fault::Quantile { is_too_low: true, .. }), .. } => {
+            "predictions too low"
+        }
+        Detail::Numbers { fault: Some(Fault::Flat(_)), .. } => "outcomes do not follow the predictions",
+        Detail::Numbers { fault: Some(Fault::TooHigh | Fault::Quantile { .. }), .. } => {
             "predictions too high"
         }
         Detail::Numbers { .. } => "intervals miss too often",
+    }
+}
+
+/// A quantile's name, and the share of outcomes that should lie above it, or else below.
+pub(super) fn quantile_words(level: f64, is_above: bool) -> (String, String) {
+    match level {
+        0.5 => ("median".into(), "half".into()),
+        _ => (
+            format!("{} quantile", Format::Percent.show(level)),
+            Format::Percent.show(if is_above { 1.0 - level } else { level }),
+        ),
     }
 }
 
@@ -93,12 +107,7 @@ pub fn finding(cx: &Context, conditions: &Conditions, assessment: &Assessment, n
         words.observed.to_lowercase(),
         words.value.show(assessment.observed.value),
     );
-    let off_median = |share: f64, side: &str| {
-        format!(
-            "{} of outcomes, not half, lie {side} the predicted median for {whom}.",
-            Format::Percent.show(share)
-        )
-    };
+
     let text = match &assessment.detail {
         Detail::Events { binned, noise, direction, .. } => {
             let ece = format!(
@@ -117,8 +126,18 @@ pub fn finding(cx: &Context, conditions: &Conditions, assessment: &Assessment, n
                 Format::Percent.show(coverage.value)
             )
         }
-        Detail::Numbers { fault: Some(Fault::MedianTooLow(share)), .. } => off_median(*share, "above"),
-        Detail::Numbers { fault: Some(Fault::MedianTooHigh(share)), .. } => off_median(*share, "below"),
+        &Detail::Numbers { fault: Some(Fault::Quantile { level, is_too_low, share }), .. } => {
+            let ((name, allowed), side) =
+                (quantile_words(level, is_too_low), if is_too_low { "above" } else { "below" });
+            format!(
+                "{} of outcomes, not {allowed}, lie {side} the predicted {name} for {whom}.",
+                Format::Percent.show(share)
+            )
+        }
+        Detail::Numbers { fault: Some(Fault::Flat(slope)), .. } => format!(
+            "For {whom}, outcomes move by {} for each unit of prediction, where they should move by 1.",
+            Format::Number.show(*slope)
+        ),
         Detail::Numbers { .. } => {
             format!("{means}: off by {} on average.", words.value.show(assessment.gap.value.abs()))
         }

@@ -1,7 +1,8 @@
 //! Guesses the cluster: an identifier that repeats, with errors that are alike within its values.
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use super::groups::{is_topic, restates_outcome};
@@ -34,6 +35,7 @@ const MOST_IN_A_NAME: usize = 8;
 const MOST_PARTS_DROPPED: usize = 3;
 const MOST_ROWS: usize = 20_000;
 const FEWEST_COPIES: usize = 200;
+const FEWEST_RELOADED: usize = 30;
 const STRATA: usize = 10;
 /// One-sided 1%.
 const BEYOND_CHANCE: f64 = 2.33;
@@ -94,6 +96,7 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
         });
     let Some((name, _)) = effects.max_by(|a, b| a.1.total_cmp(&b.1)) else {
         let found = within_file_names(reading, survey, roles)
+            .or_else(|| reloaded(reading, roles))
             .or_else(|| with_one_outcome(reading, survey, roles))
             .or_else(|| resampled(reading, survey, roles));
         return found.unwrap_or_else(|| copies(reading, survey, roles));
@@ -248,6 +251,43 @@ fn copies(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
         );
         announce(text, roles);
     }
+}
+
+/// A load that is tried again repeats some rows of a log, down to their time. So few may lie anywhere, so rows are
+/// sampled by their prediction, which keeps copies together.
+fn reloaded(reading: &Candidate, roles: &mut Roles) -> Option<()> {
+    let (score, outcome, time) = (reading.columns[0], reading.outcome.first()?, roles.column(&TIME)?);
+    (score.has_over(FEWEST_NUMBERS) && !roles.has_any(&[&MODEL, &COUNT, &LEAD, &ORIGIN])).then_some(())?;
+    let values = score.column.numbers(&roles.settings).ok()?.values;
+    let step = values.len().div_ceil(MOST_ROWS) as u64;
+    // Floors and caps are whole or short numbers, and are shared by chance.
+    let is_taken = |value: &f64| {
+        (value * 100.0).fract() != 0.0
+            && !value.is_nan()
+            && (FxBuildHasher.hash_one(value.to_bits()) >> 8).is_multiple_of(step)
+    };
+    let rows = values.iter().positions(is_taken).map(|row| row as u32).take(2 * MOST_ROWS).collect_vec();
+    let key = [score.column, time, outcome.column];
+    let ids = case_ids(&key, &rows);
+    let mut seen = sizes(&ids);
+    let conflicts = seen.len() - case_count(&key[..2], &rows);
+    let repeated = rows
+        .iter()
+        .zip(&ids)
+        .filter(|(_, id)| std::mem::take(&mut seen[**id as usize]) > 1)
+        .map(|(row, _)| *row)
+        .collect_vec();
+    // Rows that share a prediction by chance would differ in their outcomes more often than both have a rare one.
+    let rarer = repeated.len() - sizes(&case_ids(&key[2..], &repeated)).into_iter().max()?;
+    (case_count(&key[..1], &repeated) >= FEWEST_RELOADED && rarer > 2 * conflicts.max(1)).then_some(())?;
+    let names = key.map(|own| own.name().to_owned()).to_vec();
+    let text = format!(
+        "Some rows repeat another's {} exactly, as after a second load. Tests and intervals count each case once.",
+        quoted(&names)
+    );
+    roles.clustered_by = names;
+    announce(text, roles);
+    Some(())
 }
 
 /// From the sampled rows and the next of each, so that a unique identifier is never read whole.

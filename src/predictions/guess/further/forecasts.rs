@@ -8,6 +8,7 @@ use crate::predictions::forecasts::date_ranks;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::evidence::family::{columns, holds, those, titles};
 use crate::predictions::guess::evidence::{Family, Profile, Survey};
+use crate::predictions::names::ORIGIN_WORDS;
 use crate::predictions::read::{case_count, case_ids, first_of_runs};
 use crate::predictions::roles::{COMBINED, FILE_COLUMN, Notice, Roles, quoted};
 use crate::predictions::tables::hub::target_stem;
@@ -16,7 +17,7 @@ use crate::table::{Column, Kind, Values};
 use crate::{Choice, Error};
 
 const LEAD_NAMES: &str = "h lead leads leadtime leadhours leaddays step steps ahead lag";
-const ORIGIN_WORDS: &str = "forecast fcst reference origin cutoff issue issued init initial made created run base snapshot vintage asof";
+
 const CLOCK_NAMES: &str = "t time ds period week day month year targettime targetweek targetperiod";
 const SERIES_WORDS: &str =
     "series unique item sku location loc region state country store station site zone geo";
@@ -46,9 +47,7 @@ fn is_calendar(column: &Profile) -> bool {
 /// Comes before the time is guessed, which is then the date that a forecast is for.
 pub fn dates(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
     let mut dates = survey.free_where(roles, |own| own.column.kind() == Kind::Date);
-    let is_origin = |own: &&Profile| {
-        (own.name.has(ORIGIN_WORDS) || own.name.is("fold")) && !own.name.has("target valid end for")
-    };
+    let is_origin = |own: &&Profile| own.name.is_origin();
     let are_counted = dates.is_empty() && reading.is_number();
     if are_counted {
         dates =
