@@ -1,5 +1,5 @@
 // Splits the everyday worker, in place, into what first reports need and the rest. The first part has every function
-// that is called for the Overview of some ordinary file, and those that any file might call.
+// that is called for the Overview of some ordinary file.
 // Usage: node split_worker.mjs FOLDER    (as Trunk wrote it)
 
 import { execFileSync } from "node:child_process";
@@ -11,13 +11,6 @@ import { ordinaryFiles } from "./ordinary_files.mjs";
 
 const FEATURES = "bulk-memory nontrapping-float-to-int simd sign-ext mutable-globals multivalue reference-types";
 const INSTANTIATION = "new WebAssembly.Instance(module, imports)";
-/** Reading takes a new turn for nearly every file, so all of it is kept. */
-const READING = /predictions::(guess|read|labels|names|roles|split|groups|matching|codes)|table::(text|column|cell|header|grid|remarks)|error::Choice|order::InOrder/;
-/** But not that of the rarer kinds. */
-const RARER =
-  /survival|censored|status|trials|totals|draws|errors|(?<!further::)forecasts|transform|multilabel|tables::|withdrawn|arms|derived|guess::tokens|label_names|question|kinds::(labels|long|level|members)|label_lists|read::layout|stacking|entities|mismatch|refusal/;
-/** What names none of these is the standard library's, or a collection's. */
-const OWNERS = /plumbline|worker|serde|jiff|ppmd|zlib|flate|wasm_bindgen|base64|btree|sha2|compiler_builtins/;
 const PROFILE_BYTES = 1 << 20;
 
 const folder = process.argv[2];
@@ -92,7 +85,7 @@ const profiles = contents.map((_, at) => inScratch(`${at}.profile`));
 for (const [at, content] of contents.entries()) writeFileSync(profiles[at], await profile(instrumented, content, isLog(at)));
 execFileSync("wasm-split", ["--merge-profiles", ...profiles, "--output", inScratch("all.profile")]);
 const uncalled = wasmSplit(`--print-profile=${inScratch("all.profile")}`).match(/(?<=^- ).*/gm) ?? [];
-writeFileSync(inScratch("later"), uncalled.filter((name) => OWNERS.test(name) && (!READING.test(name) || RARER.test(name))).join("\n"));
+writeFileSync(inScratch("later"), uncalled.join("\n"));
 wasmSplit("--split-funcs", `@${inScratch("later")}`, "-o1", binary, "-o2", path.join(folder, "worker_rest.wasm"));
 const loader = readFileSync(new URL("../../src/worker/rest.js", import.meta.url), "utf8");
 writeFileSync(script, loader + glue.replace(INSTANTIATION, "instantiateFirst(module, imports)"));

@@ -212,6 +212,14 @@ impl Model {
         let mut kept = own.clone();
         kept.quantiles.retain(|own| other.quantiles.iter().any(|theirs| theirs.level == own.level));
         kept.interval.take_if(|own| other.interval.as_ref().is_none_or(|theirs| theirs.level != own.level));
+        // A score of medians alone would pass for one of the whole forecast.
+        if kept.mean.is_some()
+            && kept.interval.is_none()
+            && own.quantiles.len() > 1
+            && kept.quantiles.iter().all(|own| own.level.value() == 0.5)
+        {
+            kept.quantiles.clear();
+        }
         let is_smaller =
             kept.quantiles.len() < own.quantiles.len() || kept.interval.is_some() != own.interval.is_some();
         let is_left = kept.mean.is_some() || kept.interval.is_some() || !kept.quantiles.is_empty();

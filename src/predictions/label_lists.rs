@@ -13,6 +13,7 @@ const NONE_WORDS: &str = "none set nofinding nofindings nolabel nolabels nogenre
 
 /// A label's name may have so many commas of its own.
 const MOST_PARTS: usize = 4;
+const UNKNOWN: u32 = u32::MAX;
 const ROWS_TRIED: usize = 5000;
 const FEWEST_BARE: usize = 30;
 /// Of rows that are unlabelled at random, half have a top score over the median of the rest.
@@ -119,18 +120,36 @@ impl Lists {
 
     /// `None` for an empty cell.
     pub fn at(&self, row: usize) -> Option<&[usize]> {
-        self.lists[self.codes[row] as usize].as_deref()
+        self.lists.get(self.codes[row] as usize)?.as_deref()
+    }
+
+    /// Marks the rows whose labels are not known, whatever an empty cell means.
+    pub fn set_unknown(&mut self, is_unknown: &dyn Fn(usize) -> bool) {
+        self.codes
+            .iter_mut()
+            .enumerate()
+            .filter(|(row, _)| is_unknown(*row))
+            .for_each(|(_, code)| *code = UNKNOWN);
+    }
+
+    pub fn is_unknown(&self, row: usize) -> bool {
+        self.codes[row] == UNKNOWN
+    }
+
+    fn has(&self, list: Option<&[usize]>) -> bool {
+        (0..self.codes.len()).any(|row| !self.is_unknown(row) && self.at(row) == list)
     }
 
     pub fn has_empty_cells(&self) -> bool {
-        self.lists.contains(&None)
+        self.has(None)
     }
 
     /// Whether the rows that list no label are many, and the model is about as sure of a label for them as for the rest.
     pub fn may_be_unlabelled(&self, scores: &dyn Fn() -> Option<Vec<Values>>) -> bool {
         let rows = (0..self.codes.len()).step_by(self.codes.len().div_ceil(ROWS_TRIED).max(1));
-        let (bare, listed): (Vec<usize>, Vec<usize>) =
-            rows.partition(|&row| self.at(row).is_none_or(<[_]>::is_empty));
+        let (bare, listed): (Vec<usize>, Vec<usize>) = rows
+            .filter(|&row| !self.is_unknown(row))
+            .partition(|&row| self.at(row).is_none_or(<[_]>::is_empty));
         let is_many = bare.len() >= FEWEST_BARE.max(listed.len() / 20) && listed.len() >= FEWEST_BARE;
         is_many.then(scores).flatten().is_some_and(|scores| {
             let top = |&row: &usize| scores.iter().map(|own| own[row]).fold(f64::NEG_INFINITY, f64::max);
@@ -149,7 +168,7 @@ impl Lists {
 
     /// Whether some cell says in so many words that its row has no label.
     pub fn spells_out_none(&self) -> bool {
-        self.strays.is_empty() && self.lists.contains(&Some(Vec::new()))
+        self.strays.is_empty() && self.has(Some(&[]))
     }
 
     /// How many different labels are listed anywhere.

@@ -54,6 +54,9 @@ pub(super) fn all_labels(column: &Column) -> Labels {
     column.labels(usize::MAX).expect("no column has that many values")
 }
 
+/// Between the labels that together make an event.
+pub(super) const OR: &str = " or ";
+
 /// Words of degree, least first.
 const DEGREES: [&[&str]; 5] = [
     &["very low"],
@@ -143,6 +146,22 @@ impl Levels {
     pub fn at(&self, row: u32) -> u32 {
         let label = self.labels.code(row as usize);
         self.level_of_label.get(label as usize).copied().unwrap_or(Self::MISSING)
+    }
+
+    /// Makes one level of those that `typed` names as “won or overtime win”, under that name.
+    pub fn joining(mut self, typed: Option<&str>) -> Self {
+        let typed = typed.filter(|typed| self.position(typed).is_none() && typed.contains(OR));
+        let parts =
+            typed.and_then(|typed| typed.split(OR).map(|own| self.position(own)).collect::<Option<Vec<_>>>());
+        let Some((typed, parts)) = typed.zip(parts) else { return self };
+        let others = (0..self.names.len()).filter(|level| !parts.contains(level)).collect_vec();
+        for level in self.level_of_label.iter_mut().filter(|level| **level != Self::MISSING) {
+            *level = others.binary_search(&(*level as usize)).unwrap_or(others.len()) as u32;
+        }
+        let joined = parts.iter().unique().map(|&level| self.counts[level]).sum();
+        self.counts = others.iter().map(|&level| self.counts[level]).chain([joined]).collect();
+        self.names = others.iter().map(|&level| self.names[level].clone()).chain([typed.into()]).collect();
+        self
     }
 
     /// The values before any were merged.

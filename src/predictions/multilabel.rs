@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::label_lists::{Lists, are_label_numbers, key};
-use super::labels::same;
+use super::labels::{is_pending, same};
 use super::matching::class_names;
 use super::names::{Name, PREDICTION_WORDS, PROBABILITY_WORDS};
 use super::roles::{Notice, Roles};
@@ -56,6 +56,9 @@ impl Label {
     /// On a row of a file that lists each row's labels: 1 if it has this one, and NaN if they are not known.
     pub(super) fn listed(&self, row: u32) -> Option<f64> {
         let (lists, empty) = self.file.lists.as_ref()?;
+        if lists.is_unknown(row as usize) {
+            return Some(f64::NAN);
+        }
         Some(lists.at(row as usize).map_or(*empty, |own| f64::from(own.contains(&self.place))))
     }
 }
@@ -185,6 +188,21 @@ fn read_lists(roles: &mut Roles, names: &[String]) -> Result<(Lists, f64), Error
     }
     let mut lists =
         Lists::new(names, &roles.columns(&OUTCOME), &(0..roles.table.rows() as u32).collect_vec());
+    let (columns, table) = (roles.columns(&OUTCOME), &roles.table);
+    let (first, codes) = (columns[0], columns[0].missing_values());
+    let is_unmatched = |row: usize| table.origin(first, row).is_some_and(|(_, line)| line == 0);
+    // A file that lists rows with no label has left out those that it does not know.
+    let lists_bare_rows =
+        (0..table.rows()).any(|row| lists.at(row).is_none_or(<[_]>::is_empty) && !is_unmatched(row));
+    let mut words = lists
+        .strays
+        .extract_if(.., |own| is_pending(own) || Name::new(own).is("unlabelled unlabeled"))
+        .collect_vec();
+    words.extend(codes);
+    lists.set_unknown(&|row| {
+        lists_bare_rows && is_unmatched(row)
+            || !words.is_empty() && words.iter().any(|word| *word == first.stored(row))
+    });
     let scores = || {
         let columns = roles.columns(score_key(roles)).into_iter();
         columns.map(|own| Some(own.numbers(&roles.settings).ok()?.values)).collect()

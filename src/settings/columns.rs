@@ -28,7 +28,8 @@ const fn many(name: &'static str, help: &'static str) -> Repeated<String> {
 
 pub const OUTCOME: Repeated<String> =
     many("outcome", "The column that says what happened, or one for each class or label");
-pub const POSITIVE: Optional<String> = one("positive", "The outcome value that counts as the event");
+pub const POSITIVE: Optional<String> =
+    one("positive", "The outcome value that counts as the event, or several as “A or B”");
 pub const PROBABILITY: Repeated<String> =
     many("probability", "The probability column, or one for each class or label");
 pub const LOGIT: Repeated<String> = many("logit", "The logit column, or one for each class or label");

@@ -384,3 +384,24 @@ fn whole_years_are_warned_of() {
     let cx = context(&USUAL.csv(1, "years,status,risk_5y", line), &[]);
     assert!(cx.predictions.notices.iter().any(|own| own.text.contains("is in whole units")));
 }
+
+#[test]
+fn a_column_of_horizons_keeps_its_own_unit() {
+    assert!(is_right(
+        &context(&file(USUAL, "followup_months:months, event:0/1, risk:risk, horizon_years:5"), &[]),
+        USUAL
+    ));
+    let unnamed = file(USUAL, "time:months, event:0/1, risk:risk, horizon_years:5");
+    assert!(
+        refusal(&unnamed, &[]).to_string().contains("In which unit")
+            && is_answerable(&unnamed, &[], USUAL, 1)
+    );
+}
+
+#[test]
+fn several_statuses_can_make_one_event() {
+    let observed = |statuses: &str, given: Given| {
+        means(&context(&file(COMPETING, &format!("years:years, status:{statuses}, risk_5y:risk")), given))[1]
+    };
+    assert_near(observed("0/1/2", &[("positive", "1 or 2")]), observed("0/1/1", &[]), 1e-12);
+}

@@ -458,3 +458,25 @@ fn an_outcome_that_is_another_thing_than_was_predicted_is_asked_about() {
     });
     assert_eq!(answers(&heat, "different units").len(), 1);
 }
+
+#[test]
+fn a_second_label_for_the_event_can_be_counted_with_it() {
+    let plain = file("prob_default:p, loan_status:y Fully Paid/Default", 900);
+    let line = |(row, line): (usize, &str)| {
+        if row % 2 == 1 { line.replace(",Default", ",Charged Off") } else { line.into() }
+    };
+    let both = &answers(&plain.lines().enumerate().map(line).join("\n"), "Which make the event")[0];
+    assert_eq!(
+        value(both, "calibration.brier"),
+        value(&crate::common::context(&plain, &[]), "calibration.brier")
+    );
+}
+
+#[test]
+fn a_predicted_minimum_is_no_model_of_the_outcome_itself() {
+    let cx = crate::common::context(
+        &file("temp_min_pred:at -2, temp_max_pred:at 2, temp_pred:at 0, temp_actual:value", 400),
+        &[],
+    );
+    assert_eq!((&*cx.predictions.name, cx.models().len()), ("temp_pred", 1));
+}

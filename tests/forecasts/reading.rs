@@ -251,3 +251,19 @@ fn forecasts_of_one_year_are_a_cluster_though_it_has_no_date() {
     );
     assert!(context(&csv, &[]).predictions.cluster.is_some());
 }
+
+#[test]
+fn models_that_share_only_their_medians_are_not_compared_by_wis() {
+    let line = |(case, (model, level)): (usize, (&str, f64))| {
+        let error = normal_quantile((case as f64 * 0.618).fract().clamp(0.001, 0.999));
+        let value =
+            if model == "narrow" { 0.1 * (error + normal_quantile(level)) } else { normal_quantile(level) };
+        format!("{model},{case},{level},{},{}", value + case as f64, error + case as f64)
+    };
+    let levels = [("honest", [0.05, 0.5, 0.95]), ("narrow", [0.025, 0.5, 0.975])];
+    let levels = levels.into_iter().flat_map(|(model, own)| own.map(|level| (model, level)));
+    let lines = (0..400).cartesian_product(levels).map(line).join("\n");
+    let said =
+        words(&context(&format!("model,id,quantile_level,predicted,observed\n{lines}"), &[]), Tab::Overview);
+    assert!(said.contains("squared error") && !said.contains("its WIS is"), "{said}");
+}

@@ -443,3 +443,20 @@ fn log_probabilities_that_a_softmax_would_misread_are_asked_about() {
     }
     assert!(crate::common::refusal(&csv(&|p, _| p.log2().to_string()), &[]).to_string().contains("base 2"));
 }
+
+#[test]
+fn the_same_holds_for_a_table_whose_right_option_always_comes_first() {
+    let mut all = questions("truthful", [4, 4], 2.0);
+    for own in &mut all {
+        own.scores.swap(0, std::mem::take(&mut own.answer));
+    }
+    let lines = all.iter().map(|own| format!("{},A", own.scores.iter().join(","))).join("\n");
+    let cx = context(&format!("loglik_A,loglik_B,loglik_C,loglik_D,answer\n{lines}"), &[]);
+    assert_read(&cx, &all);
+    let said = crate::common::words(&cx, plumbline::view::Tab::Overview);
+    assert!(
+        cx.predictions.model.classes().is_none()
+            && !said.contains("than chance")
+            && !said.contains("uninformative")
+    );
+}

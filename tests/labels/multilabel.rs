@@ -441,3 +441,28 @@ fn rows_that_list_nothing_despite_their_scores_get_a_question() {
         assert!(value(&context(&csv(900), &[("empty-outcome", "waiting")]), "data.rows") <= 900.0);
     }
 }
+
+#[test]
+fn rows_that_are_pending_or_have_no_match_wait() {
+    let file = Labelled::usual();
+    let scores =
+        file.p.iter().enumerate().map(|(row, p)| format!("{row},{}", p.iter().join(","))).collect_vec();
+    let labels = |row: usize| listed(&file.y[row], NAMES, "|");
+    let header = "id,prob_toxic,prob_severe_toxic,prob_threat";
+    let truth = (0..600).filter(|row| row % 5 > 0).map(|row| format!("{row},{}", labels(row))).join("\n");
+    let files = [format!("{header}\n{}", scores.join("\n")), format!("id,labels\n{truth}")];
+    let joined = session(&[("scores.csv", &files[0]), ("truth.csv", &files[1])])
+        .unwrap()
+        .context(&settings(&[]))
+        .unwrap();
+    assert_eq!(value(&joined, "data.rows"), 480.0);
+    for (word, given) in [("pending", &[][..]), ("later", &[("missing", "later")])] {
+        let line =
+            |row: usize| format!("{},{}", scores[row], if row % 5 > 0 { labels(row) } else { word.into() });
+        let cx = context(&format!("{header},labels\n{}", (0..600).map(line).join("\n")), given);
+        assert_eq!(
+            value(&cx, "calibration.brier label=toxic"),
+            value(&joined, "calibration.brier label=toxic")
+        );
+    }
+}

@@ -241,3 +241,31 @@ fn a_sixth_of_the_scores_going_missing_is_a_warning() {
     });
     assert!(words(&context(&csv, &with(&[])), Tab::Monitor).contains("cannot be used"));
 }
+
+#[test]
+fn a_drop_to_a_sample_of_outcomes_hides_no_later_fault() {
+    let csv = log(1, "p,y", (120, 400), |random, day| {
+        let (z, other) = (1.5 * normal(random), 1.5 * normal(random));
+        let cells = forecast(random, z, if day < 90 { z } else { other });
+        if day >= 60 && normal(random) > -0.85 { cells[..cells.len() - 1].into() } else { cells }
+    });
+    assert_eq!(value(&context(&csv, &with(&[])), "monitoring.alert"), 2.0);
+}
+
+#[test]
+fn a_number_that_has_lost_an_input_is_not_put_down_to_harder_cases() {
+    let step = |is_lost: bool| {
+        let csv = log(1, "y_pred,y_true", (60, 200), |random, day| {
+            let [main, minor, noise] = [10.0, 5.0, 3.0].map(|sd| sd * normal(random));
+            match (day >= 40, is_lost) {
+                (true, true) => format!("{minor},{}", main + minor + noise),
+                (is_late, _) => {
+                    format!("{},{}", main + minor, main + minor + noise * if is_late { 3.0 } else { 1.0 })
+                }
+            }
+        });
+        plumbline::report::monitoring::next_step(&context(&csv, &[]))
+    };
+    use plumbline::report::monitoring::NextStep;
+    assert_eq!([step(true), step(false)], [NextStep::Retrain, NextStep::Adapt]);
+}

@@ -107,3 +107,19 @@ fn a_group_whose_predictions_run_backwards_stands_out() {
     assert!(with(-1.0).contains("site = A (outcomes do not follow the predictions)"));
     assert!(!with(1.0).contains("site = A"));
 }
+
+#[test]
+fn rare_claims_give_no_group_a_flat_slope() {
+    let is_flagged = |seed: &u64| {
+        let mut random = plumbline::stats::random::generator(*seed, "claims");
+        let mut line = |_| {
+            let mean = (0.6 * random.sample::<f64, _>(rand_distr::StandardNormal)).exp();
+            let claim = f64::from(random.random_bool(0.1)) * -10.0 * mean * random.random::<f64>().ln();
+            format!("{claim},{mean},r{}", random.random_range(0..18))
+        };
+        let lines: Vec<String> = (0..4000).map(&mut line).collect();
+        words(&context(&format!("y_true,y_pred,region\n{}", lines.join("\n")), &[]), Tab::Overview)
+            .contains("do not follow")
+    };
+    assert!((0..30).filter(is_flagged).count() <= 1);
+}

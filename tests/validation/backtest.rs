@@ -139,3 +139,10 @@ fn a_pool_says_when_its_light_is_that_of_one_part() {
     let shared = words(&cx.shared().unwrap(), Tab::Calibration);
     assert!(shared.contains("Understated in one part") && shared.contains("worst part"), "{shared}");
 }
+
+#[test]
+fn a_swing_that_the_correlation_allows_is_no_change_of_calibration() {
+    let csv = scale([400, 200, 60], "2023,A,0.02,20000,700\n2023,B,0.05,4000,320\n2023,C,0.2,300,85\n");
+    assert!(words(&context(&csv, &[]), Tab::Compare).contains("got worse"));
+    assert!(!words(&context(&csv, &[("asset-correlation", "0.12")]), Tab::Compare).contains("got worse"));
+}

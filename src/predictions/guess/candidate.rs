@@ -89,6 +89,12 @@ impl<'a> Candidate<'a> {
         self.kind == PredictionKind::Number
     }
 
+    /// Named as the least or the most of something, where the outcome is not.
+    pub fn is_of_an_extreme(&self) -> bool {
+        let says = |own: &&Profile| own.name.has("min max minimum maximum tmin tmax");
+        self.is_number() && says(&self.columns[0]) && !self.outcome.iter().any(says)
+    }
+
     /// The confidence in one of two labels gives the probability of an event.
     pub fn is_of_kind(&self, kind: PredictionKind) -> bool {
         let has_two_labels = || {

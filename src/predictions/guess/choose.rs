@@ -65,7 +65,7 @@ impl<'a> Ranking<'a> {
         let rank = |own: &Candidate| {
             let is_sure = own.doubt.is_none() && suspicion(own, &self.0, survey, roles).is_none();
             let is_baseline = own.columns[0].name.has(BASELINE_WORDS);
-            (!is_sure, is_baseline, -(own.standing() * 100.0) as i64, places(own))
+            (!is_sure, own.is_of_an_extreme(), is_baseline, -(own.standing() * 100.0) as i64, places(own))
         };
         fellows.min_by_key(|own| rank(own))
     }

@@ -14,6 +14,8 @@ use crate::table::{Column, Kind};
 const ROWS_TRIED: usize = 300;
 const MOST_COLUMNS: usize = 40;
 const FEWEST_ROWS: usize = 20;
+/// How the name of the column that says which side won begins.
+pub const WINNING_SIDE: &str = "(outcome: ";
 pub const TRUE_SIDE: &str = "(true label)";
 
 /// Gives the columns that this shows to be neither predictions nor outcomes.
@@ -70,7 +72,7 @@ fn winning_side(roles: &mut Roles) -> Option<[String; 2]> {
     if is_given(roles, &[&OUTCOME], &[winner.name()]) || roles.has(&PREDICTED) {
         return None;
     }
-    let name = format!("(outcome: {} won)", first.name());
+    let name = format!("{WINNING_SIDE}{} won)", first.name());
     let cell = |row: usize| match winner.text(row) {
         _ if winner.is_missing(row) => String::new(),
         own if own == first.text(row) => "yes".into(),

@@ -98,6 +98,7 @@ fn complete(known: &[KnownLayout], roles: &mut Roles) -> Result<(), Error> {
     recognised.complete(roles);
     if reading.columns[0].name.is_log_probability() {
         options::check(&survey.all_of(roles, &[&LOGIT]), roles)?;
+        options::mind_fixed_places(reading, &survey, roles);
     }
     refusal::expects_counts(reading, &survey, &given)?;
     refusal::lacks_classes(reading, &survey, &given)?;

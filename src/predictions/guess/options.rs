@@ -1,16 +1,20 @@
-//! Checks that the log-probabilities of a question's options can go through a softmax.
+//! What can keep the log-probabilities of a question's options from being read as classes.
 
 use itertools::Itertools;
 
-use super::evidence::{Profile, family};
+use super::candidate::Candidate;
+use super::evidence::{Profile, Survey, family};
+use super::further::is_topic;
 use crate::predictions::codes;
+use crate::predictions::labels::Levels;
 
-use crate::predictions::roles::{Roles, reread};
+use crate::predictions::roles::{Notice, Roles, reread};
 use crate::settings::columns::{KIND, NORMALIZE, PROBABILITY, PredictionKind, SCALE, Scale};
 use crate::settings::reading::MISSING;
 use crate::{Choice, Error};
 
 const MOST_OPTIONS: usize = 200;
+const FEWEST_FIXED: usize = 20;
 /// Chances that are further than this from a sum of 1 are not only rounded.
 const SLACK: f64 = 0.02;
 
@@ -66,4 +70,28 @@ pub fn check(options: &[&Profile], roles: &Roles) -> Result<(), Error> {
         return Err(Error::new(message).with_choices([as_given, go_on]));
     }
     Ok(())
+}
+
+/// A task that always lists its right option first would be mastered by a fix that favours that place.
+#[inline(never)]
+pub fn mind_fixed_places(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
+    let Some(answers) = reading.outcome.first().filter(|_| {
+        reading.kind == PredictionKind::Classes && reading.columns.len() > 2 && roles.is_open(&KIND)
+    }) else {
+        return;
+    };
+    let codes = answers.codes();
+    let is_fixed = |tasks: Vec<u32>| {
+        let by_task =
+            tasks.into_iter().zip(&codes).filter(|(_, code)| **code != Levels::MISSING).into_group_map();
+        by_task.values().any(|own| own.len() >= FEWEST_FIXED && own.iter().all_equal())
+    };
+    let tasks = survey.free_where(roles, |own| is_topic(own, reading));
+    if is_fixed(vec![0; codes.len()]) || tasks.iter().any(|task| is_fixed(task.codes())) {
+        roles.assign(&KIND, [PredictionKind::TopLabel]);
+        let text = "The right option is always in one place, in some task or in all. So the report is about the likeliest option.";
+        roles.notices.push(
+            Notice::note(text).or(Choice::new("Check every option", [(KIND.name, PredictionKind::Classes)])),
+        );
+    }
 }

@@ -6,18 +6,21 @@ use itertools::{Either, Itertools};
 
 use super::screen::{Cells, Kept, Screen};
 use super::trials::Trials;
-use crate::predictions::labels::{Levels, all_labels, is_pending, truth};
+use crate::predictions::labels::{Levels, OR, all_labels, is_pending, truth};
 use crate::predictions::matching::level_in_name;
 use crate::predictions::names::Name;
 use crate::predictions::roles::{Notice, quoted};
 use crate::predictions::{Label, codes};
 use crate::settings::columns::{EMPTY_OUTCOME, EmptyOutcome, OUTCOME, POSITIVE};
 use crate::settings::reading::NOT_MISSING;
+use crate::stats::Ordered;
 use crate::table::{Column, Kind, Values};
 use crate::{Choice, Error};
 
 /// More values than any list of classes has.
 pub(super) const MOST_CLASSES: usize = 100_000;
+const MOST_LABELS: usize = 12;
+const FEWEST_OF_A_LABEL: usize = 10;
 const NO_RESULT_WORDS: &str = "void voided push cancelled canceled postponed abandoned refunded unknown noresult notplayed unlabelled unlabeled";
 
 pub(super) struct BinaryOutcome {
@@ -51,8 +54,8 @@ impl BinaryOutcome {
         if let Some(label) = screen.roles.label.as_ref().filter(|label| label.listed(0).is_some()) {
             return Ok(Self::from_lists(screen, label));
         }
-        let levels = Levels::of_all(all_labels(column), screen.roles.table.rows());
         let given = screen.roles.value(&POSITIVE);
+        let levels = Levels::of_all(all_labels(column), screen.roles.table.rows()).joining(given);
         let empty = screen.roles.settings.get(&EMPTY_OUTCOME);
         if empty.is_none() && levels.marks_events(screen.roles.table.rows()) {
             return Err(about_empty_cells(format!(
@@ -96,6 +99,9 @@ impl BinaryOutcome {
             drop_slips(&levels, &mut outcome);
         }
         check_the_rest(screen, &levels, column, &outcome)?;
+        if let Some(score) = score.filter(|_| !screen.roles.is_given(&POSITIVE)) {
+            check_synonyms(&levels, column, &outcome, score)?;
+        }
         if let Some(score) = score.filter(|_| given.is_none()) {
             check_shares(screen, &levels, column, &outcome, score)?;
         }
@@ -184,6 +190,48 @@ fn check_the_rest(
     }
     screen.notices.push(Notice::note(format!("{} all count as not “{event}”.", quoted(rest))));
     Ok(())
+}
+
+/// The labels whose rows have high predictions, highest first, if a wide gap parts several of them from the rest.
+fn likely_events(levels: &Levels, score: &Cells) -> Option<String> {
+    (3..=MOST_LABELS).contains(&levels.names.len()).then_some(())?;
+    let common = (0..levels.names.len()).filter(|&level| levels.counts[level] >= FEWEST_OF_A_LABEL);
+    let means = common
+        .map(|level| (mean_score(score, |row| levels.at(row) == level as u32), level))
+        .ordered_by(|a, b| b.0.total_cmp(&a.0))
+        .collect_vec();
+    let (gap, last) =
+        means.windows(2).map(|pair| pair[0].0 - pair[1].0).zip(0..).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (last > 0 && gap > means[0].0 - means[last].0)
+        .then(|| means[..=last].iter().map(|own| &levels.names[own.1]).join(OR))
+}
+
+/// Another label may mean the event too, as “charged off” does beside “default”.
+fn check_synonyms(
+    levels: &Levels,
+    column: &Column,
+    outcome: &BinaryOutcome,
+    score: &Cells,
+) -> Result<(), Error> {
+    let event = &outcome.names[1];
+    let is_one_of_many = levels
+        .names
+        .iter()
+        .zip(&outcome.values)
+        .filter(|(own, value)| **value == 0.0 && truth(own).is_none())
+        .count()
+        > 1;
+    let all = is_one_of_many
+        .then(|| likely_events(levels, score))
+        .flatten()
+        .filter(|all| all.split(OR).contains(&&**event));
+    all.map_or(Ok(()), |all| {
+        let message = format!(
+            "Other values of “{}” have about as high predictions as “{event}” does. Which make the event?",
+            column.name()
+        );
+        Err(Error::new(message).with_choices([positive_choice(&all), positive_choice(event)]))
+    })
 }
 
 /// Numbers between 0 and 1 may be shares of an event, or small amounts of something whose chance was predicted.
@@ -337,6 +385,7 @@ fn by_evidence(
             column.name(),
             quoted(&levels.names)
         ))
+        .with_choices(score.and_then(|score| likely_events(levels, score)).map(|all| positive_choice(&all)))
         .with_choices(positive_choices(levels))
         .with_choices(
             // A third word may be "open" or "unknown".

@@ -39,7 +39,7 @@ pub(super) struct Status {
 
 impl Status {
     pub fn read(column: &Column, roles: &Roles) -> Result<Self, Error> {
-        let levels = Levels::of_all(all_labels(column), roles.table.rows());
+        let levels = Levels::of_all(all_labels(column), roles.table.rows()).joining(roles.value(&POSITIVE));
         let (names, title) = (&levels.names, column.name());
         let find = |key: &'static str, given: &str| {
             let by_truth =

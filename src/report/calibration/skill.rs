@@ -107,6 +107,8 @@ fn by_labels(rows: Rows, truth: &[u32], predicted: &[u32], classes: usize) -> Op
         sizes[pair.1 as usize][1] += mass;
         *(if pair.0 == pair.1 { &mut right } else { mistakes.entry(pair).or_default() }) += mass;
     }
+    // With one true class, no labelling can agree with it by more than chance.
+    sizes.iter().filter(|[truth, _]| *truth > 0.0).nth(1)?;
     let swapped = mistakes.iter().filter(|&(&(truth, predicted), &both)| {
         both >= LEAST_SWAPPED && 2.0 * both > sizes[truth as usize][0].max(sizes[predicted as usize][1])
     });

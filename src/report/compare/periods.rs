@@ -15,7 +15,9 @@ use crate::report::{Context, calibration};
 use crate::settings::compare::PERIOD;
 use crate::settings::document::{DOCUMENT, Preset};
 use crate::settings::general::CUT;
-use crate::stats::{Check, Difference, Estimate, InOrder, StatResult, Undefined, mean_with_interval};
+use crate::stats::{
+    Check, Defined, Difference, Estimate, InOrder, StatResult, Undefined, mean_with_interval,
+};
 use crate::{Choice, Error};
 
 const MOST_PERIODS: usize = 60;
@@ -161,6 +163,8 @@ pub struct Change {
     pub is_worse: bool,
     pub is_better: bool,
     pub shifts: Vec<Shift>,
+    /// The ECE has fallen by half, whatever single aspects did.
+    is_nearer: bool,
 }
 
 impl Change {
@@ -171,13 +175,15 @@ impl Change {
 
     /// A higher loss alone may only mean harder cases.
     pub fn has_decayed(&self) -> bool {
-        self.shifts.iter().any(Shift::has_worsened)
+        self.has_lost(Aspect::Discrimination)
+            || !self.is_nearer && self.shifts.iter().any(Shift::has_worsened)
     }
 }
 
-/// How many times wider values that persist over time make a period's intervals.
+/// How many times wider values that persist over time, or an asset correlation, make a period's intervals.
 fn widening(period: &Period, value: &dyn Fn(usize) -> f64) -> f64 {
-    calibration::autocorrelation(&period.cx, value).map_or(1.0, |found| found.widening)
+    let over_time = calibration::autocorrelation(&period.cx, value).map_or(1.0, |found| found.widening);
+    over_time.max(calibration::correlation_widening(&period.cx).unwrap_or(1.0))
 }
 
 /// What has moved, allowing for errors that persist within either period.
@@ -220,6 +226,12 @@ pub fn change(cx: &Context, earlier: &Period, later: &Period) -> Arc<StatResult<
                 Some(_) => "one of them has no row that is followed until the horizon",
                 None => "no proper score is finite in both",
             }))?;
+        let error = |period: &Period| {
+            let binned = period.cx.verdict_binned();
+            binned.defined().map_or(f64::NAN, |own| {
+                (own.ece().powi(2) - own.noise_mean().powi(2)).max(own.total.gap().powi(2)).sqrt()
+            })
+        };
         let difference = Difference::unpaired(before, after);
         let harm = if metric.scale == Scale::Share { -difference.value } else { difference.value };
         let moved = |effect| Check {
@@ -234,6 +246,7 @@ pub fn change(cx: &Context, earlier: &Period, later: &Period) -> Arc<StatResult<
             is_worse: moved(harm).fails(LEVEL),
             is_better: moved(-harm).fails(LEVEL),
             shifts: shifts(cx, [earlier, later])?,
+            is_nearer: error(later) < error(earlier) / 2.0,
         })
     })
 }

@@ -127,9 +127,9 @@ pub(super) fn estimate(
     model: usize,
     rows: Rows,
 ) -> StatResult<Estimate> {
-    let own = skills[model]
-        .as_ref()
-        .ok_or(Undefined::new("it shares no cases with another model, or its score is 0 or infinite"))?;
+    let own = skills[model].as_ref().ok_or(Undefined::new(
+        "it shares no cases or no interval with another model, or its score is 0 or infinite",
+    ))?;
     let base = field
         .baseline
         .map(|base| skills[base].as_ref().ok_or(Undefined::new("the baseline has no relative skill here")));

@@ -18,7 +18,7 @@ use crate::stats::calibration::Binned;
 use crate::stats::monitoring::Severity;
 use crate::stats::monitoring::change_p;
 use crate::stats::tails::widened_p;
-use crate::stats::{Check, Estimate, StatResult, Undefined, mean};
+use crate::stats::{Check, Difference, Estimate, StatResult, Undefined, mean, mean_with_interval};
 
 const TOLERATED_SHORTFALL: f64 = 0.02;
 const IN_STEP: f64 = 0.9;
@@ -34,6 +34,8 @@ pub struct Diagnosis {
     pub cause: Option<Aspect>,
     /// The predictions no longer vary, for everyone or in `stuck_group`.
     pub is_stuck: bool,
+    /// A number's errors have grown, and its outcomes have not grown more varied with them, as harder cases would.
+    explains_less: bool,
     /// A column and its value.
     pub stuck_group: Option<(String, String)>,
     /// A group that is new since the reference, without which nothing has got worse.
@@ -72,6 +74,7 @@ impl Diagnosis {
         let sign = if cx.predictions.model.is_about_top_label() { Aspect::Gap } else { Aspect::Confidence };
         let has_slipped = self.has_fallen(Aspect::Discrimination) && self.has_fallen(sign);
         self.is_stuck
+            || self.explains_less && self.has_fallen(Aspect::Discrimination)
             || has_slipped && self.has_worsened(sign) && !self.has_new_class_mix(cx) && !self.is_rescaled(cx)
     }
 
@@ -216,6 +219,7 @@ pub fn diagnosis(cx: &Context) -> Arc<StatResult<Diagnosis>> {
             cause: None,
             is_stuck: is_stuck || stuck_group.is_some() || worse.as_ref().is_some_and(Recent::has_fallback),
             faulty_newcomer: worse.and_then(|recent| recent.faulty_newcomer()),
+            explains_less: explains_less(cx, cases),
             stuck_group,
             has_one_outcome: has_one_outcome(cx, cases[1]) || has_group_of_one_outcome(cx, cases),
             may_await_events: may_await_events(cx, cases[1]),
@@ -229,6 +233,25 @@ pub fn diagnosis(cx: &Context) -> Arc<StatResult<Diagnosis>> {
             diagnosis.is_miscalibrated || alerts.calibration.last().is_some_and(Option::is_some);
         Ok(diagnosis)
     })
+}
+
+fn explains_less(cx: &Context, cases: [&[u32]; 2]) -> bool {
+    let Some((y, point)) = numeric(cx).and_then(|own| Some((&own.y, own.mean.as_ref()?))) else {
+        return false;
+    };
+    let variances = |value: &dyn Fn(usize) -> f64| {
+        cases.map(|cases| {
+            let rows = cx.predictions.rows().pick(cases);
+            let centre = mean(rows, value).unwrap_or(0.0);
+            mean_with_interval(rows, |case| (value(case) - centre).powi(2))
+                .unwrap_or_else(|_| f64::NAN.into())
+        })
+    };
+    let ([before, after], outcomes) = (variances(&|case| y[case] - point[case]), variances(&|case| y[case]));
+    let (lost, growth) = (after.value - before.value, Difference::unpaired(outcomes[0], outcomes[1]));
+    // The spread of a series that wanders says nothing of its cases.
+    let wanders = || crate::report::calibration::autocorrelation(cx, |case| point[case]).is_some();
+    lost > before.value && growth.value < lost / 2.0 && growth.value + 2.0 * growth.error < lost && !wanders()
 }
 
 fn may_await_events(cx: &Context, recent: &[u32]) -> bool {

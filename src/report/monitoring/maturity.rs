@@ -33,11 +33,14 @@ pub(super) fn mark_immature(cx: &Context, log: &Log, periods: &mut [Period]) -> 
         partial = half_known(log, rows, periods);
     }
     // Where half are labelled, the periods that happen to reach a half are no fair sample of them.
-    let thin =
-        periods.iter().filter(|own| own.is_immature && 3 * own.known(log, rows) >= own.awaited).collect_vec();
+    let with_share = |least: f64| {
+        let reaches = |own: &&Period| own.known(log, rows) as f64 > least * own.awaited as f64;
+        periods.iter().filter(|own| own.is_immature).filter(reaches).collect_vec()
+    };
     let settled = |periods: &[&Period]| settled_share(cx, log, share, periods);
-    if let Some(settled) =
-        settled(&partial.iter().map(|&place| &periods[place]).collect_vec()).or_else(|| settled(&thin))
+    if let Some(settled) = settled(&partial.iter().map(|&place| &periods[place]).collect_vec())
+        .or_else(|| settled(&with_share(1.0 / 3.0)))
+        .or_else(|| settled(&with_share(0.0)))
     {
         partial = mark_under(cx, log, periods, settled);
     }

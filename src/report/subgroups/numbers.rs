@@ -1,5 +1,7 @@
 //! Assessing predictions of a number.
 
+use std::cell::OnceCell;
+
 use super::TOLERATED_SHORTFALL;
 use super::assessment::{Assessment, Detail, Examiner, Fault, Standing};
 use super::layout::GroupIndex;
@@ -8,8 +10,8 @@ use crate::report::Context;
 use crate::report::regression::{Bounds, centre, is_median};
 use crate::stats::regression::Line;
 use crate::stats::subgroups::{bias_p, shortfall_p};
-use crate::stats::tails::normal_quantile;
-use crate::stats::{Check, Estimate, Level, Rows, StatResult, mean, mean_with_interval, rate};
+use crate::stats::tails::{Z_95, normal_above, normal_quantile};
+use crate::stats::{Check, Difference, Estimate, Level, Rows, StatResult, mean, mean_with_interval, rate};
 use crate::table::Values;
 
 /// A mean error matters above this many standard deviations of all the errors.
@@ -37,6 +39,7 @@ pub(super) struct Numbers<'a> {
     /// With skewed outcomes a perfect median has a mean error, and the middle of an interval promises nothing.
     has_mean: bool,
     slope: f64,
+    line: OnceCell<Option<Line>>,
     /// Those that no interval tests, with the shares of outcomes above and below each.
     quantiles: Vec<(&'a Quantile, [f64; 2])>,
 }
@@ -75,6 +78,7 @@ impl<'a> Numbers<'a> {
             coverage: 0.0,
             has_mean,
             slope,
+            line: OnceCell::new(),
             quantiles,
         };
         this.bias = mean(rows, |at| this.residual(at))?;
@@ -118,8 +122,16 @@ impl<'a> Numbers<'a> {
             self.model.mean.as_ref().filter(|_| self.slope > 2.0 * FLAT && rows.len() >= FEWEST_FOR_SLOPE)?;
         (rough_slope(&self.model.y, point, rows) < FLAT).then_some(())?;
         let line = Line::fit(&self.model.y, point, rows, 1.0).ok()?;
-        let (_, high) = line.slope.interval.filter(|(_, high)| *high < FLAT)?;
-        let p_value = line.p_value / SHARE_OF_SLOPE;
+        // With skewed outcomes, a group whose highest predictions happen to meet no large one has too small an error of its own.
+        let whole =
+            self.line.get_or_init(|| Line::fit(&self.model.y, point, self.rows, 1.0).ok()).as_ref()?;
+        let error = |line: &Line| Difference::normal(line.slope).error;
+        let pooled =
+            error(whole) * (self.rows.effective_size() / rows.effective_size()).sqrt() * whole.spread
+                / line.spread;
+        let error = error(&line).max(pooled);
+        let high = Some(line.slope.value + Z_95 * error).filter(|high| *high < FLAT)?;
+        let p_value = line.p_value.max(2.0 * normal_above((1.0 - line.slope.value) / error)) / SHARE_OF_SLOPE;
         Some(GroupTest {
             fault: Fault::Flat(line.slope.value),
             check: Check {

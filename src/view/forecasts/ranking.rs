@@ -202,8 +202,8 @@ fn notes(cx: &Context, ranking: &Ranking) -> Vec<String> {
         (ranking.cases[1] < ranking.cases[0] && ranking.differing.is_empty()).then(|| {
             "The models did not all forecast the same cases. Relative skill allows for that, and their own mean scores do not.".into()
         }),
-        ranking.has_gaps.then(|| "Some pairs of models share no cases, and are left out of each other's mean. Their order is less sure.".into()),
-        ranking.do_levels_differ.then(|| "The models state different quantiles. Each pair is compared at the levels that both state.".into()),
+        ranking.has_gaps.then(|| "Some pairs of models share no cases or no interval, and are left out of each other's mean. Their order is less sure.".into()),
+        ranking.do_levels_differ.then(|| "The models state different quantiles. Each pair is compared at the levels that both state, if those are more than the median.".into()),
         (!crossed.is_empty()).then(|| format!("Quantiles cross in {}. They are scored as they stand.", listed(&crossed))),
     ];
     let duplicates = |model: Context| {

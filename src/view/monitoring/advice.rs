@@ -100,6 +100,11 @@ fn kind_of_cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
         }
         _ if step == NextStep::Refit && advised_method(cx).is_some_and(Method::uses_groups) => BY_GROUP,
         _ if has_class_bias(cx) => "The model has come to favour some classes",
+        Some(Aspect::Discrimination)
+            if step == NextStep::Retrain && !diagnosis.has_fallen(Aspect::Confidence) && is_numeric =>
+        {
+            "The model explains less of outcomes that vary as they did, as if it had lost an input"
+        }
         Some(Aspect::Discrimination) if step == NextStep::Retrain => {
             "The model has got worse at telling cases apart, and is now too sure of itself"
         }

@@ -16,6 +16,8 @@ use crate::view::{
 };
 
 const MOST_EPISODES: usize = 100;
+/// After so many immature windows, the last that was judged says little of the present.
+const LONG_WAIT: u64 = 16;
 
 /// Each rule that applies, with its name.
 fn rules(cx: &Context) -> Vec<(&'static str, Rule)> {
@@ -135,6 +137,13 @@ pub(super) fn status(cx: &Context) -> Option<Finding> {
     };
     let (calm, advice) = match rest.is_empty() {
         true => (format!("No alert is up, as of {date}."), String::new()),
+        false if immature > LONG_WAIT => (
+            format!("No alert was up as of {date}. Cannot tell since then."),
+            format!(
+                "After it: {}. If only a sample ever gets an outcome, set “maturity” to judge those windows too.",
+                listed(&rest)
+            ),
+        ),
         false => (
             "No alert is up.".into(),
             format!("The last full window is {date}. After it: {}.", listed(&rest)),
@@ -161,11 +170,18 @@ pub(super) fn panels(cx: &Context) -> Vec<Piece> {
     };
     let raised =
         places.iter().filter(|&&place| rules(cx).iter().any(|&(_, rule)| has_alert(place, rule))).count();
-    let all = counted(places.len() as u64, "window");
+    let (all, judged) = (counted(places.len() as u64, "window"), watched(&windows, Rule::Calibration).len());
     let finding = match raised {
         0 if alerts.status().is_some() => {
             Finding::new(Tone::Neutral, format!("The rows that can be used raise no alert in {all}."))
         }
+        0 if judged < places.len() => Finding::new(
+            Tone::Neutral,
+            format!(
+                "No alert in {all}, of which {} could be judged only by their scores.",
+                places.len() - judged
+            ),
+        ),
         0 => Finding::new(Tone::Good, format!("No alert in {all}.")),
         _ => Finding::new(Tone::Neutral, format!("An alert was up in {raised} of {all}.")),
     };

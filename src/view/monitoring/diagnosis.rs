@@ -55,7 +55,7 @@ fn finding(cx: &Context, diagnosis: &Diagnosis) -> Finding {
         }
         Some(shift) if shift.has_moved && shift.change() < 0.0 => {
             format!(
-                "Also, {}. That seems to come from the cases, and not from the model.",
+                "Also, {}. The cases may have got harder, or the model may have lost an input.",
                 movement(cx, shift)
             )
         }

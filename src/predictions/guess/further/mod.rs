@@ -11,7 +11,7 @@ mod stacking;
 mod uncertainty;
 mod unresolved;
 
-pub use groups::set_aside_outcomes;
+pub use groups::{is_topic, set_aside_outcomes};
 pub use mismatch::check_one_of;
 
 use super::candidate::Candidate;

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use crate::Choice;
 use crate::predictions::guess::candidate::Candidate;
 use crate::predictions::guess::choose::Ranking;
+use crate::predictions::guess::derived::WINNING_SIDE;
 use crate::predictions::guess::evidence::family::titles;
 use crate::predictions::guess::evidence::words::{
     BASELINE_WORDS, LOGIT_WORDS, MODEL_WORDS, PROBABILITY_WORDS, TRUTH_WORDS,
@@ -235,14 +236,21 @@ fn concern(other: &Candidate, reading: &Candidate, survey: &Survey) -> Option<St
         && names_a_subject
         && !name.has(MODEL_WORDS)
         && (!other.fit.is_forecast() || swaps_subject);
-    let is_no_prediction = name.has("loss lgd ead percentile rank decile") && !reading.is_number();
+    let is_no_prediction = name.has("loss lgd ead percentile rank decile") && !reading.is_number()
+        || other.is_of_an_extreme() && !reading.is_of_an_extreme();
     let elsewhere = (has_own_outcome || is_of_another || is_no_prediction)
         .then(|| format!("By its name, it is about something other than “{}”.", outcome.title()));
     let doubt = other
         .doubt
         .as_ref()
         .map(|_| "It can be read in more than one way: choose it as the prediction to say which.".into());
-    other_scale(other).or(elsewhere).or(doubt)
+    // Where the file names two sides, a probability may be that of whichever was picked.
+    let is_of_either = outcome.title().starts_with(WINNING_SIDE)
+        && !other.fit.is_forecast()
+        && Fit::of_number(&other.centre, &reading.centre).strength < 0.5;
+    let side = is_of_either
+        .then(|| "It hardly goes with the main model, so it may not always be for the first side.".into());
+    other_scale(other).or(elsewhere).or(side).or(doubt)
 }
 
 /// The column that stands for another model, if that has a column like each of a set's.

@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::follow_up::{MOST_STATUSES, is_named_as_status, times};
 use crate::predictions::guess::evidence::{Grade, Profile, Survey};
-use crate::predictions::labels::{Levels, says_dead};
+use crate::predictions::labels::{Levels, OR, says_dead};
 use crate::predictions::names::Name;
 use crate::predictions::roles::Roles;
-use crate::settings::columns::{COMPETING, OUTCOME};
+use crate::settings::columns::{COMPETING, OUTCOME, POSITIVE};
 use crate::table::Kind;
 use crate::{Choice, Error};
 
@@ -16,17 +16,19 @@ const BOTH_BY_CHANCE: f64 = 8.0;
 
 /// Deaths of several kinds would compete, where a risk for all causes counts each.
 #[inline(never)]
-pub fn check_causes(risk: &Profile, status: &Profile) -> Result<(), Error> {
+pub fn check_causes(risk: &Profile, status: &Profile, roles: &Roles) -> Result<(), Error> {
     let is_death =
         |label: &&String| Name::new(label).has("died dead death") && !Name::new(label).has("alive");
-    let deaths = status.levels().map_or(0, |levels| levels.names.iter().filter(is_death).count());
+    let deaths =
+        status.levels().into_iter().flat_map(|levels| &levels.names).filter(is_death).cloned().collect_vec();
     let is_for_all = risk.name.has("allcause") || risk.name.has("all any") && risk.name.has("cause causes");
-    match is_for_all && deaths > 1 {
+    match is_for_all && deaths.len() > 1 && !roles.has(&POSITIVE) {
         true => Err(Error::new(format!(
-            "“{}” is for all causes, and “{}” tells them apart. Add a status with one value for any death.",
+            "“{}” is for all causes, and “{}” tells them apart. Which are the event?",
             risk.title(),
             status.title()
-        ))),
+        ))
+        .with_choices([Choice::new("Any death", [(POSITIVE.name, deaths.join(OR))])])),
         false => Ok(()),
     }
 }

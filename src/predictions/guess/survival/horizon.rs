@@ -154,7 +154,8 @@ pub fn named_unit(title: &str) -> Option<(&'static str, f64)> {
 /// A column may give the unit on every row, as ADaM's `AVALU` does for `AVAL`.
 fn unit_beside(time: &Profile, survey: &Survey) -> Option<Unit> {
     let is_of_units = |own: &&Profile| {
-        own.name.has("unit units") || own.name.joined() == format!("{}u", time.name.joined())
+        own.name.has("unit units") && own.name.has("horizon") == time.name.has("horizon")
+            || own.name.joined() == format!("{}u", time.name.joined())
     };
     let stated =
         survey.profiles.iter().filter(is_of_units).filter_map(|own| match &own.levels()?.names[..] {
@@ -221,7 +222,7 @@ pub fn settle<'a>(
     };
     let all = &all[..if roles.has_prediction() { 1 } else { all.len() }];
     let first = *all.first().ok_or_else(|| risks::missing(roles))?;
-    from_column(time, survey, roles)?;
+    from_column(time, &clock, survey, roles)?;
     let is_one_horizon =
         all.iter().map(|own| stated(own.title()).map(|length| length.days().round())).all_equal();
     let named = lengths(first.title())
@@ -304,7 +305,7 @@ pub fn settle<'a>(
 }
 
 /// A file may give the horizon on every row, and have a row for each.
-fn from_column(time: &Profile, survey: &Survey, roles: &mut Roles) -> Result<(), Error> {
+fn from_column(time: &Profile, clock: &Clock, survey: &Survey, roles: &mut Roles) -> Result<(), Error> {
     let is_horizon = |own: &Profile| {
         own.place != time.place
             && (own.name.has("horizon")
@@ -314,6 +315,10 @@ fn from_column(time: &Profile, survey: &Survey, roles: &mut Roles) -> Result<(),
     let Some(column) = survey.numbers_where(roles, is_horizon).into_iter().next() else { return Ok(()) };
     let (name, given) = (column.title(), roles.settings.get(&HORIZON));
     let filter = roles.settings.get(&WHERE);
+    let unit = unit_in(&column.name).or_else(|| unit_beside(column, survey));
+    let on_clock = |number: f64| {
+        unit.zip(clock.unit).map_or(number, |(unit, own)| Length { number, unit }.in_unit(own, clock.last))
+    };
     let chosen = filter
         .iter()
         .filter(|(own, _)| own == name)
@@ -325,14 +330,14 @@ fn from_column(time: &Profile, survey: &Survey, roles: &mut Roles) -> Result<(),
     else {
         let values = column.levels().into_iter().flat_map(|levels| &levels.names);
         let values = values.filter(|value| value.parse().is_ok_and(|value: f64| value > 0.0)).collect_vec();
-        let wanted = values.iter().find(|value| value.parse().ok() == given);
+        let wanted = values.iter().find(|value| value.parse().ok().map(on_clock) == given);
         let others =
             || filter.iter().filter(|(own, _)| own != name).map(|(own, value)| format!("{own}={value}"));
         let choice = |value: &&String| {
             let filter = others().chain([format!("{name}={value}")]).map(|condition| (WHERE.name, condition));
             Choice::new(
                 format!("Check the risks by {value}"),
-                filter.chain([(HORIZON.name, value.to_string())]),
+                filter.chain([(HORIZON.name, value.parse().map(on_clock).unwrap_or_default().to_string())]),
             )
         };
         let choices = wanted
@@ -343,6 +348,18 @@ fn from_column(time: &Profile, survey: &Survey, roles: &mut Roles) -> Result<(),
         return Err(Error::new(message).with_choices(choices));
     };
     roles.restating.push(name.into());
+    if let Some(unit) = unit.filter(|_| clock.unit.is_none()) {
+        let choice = |own: &Unit| {
+            let horizon = Length { number: horizon, unit }.in_unit(*own, clock.last);
+            (horizon <= clock.last)
+                .then(|| Choice::new(format!("It is in {}", own.name), [(HORIZON.name, horizon)]))
+        };
+        let message = format!("“{name}” is in {}. In which unit is “{}”?", unit.name, clock.title);
+        let choices =
+            [unit].iter().chain(&UNITS).filter_map(choice).unique_by(|own| own.label.clone()).collect_vec();
+        return given.map(drop).ok_or_else(|| Error::new(message).with_choices(choices));
+    }
+    let horizon = on_clock(horizon);
     roles.assign(&HORIZON, [horizon]);
     if let Some(given) = given.filter(|&given| !is_same_length(given, horizon)) {
         roles

@@ -79,7 +79,7 @@ pub fn complete(other: Option<&Candidate>, survey: &Survey, roles: &mut Roles) -
     follow_up::check_entry(time, survey, roles).map_err(ask)?;
     let is_sure = is_asked || sign.is_strong && sign.is_outcome;
     let risk = horizon::settle(&risks, time, is_sure, survey, roles).map_err(ask)?;
-    competing::check_causes(risk, status).map_err(ask)?;
+    competing::check_causes(risk, status, roles).map_err(ask)?;
     competing::find_competing(status, survey, roles).map_err(ask)?;
     risks::assign(risk, &risks, status, roles);
     roles.assign(&POSITIVE, horizon::cause(risk, status));
