@@ -4,6 +4,8 @@ import { readFileSync } from "node:fs";
 
 const SAMPLES = ["credit.csv", "rare-defaults.csv", "digits.csv", "delivery.csv"];
 const FILES = 240;
+/** The first few are over a megabyte, which is read and fingerprinted in pieces. */
+const [LARGE_FILES, LARGE_ROWS] = [2, 60_000];
 
 /** The columns of each kind of file. A name after `=` says what the column holds. */
 const LAYOUTS = [
@@ -73,7 +75,8 @@ function simulated(file) {
   const extras = EXTRAS.filter((_, at) => chance(file, at, 0) < 0.22);
   const columns = [...extras, ...LAYOUTS[file % LAYOUTS.length].split(" ")].map((column) => column.split("="));
   const [separator, end, quote] = [pick(1, [",", ",", ";", "\t"]), pick(2, ["\n", "\r\n"]), pick(3, ["", "", '"'])];
-  const [rows, digits, gap] = [pick(4, [15, 200, 200, 1200, 1200, 3000, 5000]), pick(5, [3, 6, 17]), pick(6, [0, 0, 150])];
+  const rows = file < LARGE_FILES ? LARGE_ROWS : pick(4, [15, 200, 200, 1200, 1200, 3000, 5000]);
+  const [digits, gap] = [pick(5, [3, 6, 17]), pick(6, [0, 0, 150])];
   const written = (/** @type {string | number} */ value) =>
     typeof value === "string" ? quote + value + quote : Number(value.toPrecision(Number.isInteger(value) ? 17 : digits));
   const line = (/** @type {unknown} */ _, /** @type {number} */ row) => {

@@ -17,7 +17,7 @@ pub(super) struct Matching {
 }
 
 /// The classes that some columns are named for: `.pred_cat` and `.pred_cow` give `cat` and `cow`.
-pub(super) fn class_names<T: AsRef<str>>(columns: &[T]) -> Vec<String> {
+pub(crate) fn class_names<T: AsRef<str>>(columns: &[T]) -> Vec<String> {
     let parts = distinguishing_parts(columns);
     if parts.iter().all_unique() { parts } else { columns.iter().map(|name| name.as_ref().into()).collect() }
 }

@@ -12,7 +12,7 @@ mod guess;
 mod kinds;
 mod label_lists;
 mod labels;
-mod matching;
+pub(crate) mod matching;
 mod matrix;
 mod memo;
 mod model;

@@ -80,7 +80,7 @@ fn panels(cx: &Context, depth: Depth) -> Vec<Piece> {
 
     let backtest = of(Tab::Calibration, |cx, _| super::backtest::headline(cx));
     let held_out = of(Tab::Calibration, held_out);
-    let worst = groups.verdict.clone().or(held_out.verdict.clone());
+    let worst = groups.verdict.clone().or(held_out.verdict.clone()).or(drift.verdict.clone());
     let overall = || verdict(events.verdict.clone().or(numbers.verdict.clone()), worst);
     let verdict = backtest.verdict.unwrap_or_else(overall);
     let shown = [&events, &numbers, &groups, &fix, &sets, &drift, &doubt];

@@ -50,6 +50,10 @@ test("a first report needs only the first part of the worker, and another tab fe
   await page.goto(server.url);
   await pick(page, "own.csv", predictions());
   await complete(page);
+  const line = (_, row) => `${row},${(row * 0.618034) % 1},${Number((row * 0.414214) % 1 < (row * 0.618034) % 1)}`;
+  await pick(page, "large.csv", ["id,probability,outcome", ...Array.from({ length: 150_000 }, line)].join("\n"));
+  await page.getByText("150,000 rows").first().waitFor();
+  await complete(page);
   await page.getByRole("tab", { name: "Conformal" }).click();
   await page.getByText("could not be downloaded").waitFor();
   assert.ok(server.requests.some((asked) => asked.endsWith("worker_rest.wasm")));

@@ -16,6 +16,8 @@ fn file(cohort: Cohort, layout: &str) -> String {
         "years" => own.time.to_string(),
         "months" => (12.0 * own.time).to_string(),
         "days" => (365.2 * own.time).to_string(),
+        "milliseconds" => (365.25 * 864e5 * own.time).round().to_string(),
+        "marked years" => format!("{}{}", own.time, ["+", ""][own.status.min(1)]),
         "risk" => own.risk.to_string(),
         "percent" => (100.0 * own.risk).to_string(),
         "survival" => (1.0 - own.risk).to_string(),
@@ -404,4 +406,23 @@ fn several_statuses_can_make_one_event() {
         means(&context(&file(COMPETING, &format!("years:years, status:{statuses}, risk_5y:risk")), given))[1]
     };
     assert_near(observed("0/1/2", &[("positive", "1 or 2")]), observed("0/1/1", &[]), 1e-12);
+}
+
+#[test]
+fn follow_up_as_programs_write_it_is_never_ignored() {
+    let ticks = file(USUAL, "duration:milliseconds, event:0/1, risk_5y:risk");
+    assert!(
+        refusal(&ticks, &[]).choices()[0].label.contains("milliseconds")
+            && is_answerable(&ticks, &[], USUAL, 1)
+    );
+    for time in ["surv_time", "time"] {
+        let marked = file(USUAL, &format!("{time}:marked years, event:0/1, risk_5y:risk"));
+        assert!(refusal(&marked, &[]).to_string().contains("plain number"));
+    }
+    for [time, status] in [["ttodead", "dead"], ["tdeath", "death"], ["Beobachtungszeit", "Ereignis"]] {
+        assert!(
+            is_answerable(&file(USUAL, &format!("{time}:years, {status}:0/1, risk_5y:risk")), &[], USUAL, 1),
+            "{time}"
+        );
+    }
 }

@@ -480,3 +480,27 @@ fn a_predicted_minimum_is_no_model_of_the_outcome_itself() {
     );
     assert_eq!((&*cx.predictions.name, cx.models().len()), ("temp_pred", 1));
 }
+
+#[test]
+fn a_probability_of_another_side_or_another_time_is_asked_about() {
+    let plain = file("p_yes:p, won:y 0/1", 900);
+    let turned = |(row, line): (usize, &str)| match (row, line.split_once(',').unwrap()) {
+        (0, _) => format!("side,{line}"),
+        (_, (p, y)) if row % 3 == 0 => format!("no,{p},{}", u8::from(y == "0")),
+        _ => format!("yes,{line}"),
+    };
+    assert_eq!(
+        answers(&plain.lines().enumerate().map(turned).join("\n"), "the side that was picked").len(),
+        1
+    );
+    assert_eq!(answers(&file("risk_1y:p, died_30d:y 0/1", 900), "different lengths of time").len(), 1);
+    for names in ["risk_12m:p, died_1y:y 0/1", "pd_12m:p, default_90d:y 0/1"] {
+        assert!(crate::common::try_context(&file(names, 900), &[]).is_ok(), "{names}");
+    }
+}
+
+#[test]
+fn a_predicted_high_and_low_of_the_day_are_no_interval() {
+    let csv = file("pred_high:at 1, pred_low:at -1, pred_close:at 0, high:at 2, low:at -2, close:value", 400);
+    assert!(crate::common::context(&csv, &[]).predictions.model.numeric().unwrap().interval.is_none());
+}

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use plumbline::report::forecasts::{Standing, ranking};
-use plumbline::report::regression::{numeric, overall};
+use plumbline::report::regression::{Flaw, numeric, overall};
 use plumbline::stats::random::{Generator, generator};
 use plumbline::stats::tails::{binomial_at_least, normal_quantile};
 use rand::RngExt;
@@ -451,4 +451,23 @@ fn forecasts_overlap_though_their_dates_are_whole_numbers() {
         }
         assert_eq!(context(&csv, &[]).predictions.overlap().map(|own| own.lags), Some(5), "{names}");
     }
+}
+
+#[test]
+fn a_quarter_of_few_series_is_seldom_flagged() {
+    is_rare("a quarter of a hundred walks from one origin", |random| {
+        let mut csv = String::from("unique_id,horizon,y,q0.025,q0.1,q0.5,q0.9,q0.975\n");
+        for series in 0..100 {
+            let start = 100.0 + 20.0 * normal(random);
+            let mut y = start;
+            for step in 1..=12 {
+                y += normal(random);
+                let quantiles = [0.025, 0.1, 0.5, 0.9, 0.975]
+                    .map(|level| start + f64::from(step).sqrt() * normal_quantile(level));
+                csv += &format!("s{series},{step},{y},{}\n", quantiles.iter().join(","));
+            }
+        }
+        let cx = context(&csv, &[]);
+        matches!(overall(&cx, numeric(&cx).unwrap()).flaw, Some(Flaw::Part(..)))
+    });
 }

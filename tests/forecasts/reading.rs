@@ -267,3 +267,23 @@ fn models_that_share_only_their_medians_are_not_compared_by_wis() {
         words(&context(&format!("model,id,quantile_level,predicted,observed\n{lines}"), &[]), Tab::Overview);
     assert!(said.contains("squared error") && !said.contains("its WIS is"), "{said}");
 }
+
+#[test]
+fn counted_times_under_other_names_are_read_as_forecasts() {
+    let level = |time: usize| 500.0 + 30.0 * (time as f64 * 0.37).sin() + (time as f64 * 0.618).fract();
+    for names in ["horizon,time_idx,x", "horizon,tick,x", "step,x,window", "x,year,vintage"] {
+        let line = |(origin, lead): (usize, usize)| {
+            let cells = names
+                .split(',')
+                .zip([lead, origin + lead, origin])
+                .map(|(name, own)| if name == "x" { 0 } else { own });
+            format!("{},{},{}", cells.format(","), level(origin), level(origin + lead))
+        };
+        let csv = format!(
+            "{names},predicted,observed\n{}",
+            (1900..2000).cartesian_product(1..5).map(line).join("\n")
+        );
+        let read = context(&csv, &[]).predictions.clone();
+        assert!(read.time.is_some() && read.cluster.is_some(), "{names}");
+    }
+}

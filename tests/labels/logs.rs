@@ -460,3 +460,25 @@ fn the_same_holds_for_a_table_whose_right_option_always_comes_first() {
             && !said.contains("uninformative")
     );
 }
+
+#[test]
+fn answers_that_cannot_be_graded_as_written_are_not_counted_wrong() {
+    for form in ["{}) the text", "Answer: {}", "The answer is {}."] {
+        let line = |row: usize| {
+            let letter = &"ABCD"[row % 4..][..1];
+            format!("{letter},{},0.9", if row % 3 == 1 { form.replace("{}", letter) } else { letter.into() })
+        };
+        let csv = format!("gold,prediction,confidence\n{}", (0..300).map(line).join("\n"));
+        assert!(crate::common::refusal(&csv, &[]).to_string().contains("In 100 rows"), "{form}");
+    }
+    let line = |row: usize| {
+        let scores = [-1.0 - row as f64 / 99.0, -2.0, -3.0, -2.5];
+        json!({"loglikelihoods": scores[..2 + 2 * (row % 2)], "label": row % 3}).to_string()
+    };
+    let lines = (0..300).map(line).join("\n");
+    assert!(
+        crate::common::refusal(&lines, &[])
+            .to_string()
+            .contains("In 50 rows the right option is past the end")
+    );
+}

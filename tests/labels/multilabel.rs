@@ -457,12 +457,33 @@ fn rows_that_are_pending_or_have_no_match_wait() {
         .unwrap();
     assert_eq!(value(&joined, "data.rows"), 480.0);
     for (word, given) in [("pending", &[][..]), ("later", &[("missing", "later")])] {
-        let line =
-            |row: usize| format!("{},{}", scores[row], if row % 5 > 0 { labels(row) } else { word.into() });
+        let line = |row: usize| {
+            format!("{},{}", scores[row], if row.is_multiple_of(5) { word.into() } else { labels(row) })
+        };
         let cx = context(&format!("{header},labels\n{}", (0..600).map(line).join("\n")), given);
         assert_eq!(
             value(&cx, "calibration.brier label=toxic"),
             value(&joined, "calibration.brier label=toxic")
         );
     }
+}
+
+#[test]
+fn a_main_label_apart_from_the_others_is_asked_about() {
+    let names = ["spam", "bill", "login", "refund"];
+    let csv = Labelled::new(800, &[(0.0, 0.0); 4], 1).lines(
+        "p_spam,p_bill,p_login,p_refund,primary_label,secondary_labels",
+        |p, y| {
+            let mut held = names.iter().zip(y).filter(|own| *own.1 == 1).map(|own| own.0).collect_vec();
+            let turn = (1e4 * p[0]) as usize % held.len().max(1);
+            held.rotate_left(turn);
+            format!(
+                "{},{},{}",
+                p.iter().join(","),
+                held.first().unwrap_or(&&""),
+                held.iter().skip(1).join(";")
+            )
+        },
+    );
+    assert!(crate::common::refusal(&csv, &[]).to_string().contains("mostly leaves out"));
 }

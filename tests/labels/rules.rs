@@ -68,3 +68,19 @@ fn a_rule_that_no_code_can_follow_says_so() {
     let rule = download(&cx, "conformal-thresholds").unwrap().text;
     assert!(applied(&rule, "x\n1\n").unwrap_err().to_string().contains("cannot be worked out"));
 }
+
+#[test]
+fn named_columns_pair_with_the_rule_by_label() {
+    let file = crate::files::Labelled::usual();
+    let cx = crate::common::context(&file.csv("p_spam,p_bill,p_login,spam,bill,login"), &[]);
+    let rule = download(&cx, "label-sets-rule").unwrap().text;
+    let rows = |order: [&str; 3]| {
+        let given = settings(&order.map(|name| ("probability", name)));
+        let table = session(&[("new.csv", &file.csv("raw_spam,raw_bill,raw_login,a,b,c"))])
+            .unwrap()
+            .table(&settings(&[]))
+            .unwrap();
+        Application::new(&rule, table, &given).unwrap().rows().text(&|| Ok(Vec::new())).unwrap().0.text
+    };
+    assert_eq!(rows(["raw_bill", "raw_login", "raw_spam"]), rows(["raw_spam", "raw_bill", "raw_login"]));
+}

@@ -1,10 +1,12 @@
 //! Faults that hide from the usual rules: on some days, in one group, in the intervals, or in rows with no prediction.
 
-use plumbline::report::monitoring::Changes;
+use plumbline::report::Context;
+use plumbline::report::monitoring::{Changes, NextStep, next_step};
+use plumbline::stats::random::{Generator, generator};
 use plumbline::view::Tab;
 
 use crate::common::{context, value, words};
-use crate::logs::{forecast, log, normal, with};
+use crate::logs::{date, forecast, log, normal, with};
 
 #[test]
 fn a_fault_on_weekends_is_no_noise() {
@@ -268,4 +270,62 @@ fn a_number_that_has_lost_an_input_is_not_put_down_to_harder_cases() {
     };
     use plumbline::report::monitoring::NextStep;
     assert_eq!([step(true), step(false)], [NextStep::Retrain, NextStep::Adapt]);
+}
+
+/// Forty days with 40 rows an hour, and then six hours. `cells` gets the hour.
+fn hourly(cells: impl Fn(&mut Generator, usize) -> String) -> Context {
+    let mut random = generator(1, "hours");
+    let line = |row: usize| {
+        let hour = row / 40 % 24;
+        format!("{} {hour:02}:{:02},{}\n", date(row / 960), row % 40, cells(&mut random, hour))
+    };
+    context(&("date,p,y\n".to_owned() + &(0..40 * 960 + 240).map(line).collect::<String>()), &with(&[]))
+}
+
+#[test]
+fn errors_that_follow_the_hour_reach_the_headline() {
+    let cx = hourly(|random, hour| {
+        let z = normal(random);
+        forecast(random, z, z + if hour < 12 { 1.0 } else { -1.0 })
+    });
+    let text = words(&cx, Tab::Overview);
+    assert!(text.contains("some times of day") && text.contains("follow the time of day"), "{text}");
+}
+
+#[test]
+fn an_unfinished_day_is_held_against_the_same_hours() {
+    let cx = hourly(|random, hour| {
+        let z = normal(random) - if hour < 6 { 0.0 } else { 1.5 };
+        forecast(random, z, z)
+    });
+    assert!(value(&cx, &format!("monitoring.score_psi window={}", date(40))) < 0.1);
+    assert!(!words(&cx, Tab::Overview).contains("times of day"));
+}
+
+#[test]
+fn a_line_that_restores_the_errors_needs_no_retraining() {
+    let csv = log(1, "mean,actual", (100, 100), |random, day| {
+        let x = 20.0 * normal(random);
+        format!("{},{}", 100.0 + x, 100.0 + x * if day < 60 { 1.0 } else { 0.6 } + 5.0 * normal(random))
+    });
+    assert_eq!(next_step(&context(&csv, &[])), NextStep::Refit);
+}
+
+#[test]
+fn a_spell_of_harder_cases_is_no_incident() {
+    let csv = log(1, "p,y", (120, 200), |random, day| {
+        let z = normal(random) - if (50..75).contains(&day) { 0.75 } else { 1.25 };
+        forecast(random, z, z)
+    });
+    let text = words(&context(&csv, &with(&[])), Tab::Monitor);
+    assert!(text.contains("may only have been harder") && !text.contains("an incident"), "{text}");
+}
+
+#[test]
+fn a_fault_that_has_faded_calls_for_nothing() {
+    let csv = log(1, "p,y", (150, 200), |random, day| {
+        let z = 1.2 * normal(random) - 0.9;
+        forecast(random, z, z + if (50..120).contains(&day) { (120 - day) as f64 / 50.0 } else { 0.0 })
+    });
+    assert_eq!(next_step(&context(&csv, &with(&[]))), NextStep::Nothing);
 }

@@ -24,7 +24,17 @@ fn file(
 #[test]
 fn each_fault_gets_its_own_words() {
     type Line = fn(usize, f64, f64, f64) -> Vec<f64>;
-    let cases: [(&str, &str, Line); 30] = [
+    let cases: [(&str, &str, Line); 33] = [
+        ("y_prob,y_true", "Well calibrated", |_, x, e, _| {
+            let p = sigmoid(1.5 * x - 2.0);
+            vec![(10.0 * p).round() / 10.0, f64::from(normal_above(e) < p)]
+        }),
+        ("y_pred,lower_99,upper_99,y_true", "too wide", |_, x, e, _| {
+            vec![9.0 * x, 9.0 * x - 200.0, 9.0 * x + 200.0, 9.0 * x + e]
+        }),
+        ("y_pred,y_true", "little or no better than the mean", |_, x, e, _| {
+            vec![9.0 + 0.1 * x, 9.0 + 0.1 * x + e]
+        }),
         ("lower_90,upper_90,y_true", "its very highest predictions", |_, x, e, _| {
             vec![9.0 * x - 1.645, 9.0 * x + 1.645, 9.0 * x + e * if x > 2.3 { 4.0 } else { 1.0 }]
         }),
@@ -514,4 +524,15 @@ fn bounds_that_name_their_tails_are_held_to_them() {
         grade(&context(&csv, &[])) >= Grade::Miscalibrated
     };
     assert!(is_faulted("lower_5,upper_95,y_true") && !is_faulted("lower_90,upper_90,y_true"));
+}
+
+#[test]
+fn one_bad_store_among_many_is_a_weak_group_and_no_cluster() {
+    let csv = file("store,y_pred,y_true", 8000, 1, &mut |row, random| {
+        let x = 20.0 * normal(random);
+        let y = x + 5.0 * normal(random) + if row % 40 == 7 { 10.0 } else { 0.0 };
+        vec![format!("S{}", row % 40), x.to_string(), y.to_string()]
+    });
+    let cx = context(&csv, &[("group", "store")]);
+    assert!(cx.predictions.cluster.is_none() && words(&cx, Tab::Overview).contains("S7"));
 }

@@ -35,8 +35,10 @@ pub(in crate::export) struct Bound {
 impl Bound {
     pub fn new(file: &Value, table: &Table, settings: &Settings) -> Result<Self, Error> {
         let (decision, saved) = Decision::from_file(file)?;
+        let fitted: Vec<String> =
+            saved.iter().flat_map(|own| &own.reads).flat_map(|own| own.scores.columns.clone()).collect();
         let bind = |at: usize| {
-            let own = for_one_map(settings, at, saved.len())?;
+            let own = for_one_map(settings, &fitted, at, saved.len())?;
             Ok((probabilities::Bound::new(&decision.maps[at], table, &own)?, saved[at].positive.is_some()))
         };
         let maps = (0..saved.len()).map(bind).collect::<Result<_, Error>>()?;
@@ -71,11 +73,11 @@ impl Bound {
     }
 }
 
-/// Columns that the user names for several maps are dealt out in their order.
-fn for_one_map(settings: &Settings, at: usize, maps: usize) -> Result<Settings, Error> {
+/// Columns that the user names for several maps are dealt out among them.
+fn for_one_map(settings: &Settings, fitted: &[String], at: usize, maps: usize) -> Result<Settings, Error> {
     let mut own = settings.clone();
     for key in [&PROBABILITY, &LOGIT] {
-        let given = settings.get(key);
+        let given = probabilities::in_order_of(fitted, settings.get(key));
         if !given.len().is_multiple_of(maps) {
             return Err(Error::new(format!(
                 "The rule takes {maps} scores, and “{}” names {}.",

@@ -1,5 +1,6 @@
 //! A saved map of probabilities.
 
+use crate::predictions::matching::class_names;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -43,7 +44,7 @@ impl Bound {
                 .concat();
         if !given.is_empty() {
             input.is_survival = settings.get(&SURVIVAL).is_some();
-            input.columns = given;
+            input.columns = in_order_of(&input.columns, given);
         }
         if input.is_survival && (saved.horizon.is_none() || input.scale == Scale::Logit) {
             return Err(Error::new(
@@ -108,6 +109,21 @@ impl Bound {
         self.saved.apply(&mut scores, &|condition| self.meets(row, &condition.column, &condition.test));
         Ok(scores)
     }
+}
+
+/// Columns that are named for the same labels as those of the fit pair with them by name. Any others pair in order.
+pub(super) fn in_order_of(fitted: &[String], given: Vec<String>) -> Vec<String> {
+    if given.len() != fitted.len() || given.len() < 2 {
+        return given;
+    }
+    let [wanted, found] = [fitted, &given].map(class_names);
+    let place = |label: &String| {
+        found.iter().position(|own| folded(own) == folded(label)).filter(|_| label.parse::<f64>().is_err())
+    };
+    let places: Option<Vec<usize>> = wanted.iter().map(place).collect();
+    places
+        .filter(|own| own.iter().all_unique())
+        .map_or_else(|| given.clone(), |own| own.iter().map(|&at| given[at].clone()).collect())
 }
 
 fn damaged() -> Error {

@@ -1,5 +1,6 @@
 //! Suspects the reading before the model: signs that the best reading is still not the one meant.
 
+use super::survival::are_for_other_times;
 use crate::predictions::labels::says_if_right;
 use itertools::Itertools;
 
@@ -15,6 +16,8 @@ use crate::table::Kind;
 
 const UNIT_WORDS: &str = "c f k celsius fahrenheit kelvin ms s sec seconds min mins minutes h hr hours days weeks months years mm cm m km \
     in inches ft feet mi miles g kg lb lbs t tonnes w kw mw gw wh kwh mwh gwh mph kmh kph knots usd eur gbp cents pct percent bps";
+/// As a χ².
+const PLAIN_GAIN: f64 = 8.0;
 const ROWS_OF_A_SERIES: usize = 5000;
 const FEWEST_IN_A_SERIES: usize = 50;
 /// As a share of the mean absolute error.
@@ -97,6 +100,13 @@ pub fn suspicion(own: &Candidate, all: &[Candidate], survey: &Survey, roles: &Ro
             "{prediction} matches “{outcome}” far better once multiplied by “{exposure}”, as a rate would. To judge it \
              so, add a column with that product."
         ),
+        () if let Some(side) = turned_by(own, survey, roles) => format!(
+            "{prediction} predicts “{outcome}” for one value of “{side}”, and its opposite for the other. So one of them is about \
+the side that was picked. Add a column that puts both on the same side."
+        ),
+        () if own.kind == PredictionKind::Binary && are_for_other_times(own.columns[0], own.outcome[0]) => {
+            format!("By their names, {prediction} and “{outcome}” are for different lengths of time.")
+        }
         () if is_a_grade(own) => format!(
             "“{outcome}” is likelier the further {prediction} is from a half, on either side, as if it said whether the pick was right. If it \
              does, add a column with what happened."
@@ -235,12 +245,40 @@ fn is_a_grade(own: &Candidate) -> bool {
             || own.outcome[0].name.is("outcome")
     });
     sides.filter(|_| own.columns.len() == 1 && own.columns[0].is_fraction()).is_some_and(|sides| {
-        let [under, over] = [false, true].map(|side| {
-            let half = own.centre.iter().map(|&p| if (p > 0.5) == side { p } else { f64::NAN }).collect_vec();
-            Fit::of_event(&half, &sides.values)
-        });
-        under.has_skill() && over.has_skill() && under.is_reversed != over.is_reversed
+        let fit = |of: fn(f64) -> f64| {
+            Fit::of_number(&own.centre.iter().map(|&p| of(p)).collect_vec(), &sides.values)
+        };
+        let halves =
+            [fit(|p| if p < 0.5 { p } else { f64::NAN }), fit(|p| if p > 0.5 { p } else { f64::NAN })];
+        let (plain, folded) = (fit(|p| p), fit(|p| p.max(1.0 - p)));
+        let gain = (folded.strength.powi(2) - plain.strength.powi(2)) * own.centre.len() as f64;
+        halves.iter().all(|half| !half.is_open())
+            && halves[0].slope * halves[1].slope < 0.0
+            && gain > PLAIN_GAIN
     })
+}
+
+/// A column that names the side of a pick or a bet, on one side of which the probability is of the opposite event.
+fn turned_by<'a>(own: &Candidate, survey: &'a Survey, roles: &Roles) -> Option<&'a str> {
+    let y = &own.outcome[0]
+        .sides()
+        .filter(|_| own.kind == PredictionKind::Binary && own.columns[0].is_fraction())?
+        .values;
+    let turns = |side: &&Profile| {
+        let mut sums = [[0.0; 2]; 2];
+        for ((code, p), y) in side.codes().into_iter().zip(&*own.centre).zip(y) {
+            let agreement = (2.0 * p - 1.0) * (2.0 * y - 1.0);
+            if let Some(sum) = sums.get_mut(code as usize).filter(|_| !agreement.is_nan()) {
+                *sum = [sum[0] + agreement, sum[1] + agreement * agreement];
+            }
+        }
+        sums[0][0] * sums[1][0] < 0.0 && sums.iter().all(|[sum, squares]| sum * sum > PLAIN_GAIN * squares)
+    };
+    let is_a_side = |side: &Profile| {
+        side.name.has("pick picked side bet selection favourite favorite favored favoured")
+            && side.level_count() == 2
+    };
+    survey.free_where(roles, is_a_side).into_iter().find(turns).map(Profile::title)
 }
 
 /// Such a probability is high for events and non-events alike, and over a half just where the label is right.

@@ -66,6 +66,9 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
         }));
     }
     let ClassLabels { names, classes } = class_labels::read(screen, &columns, &members[0])?;
+    if let ([only], true) = (&members[..], are_logits) {
+        reject_past_the_options(screen, only, &classes);
+    }
     let classes = Arc::new(classes);
     let positive =
         (names.len() == 2 && !is_top_only).then(|| class_labels::positive(screen, &names)).transpose()?;
@@ -176,6 +179,20 @@ fn fill_unlisted(screen: &mut Screen, member: &mut [Cells], absent: f64, is_top_
     let text =
         format!("In {filled} rows not every class has a score. Those without one get a probability of 0.");
     screen.notices.extend((filled > 0 && !is_top_only).then(|| Notice::note(text)));
+}
+
+/// The right option must be one of the question's own. Options are numbered, and a service's likeliest labels are not.
+fn reject_past_the_options(screen: &mut Screen, options: &[Cells], classes: &[u32]) {
+    if !options.iter().all(|own| own.column.element().is_some_and(|own| own.key.parse::<u32>().is_ok())) {
+        return;
+    }
+    for (case, &class) in classes.iter().enumerate() {
+        let is_absent =
+            |own: &Cells| own.at(case) == f64::NEG_INFINITY && own.column.is_missing(own.rows[case] as usize);
+        if options.get(class as usize..).is_some_and(|rest| !rest.is_empty() && rest.iter().all(is_absent)) {
+            screen.reject_value(case, "the right option is past the end of the row's list");
+        }
+    }
 }
 
 fn fold_cases(member: &[Cells], start: f64, step: impl Fn(f64, f64) -> f64) -> Vec<f64> {

@@ -100,7 +100,7 @@ fn false_certainty(cx: &Context) -> Option<Bin> {
         let (size, wrong) = (rows.effective_size() * end.mass / rows.mass(), end.gap().abs());
         let is_on_grid =
             || rows.iter().take(1000).all(|row| ((event.p[row.at] / step + 0.5).fract() - 0.5).abs() < 1e-3);
-        let allowed = if step >= FINEST_STEP && is_on_grid() { step.min(0.01) } else { FINEST_STEP } / 2.0;
+        let allowed = if step >= FINEST_STEP && is_on_grid() { step.min(0.1) } else { FINEST_STEP } / 2.0;
         wrong * size >= FEWEST_SURPRISES
             && binomial_at_least((wrong * size) as u64, size.ceil() as u64, allowed)
                 < LEVEL_OF_CERTAINTY / cx.label_count() as f64

@@ -328,9 +328,11 @@ pub(super) fn first_recent(cx: &Context) -> Option<usize> {
     });
     let start = match (alerts.stuck().filter(|alert| alert.since <= last), changes.0.last()) {
         (Some(stuck), _) => stuck.since,
-        (_, Some((_, change))) if change.is_return => change.start.max(raised.unwrap_or(0)),
-        // The early part of a drift is no guide to the present.
-        (_, Some((_, change))) => change.start.max(change.end.unwrap_or(0).min(*fifth?)),
+        // The early part of a drift, or of a recovery, is no guide to the present.
+        (_, Some((_, change))) => {
+            let since = raised.filter(|_| change.is_return).unwrap_or(0);
+            change.start.max(change.end.unwrap_or(0).min(*fifth?)).max(since)
+        }
         (_, None) => raised.unwrap_or(0).max(*fifth?),
     };
     // A spell of stuck scores that has ended is no guide to the present either.

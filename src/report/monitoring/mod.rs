@@ -23,7 +23,7 @@ pub use alerts::{Alerts, Rule, latest_alert};
 pub use changes::{Changes, Symptom};
 pub use diagnosis::{Diagnosis, diagnosis, short_intervals};
 pub use log::Log;
-pub use reading::{Errors, Reading, static_threshold, weekly_extremes};
+pub use reading::{Errors, Reading, cyclic_extremes, static_threshold};
 pub use remedy::{
     NextStep, Remedy, Tried, advised_method, error_left, has_class_bias, next_step, recent_fix, remedy,
     worst_recent_group,

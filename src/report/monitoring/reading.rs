@@ -14,12 +14,12 @@ use crate::settings::conformal::ALPHA;
 use crate::stats::calibration::{Autocorrelation, Binned, autocorrelation};
 use crate::stats::conformal::Threshold;
 use crate::stats::monitoring::Coverage;
-use crate::stats::monitoring::{weekday, weekly_means};
+use crate::stats::monitoring::Cycle;
 use crate::stats::thinned;
 use crate::stats::{Estimate, Rows, StatResult, Undefined, mean, mean_with_interval, rate};
 use crate::table::Values;
 
-const ROWS_FOR_WEEKDAYS: usize = 200_000;
+const ROWS_FOR_CYCLES: usize = 200_000;
 
 pub struct Reading {
     pub rows: u64,
@@ -95,30 +95,32 @@ pub(super) fn reference_autocorrelation(cx: &Context) -> Option<Autocorrelation>
         let (log, (predicted, y)) = (cx.section::<Log>(), cx.predicted_and_observed());
         let (rows, error) =
             (cx.predictions.rows().pick(&log.reference), |case: usize| y[case] - predicted[case]);
-        let weekly = weekly_errors(cx);
-        let usual = |case: usize| weekly.map_or(0.0, |means| means[weekday(log.times[case])]);
+        let weekly = cyclic_errors(cx, Cycle::WEEK);
+        let usual =
+            |case: usize| weekly.as_ref().map_or(0.0, |means| means[Cycle::WEEK.phase(log.times[case])]);
         let found =
             [throughout(rows, &log.times, &|case| error(case) - usual(case)), overlap_widening(cx, &error)];
         found.into_iter().flatten().max_by(|a, b| a.widening.total_cmp(&b.widening))
     })
 }
 
-/// The mean error on each day of the week, from Monday, if those differ beyond chance over the whole log.
-fn weekly_errors(cx: &Context) -> Option<[f64; 7]> {
-    *cx.cached("weekly", || {
+/// The mean error in each phase of a cycle, if those differ beyond chance over the whole log.
+fn cyclic_errors(cx: &Context, cycle: Cycle) -> Option<Vec<f64>> {
+    Option::clone(&cx.cached(if cycle == Cycle::WEEK { "weekly" } else { "daily" }, || {
         let (timeline, (predicted, y)) = (cx.section::<Timeline>(), cx.predicted_and_observed());
         let log = Some(&timeline.log).filter(|log| log.is_calendar)?;
         let cases = [&log.reference[..], &timeline.mature].concat();
         let rows = cx.predictions.rows();
-        weekly_means(rows.pick(&thinned(rows.pick(&cases), ROWS_FOR_WEEKDAYS)), &log.times, &|case| {
+        cycle.means(rows.pick(&thinned(rows.pick(&cases), ROWS_FOR_CYCLES)), &log.times, &|case| {
             y[case] - predicted[case]
         })
-    })
+    }))
 }
 
-/// The days of the week with the lowest and the highest mean error, and those errors, if they differ enough to matter.
-pub fn weekly_extremes(cx: &Context) -> Option<[(usize, f64); 2]> {
-    let means = weekly_errors(&cx.unpooled())?.into_iter().enumerate().filter(|(_, mean)| !mean.is_nan());
+/// The phases of a cycle with the lowest and the highest mean error, and those errors, if they differ enough to matter.
+pub fn cyclic_extremes(cx: &Context, cycle: Cycle) -> Option<[(usize, f64); 2]> {
+    let means =
+        cyclic_errors(&cx.unpooled(), cycle)?.into_iter().enumerate().filter(|(_, mean)| !mean.is_nan());
     let (low, high) = means.minmax_by(|a, b| a.1.total_cmp(&b.1)).into_option()?;
     let reference = Meter::without_coverage(cx).read(&cx.section::<Log>().reference).ok()?;
     (high.1 - low.1 > 2.0 * tolerated_change(&reference)).then_some([low, high])

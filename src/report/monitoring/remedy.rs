@@ -28,6 +28,8 @@ use crate::stats::{
 const MOST_ROWS: usize = 50_000;
 /// A plain gain is this share of the loss, or as many nats of the log loss, and beyond chance at this level.
 const GAIN_THAT_MATTERS: f64 = 0.01;
+/// A loss of up to this many times the reference's is as good.
+const AS_BEFORE: f64 = 1.07;
 const LEVEL: f64 = 0.005;
 const NEARLY_ALL: f64 = 0.98;
 
@@ -95,6 +97,14 @@ impl Remedy {
         let needed = usual - TOLERATED_DISCRIMINATION.max((usual - now) / 3.0);
         cx.predictions.model.classes().is_some()
             && self.refit().is_some_and(|refit| refit.observed >= needed && refit.observed > now)
+    }
+
+    /// Whether the refit of a number brings its errors back to the size that they had.
+    fn restores_errors(&self, cx: &Context) -> bool {
+        let (model, log) = (&cx.predictions.model, cx.section::<Log>());
+        let usual = || fitting_loss(model).of(model, cx.predictions.rows().pick(&log.reference));
+        let refit = self.refit().filter(|own| model.numeric().is_some() && own.is_plain_gain);
+        refit.is_some_and(|own| usual().is_ok_and(|usual| own.loss <= AS_BEFORE * usual.value))
     }
 }
 
@@ -218,6 +228,7 @@ pub fn next_step(cx: &Context) -> NextStep {
     let is_restored = remedy.is_some_and(|remedy| {
         remedy.restores_accuracy(cx, diagnosis)
             || remedy.restores_ranking(diagnosis)
+            || remedy.restores_errors(cx)
             || diagnosis.is_reversed(cx) && remedy.refit().is_some()
     });
     let is_low = diagnosis.moved(Aspect::Coverage).is_some();

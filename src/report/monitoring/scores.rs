@@ -57,6 +57,27 @@ fn reference<'a>(cx: &'a Context, timeline: &'a Timeline) -> StatResult<Rows<'a>
     }
 }
 
+/// Scores may follow the hour or the weekday. If the last window is unfinished, these are the reference's rows from
+/// as early in their own windows.
+fn reference_so_far(timeline: &Timeline) -> Option<Vec<u32>> {
+    matches!(timeline.log.size, WindowSize::Calendar(_)).then_some(())?;
+    let with_ages = |place: usize| {
+        let start = timeline.periods[place].start;
+        timeline
+            .scored(place, place)
+            .into_iter()
+            .map(move |case| (case, timeline.log.times[case as usize] - start))
+    };
+    let last = timeline.periods.len().checked_sub(1)?;
+    let elapsed = with_ages(last).map(|own| own.1).reduce(f64::max)?;
+    let (early, late): (Vec<_>, Vec<_>) = (0..last)
+        .filter(|&place| timeline.periods[place].is_reference())
+        .flat_map(with_ages)
+        .partition(|own| own.1 <= elapsed);
+    (early.len() as u64 >= FEWEST_ROWS && 4 * late.len() > early.len())
+        .then(|| early.into_iter().map(|own| own.0).collect())
+}
+
 /// How many times as much the reference's own windows differ as chance would have them. That allows for entities
 /// that repeat with like scores, even where their errors are not alike and so no cluster is guessed.
 fn design_effect(timeline: &Timeline, all: Rows, whole: &Shares, shares: &dyn Fn(Rows) -> Shares) -> f64 {
@@ -103,8 +124,12 @@ impl Section for ScoreDrift {
         let effect = whole.as_ref().map_or(1.0, |whole| design_effect(&timeline, all, whole, &shares));
         let shares = |rows: Rows| shares(rows).thinned(effect);
         let before = whole.map(|whole| whole.thinned(effect));
+        let so_far = reference_so_far(&timeline).map(|cases| shares(all.pick(&cases)));
         let measure = |places: RangeInclusive<usize>| {
-            let (before, cases) = (before.defined()?, scored(cx, &timeline, places)?);
+            let own = so_far
+                .as_ref()
+                .filter(|_| places.start() + 1 == timeline.periods.len() && cx.get(&ROLLING) == 1);
+            let (before, cases) = (own.unwrap_or(before.defined()?), scored(cx, &timeline, places)?);
             let now = shares(all.pick(&cases));
             Ok::<_, Undefined>((Mix::between(before, &now), now.size, cases))
         };

@@ -73,15 +73,36 @@ pub(super) fn claims_by_part(cx: &Context, model: &Numeric, found: &Assessment) 
             .filter(|own| own.is_finite())
             .unwrap_or(point[case])
     };
+    let each_claim = |rows: Rows| {
+        [covered(rows)].into_iter().chain(tested.iter().map(|own| under(rows, own))).collect_vec()
+    };
+    // A quarter whose few clusters happen to miss little shows too little spread, so its rows count no more than all rows do.
+    let overall = if rows.cluster.is_some() { each_claim(rows) } else { Vec::new() };
     let mut claims = Vec::new();
     for (place, part) in equal_bins(rows, QUARTERS, |case| pooled(case, 0.5).unwrap_or_else(|| height(case)))
         .iter()
         .enumerate()
     {
-        let all = [covered(rows.pick(part))]
-            .into_iter()
-            .chain(tested.iter().map(|own| under(rows.pick(part), own)));
-        claims.extend(all.flatten().map(|claim| (Quarter::OfPrediction(place), claim)));
+        let share = rows.pick(part).mass() / rows.mass();
+        let capped = |(at, claim): (usize, Option<Claim>)| {
+            let most = overall
+                .get(at)
+                .copied()
+                .flatten()
+                .map_or(f64::INFINITY, |all: Claim| share * all.rate().size);
+            let cap = |own: Rate| own.widened((own.size / most).max(1.0).sqrt());
+            Some(match claim? {
+                Claim::Interval(own) => Claim::Interval(cap(own)),
+                Claim::Quantile(own) => Claim::Quantile(cap(own)),
+            })
+        };
+        claims.extend(
+            each_claim(rows.pick(part))
+                .into_iter()
+                .enumerate()
+                .filter_map(capped)
+                .map(|claim| (Quarter::OfPrediction(place), claim)),
+        );
     }
     let far_short = |name: &'static str, cases: Option<&Vec<u32>>| {
         let claim = covered(rows.pick(cases.filter(|own| own.len() >= ROWS_AT_AN_END / 2)?))?;

@@ -35,6 +35,8 @@ const CUT_THAT_MATTERS: f64 = 0.02;
 const TILT_THAT_MATTERS: f64 = 0.14;
 /// A line that takes less than this share off the error of the mean outcome finds no skill.
 const LEAST_SKILL: f64 = 0.005;
+/// An RMSE of this share of the mean's earns no all-clear.
+const BARELY_BETTER: f64 = 0.99;
 /// By how many standard deviations the most extreme predictions must be off. A skewed outcome's mean is not its middle.
 const END_OF_MEANS: f64 = 0.5;
 const END_OF_MIDDLES: f64 = 0.8;
@@ -80,7 +82,7 @@ pub struct Overall {
     /// Despite a bias, half of the outcomes lie on each side, as they would of a median.
     pub may_be_median: bool,
     pub line: StatResult<Line>,
-    /// The RMSE is no less than that of always predicting the mean outcome.
+    /// The RMSE is hardly less, or no less, than that of always predicting the mean outcome.
     pub is_no_better: bool,
     /// Where the rows cannot tell, how many wild ones make most of the squared error.
     pub wild: usize,
@@ -268,7 +270,9 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
         };
         let is_no_better = flaw != Some(Flaw::Bias)
             && !cx.predictions.roles.has(&ERROR)
-            && rmse.map_or_else(is_constant, |rmse| rmse > 0.0 && base.map_or(true, |base| rmse >= base));
+            && rmse.map_or_else(is_constant, |rmse| {
+                rmse > 0.0 && base.map_or(true, |base| rmse >= BARELY_BETTER * base)
+            });
         let wild = if rmse.is_some() && grade == Grade::TooFew {
             wild_rows(rows, &model.y, &middle).len()
         } else {

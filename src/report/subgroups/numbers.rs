@@ -20,6 +20,8 @@ const TOLERATED_BIAS: f64 = 0.1;
 const TOLERATED_IMBALANCE: f64 = 0.04;
 /// A group is too small when it cannot rule out a mean error of this many.
 const SERIOUS_BIAS: f64 = 0.5;
+/// Or when its coverage is this far short, and that could still be chance.
+const SERIOUS_SHORTFALL: f64 = 0.15;
 /// A slope that is surely under this is a fault, if it moves the predictions by this share of the error that a line leaves.
 const FLAT: f64 = 0.3;
 const TOLERATED_TILT: f64 = 0.25;
@@ -174,7 +176,11 @@ impl<'a> Numbers<'a> {
         })
     }
 
-    fn is_too_few(&self, gap: Estimate) -> bool {
+    fn is_too_few(&self, gap: Estimate, coverage: Option<Estimate>) -> bool {
+        let target = self.bounds.as_ref().and_then(|own| own.level).map_or(self.coverage, Level::value);
+        if coverage.is_some_and(|own| own.value < target - SERIOUS_SHORTFALL) {
+            return true;
+        }
         // A quantile of a tail is meant to lie off the mean.
         let usual = if self.model.mean.is_none() && self.bounds.is_none() { self.bias } else { 0.0 };
         gap.interval.is_none_or(|(low, high)| {
@@ -232,8 +238,10 @@ impl Examiner for Numbers<'_> {
             predicted: mean(rows, |at| self.centre[at])?,
             observed: mean(rows, |at| self.model.y[at])?.into(),
             gap,
-            standing: failed
-                .map_or(if self.is_too_few(gap) { Standing::TooFew } else { Standing::Fine }, standing),
+            standing: failed.map_or(
+                if self.is_too_few(gap, coverage) { Standing::TooFew } else { Standing::Fine },
+                standing,
+            ),
             p_value: tests.iter().map(|test| test.check.p_value * shares).fold(1.0, f64::min),
             evidence: worst.map_or(0.0, |test| test.evidence),
             detail: Detail::Numbers {

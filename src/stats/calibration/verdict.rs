@@ -18,6 +18,8 @@ const FEWEST_IN_TAIL: u64 = 30;
 /// than rounding to whole percentages could make, or this share of the whole file's rarer outcome.
 const TAIL_RATIO: f64 = 2.0;
 const ROUNDING_GAP: f64 = 0.005;
+/// Predictions may be rounded to twentieths or tenths too.
+const COARSE_STEPS: [f64; 2] = [0.05, 0.1];
 const SHARE_OF_OUTCOMES: f64 = 0.1;
 
 /// Whether an error is over a limit by more than rounding: 0.34 − 0.29 is not over 0.05.
@@ -191,7 +193,9 @@ impl Binned {
         for (end, next, certain) in [(0, last.min(1), 0.0), (last, last.saturating_sub(1), 1.0)] {
             let (step, bin) = ((self.bins[next].predicted() - certain).abs(), &mut loose.bins[end]);
             if bin.predicted() == certain {
-                bin.loosen(bin.gap().abs().min(ROUNDING_GAP).min(if next == end { 1.0 } else { step / 2.0 }));
+                let is_a_grid = COARSE_STEPS.iter().any(|own| (own - step).abs() < 1e-9);
+                let most = if is_a_grid { step / 2.0 } else { ROUNDING_GAP };
+                bin.loosen(bin.gap().abs().min(most).min(if next == end { 1.0 } else { step / 2.0 }));
                 loose.total.expected += bin.expected - self.bins[end].expected;
                 loose.total.independent_variance += bin.independent_variance;
                 loose.total.step_sum += bin.step_sum;

@@ -60,6 +60,15 @@ pub(in crate::view) fn finding(cx: &Context) -> Option<Finding> {
             crate::predictions::quoted(left)
         ),
     };
+    let mut unranked = with(Standing::Unranked);
+    unranked.retain(|own| !ranking.differing.contains(&own.name));
+    let text = match unranked.is_empty() {
+        true => text,
+        false => format!(
+            "{text} Not ranked, for want of shared cases, shared intervals or a finite score: {}.",
+            names(&unranked)
+        ),
+    };
     let skill = best.skill.as_ref().ok().filter(|_| ranking.baseline.as_ref() != Some(&best.name)).map(|skill| {
             let other =
                 ranking.baseline.as_ref().map_or("the average model".into(), |name| format!("“{name}”"));

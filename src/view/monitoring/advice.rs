@@ -1,13 +1,13 @@
 //! What happened and what to do, in words.
 
-use super::changes::{beginning, past_incident};
+use super::changes::{beginning, is_only_in_size, past_incident};
 use super::series::when;
 use crate::chart::Format;
 use crate::predictions::Model;
 use crate::report::Context;
 use crate::report::monitoring::{
     Alerts, Aspect, Changes, Diagnosis, NextStep, Rule, Shift, Symptom, Windows, advised_method, error_left,
-    has_class_bias, next_step, weekly_extremes,
+    has_class_bias, next_step,
 };
 use crate::stats::recalibration::Method;
 use crate::stats::{Estimate, StatResult};
@@ -139,6 +139,9 @@ fn kind_of_cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
         }
         None if is_off => "The recent rows show no clear fault, but are too few to clear the alert",
         None if beginning(cx, false).is_some() => "No one cause stands out",
+        None if past_incident(cx).is_some() && is_only_in_size(cx) => {
+            "The errors changed in size for a while, with no alert, and are back to normal"
+        }
         None if past_incident(cx).is_some() => "After an incident, the model is back to normal",
         None if cx.section::<Alerts>().now(Rule::Scores).is_some()
             || cx.section::<Alerts>().early_gap.is_some() =>
@@ -217,8 +220,8 @@ fn refit(cx: &Context, diagnosis: &Diagnosis, method: Method) -> String {
                             inputs, or watch it and refit for it alone."
                 .into()
         }
-        None if weekly_extremes(cx).is_some() => {
-            "That treats all days of the week alike, so it leaves part of the error.".into()
+        None if let Some(phases) = super::cycles::followed(cx) => {
+            format!("That treats all {phases} alike, so it leaves part of the error.")
         }
         None => "There is no need to retrain.".into(),
     };

@@ -4,7 +4,7 @@ use super::series::{Series, when};
 use super::status::gap_chart;
 use crate::chart::{Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
-use crate::report::monitoring::{Changes, Symptom, Windows};
+use crate::report::monitoring::{Alerts, Changes, Symptom, Windows};
 use crate::stats::monitoring::{Change, Span, WindowSize};
 use crate::view::subgroups::Vocabulary;
 use crate::view::words::counted;
@@ -32,6 +32,13 @@ pub(super) fn beginning(cx: &Context, has_interval: bool) -> Option<String> {
     ))
 }
 
+/// A sound probability's errors change in size with the mix of cases.
+pub(super) fn is_only_in_size(cx: &Context) -> bool {
+    cx.predictions.model.event().is_some()
+        && cx.section::<Changes>().0.iter().all(|(symptom, _)| *symptom == Symptom::Size)
+        && !cx.section::<Alerts>().has_been_up()
+}
+
 /// The latest departure that came to an end.
 pub(super) fn past_incident(cx: &Context) -> Option<Finding> {
     let (changes, windows) = (cx.section::<Changes>(), cx.section::<Windows>());
@@ -39,6 +46,9 @@ pub(super) fn past_incident(cx: &Context) -> Option<Finding> {
     let (first, last) = incidents.last()?;
     let (from, to) = (when(&windows, first.start), when(&windows, last.end.unwrap_or(last.start)));
     let text = match incidents.len() {
+        _ if is_only_in_size(cx) => format!(
+            "The errors changed in size around {from}, and were back by {to}. They took no direction, so the cases may only have been harder or easier."
+        ),
         1 => format!(
             "There was an incident: the errors changed around {from}, and were back to normal by {to}."
         ),

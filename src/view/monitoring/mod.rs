@@ -4,6 +4,7 @@ mod adapting;
 mod advice;
 mod alerts;
 mod changes;
+mod cycles;
 mod diagnosis;
 mod over_time;
 mod scores;

@@ -1,5 +1,6 @@
 //! The state of the log at a glance: the first panel, and the Overview's share of it.
 
+use super::cycles;
 use itertools::Itertools;
 use strum::VariantNames;
 
@@ -11,7 +12,7 @@ use crate::chart::{Axis, Chart, Format, Ink};
 use crate::report::Context;
 use crate::report::monitoring::{
     Alerts, Aspect, NextStep, Rule, Windows, diagnosis, immature_bias, next_step, short_intervals,
-    static_threshold, weekly_extremes,
+    static_threshold,
 };
 use crate::settings::conformal::ALPHA;
 use crate::settings::monitoring::{ROLLING, WATCH, WINDOW};
@@ -63,11 +64,17 @@ fn headline_as_watched(cx: &Context, depth: Depth) -> Headline {
             .term("diagnosis")
             .rows(found.recent.rows.min(found.reference.rows))
     });
-    let weekly = (depth == Depth::Full).then(|| by_weekday(cx)).flatten();
-    let findings = finding.into_iter().chain(weekly).chain(early_events(cx)).map(|finding| {
+    let cyclic = if depth == Depth::Full { cycles::findings(cx) } else { Vec::new() };
+    let verdict = (depth == Depth::Full).then(|| cycles::verdict(cx)).flatten();
+    let findings = finding.into_iter().chain(cyclic).chain(early_events(cx)).map(|finding| {
         about_the_watched(cx, finding).action(Action::new("See it over time").go(Tab::Monitor, "monitor"))
     });
-    Headline { findings: findings.collect(), tiles: tiles.into_iter().collect(), ..Headline::default() }
+    Headline {
+        verdict,
+        findings: findings.collect(),
+        tiles: tiles.into_iter().collect(),
+        ..Headline::default()
+    }
 }
 
 /// The other tabs take every row that has an outcome.
@@ -95,23 +102,6 @@ fn own_intervals(cx: &Context) -> Option<Finding> {
     Some(Finding::new(Tone::Warning, text).advice(advice).rows(rows))
 }
 
-fn by_weekday(cx: &Context) -> Option<Finding> {
-    const DAYS: [&str; 7] =
-        ["Mondays", "Tuesdays", "Wednesdays", "Thursdays", "Fridays", "Saturdays", "Sundays"];
-    let words = Vocabulary::of(cx);
-    let [low, high] = weekly_extremes(cx)?.map(|(day, gap)| {
-        let figure =
-            if cx.is_pooled() { String::new() } else { format!(" ({})", words.difference.show(gap)) };
-        format!("{}{figure}", DAYS[day])
-    });
-    let text = format!(
-        "The errors follow the day of the week: {} is lowest on {low} and highest on {high}.",
-        words.gap.to_lowercase()
-    );
-    let advice = "One refit for all days will not mend that. Give the model the day of the week, or add it as a column and fix by group.";
-    Some(Finding::new(Tone::Warning, text).advice(advice))
-}
-
 fn about_the_watched(cx: &Context, finding: Finding) -> Finding {
     match cx.get(&WATCH) {
         Some((column, value)) => {
@@ -136,7 +126,7 @@ pub(super) fn panel(cx: &Context) -> Panel {
         .into_iter()
         .chain([finding])
         .chain(own_intervals(cx))
-        .chain(by_weekday(cx))
+        .chain(cycles::findings(cx))
         .chain(early_events(cx))
         .map(|finding| about_the_watched(cx, finding));
     findings

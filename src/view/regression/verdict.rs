@@ -85,7 +85,9 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
             (Tone::Neutral, "Cannot tell whether it is right overall, as its errors change over time".into())
         }
         _ if overall.grade == Grade::TooFew => (Tone::Neutral, "Too few rows to tell".into()),
-        _ if overall.is_no_better => (Tone::Neutral, "No clear fault, but no better than the mean".into()),
+        _ if overall.is_no_better => {
+            (Tone::Neutral, "No clear fault, but little or no better than the mean".into())
+        }
         (None, None) => (Tone::Good, "No clear bias overall".into()),
         (None, Some(own)) if overcovers_by_ties(cx, own) => {
             (Tone::Good, "The intervals hold at least their stated share overall".into())

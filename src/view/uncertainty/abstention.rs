@@ -174,10 +174,10 @@ fn most_deferred(rule: &Certified) -> Option<Finding> {
     let large = rule.groups.iter().filter(|group| group.found.rows >= ROWS_TO_TELL);
     let group = large
         .max_by(|a, b| deferred(&a.found).total_cmp(&deferred(&b.found)))
-        .filter(|group| deferred(&group.found) > 0.0)?;
+        .filter(|group| deferred(&group.found) > deferred(&rule.overall))?;
     let (own, overall) = (percent(deferred(&group.found)), percent(deferred(&rule.overall)));
     let text = format!(
-        "It defers most where {}: {own} of test rows, against {overall} overall.",
+        "Of the larger groups, it defers most where {}: {own} of test rows, against {overall} overall.",
         group_clause(group)
     );
     Some(Finding::new(Tone::Neutral, text).rows(group.found.rows))

@@ -361,6 +361,12 @@ fn likeness(ids: &[u32], errors: &[f64], least: f64) -> Option<f64> {
         let terms = [*error, error.powi(2), error.powi(4), 1.0];
         sums[id as usize].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
     }
+    // One value whose rows are far off is a weak group, which a cluster would hide.
+    let offset = |own: &[f64; 4]| own[0] * own[0] / own[3].max(1.0);
+    let furthest = sums.iter().position_max_by(|a, b| offset(a).total_cmp(&offset(b)))?;
+    if sums.len() >= FEWEST_VALUES as usize && 2.0 * offset(&sums[furthest]) > sums.iter().map(offset).sum() {
+        sums.swap_remove(furthest);
+    }
     // The sum of products over pairs within clusters, and its variance if the errors were independent.
     let total = |term: fn(&[f64; 4]) -> f64| sums.iter().map(term).sum::<f64>();
     let (pairs, variance) =

@@ -18,7 +18,10 @@ use crate::{Choice, Error};
 
 const LEAD_NAMES: &str = "h lead leads leadtime leadhours leaddays step steps ahead lag";
 
-const CLOCK_NAMES: &str = "t time ds period week day month year targettime targetweek targetperiod";
+const CLOCK_NAMES: &str =
+    "t time ds period week day month year targettime targetweek targetperiod timeidx timeindex timestep";
+/// A rolling backtest numbers its origins under these names.
+const BACKTEST_NAMES: &str = "fold window cvwindow windowid";
 const SERIES_WORDS: &str =
     "series unique item sku location loc region state country store station site zone geo";
 const CALENDAR_WORDS: &str = "date time ds day week epiweek month quarter year season period hour";
@@ -47,11 +50,13 @@ fn is_calendar(column: &Profile) -> bool {
 /// Comes before the time is guessed, which is then the date that a forecast is for.
 pub fn dates(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
     let mut dates = survey.free_where(roles, |own| own.column.kind() == Kind::Date);
-    let is_origin = |own: &&Profile| own.name.is_origin();
+    let is_origin = |own: &&Profile| own.name.is_origin() || own.name.is(BACKTEST_NAMES);
     let are_counted = dates.is_empty() && reading.is_number();
+    let is_repeated = || is_forecast_again(reading, survey);
     if are_counted {
-        dates =
-            Some(counted_dates(survey, roles)).filter(|all| all.iter().any(is_origin)).unwrap_or_default();
+        dates = Some(counted_dates(survey, roles, &is_repeated))
+            .filter(|all| all.iter().any(is_origin))
+            .unwrap_or_default();
     }
     let (origins, targets): (Family, Family) = dates.into_iter().partition(is_origin);
     let is_timed = !origins.is_empty() || !targets.is_empty() || roles.has(&TIME);
@@ -62,7 +67,7 @@ pub fn dates(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
     let is_meant = |own: &Profile| {
         let counts = own.levels().and_then(|levels| levels.counts.iter().minmax().into_option());
         let is_even = counts.is_some_and(|(least, most)| 2 * least >= *most);
-        own.name.has("horizon") || roles.is_long_forecast() || is_timed && is_even
+        own.name.has("horizon") || roles.is_long_forecast() || is_even && (is_timed || is_repeated())
     };
     // One path has a horizon of its own on every row.
     let is_few = |own: &Profile| {
@@ -74,8 +79,17 @@ pub fn dates(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
     let lead = leads.into_iter().min_by_key(|own| !own.name.has("horizon"));
     roles.assign(&LEAD, lead.map(Profile::title));
     if !is_timed && roles.has(&LEAD) {
-        let counts_time = |own: &Profile| own.name.is(CLOCK_NAMES) && own.is_whole() && own.has_over(4);
-        survey.fill(roles, &TIME, counts_time);
+        let series = survey.free_where(roles, |own| own.name.has(SERIES_WORDS) && own.is_categorical());
+        // Under any name, the count that settles the outcome is the time that it is of.
+        let settles = |own: &Profile| {
+            !holds(&series, own)
+                && is_repeated()
+                && has_one_outcome(reading, &[&series[..], &[own]].concat(), survey.sampled, roles)
+        };
+        let counts_time =
+            |own: &Profile| own.is_whole() && own.has_over(4) && (own.name.is(CLOCK_NAMES) || settles(own));
+        let clocks = survey.free_where(roles, counts_time);
+        survey.fill(roles, &TIME, |own| holds(&clocks, own));
     }
     let target = targets.into_iter().min_by_key(|own| !own.name.has("target valid ds"));
     let target = survey.of(roles, &TIME).or(target);
@@ -89,8 +103,9 @@ pub fn dates(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
                 })
             })
     };
-    let is_plain =
-        |own: &&&Profile| roles.has(&LEAD) || !own.name.has("made created run base initial snapshot vintage");
+    let is_plain = |own: &&&Profile| {
+        roles.has(&LEAD) || !own.name.has("made created run base initial snapshot vintage") || is_repeated()
+    };
     let origin = origins.iter().filter(is_plain).find(precedes).map(|own| own.title());
     roles.assign(&ORIGIN, origin);
     if roles.has(&ORIGIN) {
@@ -100,14 +115,26 @@ pub fn dates(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
     }
 }
 
-/// Whole numbers that stand for dates, as steps or epiweeks do. A rolling backtest may number its origins as folds.
-fn counted_dates<'a>(survey: &'a Survey, roles: &Roles) -> Family<'a> {
+/// Whether the same outcome, of many digits, comes on several rows, as where it is forecast at several horizons.
+fn is_forecast_again(reading: &Candidate, survey: &Survey) -> bool {
+    let rows = (0..survey.table.rows().min(survey.sampled.len()) as u32).collect_vec();
+    reading.outcome.first().is_some_and(|own| {
+        let is_fine = own.share(|y| (y * 10.0).fract() != 0.0) > 0.5 && own.has_over(20);
+        is_fine && 2 * case_count(&[own.column], &rows) < rows.len()
+    })
+}
+
+/// Whole numbers that stand for dates, as steps or epiweeks do.
+fn counted_dates<'a>(survey: &'a Survey, roles: &Roles, is_repeated: &dyn Fn() -> bool) -> Family<'a> {
     let has_horizon = survey.profiles.iter().any(|own| own.name.has("horizon"));
     survey.free_where(roles, |own| {
         let is_named = own.name.is(CLOCK_NAMES)
             || own.name.is("origin cutoff")
             || own.name.has("date")
-            || own.name.is("fold") && has_horizon;
+            || own.name.is(BACKTEST_NAMES) && has_horizon
+            || (own.name.is(BACKTEST_NAMES) && survey.profiles.iter().any(is_lead)
+                || own.name.has("vintage origin issue"))
+                && is_repeated();
         is_named && own.is_whole() && own.has_over(4)
     })
 }

@@ -81,6 +81,9 @@ pub fn guess(reading: &Candidate, ranking: &Ranking, survey: &Survey, roles: &mu
         {
             if other.named >= Grade::Qualified && other.kind == reading.kind {
                 doubts.push(Notice::note(format!("Not compared: {}. {why}", other.prediction())));
+                if other.fit.is_forecast() {
+                    roles.restating.push(other.columns[0].title().into());
+                }
             }
         } else if let Some(lead) = lead_of_set(other, reading, roles) {
             rivals.push(lead);

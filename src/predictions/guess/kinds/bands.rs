@@ -148,7 +148,9 @@ pub fn as_coverage(level: Level, lower: &Profile) -> (Level, Option<Notice>) {
 
 fn intervals<'a>(numbers: &[&'a Profile<'a>], roles: &Roles) -> Vec<Band<'a>> {
     // A day's high and low are two things to forecast.
-    let are_outcomes = numbers.iter().any(|own| own.name.has("low high") && own.name.has(TRUTH_WORDS));
+    let are_outcomes = numbers
+        .iter()
+        .any(|own| own.name.has("low high") && own.name.has(TRUTH_WORDS) || is_price_range(own, numbers));
     let ends = |test: fn(&Name) -> bool| {
         numbers
             .iter()

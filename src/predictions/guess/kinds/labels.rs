@@ -269,9 +269,34 @@ impl<'a> Paired<'a> {
         own.restating.extend(self.hard_labels(survey, roles));
         own.restating.extend(survey.numbers_where(roles, |own| is_for_absence(own, survey)));
         own.notices = self.notices(scale, roles);
-        own.doubt =
-            reordered.map(|order| self.order_question(&order)).or_else(|| self.scale_question(scale, roles));
+        own.doubt = reordered
+            .map(|order| self.order_question(&order))
+            .or_else(|| self.scale_question(scale, roles))
+            .or_else(|| self.main_label_question(survey, roles));
         Some(own)
+    }
+
+    /// A row's main label may stand apart from the list of its others.
+    fn main_label_question(&self, survey: &Survey, roles: &Roles) -> Option<Error> {
+        let list = self.outcomes.iter().exactly_one().ok().filter(|_| roles.is_open(&OUTCOME))?;
+        let names = class_names(&self.scores.iter().map(|own| own.spelling.clone()).collect_vec());
+        let is_apart = |own: &&Profile| {
+            let labels = Lists::new(&names, &[own.column], survey.sampled);
+            let is_new = |&row: &usize| matches!(labels.at(row), Some([label]) if self.y[*label][row] == 0.0);
+            10 * (0..survey.sampled.len()).filter(is_new).count() > 7 * survey.sampled.len()
+        };
+        let could_be = |own: &Profile| {
+            own.place != list.place && !own.has_numbers() && own.naming.prediction < Grade::Qualified
+        };
+        let main = survey.free_where(roles, could_be).into_iter().find(is_apart)?;
+        let (main, list) = (main.title(), list.title());
+        let message = format!(
+            "“{main}” names a label that “{list}” mostly leaves out. If a row has the labels of both, put them all in one column."
+        );
+        Some(Error::new(message).with_choices([Choice::new(
+            format!("Only “{list}” holds the true labels"),
+            [(OUTCOME.name, list)],
+        )]))
     }
 
     /// The model's own yes or no for each label, or its list of labels, which would pass for groups.

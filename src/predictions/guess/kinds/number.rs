@@ -352,7 +352,11 @@ fn judge_band<'a>(own: &mut Candidate<'a>, band: &Band<'a>, outcome: &'a Profile
     let (covered, names) = (band.covers(&outcome.numbers), spanned(&titles(&band.columns)));
     let point = Some(own.columns[0]).filter(|first| !holds(&band.columns, first));
     let width = distance(&band.columns[0].numbers, &band.columns[band.columns.len() - 1].numbers);
-    let is_centred = distance(&band.centre(), &outcome.numbers) < 0.02 * width && band.columns.len() > 1;
+    let off = |column: &Profile| distance(&band.centre(), &column.numbers);
+    // A band that is far too wide has everything near its middle.
+    let is_centred = off(outcome) < 0.02 * width
+        && band.columns.len() > 1
+        && point.is_none_or(|point| off(outcome) < off(point));
     let is_named_for_it = !band.stem.is_empty() && band.stem == outcome.name.stem().concat();
     let is_its_own = covered == 1.0
         && outcome.numbers.len() >= 10

@@ -357,7 +357,7 @@ pub fn times<'a>(survey: &'a Survey) -> Vec<(&'a Profile<'a>, Grade)> {
 
 fn time_grade(column: &Profile, survey: &Survey) -> Option<Grade> {
     let name = &column.name;
-    let is_follow_up = name.has("futime tte ttd fup followup survtime rfstime ostime pfstime stime lenfol nachbeobachtung suivi seguimiento")
+    let is_follow_up = name.has("futime tte ttd fup followup survtime rfstime ostime pfstime stime lenfol nachbeobachtung beobachtungszeit nachbeobachtungszeit überlebenszeit suivi seguimiento")
  || name.starts_with("fu") && name.words.len() <= 2 && !name.has("status event")
         || name.has("survival surv follow fu os pfs dfs rfs efs event death censor censoring")
             && name.has(TIME_WORDS)
@@ -365,9 +365,10 @@ fn time_grade(column: &Profile, survey: &Survey) -> Option<Grade> {
         || name.has("person patient") && name.has(TIME_WORDS)
         || name.is("py pyr pyears pyrs persontime")
         || name.has("permth")
-        || name.joined().strip_prefix("time").is_some_and(|event| {
-            survey.profiles.iter().any(|own| own.name.joined() == event && own.is_hard())
-        })
+        || ["time", "timeto", "tto", "tt", "t"].iter().filter_map(|start| name.joined().strip_prefix(start)).any(|event| {
+let is_its_event = |own: &Profile| own.name.joined() == event && own.is_hard();
+event.len() > 1 && survey.profiles.iter().any(is_its_event)
+})
         || (name.has(TIME_WORDS) || name.joined().ends_with("time"))
             && survey.profiles.iter().any(|own| are_a_pair(column, own))
 || name.is("os pfs dfs rfs efs ttdeath ttcancer ftime etime rtime dtime rectime reltime progtime deathtime");
@@ -390,16 +391,18 @@ fn time_grade(column: &Profile, survey: &Survey) -> Option<Grade> {
         return None;
     }
     if column.column.kind() == Kind::Text {
+        // "14 days", or "14+" as R prints a censored time.
         let has_units = |&row: &u32| {
             column
                 .column
                 .text(row as usize)
-                .split_once(' ')
+                .split_once([' ', '+'])
                 .is_some_and(|(number, _)| number.parse::<f64>().is_ok())
         };
-        return (is_follow_up && survey.sampled.iter().take(20).any(has_units)).then_some(Grade::Qualified);
+        return ((is_follow_up || is_time && !name.is("t")) && survey.sampled.iter().take(20).any(has_units))
+            .then_some(Grade::Qualified);
     }
-    let high = column.range().1;
+    let (low, high) = column.range();
     // `surv_5_years` is a chance. A few negative times are for the reader to refuse.
     let has_horizon =
         || survey.profiles.iter().any(|own| own.is_fraction() && horizon::stated(own.title()).is_some());
@@ -407,7 +410,8 @@ fn time_grade(column: &Profile, survey: &Survey) -> Option<Grade> {
     let is_length = (column.has_over(4)
         || high > 1.0 && column.has_over(1) && (is_follow_up || is_time) && has_horizon())
         && column.share(|time| time < 0.0) < 0.25
-        && high < 1e5
+        // A data frame writes lengths of time in milliseconds or less. Moments in time lie far from 0.
+&& (high < 1e5 || 10.0 * low < high && (is_follow_up || is_time && has_horizon()))
         && (column.naming.prediction < Grade::Hint
             || name.has("surv survival") && !name.is_numbered() && high > 1.0)
         && horizon::stated(column.title()).is_none_or(|_| !column.is_fraction());

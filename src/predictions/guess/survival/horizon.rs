@@ -51,6 +51,10 @@ const UNITS: [Unit; 4] = [
     Unit { name: "weeks", words: "w wk wks week weeks", days: 7.0 },
 ];
 
+/// The units in which programs write a length of time, with how many make a second.
+const TICKS: [(&str, f64); 4] =
+    [("seconds", 1.0), ("milliseconds", 1e3), ("microseconds", 1e6), ("nanoseconds", 1e9)];
+
 #[derive(Clone, Copy)]
 pub struct Length {
     number: f64,
@@ -65,7 +69,7 @@ impl Length {
     /// Five years are 1,825 days to some and 1,826 to others, so follow-up that ends just short of it sets the horizon.
     fn in_unit(self, unit: Unit, last: f64) -> f64 {
         let exact = self.days() / unit.days;
-        let rounded = if unit.days == 1.0 { exact.round() } else { (exact * 1e4).round() / 1e4 };
+        let rounded = if unit.days <= 1.0 { exact.round() } else { (exact * 1e4).round() / 1e4 };
         if last < rounded && unit.days != self.unit.days && is_same_length(last, rounded) {
             last
         } else {
@@ -128,6 +132,15 @@ pub fn stated(title: &str) -> Option<Length> {
     lengths(title).first().copied()
 }
 
+/// As `risk_1y` and `died_30d` are. The days in the name of a default are those past due.
+pub fn are_for_other_times(risk: &Profile, outcome: &Profile) -> bool {
+    let [own, theirs] = [risk, outcome].map(|column| lengths(column.title()));
+    let mut pairs = own.iter().cartesian_product(&theirs).peekable();
+    pairs.peek().is_some()
+        && !outcome.name.has("dpd due default delinquent delinq late arrears bad")
+        && !pairs.any(|(a, b)| is_same_length(a.days(), b.days()))
+}
+
 /// The status that a risk is named for, as 2 is by `cif2_5y`.
 pub fn cause<'a>(risk: &Profile, status: &'a Profile) -> Option<&'a String> {
     let follows_word =
@@ -187,7 +200,8 @@ impl Clock<'_> {
                 .map(|(number, _)| (number, String::new()))
                 .collect();
         }
-        let units = self.unit.map_or(UNITS[..3].to_vec(), |unit| vec![unit]);
+        let ticks = TICKS.map(|(name, count)| Unit { name, words: "", days: 1.0 / (86_400.0 * count) });
+        let units = self.unit.map_or([&UNITS[..3], &ticks].concat(), |unit| vec![unit]);
         let reading = |(length, unit): (Length, Unit)| {
             (
                 length.in_unit(unit, self.last),

@@ -8,7 +8,7 @@ mod follow_up;
 mod horizon;
 mod risks;
 
-pub use horizon::named_unit;
+pub use horizon::{are_for_other_times, named_unit};
 
 use super::candidate::Candidate;
 use super::evidence::{Grade, Survey};
