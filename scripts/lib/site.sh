@@ -12,10 +12,10 @@ need_site_tools() {
 
 # The first download, gzipped, may not pass this many bytes.
 # shellcheck disable=SC2034
-RELEASE_BUDGET=1565000
-# The same for the site that the tests use, which skips link-time optimisation and measures 9% larger.
+RELEASE_BUDGET=1500000
+# The same for the site that the tests use, which skips link-time optimisation and measures 6% larger.
 # shellcheck disable=SC2034
-TEST_BUDGET=1700000
+TEST_BUDGET=1600000
 
 # build_site FOLDER TRUNK_OPTION...
 # index.html fixes the pages' features and the workers' profile. So --cargo-profile reaches only the pages,

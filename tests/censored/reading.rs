@@ -426,3 +426,11 @@ fn follow_up_as_programs_write_it_is_never_ignored() {
         );
     }
 }
+
+#[test]
+fn a_cause_or_date_of_death_without_the_event_is_asked_about() {
+    for deaths in ["cause_of_death:/Cancer/Other", "death_date://2011-07-28"] {
+        let csv = file(COMPETING, &format!("years:years, relapse:0/1/0, {deaths}, risk_5y:risk"));
+        assert!(refusal(&csv, &[]).to_string().contains("is filled in for some rows"), "{deaths}");
+    }
+}

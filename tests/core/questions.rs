@@ -494,7 +494,11 @@ fn a_probability_of_another_side_or_another_time_is_asked_about() {
         1
     );
     assert_eq!(answers(&file("risk_1y:p, died_30d:y 0/1", 900), "different lengths of time").len(), 1);
-    for names in ["risk_12m:p, died_1y:y 0/1", "pd_12m:p, default_90d:y 0/1"] {
+    for names in [
+        "risk_12m:p, died_1y:y 0/1",
+        "pd_12m:p, default_90d:y 0/1",
+        "favorite_probability:p, favorite_won:y 0/1",
+    ] {
         assert!(crate::common::try_context(&file(names, 900), &[]).is_ok(), "{names}");
     }
 }
@@ -503,4 +507,24 @@ fn a_probability_of_another_side_or_another_time_is_asked_about() {
 fn a_predicted_high_and_low_of_the_day_are_no_interval() {
     let csv = file("pred_high:at 1, pred_low:at -1, pred_close:at 0, high:at 2, low:at -2, close:value", 400);
     assert!(crate::common::context(&csv, &[]).predictions.model.numeric().unwrap().interval.is_none());
+}
+
+#[test]
+fn an_input_does_not_beat_a_far_closer_column() {
+    for (names, is_exact) in
+        [("salary,pred_new_salary,offer_amount", false), ("receipts,predicted,expected", true)]
+    {
+        let line = |row: u32| {
+            let [input, gain, noise] = [0.618, 0.414, 0.732].map(|step| (f64::from(row) * step).fract());
+            let predicted = 50.0 + 100.0 * input + 20.0 * gain;
+            format!(
+                "{},{predicted},{}",
+                50.0 + 100.0 * input,
+                predicted + if is_exact { 0.0 } else { 8.0 * noise - 4.0 }
+            )
+        };
+        let asked = refusal(&format!("{names}\n{}", (0..600).map(line).join("\n")), &[]);
+        let said = asked.choices().iter().fold(asked.to_string(), |text, own| text + &own.label);
+        assert!(said.contains(names.rsplit(',').next().unwrap()), "{said}");
+    }
 }

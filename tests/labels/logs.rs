@@ -482,3 +482,16 @@ fn answers_that_cannot_be_graded_as_written_are_not_counted_wrong() {
             .contains("In 50 rows the right option is past the end")
     );
 }
+
+#[test]
+fn a_second_right_answer_is_not_ignored() {
+    let line = |row: usize| {
+        let scores: [f64; 4] =
+            std::array::from_fn(|at| if at == row % 4 { -0.5 } else { -2.0 - (row * at % 7) as f64 / 7.0 });
+        let first = (row + usize::from(row.is_multiple_of(3))) % 4;
+        let gold = [first, (first + 1) % 4];
+        json!({"logprobs": scores, "gold": gold[..1 + usize::from(row.is_multiple_of(100))]}).to_string()
+    };
+    let lines = (0..600).map(line).join("\n");
+    assert!(crate::common::refusal(&lines, &[]).to_string().contains("more answers"));
+}

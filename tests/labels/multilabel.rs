@@ -487,3 +487,19 @@ fn a_main_label_apart_from_the_others_is_asked_about() {
     );
     assert!(crate::common::refusal(&csv, &[]).to_string().contains("mostly leaves out"));
 }
+
+#[test]
+fn a_mask_for_each_label_is_asked_about_as_a_whole() {
+    for masks in ["mask_spam,mask_bill,mask_login", "spam_annotated,bill_annotated,login_annotated"] {
+        let csv =
+            Labelled::usual().lines(&format!("p_spam,p_bill,p_login,spam,bill,login,{masks}"), |p, y| {
+                let known = p.iter().map(|p| u8::from((1e4 * p).fract() < 0.7)).collect_vec();
+                let given = y.iter().zip(&known).map(|(y, known)| y * known);
+                format!("{},{},{}", p.iter().join(","), given.format(","), known.iter().join(","))
+            });
+        assert!(
+            crate::common::refusal(&csv, &[]).to_string().contains("Leave those outcomes empty"),
+            "{masks}"
+        );
+    }
+}

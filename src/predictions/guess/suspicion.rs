@@ -107,6 +107,14 @@ the side that was picked. Add a column that puts both on the same side."
         () if own.kind == PredictionKind::Binary && are_for_other_times(own.columns[0], own.outcome[0]) => {
             format!("By their names, {prediction} and “{outcome}” are for different lengths of time.")
         }
+        () if own.kind == PredictionKind::Classes && is_first_of_several(own, survey) => format!(
+            "“{outcome}” is one place in a list, and some rows have more answers there, which would count as wrong."
+        ),
+        () if let Some(closer) = closer_outcome(own, survey) => {
+            format!(
+                "{prediction} is far closer to “{closer}” than to “{outcome}”, which may be an input of the model."
+            )
+        }
         () if is_a_grade(own) => format!(
             "“{outcome}” is likelier the further {prediction} is from a half, on either side, as if it said whether the pick was right. If it \
              does, add a column with what happened."
@@ -265,6 +273,16 @@ fn turned_by<'a>(own: &Candidate, survey: &'a Survey, roles: &Roles) -> Option<&
         .filter(|_| own.kind == PredictionKind::Binary && own.columns[0].is_fraction())?
         .values;
     let turns = |side: &&Profile| {
+        // A column that restates the outcome parts the rows in that way too.
+        let seen = side
+            .codes()
+            .into_iter()
+            .zip(y)
+            .filter(|(code, y)| *code < 2 && !y.is_nan())
+            .map(|(code, y)| (code, *y > 0.5));
+        if seen.unique().count() < 4 {
+            return false;
+        }
         let mut sums = [[0.0; 2]; 2];
         for ((code, p), y) in side.codes().into_iter().zip(&*own.centre).zip(y) {
             let agreement = (2.0 * p - 1.0) * (2.0 * y - 1.0);
@@ -279,6 +297,37 @@ fn turned_by<'a>(own: &Candidate, survey: &'a Survey, roles: &Roles) -> Option<&
             && side.level_count() == 2
     };
     survey.free_where(roles, is_a_side).into_iter().find(turns).map(Profile::title)
+}
+
+/// A better match for a number whose outcome's name says little: an exact one, or any other where the prediction's
+/// name says more than the outcome's, as `pred_new_salary` does beside `salary`.
+fn closer_outcome<'a>(own: &Candidate, survey: &'a Survey) -> Option<&'a str> {
+    let (column, outcome) = (own.columns[0], own.outcome[0]);
+    (own.value(&MEAN).is_some() && outcome.naming.outcome == Grade::Silent).then_some(())?;
+    let off = |other: &Profile| distance(&column.numbers, &other.numbers);
+    let says_more = column.name.words_shared_with(&outcome.name) > 0
+        && column.name.stem().len() > outcome.name.stem().len();
+    let is_closer = |other: &&Profile| {
+        other.has_numbers()
+            && !own.uses(other)
+            && match off(other) {
+                0.0 => {
+                    own.outcome_named == Grade::Silent && other.name.has("expected target true actual gold")
+                }
+                gap => says_more && other.naming.prediction < Grade::Qualified && gap < CLOSER * off(outcome),
+            }
+    };
+    survey.profiles.iter().find(is_closer).map(Profile::title)
+}
+
+/// A question may accept several answers.
+fn is_first_of_several(own: &Candidate, survey: &Survey) -> bool {
+    let Some(element) = own.outcome[0].column.element().filter(|_| own.outcome.len() == 1) else {
+        return false;
+    };
+    let mut others =
+        survey.profiles.iter().filter(|other| !own.uses(other)).filter_map(|other| other.column.element());
+    others.any(|other| other.list == element.list && other.key.parse::<u32>().is_ok())
 }
 
 /// Such a probability is high for events and non-events alike, and over a half just where the label is right.

@@ -228,7 +228,7 @@ pub fn next_step(cx: &Context) -> NextStep {
     let is_restored = remedy.is_some_and(|remedy| {
         remedy.restores_accuracy(cx, diagnosis)
             || remedy.restores_ranking(diagnosis)
-            || remedy.restores_errors(cx)
+            || diagnosis.has_lost_touch(cx) && remedy.restores_errors(cx)
             || diagnosis.is_reversed(cx) && remedy.refit().is_some()
     });
     let is_low = diagnosis.moved(Aspect::Coverage).is_some();

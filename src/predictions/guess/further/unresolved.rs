@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::predictions::guess::candidate::Candidate;
-use crate::predictions::guess::evidence::family::{numbered, titles};
+use crate::predictions::guess::evidence::family::{by_name, titles};
 use crate::predictions::guess::evidence::{Family, Profile, Survey};
 use crate::predictions::labels::{Levels, is_pending, truth};
 use crate::predictions::roles::Notice;
@@ -23,12 +23,14 @@ pub fn check(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
     Ok(())
 }
 
-/// A list with a place for each label, whose zeros fall only on labels that are then always absent. No filter of rows
+/// A list or a family of columns with a place for each label, whose zeros fall only on labels that are then always absent. No filter of rows
 /// can follow it.
 fn masks_of_labels(reading: &Candidate, survey: &Survey, roles: &Roles) -> Result<(), Error> {
     let (labels, ignored) = (&reading.outcome, roles.values(&IGNORE));
     let could_be = survey.free_where(roles, |own| {
-        own.name.has("mask masks w weight weights valid") && !ignored.contains(&own.title())
+        own.name
+            .has("mask masks masked w weight weights valid annotated labeled labelled observed known rated")
+            && !ignored.contains(&own.title())
     });
     let hides = |(mask, label): (&&Profile, &&Profile)| {
         let flags = mask.sides().map_or(&mask.numbers, |sides| &sides.values);
@@ -41,7 +43,7 @@ fn masks_of_labels(reading: &Candidate, survey: &Survey, roles: &Roles) -> Resul
     let is_mask = |family: &Family| {
         labels.len() > 1 && family.len() == labels.len() && family.iter().zip(labels).any(hides)
     };
-    let Some(mask) = numbered(&could_be).into_iter().find(is_mask) else { return Ok(()) };
+    let Some(mask) = by_name(&could_be).into_iter().find(is_mask) else { return Ok(()) };
     let message = format!(
         "“{}” and its like seem to mark the labels that are not known, which the outcomes give as absent. Leave those outcomes empty, or NaN.",
         mask[0].title()

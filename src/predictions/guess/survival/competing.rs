@@ -92,7 +92,9 @@ pub fn find_competing(status: &Profile, survey: &Survey, roles: &mut Roles) -> R
             Choice::new("No: those rows are all censored", [(COMPETING.name, "")]),
         ]));
     }
-    let Some(column) = survey.find_for(roles, &COMPETING, could_compete) else { return Ok(()) };
+    let Some(column) = survey.find_for(roles, &COMPETING, could_compete) else {
+        return check_other_deaths(status, &events, survey, roles);
+    };
     let (name, status) = (column.title(), status.title());
     if column.name.has("competing compete") {
         roles.assign(&COMPETING, [name]);
@@ -105,4 +107,22 @@ pub fn find_competing(status: &Profile, survey: &Survey, roles: &mut Roles) -> R
         Choice::new(format!("“{name}” is a competing event"), [(COMPETING.name, name)]),
         Choice::new("Those rows are censored", [(COMPETING.name, "")]),
     ]))
+}
+
+/// A date or a cause of death is filled in only for those who died, some of them without the event.
+fn check_other_deaths(status: &Profile, events: &[f64], survey: &Survey, roles: &Roles) -> Result<(), Error> {
+    let tells_of_deaths = |own: &Profile| {
+        let free = survey.sampled.iter().zip(events).filter(|(_, event)| **event == 0.0);
+        own.name.has("death died dod cod")
+            && own.column.kind() != Kind::Number
+            && marks(own).is_none()
+            && !free.map(|(&row, _)| own.column.is_missing(row as usize)).all_equal()
+    };
+    let Some(column) = survey.find_for(roles, &COMPETING, tells_of_deaths) else { return Ok(()) };
+    let message = format!(
+        "“{}” is filled in for some rows that have no “{}”. If their follow-up ended in death, add a 0/1 column that says so, and name it as “competing”.",
+        column.title(),
+        status.title()
+    );
+    Err(Error::new(message).with_choices([Choice::new("Those rows are censored", [(COMPETING.name, "")])]))
 }
