@@ -29,9 +29,10 @@ pub(super) fn are_label_numbers(columns: &[&Column]) -> bool {
     let passes_one = |column: &&Column| {
         column
             .labels(usize::MAX)
-            .is_some_and(|own| own.names.iter().any(|name| name.parse().is_ok_and(|at: u32| at > 1)))
+            .is_some_and(|own| own.names.iter().any(|name| name.parse().is_ok_and(|code: f64| code > 1.0)))
     };
-    columns.iter().all(|column| column.element().is_some()) && columns.first().is_some_and(passes_one)
+    columns.iter().all(|column| column.element().is_some())
+        && columns.iter().take(2).any(|own| passes_one(&own))
 }
 
 pub(super) struct Lists {
@@ -184,7 +185,13 @@ fn parse(
     strays: &mut Vec<String>,
 ) -> Vec<usize> {
     let (items, mut found) = (cell.split([',', ';', '|']).collect_vec(), Vec::new());
-    let place = |text: &str| places.get(&key(text)).copied();
+    // Two labels may differ only in their marks, as 96.04 and 960.4 do.
+    let place = |text: &str| {
+        let (found, written) =
+            (*places.get(&key(text))?, text.trim_matches(|letter| " '\"[]{}".contains(letter)));
+        let is_twin = |name: &String| name == written && key(name) == key(&names[found]);
+        Some(if names[found] == written { found } else { names.iter().position(is_twin).unwrap_or(found) })
+    };
     let (mut rest, separators) = (&items[..], cell.matches([',', ';', '|']).collect_vec());
     while let Some(first) = rest.first() {
         // The numbers 1 and 2 are not the number 12, with a comma or a space between them.

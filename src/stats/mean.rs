@@ -110,3 +110,28 @@ pub fn independent_rows(rows: Rows) -> f64 {
 pub fn hoeffding_reach(rows: Rows) -> f64 {
     (2.0 * (2.0_f64 / 0.05).ln() / independent_rows(rows)).sqrt()
 }
+
+/// The correlation of two residuals of mean zero in one cluster. Large clusters count by their rows, and not by their pairs.
+pub fn likeness(rows: Rows, residual: &dyn Fn(usize) -> f64) -> f64 {
+    let Some(cluster) = rows.cluster else { return 0.0 };
+    let mut sums = vec![[0.0; 4]; rows.iter().map(|row| cluster[row.at] as usize + 1).max().unwrap_or(0)];
+    for row in rows.iter() {
+        let (sum, own) = (&mut sums[cluster[row.at] as usize], residual(row.at));
+        let terms = [row.mass(), row.noise_mass(), row.mass() * own, row.noise_mass() * own * own];
+        sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+    }
+    sums.retain(|own| own[0] > 0.0);
+    let over_pairs =
+        |at: usize| sums.iter().map(|own| (own[at] * own[at] - own[at + 1]) / own[0]).sum::<f64>();
+    let variance = mean(rows, |at| residual(at).powi(2)).unwrap_or(0.0);
+    Some(over_pairs(2) / over_pairs(0) / variance)
+        .filter(|own| own.is_finite())
+        .map_or(0.0, |own| own.clamp(0.0, 1.0))
+}
+
+/// Kish's effective size of rows whose residuals are so alike within a cluster. A sandwich estimate hangs on the few
+/// largest clusters, and is far too small whenever they happen to err little. This does not.
+pub fn size_given_likeness(rows: Rows, likeness: f64) -> f64 {
+    let of_clusters = if likeness > 0.0 { likeness / independent_rows(rows) } else { 0.0 };
+    1.0 / (of_clusters + (1.0 - likeness) / rows.effective_size())
+}

@@ -39,11 +39,11 @@ pub use exponential::exp;
 pub use level::Level;
 pub use logistic::{complement, finite_logits, logit, sigmoid, softmax, top_label};
 pub use mean::{
-    clustered_variance, few_clusters_factor, hoeffding_reach, independent_rows, mean, mean_with_interval,
-    rate, rate_size, units_in_variance, variance_of_sum,
+    clustered_variance, few_clusters_factor, hoeffding_reach, independent_rows, likeness, mean,
+    mean_with_interval, rate, rate_size, size_given_likeness, units_in_variance, variance_of_sum,
 };
 pub use order::{InOrder, Ordered, kth_smallest, part_of, percentiles, quantile_cuts, sorted_by};
 pub use rows::{Row, Rows};
 pub use sampling::thinned;
-pub use spikes::{cases_at_spikes, new_spike};
+pub use spikes::{cases_at_grades, cases_at_spikes, new_spike};
 pub use spline::Spline;

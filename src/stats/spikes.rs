@@ -8,6 +8,7 @@ use super::{Rows, mean, sorted_by, thinned};
 const MOST_SPIKES: usize = 3;
 const TIMES_AS_COMMON: f64 = 4.0;
 const LEAST_SHARE: f64 = 0.01;
+const MOST_GRADES: usize = 30;
 const FEWEST_ROWS: usize = 30;
 const ROWS_TO_FIND: usize = 4000;
 
@@ -30,6 +31,14 @@ pub fn cases_at_spikes(values: &[f64], rows: Rows) -> Vec<Vec<u32>> {
     let found = spikes(values, rows.pick(&thinned(rows, ROWS_TO_FIND)), LEAST_SHARE);
     let each = found.into_iter().map(|(value, _)| rows.filter(|at| values[at] == value));
     each.filter(|cases| cases.len() >= FEWEST_ROWS && cases.len() < rows.len()).collect()
+}
+
+/// The cases at each value, if there are only a few values, as on a rating scale.
+pub fn cases_at_grades(values: &[f64], rows: Rows) -> Option<Vec<Vec<u32>>> {
+    let grades = rows.iter().map(|row| values[row.at].to_bits()).unique().take(MOST_GRADES + 1).collect_vec();
+    (2..=MOST_GRADES).contains(&grades.len()).then_some(())?;
+    let place = |at: usize| grades.iter().position(|own| *own == values[at].to_bits()).unwrap_or(0) as u32;
+    Some(rows.partition(grades.len(), place).into_iter().filter(|cases| cases.len() >= FEWEST_ROWS).collect())
 }
 
 /// The later rows' commonest value, if it is a spike that is four times as common as it was before.

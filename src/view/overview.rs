@@ -1,5 +1,6 @@
 //! The Overview: one verdict, then what matters most from every tab.
 
+use crate::settings::columns::{MODEL, RIVAL};
 use std::cmp::Reverse;
 
 use super::{Action, Finding, Panel, Piece, Step, Tab, Tile, Tone};
@@ -176,6 +177,9 @@ fn verdict(overall: Option<Finding>, group: Option<Finding>) -> Finding {
             let link = match overall.tone {
                 Tone::Good if !overall.text.starts_with("No ") => ", but not for",
                 Tone::Good | Tone::Neutral => ", but clearly off for",
+                _ if group.text.starts_with("some ") || group.text.starts_with("its ") => {
+                    ". It is clearly off for"
+                }
                 // The group may err the other way.
                 Tone::Warning | Tone::Critical => ". The group that stands out most is",
             };
@@ -191,7 +195,14 @@ fn all_clear(cx: &Context) -> Finding {
     let is_pool = |name: &String| name == OTHER || name.ends_with(WITH_OTHERS);
     let has_pools = cx.is_pooled() && cx.groups().iter().any(|column| column.names.iter().any(is_pool));
     let scope = if has_pools { "in the groups that are large enough to share" } else { "on these rows" };
-    Finding::new(Tone::Good, format!("Nothing needs mending {scope}."))
+    let text = match cx.predictions.roles.has_any(&[&RIVAL, &MODEL]) {
+        true => format!(
+            "Nothing needs mending in “{}” {scope}. Each other model has a verdict of its own.",
+            cx.predictions.name
+        ),
+        false => format!("Nothing needs mending {scope}."),
+    };
+    Finding::new(Tone::Good, text)
         .advice(format!("{tested} Check again as new outcomes come in."))
         .action(Action::new("See calibration").go(Tab::Calibration, "calibration"))
 }

@@ -101,8 +101,7 @@ pub fn files_title<T: std::fmt::Display>(names: impl ExactSizeIterator<Item = T>
     }
 }
 
-pub const SPIKE_ADVICE: &str =
-    "Check whether that value is a cap, or a fallback for rows that the model could not score.";
+pub const SPIKE_ADVICE: &str = "Check whether that value is a cap, or a fallback for rows that the model could not score. If it is a grade’s, estimate it anew.";
 
 pub const BY_VALUE_ADVICE: &str = "Each value may have been estimated from too few rows. Shrink the values towards their \
     neighbours, or refit them on more rows. If such rows are one case repeated, name its id as the “cluster”.";

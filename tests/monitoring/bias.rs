@@ -61,7 +61,7 @@ fn a_few_slips_neither_hide_a_bias_nor_fake_a_change() {
             format!("{mean:.2},{:.2}", y * if row % 1900 == 0 { 100.0 } else { 1.0 })
         });
         let cx = context(&csv, &[]);
-        assert_eq!(cx.section::<Alerts>().status().is_some(), shift > 0.0);
+        assert_eq!(cx.section::<Alerts>().worst().is_some(), shift > 0.0);
         assert!(next_step(&cx) == if shift > 0.0 { NextStep::Refit } else { NextStep::Nothing });
         assert!(words(&cx, Tab::Monitor).contains("7 rows are left out"));
     }

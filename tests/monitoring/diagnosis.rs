@@ -268,14 +268,14 @@ fn a_shared_report_has_the_recent_rows_of_the_screen() {
 }
 
 #[test]
-fn a_quiet_status_names_a_group_that_has_got_worse() {
+fn the_status_names_a_group_that_has_got_worse() {
     let csv = log(1, "p,y,platform", (60, 200), |random, day| {
         let (z, is_ios) = (normal(random), random.random_bool(0.5));
         let shift = if is_ios { 0.6 } else { -0.6 } * f64::from(day >= 35);
         format!("{},{}", forecast(random, z, z + shift), if is_ios { "ios" } else { "android" })
     });
     let cx = context(&csv, &[]);
-    assert_eq!(value(&cx, "monitoring.alert"), 0.0);
-    assert!(words(&cx, Tab::Monitor).contains("only when it is watched"));
+    assert_eq!(value(&cx, "monitoring.alert"), 1.0);
+    assert!(words(&cx, Tab::Monitor).contains("recent rows, observed − predicted for platform"));
     assert!(value(&context(&csv, &[("watch", "platform=ios")]), "monitoring.alert") > 0.0);
 }

@@ -132,7 +132,7 @@ fn course(seed: u64, traffic: Traffic, shift: f64) -> (usize, bool, Option<Sever
     let alerts =
         read(&simulated(seed, 120, traffic, |day| if day >= 60 { shift } else { 0.0 })).section::<Alerts>();
     let first = (60..120).find(|&day| alerts.calibration[day].is_some()).unwrap_or(120);
-    (first - 60, alerts.calibration[first..].iter().all(Option::is_some), alerts.status())
+    (first - 60, alerts.calibration[first..].iter().all(Option::is_some), alerts.worst())
 }
 
 #[test]
@@ -571,4 +571,50 @@ fn a_placeholder_date_is_no_window() {
         let cx = context(&csv, &with(&[]));
         assert_eq!((cx.section::<Log>().untimed, latest_alert(&cx)), (200, Ok(Some(Severity::Critical))));
     }
+}
+
+#[test]
+fn a_group_a_class_or_lost_skill_raises_a_warning_that_no_window_would() {
+    for is_faulty in [true, false] {
+        let groups = log(1, "p,y,platform", (120, 250), |random, day| {
+            let (z, is_ios) = (normal(random), random.random_bool(0.5));
+            let shift = if is_faulty && day >= 90 { if is_ios { 0.5 } else { -0.5 } } else { 0.0 };
+            format!("{},{}", forecast(random, z, z + shift), if is_ios { "ios" } else { "web" })
+        });
+        let classes = log(1, "p_ok,p_spam,p_fraud,label", (120, 300), |random, day| {
+            let (fraud, spam) = (0.02 * random.random::<f64>(), 0.4 * random.random::<f64>());
+            let (draw, times) = (random.random::<f64>(), if is_faulty && day >= 90 { 3.0 } else { 1.0 });
+            let label = if draw < spam {
+                "spam"
+            } else if draw > 1.0 - times * fraud {
+                "fraud"
+            } else {
+                "ok"
+            };
+            format!("{:.4},{spam:.4},{fraud:.4},{label}", 1.0 - spam - fraud)
+        });
+        let shuffled = log(1, "y_pred,y_true", (120, 150), |random, day| {
+            let (mean, other) = (20.0 * normal(random), 20.0 * normal(random));
+            let is_lost = is_faulty && day >= 90 && random.random_bool(0.06);
+            format!("{:.2},{:.2}", if is_lost { other } else { mean }, mean + 5.0 * normal(random))
+        });
+        for csv in [groups, classes, shuffled] {
+            assert_eq!(latest_alert(&context(&csv, &[])).unwrap().is_some(), is_faulty, "{}", &csv[..40]);
+        }
+    }
+}
+
+#[test]
+fn a_retired_model_is_not_the_one_monitored() {
+    let mut random = generator(1, "models");
+    let mut csv = "id,date,model,p,y\n".to_owned();
+    for id in 0..6000 {
+        let z = normal(&mut random);
+        let cells = forecast(&mut random, z, z);
+        for model in &["old", "new"][usize::from(id >= 3000)..] {
+            csv += &format!("{id},{},{model},{cells}\n", date(id / 100));
+        }
+    }
+    assert_eq!(context(&csv, &[("model", "")]).predictions.rows_used(), 9000);
+    assert_eq!(context(&csv, &[("model", "model")]).predictions.name, "new");
 }

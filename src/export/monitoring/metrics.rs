@@ -6,8 +6,8 @@ use super::monitored_group;
 use crate::export::spreadsheet::number;
 use crate::report::Context;
 use crate::report::monitoring::{
-    Alerts, Changes, Estimates, Extras, Reading, Rule, ScoreDrift, Severity, Timeline, Windows, latest_alert,
-    latest_by_group,
+    Alerts, Changes, Estimates, Extras, Reading, Rule, ScoreDrift, Severity, Timeline, Windows, decline,
+    latest_by_group, require_log, status,
 };
 use crate::settings::export::SMALLEST_GROUP;
 use crate::settings::monitoring::{LOG_NAME, MAX_AGE};
@@ -46,7 +46,7 @@ pub(super) fn metrics(cx: &Context) -> Result<String, Error> {
             Error::new(message).with_choices([Choice::new("Hide nothing", [(SMALLEST_GROUP.name, 1)])])
         );
     }
-    latest_alert(cx)?;
+    require_log(cx)?;
     let (windows, mut out) = (cx.section::<Windows>(), Exposition::new(cx));
     let (latest, group) = (windows.latest(), out.group.clone());
     // A watched group's window holds no one else's rows.
@@ -102,12 +102,17 @@ fn add_alerts(cx: &Context, out: &mut Exposition) {
     out.own(
         "alert",
         "The worst of the alerts: 0 for none, 1 for a warning, 2 for critical.",
-        code(alerts.status()),
+        code(status(cx)),
     );
     out.own("ece_alert", CODES, event.and(code(alerts.now(Rule::Calibration))));
     out.own("bias_alert", CODES, alerts.bias_limit.and(code(alerts.now(Rule::Calibration))));
     out.own("coverage_alert", CODES, code(alerts.now(Rule::Coverage)));
     out.own("score_alert", CODES, code(alerts.now(Rule::Scores)));
+    out.own(
+        "decline_alert",
+        "1 if a group, a class or the model's skill has plainly got worse.",
+        code(decline(cx).map(|_| Severity::Warning)),
+    );
     out.own("ece_limit", "The ECE warns above this.", event.map(|_| alerts.rules.ece_warning));
     out.own("coverage_target", "The coverage that was asked for.", Some(alerts.rules.target));
     out.own(

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{Export, Make, fix};
 use crate::Error;
 use crate::report::Context;
-use crate::report::monitoring::{latest_alert, recent_fix};
+use crate::report::monitoring::{recent_fix, require_log};
 use crate::settings::monitoring::WATCH;
 
 pub(super) const EXPORTS: &[Export] = &[
@@ -39,7 +39,7 @@ fn monitored_group(cx: &Context) -> String {
 }
 
 fn recent_map(cx: &Context) -> Result<String, Error> {
-    latest_alert(cx)?;
+    require_log(cx)?;
     let (method, fitted) = recent_fix(cx)
         .map_err(|reason| Error::new(format!("No map can be fitted on the recent rows: {reason}.")))?;
     let mut map = fix::to_json(cx, method, &fitted);

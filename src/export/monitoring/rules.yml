@@ -50,6 +50,12 @@ groups:
           severity: critical
         annotations:
           summary: 'The predictions are stuck for {{ $labels.model }} ({{ $labels.group }}) in {{ $labels.log }}'
+      - alert: PlumblineDecline
+        expr: plumbline_decline_alert == 1
+        labels:
+          severity: warning
+        annotations:
+          summary: 'A group, a class or the skill has got worse for {{ $labels.model }} ({{ $labels.group }}) in {{ $labels.log }}'
       - alert: PlumblineJobStopped
         expr: time() - last_over_time(plumbline_run_timestamp_seconds[7d]) > last_over_time(plumbline_max_age_seconds[7d])
         labels:

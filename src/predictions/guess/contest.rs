@@ -10,6 +10,8 @@ use crate::settings::columns::PredictionKind;
 
 /// Readings that differ by fewer points than this are too close to call.
 pub const MARGIN: f64 = 2.0;
+/// As a share of the best reading's agreement.
+const AS_CLOSE: f64 = 0.85;
 
 fn have_one_outcome(a: &Candidate, b: &Candidate) -> bool {
     let (own, other) = (a.outcome[0], b.outcome[0]);
@@ -85,7 +87,14 @@ fn could_be_the_outcome(other: &Candidate, best: &Candidate) -> bool {
         let is_weakly_named = best.outcome_named == Grade::Hint
             || own.name.has("target") && own.naming.outcome == best.outcome_named;
         let is_shifted = fit.strength > best.fit.strength && (0.6..1.6).contains(&fit.slope);
-        is_unsettled && (is_shifted || fit.agreement > 0.1 && fit.strength > 0.4 * best.fit.strength)
+        // `pred_new_salary` says more than `salary`, which may be an input.
+        let predicted = &best.columns[0].name;
+        let is_partly_named = own.naming.outcome == Grade::Silent
+            && predicted.words_shared_with(&own.name) > 0
+            && predicted.stem().len() > own.name.stem().len()
+            && column.naming.prediction < Grade::Qualified;
+        is_partly_named && fit.is_on_scale && fit.agreement > AS_CLOSE * best.fit.agreement
+            || is_unsettled && (is_shifted || fit.agreement > 0.1 && fit.strength > 0.4 * best.fit.strength)
             || is_weakly_named && fit.is_forecast() && (is_shifted || other.outcome_named == Grade::Hint)
     } else {
         // Features are often coded 1 and 2, and outcomes seldom.

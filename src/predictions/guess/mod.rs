@@ -101,6 +101,7 @@ fn complete(known: &[KnownLayout], roles: &mut Roles) -> Result<(), Error> {
         options::mind_fixed_places(reading, &survey, roles);
     }
     refusal::expects_counts(reading, &survey, &given)?;
+
     refusal::lacks_classes(reading, &survey, &given)?;
     refusal::takes_one_token(reading, &survey, &given)?;
     refusal::takes_options_singly(reading, &survey, &given)?;

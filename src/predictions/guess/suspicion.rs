@@ -110,11 +110,14 @@ the side that was picked. Add a column that puts both on the same side."
         () if own.kind == PredictionKind::Classes && is_first_of_several(own, survey) => format!(
             "“{outcome}” is one place in a list, and some rows have more answers there, which would count as wrong."
         ),
-        () if let Some(closer) = closer_outcome(own, survey) => {
+        () if let Some(closer) = exact_outcome(own, survey) => {
             format!(
                 "{prediction} is far closer to “{closer}” than to “{outcome}”, which may be an input of the model."
             )
         }
+        () if let Some(other) = other_end(own, survey) => format!(
+            "“{outcome}” lies nearer the middle of {prediction} and “{other}”. If they are the ends of a range, choose them as “lower” and “upper”."
+        ),
         () if is_a_grade(own) => format!(
             "“{outcome}” is likelier the further {prediction} is from a half, on either side, as if it said whether the pick was right. If it \
              does, add a column with what happened."
@@ -299,25 +302,28 @@ fn turned_by<'a>(own: &Candidate, survey: &'a Survey, roles: &Roles) -> Option<&
     survey.free_where(roles, is_a_side).into_iter().find(turns).map(Profile::title)
 }
 
-/// A better match for a number whose outcome's name says little: an exact one, or any other where the prediction's
-/// name says more than the outcome's, as `pred_new_salary` does beside `salary`.
-fn closer_outcome<'a>(own: &Candidate, survey: &'a Survey) -> Option<&'a str> {
-    let (column, outcome) = (own.columns[0], own.outcome[0]);
-    (own.value(&MEAN).is_some() && outcome.naming.outcome == Grade::Silent).then_some(())?;
-    let off = |other: &Profile| distance(&column.numbers, &other.numbers);
-    let says_more = column.name.words_shared_with(&outcome.name) > 0
-        && column.name.stem().len() > outcome.name.stem().len();
-    let is_closer = |other: &&Profile| {
-        other.has_numbers()
+/// An exact match for a number whose outcome has no telling name.
+fn exact_outcome<'a>(own: &Candidate, survey: &'a Survey) -> Option<&'a str> {
+    (own.value(&MEAN).is_some() && own.outcome_named == Grade::Silent).then_some(())?;
+    let is_exact = |other: &&Profile| {
+        other.name.has("expected target true actual gold")
+            && other.has_numbers()
             && !own.uses(other)
-            && match off(other) {
-                0.0 => {
-                    own.outcome_named == Grade::Silent && other.name.has("expected target true actual gold")
-                }
-                gap => says_more && other.naming.prediction < Grade::Qualified && gap < CLOSER * off(outcome),
-            }
+            && distance(&own.columns[0].numbers, &other.numbers) == 0.0
     };
-    survey.profiles.iter().find(is_closer).map(Profile::title)
+    survey.profiles.iter().find(is_exact).map(Profile::title)
+}
+
+/// The least beside the most, or the reverse, if their middle is the better prediction.
+fn other_end<'a>(own: &Candidate, survey: &'a Survey) -> Option<&'a str> {
+    let (end, y) = (Some(own.columns[0]).filter(|_| own.is_of_an_extreme())?, &own.outcome[0].numbers);
+    let is_other = |other: &&Profile| {
+        let middle = || end.numbers.iter().zip(&other.numbers).map(|(a, b)| (a + b) / 2.0).collect_vec();
+        other.name.has("min max minimum maximum")
+            && other.place != end.place
+            && distance(&middle(), y) < CLOSER * distance(&end.numbers, y)
+    };
+    survey.profiles.iter().find(is_other).map(Profile::title)
 }
 
 /// A question may accept several answers.

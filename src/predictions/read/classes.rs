@@ -135,7 +135,7 @@ fn arrange<'r>(screen: &Screen<'r>) -> Result<Arranged<'r>, Error> {
 /// Whether an empty cell may be a class that the row does not have: in a list, or among a question's options.
 pub fn may_be_unlisted(column: &Column) -> bool {
     let name = Name::new(column.name());
-    column.element().is_some() || name.is_log_probability() || name.has("option choice ll")
+    column.element().is_some() || name.is_log_probability() || name.has("option choice ll nll nlls")
 }
 
 /// A question with fewer options has no rows for the last ones. They point to one more value, past the table's rows.

@@ -4,6 +4,7 @@
 //! it returns is a closure, which gathers its values once the cases that remain are known.
 
 mod accounting;
+mod answers;
 mod binary;
 mod censored;
 mod class_labels;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::outcome::BinaryOutcome;
 use super::scale::to_probabilities;
@@ -17,9 +17,6 @@ use crate::predictions::{Event, Model, TopLabel, TopLabels};
 use crate::settings::columns::{CONFIDENCE, OUTCOME, POSITIVE, PREDICTED};
 use crate::stats::Ordered;
 use crate::stats::complement;
-
-/// More classes than this are free answers, and not a question's options.
-const MOST_OPTIONS: usize = 26;
 
 pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error> {
     let roles = screen.roles;
@@ -65,7 +62,7 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
             quoted(&actual.names)
         )));
     }
-    check_unparsed(&predicted, &actual, predicted_column.name(), &key)?;
+    super::answers::check([&predicted, &actual], predicted_column.name(), roles.table.rows(), &key)?;
     let has_positive = is_yes_or_no || roles.has(&POSITIVE);
     if names.len() == 2 && has_positive && follows_a_threshold(&confidence, &predicted) {
         return as_binary(screen, confidence, &predicted, &key);
@@ -89,40 +86,6 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
         let top = Event { p: kept.values(&confidence), y: Arc::new(is_right), logit: None };
         (Model::TopLabel(TopLabel { top, labels: Some(TopLabels { names, y, predicted }) }), None)
     }))
-}
-
-/// An answer such as "B) Paris" or "Answer: B" would count as wrong, though it names a class.
-fn check_unparsed(
-    predicted: &Levels,
-    actual: &Levels,
-    column: &str,
-    key: &dyn Fn(&String) -> String,
-) -> Result<(), Error> {
-    let classes: FxHashSet<String> = actual.names.iter().map(key).collect();
-    let names_one = |answer: &str| {
-        let first = answer.trim_start_matches('(').split_once([')', ':', '.']).map(|parts| parts.0);
-        let last = answer.rsplit_once(": ").or(answer.rsplit_once(" is ")).map(|parts| parts.1);
-        [first, last].into_iter().flatten().any(|part| {
-            let part = part.trim_matches(|own: char| !own.is_alphanumeric());
-            part.starts_with(char::is_alphabetic) && classes.contains(&key(&part.into()))
-        })
-    };
-    let (mut unparsed, mut rows) = (Vec::new(), 0);
-    for (answer, count) in
-        predicted.names.iter().zip(&predicted.counts).filter(|_| classes.len() <= MOST_OPTIONS)
-    {
-        if !classes.contains(&key(answer)) && names_one(answer) {
-            unparsed.push(answer);
-            rows += count;
-        }
-    }
-    if rows * 100 <= predicted.counts.iter().sum::<usize>() {
-        return Ok(());
-    }
-    Err(Error::new(format!(
-        "In {rows} rows “{column}” holds a class with more text, as in {}, and would count as wrong. Cut the answers down to the class, or choose a column that says whether each was right.",
-        quoted(unparsed.into_iter().take(3))
-    )))
 }
 
 /// At a threshold t, one of two labels has a confidence of at least t, and the other of at least 1 − t.

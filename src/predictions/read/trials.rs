@@ -40,7 +40,11 @@ impl Trials {
         let are_rates = events.iter().any(|own| own.fract() > 0.0);
         let is_in_percent = outcome.name().contains('%')
             && !outcome.numbers(&roles.settings)?.had_percent_sign
-            || Name::new(outcome.name()).has("pct percent");
+            || Name::new(outcome.name()).has("pct percent")
+            || roles.settings.get(&SCALE) == Some(Scale::Percent)
+                && roles.is_given(&SCALE)
+                && !outcome.numbers(&roles.settings)?.had_percent_sign
+            || are_whole_in_percent(&events.values, &trials.values);
         if are_rates && (is_in_percent || !events.iter().any(|own| own > 1.0)) {
             let whole = if is_in_percent { 100.0 } else { 1.0 };
             if !roles.has(&TRIALS) {
@@ -96,6 +100,8 @@ impl Trials {
                 screen.reject(case, &format!("“{}” is 0", column.name()));
             }
         }
+        screen.notices.extend(roles.value(&WEIGHT).map(|weight| Notice::warning(format!(
+"Every trial in a row gets the whole of that row’s “{weight}”. If it is a total over the row, as an exposure often is, divide it by the number of trials first."))));
         Ok(Some(Self { events: events.values, trials: trials.values }))
     }
 
@@ -152,4 +158,11 @@ pub(super) fn check(screen: &Screen, is_binary: bool) -> Result<(), Error> {
     };
     Err(Error::new(fault)
         .with_choices([Choice::new("Use no trials", [(TRIALS.name, ""), (NON_EVENTS.name, "")])]))
+}
+
+/// Whether small rates give whole counts as percentages. As fractions, every count would then be near a multiple of 100.
+fn are_whole_in_percent(rates: &[f64], trials: &[f64]) -> bool {
+    let counts =
+        || rates.iter().zip(trials).map(|(rate, trials)| rate * trials / 100.0).filter(|own| *own > 0.0);
+    counts().count() >= 3 && counts().all(|own| own > 0.5 && (own - own.round()).abs() < 0.15)
 }

@@ -87,9 +87,9 @@ fn is_narrowed(cx: &Context) -> bool {
 fn by_auc(auc: Estimate, rows: u64) -> Option<Unskilled> {
     match auc.interval {
         Some((_, high)) if high < 0.5 && auc.value < 0.45 => Some(Unskilled::Backwards),
-        Some((low, high)) => {
-            (auc.value < 0.51 || low <= 0.5).then_some(Unskilled::Chance).filter(|_| high < 0.65)
-        }
+        Some((low, high)) => (auc.value < 0.51 || low <= 0.5)
+            .then_some(Unskilled::Chance)
+            .filter(|_| high < 0.65 && high - low < 0.3),
         None if auc.value == 0.0 => Some(Unskilled::Backwards).filter(|_| rows >= 20),
         // Every prediction is the same.
         None => (auc.value == 0.5).then_some(Unskilled::Chance),

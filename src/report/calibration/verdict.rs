@@ -11,7 +11,9 @@ use crate::report::subgroups::autocorrelation;
 use crate::settings::calibration::ASSET_CORRELATION;
 use crate::stats::calibration::{Bin, Binned, Edges, Forecasts, Grade, Verdict, error_by_value};
 use crate::stats::tails::{binomial_at_least, widened_p};
-use crate::stats::{Check, Defined, Rows, StatResult, cases_at_spikes, quantile_cuts, thinned};
+use crate::stats::{
+    Check, Defined, Rows, StatResult, cases_at_grades, cases_at_spikes, quantile_cuts, thinned,
+};
 
 /// The part of the level that goes to the classes, where there is a score for each.
 pub(super) const LEVEL_OF_CLASSES: f64 = 0.4 * LEVEL;
@@ -129,14 +131,15 @@ fn fault_in_narrow_bins(cx: &Context, tolerance: f64) -> Option<f64> {
     (verdict.is_miscalibrated() && verdict.tail.is_none()).then_some(error)
 }
 
-/// A fallback can be far off, and be diluted by its neighbours in any bin.
+/// A fallback or one grade can be far off, and be diluted by its neighbours in any bin.
 fn fault_at_a_spike(cx: &Context) -> Option<(Bin, Option<usize>)> {
     let (forecasts, rows) = (super::risks(cx).ok()?, cx.predictions.rows());
-    let spikes = cases_at_spikes(forecasts.p, rows);
+    let spikes = cases_at_grades(forecasts.p, rows).unwrap_or_else(|| cases_at_spikes(forecasts.p, rows));
     let widening = widening(cx).unwrap_or(1.0);
     let fails = |own: &Bin, tests: usize| {
         let p_value = 2.0 * widened_p(own.gap_p() / 2.0, widening) * (spikes.len() * tests) as f64;
         let tolerance = cx.limits().poor / if own.mass > LARGE_SPIKE * rows.mass() { 2.0 } else { 1.0 };
+        let tolerance = if own.is_ratio_far_off() { 0.0 } else { tolerance };
         Check { effect: own.gap().abs(), tolerance, p_value }.fails(LEVEL_OF_SPIKES / cx.label_count() as f64)
     };
     let total = |forecasts: Forecasts, rows: Rows| Some(Binned::for_verdicts(forecasts, rows).ok()?.total);

@@ -96,7 +96,21 @@ fn backtest_period(cx: &Context) -> Option<String> {
     };
     let (named, others): (Vec<_>, Vec<_>) =
         cx.searchable_columns().into_iter().partition(|column| names_periods(column));
-    named.into_iter().chain(time).chain(others.into_iter().filter(is_dated)).find(has_few)
+    let all = named
+        .into_iter()
+        .chain(time)
+        .chain(others.into_iter().filter(is_dated))
+        .filter(has_few)
+        .collect_vec();
+    // A year can hide a bad quarter.
+    let count =
+        |column: &&String| cx.predictions.grouping(column, Some(Vec::new())).map_or(0, |own| own.names.len());
+    let finer = all.iter().filter(|own| {
+        is_dated(&all[0])
+            && is_dated(own)
+            && Some(*own) == cx.predictions.time.as_ref().map(|time| &time.column)
+    });
+    all.first().into_iter().chain(finer).rev().max_by_key(count).cloned()
 }
 
 /// A column whose name says that it holds periods, and that has a few.

@@ -1,4 +1,4 @@
-//! The alerts that stand after each window, and the status of the log.
+//! The alerts that stand after each window.
 
 use std::ops::RangeInclusive;
 
@@ -6,7 +6,6 @@ use super::Log;
 use super::bias::BiasRule;
 use super::reading::reference_autocorrelation;
 use super::{FEWEST_ROWS, Period, ScoreDrift, Timeline, Window, Windows};
-use crate::Error;
 use crate::predictions::{find_column, folded};
 use crate::report::calibration::forecasts;
 use crate::report::{Context, Section};
@@ -280,7 +279,7 @@ impl Alerts {
         }
     }
 
-    pub fn status(&self) -> Option<Severity> {
+    pub fn worst(&self) -> Option<Severity> {
         [Rule::Calibration, Rule::Coverage, Rule::Scores].map(|rule| self.now(rule)).into_iter().max()?
     }
 
@@ -292,23 +291,4 @@ impl Alerts {
     pub fn stuck(&self) -> Option<Alert> {
         self.scores.last()?.filter(|alert| alert.fault.severity == Severity::Critical)
     }
-}
-
-/// The worst alert that is up, or why there is nothing to monitor.
-pub fn latest_alert(cx: &Context) -> Result<Option<Severity>, Error> {
-    cx.require_uncensored("Monitoring")?;
-    cx.require_one_label("Monitoring")?;
-    if cx.predictions.time.is_none() {
-        return Err(Error::new(
-            "Monitoring needs to know when each prediction was made. Name that column with “time”, or set \
-             “time” to “(row order)” if the rows are in time order.",
-        ));
-    }
-    let has_any = || cx.section::<Windows>().latest().or(cx.section::<ScoreDrift>().latest).is_some();
-    if cx.predictions.known == 0 || !has_any() {
-        return Err(Error::new(
-            "There is nothing to monitor: no window after the reference can be judged yet.",
-        ));
-    }
-    Ok(cx.section::<Alerts>().status())
 }

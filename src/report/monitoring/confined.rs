@@ -2,10 +2,16 @@
 
 use itertools::Itertools;
 
-use super::FEWEST_ROWS;
+use super::bias::BiasRule;
 use super::shifts::{Aspect, Shift, shifts_between};
+use super::status::LEVEL_OF_DECLINES;
+use super::{Alerts, FEWEST_ROWS};
 use crate::report::Context;
-use crate::stats::{mean, new_spike, thinned};
+use crate::report::calibration::forecasts;
+use crate::stats::calibration::Binned;
+use crate::stats::{cases_at_grades, mean, new_spike, thinned};
+
+const MANY_VALUES: usize = 100;
 
 const MOST_ROWS: usize = 50_000;
 /// A value that fewer of the recent rows share is no fallback.
@@ -20,14 +26,26 @@ pub(super) struct Recent<'a> {
     cx: &'a Context,
     reference: Vec<u32>,
     recent: Vec<u32>,
+    /// The recent rows as a whole have got worse.
+    is_worse: bool,
 }
 
 impl<'a> Recent<'a> {
-    /// `None` unless the recent rows as a whole have got worse.
-    pub fn new(cx: &'a Context, cases: [&[u32]; 2], shifts: &[Shift]) -> Option<Self> {
-        let [reference, recent] =
-            is_worse(shifts).then(|| cases.map(|own| thinned(cx.predictions.rows().pick(own), MOST_ROWS)))?;
-        Some(Self { cx, reference, recent })
+    pub fn new(cx: &'a Context, cases: [&[u32]; 2], shifts: &[Shift]) -> Self {
+        let [reference, recent] = cases.map(|own| thinned(cx.predictions.rows().pick(own), MOST_ROWS));
+        Self { cx, reference, recent, is_worse: is_worse(shifts) }
+    }
+
+    /// Whether the later half of the recent predictions take only a few values, where the reference's took many.
+    pub fn is_rounded(&self) -> bool {
+        let (rows, (predicted, _)) = (self.cx.predictions.rows(), self.cx.predicted_and_observed());
+        let values = |cases: &[u32]| {
+            cases.iter().map(|&case| predicted[case as usize].to_bits()).unique().take(MANY_VALUES).count()
+        };
+        let later = &self.recent[self.recent.len() / 2..];
+        later.len() >= 2 * MANY_VALUES
+            && cases_at_grades(&predicted, rows.pick(later)).is_some()
+            && values(&self.reference) == MANY_VALUES
     }
 
     /// Rows that are chosen by their prediction, as under a cap, rank less well however sound they are.
@@ -43,11 +61,12 @@ impl<'a> Recent<'a> {
     /// Whether the fault is that of rows which have come to share one prediction.
     pub fn has_fallback(&self) -> bool {
         let (rows, (predicted, _)) = (self.cx.predictions.rows(), self.cx.predicted_and_observed());
-        new_spike(&predicted, rows.pick(&self.reference), rows.pick(&self.recent), LEAST_SHARE)
-            .is_some_and(|value| self.is_sound_without(&|case| predicted[case] == value, false))
+        self.is_worse
+            && new_spike(&predicted, rows.pick(&self.reference), rows.pick(&self.recent), LEAST_SHARE)
+                .is_some_and(|value| self.is_sound_without(&|case| predicted[case] == value, false))
     }
 
-    /// The column and the value of a group that the reference does not have, if the fault is its alone.
+    /// The column and the value of a group that the reference does not have, if it has a fault and the other rows have none.
     pub fn faulty_newcomer(&self) -> Option<(String, String)> {
         let (rows, (predicted, y)) = (self.cx.predictions.rows(), self.cx.predicted_and_observed());
         let groups = self.cx.groups();
@@ -61,10 +80,27 @@ impl<'a> Recent<'a> {
                     && after[code].len() as u64 >= FEWEST_ROWS
                     && !self.cx.is_too_few(after[code].len() as u64)
             };
-            (0..after.len()).filter(is_new).map(|code| (grouping, code, loss(&after[code]))).collect_vec()
+            let new = (0..after.len()).filter(is_new).collect_vec();
+            let faulty = new.iter().filter(|&&code| {
+                self.is_worse || self.is_off(&after[code], LEVEL_OF_DECLINES / new.len() as f64)
+            });
+            faulty.map(|&code| (grouping, code, loss(&after[code]))).collect_vec()
         });
         let (grouping, code, _) = changes.max_by(|a, b| a.2.total_cmp(&b.2))?;
         self.is_sound_without(&|case| grouping.code(case) as usize == code, true)
             .then(|| (grouping.column.clone(), grouping.names[code].clone()))
+    }
+
+    /// Whether these cases alone would raise the alert on the ECE, or on a number's mean error.
+    fn is_off(&self, cases: &[u32], level: f64) -> bool {
+        let (rows, rules) = (self.cx.predictions.rows(), self.cx.section::<Alerts>().rules);
+        let fault = match forecasts(self.cx) {
+            Ok(all) => Binned::for_verdicts(all, rows.pick(cases))
+                .ok()
+                .and_then(|own| rules.ece_fault(&own, level, 1.0)),
+            Err(_) => BiasRule::new(self.cx, rows.pick(&self.reference), &rules)
+                .and_then(|rule| rule.fault(rows.pick(cases), level, 1.0)),
+        };
+        fault.is_some()
     }
 }

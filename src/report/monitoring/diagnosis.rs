@@ -40,9 +40,11 @@ pub struct Diagnosis {
     pub stuck_group: Option<(String, String)>,
     /// A group that is new since the reference, without which nothing has got worse.
     pub faulty_newcomer: Option<(String, String)>,
+    /// The predictions have come to take only a few values.
+    pub is_rounded: bool,
     /// The newest rows have no event, or nothing else, where very many of the other kind were expected.
     pub has_one_outcome: bool,
-    /// The newest rows lack most of their events and none waits for its outcome, as when late events are logged as 0.
+    /// The newest rows lack their events or their large values, and none waits for its outcome: late ones may be logged as 0, or not yet.
     pub may_await_events: bool,
     /// A predicted class, and the other class that it has come to stand for.
     pub misplaced_class: Option<[usize; 2]>,
@@ -125,11 +127,13 @@ impl Diagnosis {
             (Aspect::BaseRate, self.has_new_class_mix(cx)),
             (Aspect::Confidence, self.has_worsened(Aspect::Confidence) || has_top_label_drifted),
             (Aspect::GroupGap, has_moved(Aspect::GroupGap)),
+            (Aspect::GroupMix, self.faulty_newcomer.is_some()),
             (Aspect::BaseRate, has_moved(Aspect::BaseRate) && is_gap_unexplained),
             (Aspect::GroupMix, has_moved(Aspect::GroupMix) && !is_gap_unexplained),
         ];
         let deep = causes.into_iter().find(|(_, applies)| *applies).map(|(aspect, _)| aspect);
         let shallow = [
+            Aspect::ClassGap,
             Aspect::Scores,
             Aspect::Gap,
             Aspect::BaseRate,
@@ -166,7 +170,12 @@ impl Diagnosis {
     fn is_off_now(&self, cx: &Context, recent: &[u32]) -> bool {
         let (gap, widening) = (self.recent.gap, widening(cx));
         match forecasts(cx).and_then(|all| Binned::for_verdicts(all, cx.predictions.rows().pick(recent))) {
-            _ if self.has_worsened(Aspect::Confidence) || self.has_worsened(Aspect::GroupGap) => true,
+            _ if [Aspect::Confidence, Aspect::GroupGap, Aspect::ClassGap]
+                .into_iter()
+                .any(|own| self.has_worsened(own)) =>
+            {
+                true
+            }
             _ if self.has_strayed_from_level(cx) => true,
             Ok(binned) if widening > 1.0 => {
                 binned.widened(widening).judge(cx.limits(), LEVEL).is_miscalibrated()
@@ -217,8 +226,9 @@ pub fn diagnosis(cx: &Context) -> Arc<StatResult<Diagnosis>> {
             recent,
             shifts,
             cause: None,
-            is_stuck: is_stuck || stuck_group.is_some() || worse.as_ref().is_some_and(Recent::has_fallback),
-            faulty_newcomer: worse.and_then(|recent| recent.faulty_newcomer()),
+            is_stuck: is_stuck || stuck_group.is_some() || worse.has_fallback(),
+            faulty_newcomer: worse.faulty_newcomer(),
+            is_rounded: worse.is_rounded(),
             explains_less: explains_less(cx, cases),
             stuck_group,
             has_one_outcome: has_one_outcome(cx, cases[1]) || has_group_of_one_outcome(cx, cases),
@@ -229,8 +239,9 @@ pub fn diagnosis(cx: &Context) -> Arc<StatResult<Diagnosis>> {
         };
         diagnosis.cause = diagnosis.find_cause(cx, cases);
         diagnosis.is_miscalibrated = diagnosis.is_off_now(cx, cases[1]);
-        diagnosis.is_off =
-            diagnosis.is_miscalibrated || alerts.calibration.last().is_some_and(Option::is_some);
+        diagnosis.is_off = diagnosis.is_miscalibrated
+            || diagnosis.faulty_newcomer.is_some()
+            || alerts.calibration.last().is_some_and(Option::is_some);
         Ok(diagnosis)
     })
 }
@@ -255,11 +266,13 @@ fn explains_less(cx: &Context, cases: [&[u32]; 2]) -> bool {
 }
 
 fn may_await_events(cx: &Context, recent: &[u32]) -> bool {
-    let Some(model) = cx.predictions.model.binary() else { return false };
+    let (model, (predicted, y)) = (&cx.predictions.model, cx.predicted_and_observed());
     let newest = cx.predictions.rows().pick(&recent[recent.len() - recent.len().div_ceil(4)..]);
-    let [seen, expected] =
-        [&model.event.y, &model.event.p].map(|own| mean(newest, |case| own[case]).unwrap_or(0.0));
-    cx.section::<Log>().pending.is_empty() && seen < 0.6 * expected
+    let [seen, expected] = [&y, &predicted].map(|own| mean(newest, |case| own[case]).unwrap_or(0.0));
+    let is_amount = || model.numeric().is_some() && newest.iter().all(|row| y[row.at] >= 0.0);
+    cx.section::<Log>().pending.is_empty()
+        && (model.is_binary() && seen < 0.6 * expected
+            || (0.15 * expected..0.8 * expected).contains(&seen) && is_amount())
 }
 
 fn has_group_of_one_outcome(cx: &Context, cases: [&[u32]; 2]) -> bool {
@@ -367,9 +380,18 @@ pub fn short_intervals(cx: &Context) -> Option<(f64, f64, u64)> {
 /// Only a fall counts, since ties in the scores can keep coverage above its target for good.
 fn coverage_shift(cx: &Context, reference: &Reading, recent: &Reading) -> Shift {
     let floor = cx.get(&ALPHA).complement().value() - TOLERATED_SHORTFALL;
-    let is_low = recent.coverage.as_ref().is_ok_and(|coverage| {
-        coverage.share.value < floor && widened_p(coverage.p_value, widening(cx)) < LEVEL
-    });
+    let p_value = recent.coverage.as_ref().map_or(1.0, |coverage| widened_p(coverage.p_value, widening(cx)));
+    let is_low =
+        p_value < LEVEL && recent.coverage.as_ref().is_ok_and(|coverage| coverage.share.value < floor);
     let (before, after) = (reference.share_covered(), recent.share_covered());
-    Shift { aspect: Aspect::Coverage, subject: None, before, after, psi: None, has_moved: is_low }
+    Shift {
+        aspect: Aspect::Coverage,
+        subject: None,
+        before,
+        after,
+        psi: None,
+        has_moved: is_low,
+        tolerance: TOLERATED_SHORTFALL,
+        p_value,
+    }
 }

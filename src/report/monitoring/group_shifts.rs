@@ -87,6 +87,8 @@ pub(super) fn group_gap(cx: &Context, sets: [Rows; 2], tolerance: f64, widening:
         before: Ok(before),
         after: Ok(after),
         psi: None,
+        tolerance,
+        p_value: p_value * tried.len() as f64,
         has_moved: check.fails(LEVEL / tried.len() as f64) && others.value / own.value < 0.5,
     })
 }
@@ -100,11 +102,19 @@ pub(super) fn stuck_group(cx: &Context, [reference, recent]: [&[u32]; 2]) -> Opt
         let [before, after] = samples
             .each_ref()
             .map(|cases| rows.pick(cases).partition(grouping.names.len(), |case| grouping.code(case)));
+        let everyone = rows.pick(&samples[1]);
         let is_stuck = |&code: &usize| {
+            let is_its_own = |value: f64| {
+                let others = everyone.filter(|case| grouping.code(case) as usize != code);
+                let share = |cases: &[u32]| {
+                    mean(rows.pick(cases), |case| f64::from(predicted[case] == value)).unwrap_or(0.0)
+                };
+                share(&others) < share(&after[code]) / 2.0
+            };
             let [before, after] = [&before[code], &after[code]].map(|cases| rows.pick(cases));
             before.len().min(after.len()) as u64 >= FEWEST_ROWS
                 && !cx.is_too_few(after.total())
-                && new_spike(&predicted, before, after, SHARE_IF_STUCK).is_some()
+                && new_spike(&predicted, before, after, SHARE_IF_STUCK).is_some_and(is_its_own)
         };
         let (stuck, others): (Vec<usize>, Vec<usize>) = (0..grouping.names.len()).partition(is_stuck);
         let is_judged = |&code: &usize| before[code].len().min(after[code].len()) as u64 >= FEWEST_ROWS;

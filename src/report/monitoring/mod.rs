@@ -6,6 +6,7 @@ mod bias;
 mod changes;
 mod confined;
 mod cut_off;
+mod cycles;
 mod diagnosis;
 mod group_shifts;
 mod log;
@@ -15,21 +16,24 @@ mod remedy;
 mod scores;
 mod shifts;
 mod size;
+mod status;
 mod timeline;
 mod windows;
 
 pub use adapting::{Adapting, ReplaySums, Run, ThresholdRule, adapting};
-pub use alerts::{Alerts, Rule, latest_alert};
+pub use alerts::{Alerts, Rule};
 pub use changes::{Changes, Symptom};
+pub use cycles::{Pattern, Recurring, pattern};
 pub use diagnosis::{Diagnosis, diagnosis, short_intervals};
 pub use log::Log;
-pub use reading::{Errors, Reading, cyclic_extremes, static_threshold};
+pub use reading::{Errors, Reading, static_threshold};
 pub use remedy::{
     NextStep, Remedy, Tried, advised_method, error_left, has_class_bias, next_step, recent_fix, remedy,
     worst_recent_group,
 };
 pub use scores::{Estimates, Record, ScoreDrift};
 pub use shifts::{Aspect, LEVEL, Shift, TOLERATED_PSI, shifts_at_horizon, shifts_between};
+pub use status::{decline, latest_alert, require_log, status};
 pub use timeline::{Period, Timeline};
 pub use windows::{Extras, Window, Windows, immature_bias, latest_by_group};
 

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
-use super::shifts::tolerated_change;
-use super::{Log, Timeline};
+use super::Log;
+use super::cycles::cyclic_errors;
 use crate::report::Context;
 use crate::report::calibration::overlap_widening;
 use crate::report::conformal::{Scores, scores};
@@ -15,11 +13,8 @@ use crate::stats::calibration::{Autocorrelation, Binned, autocorrelation};
 use crate::stats::conformal::Threshold;
 use crate::stats::monitoring::Coverage;
 use crate::stats::monitoring::Cycle;
-use crate::stats::thinned;
 use crate::stats::{Estimate, Rows, StatResult, Undefined, mean, mean_with_interval, rate};
 use crate::table::Values;
-
-const ROWS_FOR_CYCLES: usize = 200_000;
 
 pub struct Reading {
     pub rows: u64,
@@ -96,34 +91,17 @@ pub(super) fn reference_autocorrelation(cx: &Context) -> Option<Autocorrelation>
         let (rows, error) =
             (cx.predictions.rows().pick(&log.reference), |case: usize| y[case] - predicted[case]);
         let weekly = cyclic_errors(cx, Cycle::WEEK);
-        let usual =
-            |case: usize| weekly.as_ref().map_or(0.0, |means| means[Cycle::WEEK.phase(log.times[case])]);
+        let usual = |case: usize| {
+            weekly
+                .as_ref()
+                .map(|means| means[Cycle::WEEK.phase(log.times[case])])
+                .filter(|own| !own.is_nan())
+                .unwrap_or(0.0)
+        };
         let found =
             [throughout(rows, &log.times, &|case| error(case) - usual(case)), overlap_widening(cx, &error)];
         found.into_iter().flatten().max_by(|a, b| a.widening.total_cmp(&b.widening))
     })
-}
-
-/// The mean error in each phase of a cycle, if those differ beyond chance over the whole log.
-fn cyclic_errors(cx: &Context, cycle: Cycle) -> Option<Vec<f64>> {
-    Option::clone(&cx.cached(if cycle == Cycle::WEEK { "weekly" } else { "daily" }, || {
-        let (timeline, (predicted, y)) = (cx.section::<Timeline>(), cx.predicted_and_observed());
-        let log = Some(&timeline.log).filter(|log| log.is_calendar)?;
-        let cases = [&log.reference[..], &timeline.mature].concat();
-        let rows = cx.predictions.rows();
-        cycle.means(rows.pick(&thinned(rows.pick(&cases), ROWS_FOR_CYCLES)), &log.times, &|case| {
-            y[case] - predicted[case]
-        })
-    }))
-}
-
-/// The phases of a cycle with the lowest and the highest mean error, and those errors, if they differ enough to matter.
-pub fn cyclic_extremes(cx: &Context, cycle: Cycle) -> Option<[(usize, f64); 2]> {
-    let means =
-        cyclic_errors(&cx.unpooled(), cycle)?.into_iter().enumerate().filter(|(_, mean)| !mean.is_nan());
-    let (low, high) = means.minmax_by(|a, b| a.1.total_cmp(&b.1)).into_option()?;
-    let reference = Meter::without_coverage(cx).read(&cx.section::<Log>().reference).ok()?;
-    (high.1 - low.1 > 2.0 * tolerated_change(&reference)).then_some([low, high])
 }
 
 /// Holds what all readings share.

@@ -10,16 +10,18 @@ use super::group_shifts::{group_gap, group_mix};
 use super::reading::Errors;
 use super::reading::{Meter, Reading, reference_autocorrelation};
 use crate::predictions::{Binary, Classes, Model, TopLabel};
+use crate::report::recalibration::MOST_CLASSES;
 use crate::report::{Context, calibration};
 use crate::settings::columns::LEAD;
-use crate::stats::calibration::{SHARE_OF_RATE, auc, slope};
+use crate::stats::calibration::{Binned, SHARE_OF_RATE, auc, slope};
 use crate::stats::monitoring::{Line, Mix, change_p};
+use crate::stats::tails::wilson;
 use crate::stats::{
     Check, Defined, Estimate, Rows, StatResult, Undefined, kth_smallest, part_of, quantile_cuts, sorted_by,
     thinned,
 };
 
-/// The nine aspects share a 5% chance of a false alarm.
+/// No log has more than nine aspects, and they share a 5% chance of a false alarm.
 pub const LEVEL: f64 = 0.05 / 9.0;
 /// The slope on predictions that wander, as a random walk's do, has the wider law of Dickey and Fuller.
 const WANDERING: f64 = 1.5;
@@ -42,6 +44,8 @@ pub enum Aspect {
     GroupMix,
     /// The same as `Gap`, in one group and not in the rest.
     GroupGap,
+    /// The same for one class's probability.
+    ClassGap,
     /// The slope of outcomes on predictions.
     Confidence,
     /// AUC; accuracy with many classes; correlation for a number.
@@ -61,6 +65,10 @@ pub struct Shift {
     pub psi: Option<f64>,
     /// By more than chance, and by enough to matter.
     pub has_moved: bool,
+    /// The largest change that does not matter.
+    pub tolerance: f64,
+    /// Corrected for the number of groups or classes.
+    pub p_value: f64,
 }
 
 impl Shift {
@@ -70,11 +78,12 @@ impl Shift {
         tolerance: f64,
         widening: f64,
     ) -> Self {
-        let has_moved = before.iter().zip(&after).any(|(&before, &after)| {
-            let effect = (after.value - before.value).abs();
-            Check { effect, tolerance, p_value: change_p(before, after, widening) }.fails(LEVEL)
-        });
-        Self { aspect, subject: None, before, after, psi: None, has_moved }
+        let test = |(&before, &after): (&Estimate, &Estimate)| {
+            ((after.value - before.value).abs(), change_p(before, after, widening))
+        };
+        let (effect, p_value) = before.iter().zip(&after).next().map_or((0.0, 1.0), test);
+        let has_moved = Check { effect, tolerance, p_value }.fails(LEVEL);
+        Self { aspect, subject: None, before, after, psi: None, has_moved, tolerance, p_value }
     }
 
     fn of_mix(aspect: Aspect, mix: &Mix, [before, after]: [f64; 2], level: f64) -> Self {
@@ -83,7 +92,16 @@ impl Shift {
             Ok(after.into()),
             Check { effect: mix.psi, tolerance: TOLERATED_PSI, p_value: mix.p_value }.fails(level),
         );
-        Self { aspect, subject: None, before, after, psi: Some(mix.psi), has_moved }
+        Self {
+            aspect,
+            subject: None,
+            before,
+            after,
+            psi: Some(mix.psi),
+            has_moved,
+            tolerance: TOLERATED_PSI,
+            p_value: mix.p_value,
+        }
     }
 
     pub(super) fn of_labels(
@@ -108,7 +126,7 @@ impl Shift {
         self.has_moved
             && match self.aspect {
                 Aspect::Confidence => strays_from(1.0),
-                Aspect::Gap | Aspect::GroupGap => strays_from(0.0),
+                Aspect::Gap | Aspect::GroupGap | Aspect::ClassGap => strays_from(0.0),
                 Aspect::Discrimination | Aspect::Coverage => self.change() < 0.0,
                 Aspect::BaseRate | Aspect::Scores | Aspect::GroupMix | Aspect::Intervals => false,
             }
@@ -237,6 +255,7 @@ fn compare(cx: &Context, cases: [&[u32]; 2], readings: [&Reading; 2], widening: 
         Some(Shift::of_mix(Aspect::Scores, &scores, readings.map(|reading| reading.predicted), LEVEL)),
         group_mix(cx, sets),
         group_gap(cx, sets, tolerated, widening),
+        class_gap(cx, sets, widening),
         Some(Shift::between(Aspect::Confidence, slopes, tolerated_slope, of_slopes)),
         Some(Shift::between(Aspect::Discrimination, discrimination, TOLERATED_DISCRIMINATION, of_slopes)),
     ];
@@ -255,5 +274,43 @@ pub(super) fn own_intervals(cx: &Context, readings: [&Reading; 2]) -> Option<Shi
 fn class_mix(model: &Model, sets: [Rows; 2]) -> Option<Shift> {
     let names = Some(model.class_names()).filter(|names| !names.is_empty())?;
     let mix = Mix::new(sets, names.len(), &|case| model.true_class(case).unwrap_or(0));
-    Some(Shift::of_labels(Aspect::BaseRate, &mix, ("class", names), LEVEL))
+    let shift = Shift::of_labels(Aspect::BaseRate, &mix, ("class", names), LEVEL);
+    // A rare class can double and hardly move the PSI.
+    let has_doubled = |class: &usize| {
+        let ([before, after], sizes) = (mix.shares[*class], sets.map(|rows| rows.effective_size()));
+        before.max(after) > 2.0 * before.min(after)
+            && mix.p_value < LEVEL
+            && change_p(wilson(before, sizes[0]), wilson(after, sizes[1]), 1.0) < LEVEL / names.len() as f64
+    };
+    Some(match (0..names.len()).find(has_doubled).filter(|_| !shift.has_moved) {
+        Some(class) => Shift {
+            subject: Some(("class".into(), names[class].clone())),
+            before: Ok(mix.shares[class][0].into()),
+            after: Ok(mix.shares[class][1].into()),
+            has_moved: true,
+            ..shift
+        },
+        None => shift,
+    })
+}
+
+/// The class whose probability's mean error changed most surely. The top label hardly shows that of a rare one.
+fn class_gap(cx: &Context, sets: [Rows; 2], widening: f64) -> Option<Shift> {
+    let classes = cx.predictions.model.classes().filter(|own| own.names.len() <= MOST_CLASSES)?;
+    let mut columns = calibration::ClassColumns::new(cx, classes);
+    let shifts = classes.names.iter().enumerate().filter_map(|(class, name)| {
+        let [before, after] = sets
+            .map(|rows| Binned::for_verdicts(columns.against_rest(class, rows), rows).map(|own| own.total));
+        let (before, after) = (before.ok()?, after.ok()?);
+        let gaps = [before, after].map(|total| Ok(total.gap_estimate()));
+        let own = Shift::between(Aspect::ClassGap, gaps, tolerated_gap(before.observed()), widening);
+        let p_value = own.p_value.max(after.gap_p()) * classes.names.len() as f64;
+        Some(Shift {
+            subject: Some(("class".into(), name.clone())),
+            has_moved: own.has_moved && p_value < LEVEL,
+            p_value,
+            ..own
+        })
+    });
+    shifts.min_by(|a, b| b.has_worsened().cmp(&a.has_worsened()).then(a.p_value.total_cmp(&b.p_value)))
 }

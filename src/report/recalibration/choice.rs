@@ -11,7 +11,7 @@ use crate::report::Context;
 use crate::report::backtest::{Backtest, is_rating};
 use crate::report::calibration::{overall, unskilled};
 use crate::report::held_out::held_out_fault;
-use crate::report::monitoring::{Alerts, Rule, latest_alert};
+use crate::report::monitoring::{Alerts, Rule, require_log};
 use crate::report::subgroups::{Group, is_one_groups_gap, survey};
 use crate::stats::calibration::RowScores;
 use crate::stats::recalibration::{Contest, Method, Standing};
@@ -109,7 +109,7 @@ fn partial_fault(cx: &Context) -> Option<Veto> {
     match () {
         () if is_rating(cx) && cx.section::<Backtest>().has_finding() => Some(Veto::OnlyInBacktest),
         () if held_out_fault(cx).is_some() => Some(Veto::OnlyOnTest),
-        () if latest_alert(cx).is_ok() && cx.section::<Alerts>().now(Rule::Calibration).is_some() => {
+        () if require_log(cx).is_ok() && cx.section::<Alerts>().now(Rule::Calibration).is_some() => {
             Some(Veto::OnlyLately)
         }
         () => survey(cx)

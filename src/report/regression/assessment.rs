@@ -15,7 +15,7 @@ use crate::report::metrics::RMSE;
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{self, Claim, Fault, Rate, Verdict, gaussian_rates, judge, judge_interval};
 use crate::stats::tails::normal_quantile;
-use crate::stats::{Estimate, Rows, StatResult, Undefined, mean};
+use crate::stats::{Estimate, Rows, StatResult, Undefined, likeness, mean};
 
 /// Standard deviations within these multiples of the errors may be right, and only the shape wrong.
 const NEAR_RIGHT_SPREAD: RangeInclusive<f64> = 0.8..=1.25;
@@ -64,6 +64,8 @@ pub struct Assessment {
     /// The root mean square of the standardised residuals: 1 when the spread is right on average.
     pub z_spread: StatResult<f64>,
     pub widening: Widening,
+    /// Of the errors within a cluster.
+    pub likeness: f64,
 }
 
 /// How many times wider errors that persist over time make a confidence interval. 1 if they do not persist.
@@ -123,8 +125,14 @@ pub fn assessment(cx: &Context, model: &Numeric) -> Arc<Assessment> {
             }
             _ => verdict,
         });
-        Assessment { curves, verdict, mean_shift, rmse, z_spread, widening }
+        let likeness = point_likeness(model, rows, &mean_shift);
+        Assessment { curves, verdict, mean_shift, rmse, z_spread, widening, likeness }
     })
+}
+
+fn point_likeness(model: &Numeric, rows: Rows, shift: &StatResult<Estimate>) -> f64 {
+    let (point, shift) = (centre(model), shift.as_ref().map_or(0.0, |own| own.value));
+    likeness(rows, &|case| model.y[case] - point[case] - shift)
 }
 
 /// The rate of the Gaussian 99.9% interval, if outcomes fall outside it far too often. No stated level shows that.

@@ -14,7 +14,9 @@ use crate::stats::Z_CLEAR;
 use crate::stats::calibration::error_by_value;
 use crate::stats::regression::{Claim, Rate, equal_bins};
 use crate::stats::tails::normal_above;
-use crate::stats::{Check, Difference, Rows, StatResult, cases_at_spikes, mean, mean_with_interval};
+use crate::stats::{
+    Check, Difference, Rows, StatResult, cases_at_spikes, mean, mean_with_interval, size_given_likeness,
+};
 use itertools::Itertools;
 
 const QUARTERS: usize = 4;
@@ -156,9 +158,16 @@ pub(super) fn curve(cx: &Context, model: &Numeric, found: &Assessment, scale: f6
     let (profiles, rmse) = (profiles(&cx.unpooled(), model), found.rmse.as_ref().ok()?.value);
     let all = profiles.residuals.iter().map(|part| part.rows as f64).sum::<f64>();
     let (mut statistic, mut squares) = (0.0, 0.0);
-    for part in &profiles.residuals {
+    let (rows, point) = (cx.predictions.rows(), centre(model));
+    let clustered = (found.likeness > 0.0)
+        .then(|| equal_bins(rows, profiles.residuals.len(), |case| point[case]))
+        .unwrap_or_default();
+    for (place, part) in profiles.residuals.iter().enumerate() {
+        let size = clustered
+            .get(place)
+            .map_or(part.rows as f64, |own| size_given_likeness(rows.pick(own), found.likeness));
         // With skewed errors, a part's own standard error is too small just when its mean is far off.
-        let error = Difference::normal(part.seen).error.max(rmse / (part.rows as f64).sqrt());
+        let error = Difference::normal(part.seen).error.max(rmse / size.sqrt());
         let error = error * found.widening.of_mean;
         statistic += (part.seen.value / error).powi(2);
         squares += (part.seen.value.powi(2) - error * error) * part.rows as f64 / all;
@@ -177,18 +186,27 @@ pub(super) fn off_for_its_size(
     model: &Numeric,
     found: &Assessment,
     share: f64,
+    mean_amount: f64,
 ) -> Option<usize> {
     let sure = |part: &Seen| {
         let (predicted, observed) = (part.at, part.at + part.seen.value);
         let error =
             Difference::normal(part.seen).error * found.widening.of_mean * (predicted / observed).max(1.0);
-        (predicted.min(observed) > 0.0)
-            .then(|| (part.seen.value.abs() - Z_CLEAR * error) / predicted.min(observed))
-            .filter(|sure| *sure > share)
+        // No amount is negative, so there the gap is held against the mean of all.
+        let size = if predicted < 0.0 { mean_amount / 2.0 } else { predicted.min(observed) };
+        (size > 0.0).then(|| (part.seen.value.abs() - Z_CLEAR * error) / size).filter(|sure| *sure > share)
     };
     let profiles = profiles(&cx.unpooled(), model);
     let parts = profiles.residuals.iter().enumerate().filter_map(|(place, part)| Some((place, sure(part)?)));
     parts.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(place, _)| place)
+}
+
+/// For outcomes of both signs: a part whose mean error is surely over the spread of its own errors.
+pub(super) fn off_for_its_spread(cx: &Context, model: &Numeric, found: &Assessment) -> Option<usize> {
+    profiles(&cx.unpooled(), model).residuals.iter().position(|part| {
+        let error = Difference::normal(part.seen).error * found.widening.of_mean;
+        error > 0.0 && part.seen.value.abs() - Z_CLEAR * error > error * (part.rows as f64).sqrt()
+    })
 }
 
 /// The rows that share one prediction, as at a cap or a fallback, if they are surely off. `scale` is the typical error.
@@ -197,7 +215,8 @@ pub(super) fn off_at_a_spike(cx: &Context, model: &Numeric, found: &Assessment, 
     cases_at_spikes(&point, rows).iter().find_map(|cases| {
         let rows = rows.pick(cases);
         let seen = mean_with_interval(rows, |case| model.y[case] - point[case]).ok()?;
-        let error = Difference::normal(seen).error.max(scale / rows.effective_size().sqrt());
+        let error =
+            Difference::normal(seen).error.max(scale / size_given_likeness(rows, found.likeness).sqrt());
         let is_off = seen.value.abs() - Z_CLEAR * error * found.widening.of_mean > SPIKE_THAT_MATTERS * scale;
         is_off.then(|| Seen { at: point[cases[0] as usize], seen, rows: rows.total() })
     })
@@ -219,7 +238,7 @@ pub(super) fn off_by_value(cx: &Context, model: &Numeric, found: &Assessment, sc
 pub(super) fn off_at_an_end(
     cx: &Context,
     model: &Numeric,
-    widening: f64,
+    found: &Assessment,
     share: f64,
     scale: &dyn Fn(f64) -> f64,
 ) -> Option<(Seen, bool)> {
@@ -234,8 +253,9 @@ pub(super) fn off_at_an_end(
         );
         let spread =
             mean(own, |case| (model.y[case] - point[case] - seen.value).powi(2)).ok()?.sqrt().max(scale(at));
-        let error = Difference::normal(seen).error.max(spread / own.effective_size().sqrt());
-        (seen.value.abs() - Z_CLEAR * error * widening > share * spread)
+        let error =
+            Difference::normal(seen).error.max(spread / size_given_likeness(own, found.likeness).sqrt());
+        (seen.value.abs() - Z_CLEAR * error * found.widening.of_mean > share * spread)
             .then(|| (Seen { at, seen, rows: own.total() }, is_highest))
     })
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::assessment::{assessment, is_median};
 use super::parts::{
     Quarter, claims_by_part, curve, off_at_a_spike, off_at_an_end, off_by_value, off_for_its_size,
-    widths_vary,
+    off_for_its_spread, widths_vary,
 };
 use super::wild_rows;
 use super::{Bounds, centre};
@@ -17,7 +17,10 @@ use crate::settings::columns::ERROR;
 use crate::stats::calibration::Grade;
 use crate::stats::regression::{Claim, Fault, Line, Rate};
 use crate::stats::tails::{Z_95, normal_above, widened_p};
-use crate::stats::{Check, Clearance, Estimate, Rows, StatResult, Undefined, mean, mean_with_interval};
+use crate::stats::{
+    Check, Clearance, Difference, Estimate, Rows, StatResult, Undefined, mean, mean_with_interval,
+    size_given_likeness,
+};
 
 /// How the tests share the level. Those of means get little, since skewed errors make them too eager.
 pub(super) const LEVEL_OF_CLAIMS: f64 = 0.6 * LEVEL;
@@ -95,6 +98,13 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
         let amounts = point.clone().ok().and_then(|point| amounts(&model.y, point, rows));
         // Amounts that lack their rare large values have too low a mean, and too small a standard error with it.
         let caution = amounts.map_or(1.0, |[predicted, observed]| (predicted / observed).clamp(1.0, 2.0));
+        // The largest clusters may happen to err little.
+        let least_error =
+            found.rmse.iter().zip(&found.mean_shift).filter(|_| found.likeness > 0.0).map(|(rmse, shift)| {
+                let spread = (rmse.value.powi(2) - shift.value.powi(2)).max(0.0).sqrt();
+                spread / size_given_likeness(rows, found.likeness).sqrt() / Difference::normal(*shift).error
+            });
+        let caution = least_error.fold(caution, f64::max);
         let line = point.and_then(|point| Line::fit(&model.y, point, rows, found.widening.of_mean));
         // A skewed outcome moves the mean away from a perfect median.
         // The mean of a few fair draws varies too much, so it only explains ranks that have failed.
@@ -199,10 +209,11 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
         let is_mostly_slope =
             is_sloped && !is_mostly_bias && line.iter().zip(rmse).any(|(line, rmse)| line.rmse < 0.95 * rmse);
         let small_part = || {
-            amounts
-                .and(rmse)
-                .filter(|_| wild_rows(rows, &model.y, &middle).is_empty())
-                .and_then(|_| off_for_its_size(cx, model, &found, SHARE_OF_MEAN))
+            rmse.filter(|_| wild_rows(rows, &model.y, &middle).is_empty())?;
+            match amounts {
+                Some([_, observed]) => off_for_its_size(cx, model, &found, SHARE_OF_MEAN, observed),
+                None => off_for_its_spread(cx, model, &found),
+            }
         };
         let is_most_of_the_bias = |part: &Seen| {
             let own = part.seen.value * part.rows as f64 / rows.total() as f64;
@@ -218,7 +229,7 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
             off_at_an_end(
                 cx,
                 model,
-                found.widening.of_mean,
+                &found,
                 if rmse.is_some() { END_OF_MEANS } else { END_OF_MIDDLES },
                 &scale,
             )

@@ -27,6 +27,8 @@ const FLAT: f64 = 0.3;
 const TOLERATED_TILT: f64 = 0.25;
 /// The share of the level that this test has besides.
 const SHARE_OF_SLOPE: f64 = 0.02;
+const FEWEST_FOR_SCALE: usize = 100;
+const MARGIN_OF_SCALE: f64 = 4.0;
 const FEWEST_FOR_SLOPE: usize = 30;
 const ROWS_FOR_SLOPE: usize = 10_000;
 
@@ -146,14 +148,32 @@ impl<'a> Numbers<'a> {
         })
     }
 
+    /// What a group's bias is held against: the variance of all the errors, unless its own errors are far smaller. Skewed
+    /// errors make a group's own variance too small by chance, so it needs many rows, and a margin.
+    fn variance_for(&self, rows: Rows, bias: f64) -> f64 {
+        let is_measured = || {
+            rows.len() >= FEWEST_FOR_SCALE
+                && rows.iter().filter(|row| self.model.y[row.at] != 0.0).nth(FEWEST_FOR_SCALE / 2).is_some()
+        };
+        let own = mean(rows, |at| (self.residual(at) - bias).powi(2)).unwrap_or(self.variance);
+        if own > 0.0 && MARGIN_OF_SCALE * own < self.variance && is_measured() {
+            MARGIN_OF_SCALE * own
+        } else {
+            self.variance
+        }
+    }
+
     fn try_mean(&self, rows: Rows, bias: f64) -> GroupTest {
-        let p_against = |usual: f64| bias_p(rows, |at| self.residual(at) - usual, self.variance);
-        let (sd, own) = (self.variance.sqrt(), (bias - self.bias).abs());
-        let is_worse = bias.abs() > self.bias.abs() && own > TOLERATED_BIAS * sd / 2.0;
+        let variance = self.variance_for(rows, bias);
+        // The bias of all rows is in the units of the large groups.
+        let usual = self.bias * (variance / self.variance.max(f64::MIN_POSITIVE)).sqrt();
+        let p_against = |usual: f64| bias_p(rows, |at| self.residual(at) - usual, variance);
+        let (sd, own) = (variance.sqrt(), (bias - usual).abs());
+        let is_worse = bias.abs() > usual.abs() && own > TOLERATED_BIAS * sd / 2.0;
         GroupTest {
             fault: if bias > 0.0 { Fault::TooLow } else { Fault::TooHigh },
             check: Check { effect: bias.abs(), tolerance: TOLERATED_BIAS * sd, p_value: p_against(0.0) },
-            own_p_value: if is_worse { p_against(self.bias) } else { 1.0 },
+            own_p_value: if is_worse { p_against(usual) } else { 1.0 },
             evidence: if sd > 0.0 { own / sd * rows.effective_size().sqrt() } else { 0.0 },
         }
     }

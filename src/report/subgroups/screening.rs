@@ -52,7 +52,8 @@ fn is_among(cx: &Context, names: &[String], column: &str) -> bool {
 
 /// Whether a column reveals the outcome, and the user has not vouched for it.
 pub fn is_suspect(cx: &Context, column: &str) -> bool {
-    !is_trusted(cx, column) && reveals(cx, column) != Reveals::Little
+    let is_horizon = cx.predictions.roles.value(&crate::settings::columns::LEAD) == Some(column);
+    !is_trusted(cx, column) && !is_horizon && reveals(cx, column) != Reveals::Little
 }
 
 /// How much a column tells about the outcome, beyond what the prediction tells.

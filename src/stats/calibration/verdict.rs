@@ -17,6 +17,7 @@ const FEWEST_IN_TAIL: u64 = 30;
 /// A tail is also off if its rarer outcome comes this many times too often or too seldom. The gap must then be more
 /// than rounding to whole percentages could make, or this share of the whole file's rarer outcome.
 const TAIL_RATIO: f64 = 2.0;
+const MISTAKE_RATIO: f64 = 4.0 / 3.0;
 const ROUNDING_GAP: f64 = 0.005;
 /// Predictions may be rounded to twentieths or tenths too.
 const COARSE_STEPS: [f64; 2] = [0.05, 0.1];
@@ -111,6 +112,8 @@ impl Binned {
             limits.excellent.min(of_rate(self.total.predicted()))
         });
         let is_off = is_shifted || is_tilted || checks[2].fails(level);
+        let has_more_mistakes = (!is_off).then(|| loose.misjudges_mistakes(SHARE_OF_TAILS * level)).flatten();
+        let is_off = is_off || has_more_mistakes.is_some();
         let tail = (!is_off).then(|| self.failed_tail(limits.poor, SHARE_OF_TAILS * level)).flatten();
         let grade = match is_off || tail.is_some() {
             true if exceeds(ece, limits.poor) => Grade::Poor,
@@ -122,6 +125,8 @@ impl Binned {
         // A test that failed says more than the signs of noisy bins.
         let is_mostly_tilt = is_tilted && gap.abs() < 0.7 * line_error;
         let direction = match self.direction(tilt) {
+            _ if has_more_mistakes == Some(true) => Direction::Overconfident,
+            _ if has_more_mistakes == Some(false) => Direction::Underconfident,
             _ if is_mostly_tilt && tilt < 0.0 => Direction::Overconfident,
             _ if is_mostly_tilt => Direction::Underconfident,
             Direction::Mixed if is_shifted && gap > 0.0 => Direction::Understated,
@@ -140,6 +145,29 @@ impl Binned {
             is_tail_inner: tail.is_some_and(|own| self.is_inner(&own)),
             clearance,
         }
+    }
+
+    /// An accurate model's mistakes are rare events, however common the event is. Gives whether there are too many, if
+    /// they are off by a third on both sides of a half.
+    fn misjudges_mistakes(&self, level: f64) -> Option<bool> {
+        let side = |is_high: bool| {
+            self.bins
+                .iter()
+                .filter(|bin| (bin.predicted() > 0.5) == is_high)
+                .copied()
+                .reduce(|a, b| a.join(&b))
+        };
+        let (low, high) = (side(false)?, side(true)?);
+        let (made, promised) =
+            (low.events + high.mass - high.events, low.expected + high.mass - high.expected);
+        let variance = self.bins.iter().map(Bin::variance).sum::<f64>().max(self.total.variance());
+        // The root of a count has a nearly normal law.
+        let z = 2.0 * (made.sqrt() - promised.sqrt()) * (promised / variance).sqrt();
+        let is_on_both_sides = (low.excess() > 0.0) == (high.excess() < 0.0);
+        (is_on_both_sides
+            && !(1.0 / MISTAKE_RATIO..=MISTAKE_RATIO).contains(&(made / promised))
+            && 2.0 * normal_above(z.abs()) < level)
+            .then_some(made > promised)
     }
 
     fn is_inner(&self, run: &Bin) -> bool {
@@ -250,6 +278,12 @@ impl Binned {
 }
 
 impl Bin {
+    /// Whether the rarer outcome comes twice too often or too seldom, by more than rounding could make.
+    pub fn is_ratio_far_off(&self) -> bool {
+        !(1.0 / TAIL_RATIO..=TAIL_RATIO).contains(&self.rarer_ratio())
+            && self.gap().abs() > ROUNDING_GAP
+            && self.predicted().fract() > 0.0
+    }
     /// Observed over expected for whichever outcome is predicted less often, so that the choice of the
     /// positive class cannot change a verdict.
     pub fn rarer_ratio(&self) -> f64 {

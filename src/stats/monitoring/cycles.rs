@@ -5,6 +5,7 @@ use statrs::function::beta::beta_reg;
 
 use crate::stats::Rows;
 
+const FEWEST_ROWS: f64 = 8.0;
 const LEVEL: f64 = 0.001;
 
 /// A cycle of equal steps. Times are seconds since 1970.
@@ -30,7 +31,7 @@ impl Cycle {
         (self.step(time) + self.first).rem_euclid(self.phases as i64) as usize
     }
 
-    /// The mean in each phase, NaN for one with no rows, if they differ by more than single steps do among
+    /// The mean in each phase, NaN for one with next to no rows, if they differ by more than single steps do among
     /// themselves: a one-way analysis of variance on the steps' means.
     pub fn means(self, rows: Rows, time: &[f64], value: &dyn Fn(usize) -> f64) -> Option<Vec<f64>> {
         let (mut steps, mut phases) = (FxHashMap::<i64, [f64; 2]>::default(), vec![[0.0; 2]; self.phases]);
@@ -52,6 +53,9 @@ impl Cycle {
             && (0.0..=1.0).contains(&unexplained)
             && beta_reg((steps.len() - present) as f64 / 2.0, (present - 1) as f64 / 2.0, unexplained)
                 < LEVEL;
-        differs.then(|| phases.iter().map(|[mass, sum]| sum / mass).collect())
+        let least = FEWEST_ROWS * rows.mass() / rows.total() as f64;
+        differs.then(|| {
+            phases.iter().map(|[mass, sum]| if *mass >= least { sum / mass } else { f64::NAN }).collect()
+        })
     }
 }

@@ -3,8 +3,11 @@
 use super::{Bar, tally};
 use crate::stats::tails::{Z_95, binomial_at_least, binomial_at_most, normal_quantile, wilson};
 use crate::stats::{
-    Clearance, Estimate, Rows, StatResult, Undefined, clustered_variance, independent_rows, rate_size,
+    Clearance, Estimate, Rows, StatResult, Undefined, clustered_variance, independent_rows, likeness,
+    rate_size, size_given_likeness, variance_of_sum,
 };
+
+const FEW_CLUSTERS: f64 = 10.0;
 
 /// How often outcomes fell at or under a prediction, against how often they should.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +57,11 @@ impl Rate {
             // However alike its rows are, a cluster of right predictions varies no more than one row does.
             size =
                 size.min((nominal * (1.0 - nominal) * whole * whole / variance).max(independent_rows(rows)));
+            size = size.min(size_given_likeness(rows, likeness(rows, &|at| held(at) - within / whole)));
+            let is_rare = |at: usize| if nominal > 0.5 { held(at) < 1.0 } else { held(at) > 0.0 };
+            if gap * (nominal - 0.5) > 0.0 && is_in_few_clusters(rows, &is_rare) {
+                size = size.min(independent_rows(rows));
+            }
         }
         Ok(Self::new(nominal, within / whole, strictly / whole, size))
     }
@@ -105,6 +113,12 @@ impl Rate {
             if self.nominal < 0.5 { seen / self.nominal } else { (1.0 - seen) / (1.0 - self.nominal) };
         self.gap().abs() > limit + 1e-12 || !(0.5..=2.0).contains(&ratio)
     }
+}
+
+/// Misses come in runs. Where only a few clusters have any, the long runs have not been seen, nor the spread that they make.
+fn is_in_few_clusters(rows: Rows, is_rare: &dyn Fn(usize) -> bool) -> bool {
+    let clusters = |rows: Rows| variance_of_sum(rows, |_| 1.0).1;
+    clusters(rows.pick(&rows.filter(is_rare))) < FEW_CLUSTERS.min(clusters(rows) / 2.0)
 }
 
 pub fn largest_gap(rates: &[Rate]) -> f64 {

@@ -188,7 +188,8 @@ impl<'a> Judgement<'a> {
                 let (example, rows) = self.example();
                 let against_chance = match self.binned.ece() <= self.cx.limits().excellent && self.verdict.clearance.tolerance < self.cx.limits().excellent {
                     true => format!("With an outcome this rare, a mean error over {tolerance} matters."),
-                    false => against_chance,
+                    false if self.binned.ece() <= self.cx.limits().excellent => format!("The ECE is only {ece}, because the model makes so few mistakes."),
+false => against_chance,
                 };
                 finding(format!("{example} {against_chance}"))
                     .advice(

@@ -74,7 +74,13 @@ fn leaders(grid: &Grid, ranking: &Ranking, cells: &[Placed]) -> Finding {
             ..=MOST_NAMED => format!("where {} is {}", grid.column, groups.iter().join(" or ")),
             many => format!("for {many} values of {}", grid.column),
         };
-        format!("“{}” is {} {place}", ranking.entries[rank].name, the_best(ranking))
+        let (entry, best) = (&ranking.entries[rank], the_best(ranking));
+        let standing = if entry.skipped.is_some() {
+            "the best, without its rows that could not be scored,"
+        } else {
+            best
+        };
+        format!("“{}” is {standing} {place}", entry.name)
     };
     let clauses = wins.iter().map(|own| own.1).unique().map(clause).collect_vec();
     let open = grid.groups.len() - wins.len();

@@ -22,7 +22,7 @@ fn whom(shift: &Shift) -> Option<String> {
 pub(super) fn measure(cx: &Context, shift: &Shift) -> (String, Format) {
     let (model, words) = (&cx.predictions.model, Vocabulary::of(cx));
     match whom(shift) {
-        Some(whom) if shift.aspect == Aspect::GroupGap => {
+        Some(whom) if matches!(shift.aspect, Aspect::GroupGap | Aspect::ClassGap) => {
             return (format!("{} for {whom}", words.gap.to_lowercase()), words.difference);
         }
         Some(whom) => return (format!("the share of {whom}"), Format::Percent),
@@ -31,7 +31,9 @@ pub(super) fn measure(cx: &Context, shift: &Shift) -> (String, Format) {
     let (name, format) = match (shift.aspect, model) {
         (Aspect::BaseRate | Aspect::GroupMix, Model::Numeric(_)) => ("the mean outcome", words.value),
         (Aspect::BaseRate | Aspect::GroupMix, _) => ("the observed rate", words.value),
-        (Aspect::Gap | Aspect::GroupGap, _) => return (words.gap.to_lowercase(), words.difference),
+        (Aspect::Gap | Aspect::GroupGap | Aspect::ClassGap, _) => {
+            return (words.gap.to_lowercase(), words.difference);
+        }
         (Aspect::Scores, _) => ("the mean prediction", words.value),
         (Aspect::Confidence, _) => ("the calibration slope", Format::Number),
         (Aspect::Discrimination, Model::Binary(_) | Model::Censored(_)) => ("AUC", Format::Score),
@@ -81,6 +83,8 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> String {
 
 const LATE_EVENTS: &str = "Do events become known late, and count as none until then? If so, leave the newest \
     outcomes empty until they are final. If not: ";
+const LATE_AMOUNTS: &str = "Do large outcomes take longer to be logged, or to add up? If so, the newest rows lack them: \
+log every prediction, and leave its outcome empty until it is final. If not: ";
 const BY_GROUP: &str = "The model’s error has changed more for some groups than for others";
 
 fn kind_of_cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
@@ -95,6 +99,9 @@ fn kind_of_cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
     let is_off = matches!(step, NextStep::Refit | NextStep::Wait);
     match diagnosis.cause {
         _ if diagnosis.is_stuck => "The model is stuck: its predictions hardly vary, or many have one value",
+        _ if diagnosis.is_rounded => {
+            "The predictions have come to take only a few values, as if they were rounded"
+        }
         _ if diagnosis.is_reversed(cx) => {
             "The scores have turned round, as if the other outcome’s were logged"
         }
@@ -107,6 +114,11 @@ fn kind_of_cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
         }
         Some(Aspect::Discrimination) if step == NextStep::Retrain => {
             "The model has got worse at telling cases apart, and is now too sure of itself"
+        }
+        Some(Aspect::Discrimination)
+            if is_numeric && is_bolder && diagnosis.has_worsened(Aspect::Confidence) =>
+        {
+            "The predictions have grown too extreme"
         }
         Some(Aspect::Discrimination) if diagnosis.has_fallen(Aspect::Discrimination) => {
             "The cases have got harder to tell apart"
@@ -122,6 +134,7 @@ fn kind_of_cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
         Some(Aspect::BaseRate) => "The base rate has moved",
         Some(Aspect::Gap) => "Predictions and outcomes have moved relative to each other",
         Some(Aspect::GroupGap) => BY_GROUP,
+        Some(Aspect::ClassGap) => "The model has come to favour some classes",
         Some(Aspect::GroupMix) => "The mix of groups has changed",
         Some(Aspect::Scores) => "The distribution of the predictions has changed",
         Some(Aspect::Coverage) if is_numeric && has_grown => "The errors have grown",
@@ -138,6 +151,9 @@ fn kind_of_cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
             "Nothing has clearly changed, but the recent predictions are off"
         }
         None if is_off => "The recent rows show no clear fault, but are too few to clear the alert",
+        None if super::cycles::followed(cx).is_some() => {
+            "The recent rows as a whole are like the reference, but a fault recurs"
+        }
         None if beginning(cx, false).is_some() => "No one cause stands out",
         None if past_incident(cx).is_some() && is_only_in_size(cx) => {
             "The errors changed in size for a while, with no alert, and are back to normal"
@@ -185,8 +201,13 @@ pub(super) fn summary(cx: &Context, windows: &Windows, diagnosis: &Diagnosis) ->
     let is_asked = diagnosis.may_await_events
         && diagnosis.has_worsened(Aspect::Gap)
         && !diagnosis.is_stuck
-        && !diagnosis.has_one_outcome;
-    let question = if is_asked { LATE_EVENTS } else { "" };
+        && !diagnosis.has_one_outcome
+        && !diagnosis.is_reversed(cx);
+    let question = match cx.predictions.model.numeric() {
+        _ if !is_asked => "",
+        Some(_) => LATE_AMOUNTS,
+        None => LATE_EVENTS,
+    };
     Finding::new(tone, text)
         .advice(format!("{question}{}", advice(cx, diagnosis)))
         .rows(diagnosis.recent.rows.min(diagnosis.reference.rows))
@@ -243,7 +264,8 @@ fn advice(cx: &Context, diagnosis: &Diagnosis) -> String {
         NextStep::Retrain | NextStep::Wait if diagnosis.faulty_newcomer.is_some() => {
             return "Check what serves and feeds those rows, or take them back out. If both are sound, retrain with them.".into();
         }
-        _ if diagnosis.has_new_class(cx) => {
+        _ if diagnosis.is_rounded => return "Check how the predictions are logged before any refit: rounded ones look worse than they are.".into(),
+_ if diagnosis.has_new_class(cx) => {
             return "A class has appeared that the reference never had. Retrain with it: no refit can teach the model a class.".into();
         }
         _ if diagnosis.has_one_outcome => {

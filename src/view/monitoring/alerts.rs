@@ -5,7 +5,9 @@ use itertools::Itertools;
 use super::series::{Series, tone, when};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
-use crate::report::monitoring::{Alerts, Aspect, Rule, ScoreDrift, Severity, Windows, diagnosis};
+use crate::report::monitoring::{
+    Alerts, Aspect, NextStep, Rule, ScoreDrift, Severity, Windows, decline, diagnosis, next_step,
+};
 use crate::settings::monitoring::{COVERAGE_MARGIN, COVERAGE_WINDOWS, ECE_CRITICAL, ECE_WARNING, WATCH};
 use crate::stats::Ordered;
 use crate::stats::monitoring::{Span, WindowSize};
@@ -41,10 +43,10 @@ fn watched(windows: &Windows, rule: Rule) -> Vec<usize> {
     (0..windows.all.len()).filter(is_watched).collect()
 }
 
-/// `None` unless an alert is up.
+/// `None` unless an alert on the windows is up.
 pub(super) fn raised(cx: &Context) -> Option<Finding> {
     let (windows, alerts) = (cx.section::<Windows>(), cx.section::<Alerts>());
-    let (severity, last) = (alerts.status()?, windows.all.len() - 1);
+    let (severity, last) = (alerts.worst()?, windows.all.len() - 1);
     let ece = alerts.calibration[last].map(|alert| {
         let first = alerts.calibration.iter().rev().map_while(|own| *own).last().unwrap_or(alert);
         let (what, format, limit) = match alerts.bias_limit {
@@ -104,13 +106,35 @@ pub(super) fn raised(cx: &Context) -> Option<Finding> {
     Some(finding.rows(rows.into_iter().fold(cx.predictions.rows_used(), u64::min)))
 }
 
+fn declined(cx: &Context) -> Option<Finding> {
+    let (shift, found) = (decline(cx)?, diagnosis(cx));
+    let found = found.as_ref().as_ref().ok()?;
+    let text = match &found.faulty_newcomer {
+        Some((column, value)) => format!(
+            "A warning is up: the predictions are off for {}, which is new.",
+            condition(column, value)
+        ),
+        None => format!(
+            "A warning is up: from the reference to the recent rows, {}.",
+            super::advice::movement(cx, &shift)
+        ),
+    };
+    let finding = Finding::new(Tone::Warning, text).rows(found.recent.rows.min(found.reference.rows));
+    Some(match shift.subject.filter(|_| shift.aspect == Aspect::GroupGap && cx.get(&WATCH).is_none()) {
+        Some((column, value)) => {
+            finding.action(Action::new("Watch it").set(&WATCH, format!("{column}={value}")))
+        }
+        None => finding,
+    })
+}
+
 /// Groups that err in opposite ways, or a small one, leave the alerts on all the rows quiet.
 fn unwatched(cx: &Context) -> Option<Finding> {
     let found = diagnosis(cx);
     let shift = found.as_ref().as_ref().ok()?.moved(Aspect::GroupGap).filter(|own| own.has_worsened())?;
     let (column, value) = shift.subject.as_ref().filter(|_| cx.get(&WATCH).is_none())?;
     let text = format!(
-        "No alert is up, but the alerts take all the rows together, and {} has got worse. It has alerts of its own only when it is watched.",
+        "No alert is up, but {} has got worse. Watch it to follow it window by window.",
         condition(column, value)
     );
     Some(
@@ -149,7 +173,14 @@ pub(super) fn status(cx: &Context) -> Option<Finding> {
             format!("The last full window is {date}. After it: {}.", listed(&rest)),
         ),
     };
+    let is_due = matches!(next_step(cx), NextStep::Refit | NextStep::Retrain);
+    let calm = if is_due {
+        calm + " Alerts ask for more evidence than the diagnosis below does, since they are tested in every window."
+    } else {
+        calm
+    };
     let finding = raised(cx)
+        .or_else(|| declined(cx))
         .or_else(|| unwatched(cx))
         .unwrap_or_else(|| Finding::new(Tone::Neutral, calm))
         .advice(advice);
@@ -172,7 +203,11 @@ pub(super) fn panels(cx: &Context) -> Vec<Piece> {
         places.iter().filter(|&&place| rules(cx).iter().any(|&(_, rule)| has_alert(place, rule))).count();
     let (all, judged) = (counted(places.len() as u64, "window"), watched(&windows, Rule::Calibration).len());
     let finding = match raised {
-        0 if alerts.status().is_some() => {
+        0 if alerts.worst().is_none() && decline(cx).is_some() => Finding::new(
+            Tone::Neutral,
+            format!("Taken one by one, with all their rows together, the {all} raise no alert."),
+        ),
+        0 if alerts.worst().is_some() => {
             Finding::new(Tone::Neutral, format!("The rows that can be used raise no alert in {all}."))
         }
         0 if judged < places.len() => Finding::new(

@@ -129,6 +129,7 @@ fn title(aspect: Aspect) -> &'static str {
         Aspect::Discrimination => "Discrimination",
         Aspect::Coverage => "Coverage",
         Aspect::Intervals => "Stated intervals",
+        Aspect::ClassGap => "One class’s error",
     }
 }
 

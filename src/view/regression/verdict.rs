@@ -16,6 +16,9 @@ use crate::stats::regression::{Claim, Fault, Rate, Verdict};
 use crate::view::words::{BY_VALUE_ADVICE, SPIKE_ADVICE, counted, rows_would_do};
 use crate::view::{Finding, Tile, Tone, Value};
 
+/// A gap in a rate that should not pass as a mere want of rows.
+const LOOKS_OFF: f64 = 0.25;
+
 /// A few words, with no full stop.
 pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
     let found = assessment(cx, model);
@@ -24,9 +27,14 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
         if overall.grade == Grade::Poor { (Tone::Critical, "far ") } else { (Tone::Warning, "") };
     let (tone, text) = match (overall.flaw, found.verdict) {
         (Some(Flaw::Claims), Some(Verdict { fault, .. })) => {
+            let spread = if is_only_of_sd(cx, model, fault) {
+                ["standard deviations are", "small", "large"]
+            } else {
+                ["intervals are", "narrow", "wide"]
+            };
             let text = match fault {
-                Fault::TooNarrow => format!("Overconfident: intervals are {far}too narrow"),
-                Fault::TooWide => format!("Underconfident: intervals are {far}too wide"),
+                Fault::TooNarrow => format!("Overconfident: {} {far}too {}", spread[0], spread[1]),
+                Fault::TooWide => format!("Underconfident: {} {far}too {}", spread[0], spread[2]),
                 Fault::TooHigh => format!("Miscalibrated: predictions run {far}too high"),
                 Fault::TooLow => format!("Miscalibrated: predictions run {far}too low"),
                 Fault::HeavyTails => "Overconfident: very large errors come too often".into(),
@@ -84,11 +92,17 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
         {
             (Tone::Neutral, "Cannot tell whether it is right overall, as its errors change over time".into())
         }
+        (None, Some(own)) if overall.grade == Grade::TooFew && own.worst.gap() > LOOKS_OFF => {
+            (Tone::Neutral, "It looks far off, but too few rows are independent to be sure".into())
+        }
         _ if overall.grade == Grade::TooFew => (Tone::Neutral, "Too few rows to tell".into()),
         _ if overall.is_no_better => {
             (Tone::Neutral, "No clear fault, but little or no better than the mean".into())
         }
         (None, None) => (Tone::Good, "No clear bias overall".into()),
+        _ if let Some(side) = lopsided(&found) => {
+            (Tone::Neutral, format!("The intervals hold their stated share, but most misses lie {side} them"))
+        }
         (None, Some(own)) if overcovers_by_ties(cx, own) => {
             (Tone::Good, "The intervals hold at least their stated share overall".into())
         }
@@ -97,6 +111,27 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
     };
     let scope = few_dates(cx, model).map(|dates| format!(", on just {}", counted(dates as u64, "date")));
     Finding::new(tone, text + &scope.unwrap_or_default())
+}
+
+/// Whether the model's own intervals do not share the fault of width that its standard deviations have.
+fn is_only_of_sd(cx: &Context, model: &Numeric, fault: Fault) -> bool {
+    let given = intervals(cx, model);
+    let has_own = model.interval.is_some() || !model.quantiles.is_empty();
+    let rate = (*given).as_ref().and_then(|given| given.rate).filter(|_| has_own && model.sd.is_some());
+    rate.is_some_and(|rate| {
+        !rate.matters(cx.limits().excellent) || (rate.gap() > 0.0) != (fault == Fault::TooWide)
+    })
+}
+
+/// The side of a single interval on which over three quarters of the misses lie.
+fn lopsided(found: &Assessment) -> Option<&'static str> {
+    let [low, high] = &found.curves.stated[..] else { return None };
+    let (below, above) = (low.strict, 1.0 - high.observed.value);
+    match () {
+        () if low.observed.value < above / 3.0 => Some("above"),
+        () if 1.0 - high.strict < below / 3.0 => Some("below"),
+        () => None,
+    }
 }
 
 fn end_word(is_highest: bool) -> &'static str {
@@ -137,7 +172,15 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
         let level = (*given).as_ref().and_then(|given| given.level);
         level.is_some_and(|level| (level.value() - rate.nominal).abs() < 1e-9)
     };
+    let is_of_sd = found.verdict.is_some_and(|own| {
+        overall(cx, model).flaw == Some(Flaw::Claims) && is_only_of_sd(cx, model, own.fault)
+    });
     let says = |claim: Claim| match claim {
+        Claim::Interval(rate) if is_of_sd => format!(
+            "The {} intervals that the standard deviations imply hold {} of outcomes.",
+            nominal(rate.nominal),
+            percent(rate.observed.value)
+        ),
         Claim::Interval(rate) => holds(rate),
         Claim::Quantile(rate) => format!(
             "The {} quantiles have {} of outcomes at or under them.",
@@ -246,11 +289,10 @@ pub(super) fn tested(cx: &Context, model: &Numeric) -> String {
         };
         let rate = verdict.worst.rate();
         let has_ties = rate.observed.value - rate.strict > cx.limits().excellent;
-        let ends = &assessment(cx, model).curves.stated;
- let ties = match &ends[..] {
+        let ties = match lopsided(&assessment(cx, model)) {
    _ if has_ties => " Outcomes that lie exactly on a bound may count on either side, so narrower intervals might do too.",
-   [low, high] if low.observed.value < (1.0 - high.observed.value) / 3.0 => " Most misses lie above, so if the intervals are meant to be central, they sit too low.",
-   [low, high] if 1.0 - high.observed.value < low.observed.value / 3.0 => " Most misses lie below, so if the intervals are meant to be central, they sit too high.",
+   Some("above") => " If the intervals are meant to be central, they sit too low.",
+   Some(_) => " If the intervals are meant to be central, they sit too high.",
    _ => "",
  };
         let fault = if overcovers_by_ties(cx, verdict) { "shortfall" } else { "gap" };
@@ -258,8 +300,7 @@ format!("Tests of {tested} rule out a {fault} over {gap}, and find no fault alon
     });
     let means = overall.mean_bound.map(|bound| {
         format!(
-            "Tests of the mean and the slope rule out an error in either over {} of the RMSE, and find no bend that \
-             adds 2% to it.",
+            "Tests of the mean and the slope rule out an error in either over {} of the RMSE, and find no large bend.",
             percent(bound)
         )
     });

@@ -103,13 +103,22 @@ fn none_stands_out(survey: &Survey, is_fixed: bool) -> Finding {
     let tested = counted(survey.groups.len() as u64, "group");
     let after = if is_fixed { " after one fix for everyone" } else { "" };
     if flagged > 0 {
-        let text = format!(
-            "The model is off in {flagged} of {tested}{after}, but none is clearly worse than the rest."
-        );
+        let text = match survey.groups.iter().find(|own| own.assessment.standing == Standing::LikeTheRest) {
+            Some(only) if flagged == 1 => format!(
+                "The model is off in 1 of {tested}{after}: {}. Its rows are not clearly worse than others with like predictions.",
+                super::phrases::whom(&only.conditions)
+            ),
+            _ => format!(
+                "The model is off in {flagged} of {tested}{after}, but none is clearly worse than the rest."
+            ),
+        };
         return Finding::new(Tone::Neutral, text)
             .advice(match is_fixed {
                 _ if errs_both_ways(survey) => {
                     "They err in opposite directions, which one fix for everyone may not mend."
+                }
+                false if 2 * flagged < survey.groups.len() as u64 => {
+                    "The fault may go with the size of the prediction, so start with one fix for everyone."
                 }
                 false => "The fault is shared, so start with one fix for everyone.",
                 true => "The fault is shared, and this fix did not remove it. Another may.",

@@ -8,7 +8,7 @@ pub mod words {
 
     /// They name a prediction when they stand alone, and often a feature when they do not.
     pub const SCORE_WORDS: &str = "score scores estimate estimated estimates est expected expectation output outputs decision fit guess \
- calc calculated computed";
+ calc calculated computed projection projections projected proj";
     pub const MEAN_WORDS: &str = "mean mu point loc median";
     pub const MODEL_WORDS: &str = "model models xgb xgboost lgb lgbm lightgbm catboost gbm rf forest lasso ridge \
         logistic logreg lr glm ols gam svm svr svc knn mlp nn cnn rnn lstm gru bert transformer regressor classifier \
@@ -44,8 +44,7 @@ pub mod words {
     /// A later value of a column that is also given for the present.
     pub const FUTURE_WORDS: &str = "next tomorrow future ahead fwd forward";
     /// What a model is measured against.
-    pub const BASELINE_WORDS: &str =
-        "baseline benchmark naive persistence climatology implied prior market consensus bookmaker dummy";
+    pub const BASELINE_WORDS: &str = "baseline benchmark naive persistence climatology implied prior market consensus bookmaker vegas line dummy";
     /// They seldom name a prediction, though they may name what is predicted.
     pub const MEASURE_WORDS: &str = "horizon date time year month week day step count weight rank decile bin band \
         id index version type age";
@@ -90,7 +89,9 @@ impl Naming {
     pub fn new(name: &Name) -> Self {
         // A lone letter counts only in front: `p_win`, but not `latency_p50`.
         let tells = |(at, word): (usize, &String)| {
-            Name::among(word, PROBABILITY_WORDS) && (word.len() > 1 || at == 0 || name.words[at - 1] == "y")
+            Name::among(word, PROBABILITY_WORDS)
+                && (word.len() > 1 || at == 0 || name.words[at - 1] == "y")
+                && !(word == "risk" && at > 0 && name.words[at - 1] == "at")
         };
         let is_probability =
             name.words.iter().enumerate().any(tells) && !name.is("pvalue pval pvalues pvals");

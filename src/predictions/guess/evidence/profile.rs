@@ -70,11 +70,13 @@ impl<'a> Profile<'a> {
             Some(Err(doubt)) => (Vec::new(), Some(doubt)),
             None => (Vec::new(), None),
         };
-        if let Some(code) = codes::far_outside(&numbers) {
+        let name = Name::new(&spelling);
+        if let Some(code) =
+            codes::far_outside(&numbers).filter(|code| *code < 0.0 || !name.has("obligors trials"))
+        {
             numbers.iter_mut().filter(|value| **value == code).for_each(|value| *value = f64::NAN);
         }
         let counts = Counts::of(&numbers);
-        let name = Name::new(&spelling);
         let is_counter = numbers.len() > 5
             && numbers.iter().zip(sampled).map(|(value, &row)| value - f64::from(row)).all_equal();
         let naming = Naming::new(&name);

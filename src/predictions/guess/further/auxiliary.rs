@@ -278,3 +278,18 @@ fn follows_outcome(date: &Profile, reading: &Candidate, survey: &Survey) -> bool
         (share(0.0) - share(1.0)).abs() > 0.3 && Fit::either_way(&has_date, &sides.values).has_skill()
     })
 }
+
+/// A year and the number of its quarter name one period of a backtest together.
+pub fn quarters(survey: &Survey, roles: &mut Roles) {
+    let period = &crate::settings::compare::PERIOD;
+    let find = |names: &'static str, most: usize| {
+        survey.find_for(roles, period, |own| {
+            own.name.is(names) && own.has_numbers() && (2..=most).contains(&own.level_count())
+        })
+    };
+    if let Some((year, quarter)) = find("year", 15).zip(find("quarter qtr", 4)) {
+        let both = roles.combine(&[year.title(), quarter.title()]);
+        roles.assign(period, [&both]);
+        roles.restating.push(both);
+    }
+}

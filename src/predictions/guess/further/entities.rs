@@ -201,7 +201,7 @@ fn resampled(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Option<
         *counts.iter().min().filter(|&&least| least > 1 && counts.iter().all(|own| own % least == 0))?;
     roles.clustered_by = vec![outcome.title().into()];
     let text = format!(
-        "Each value of “{}” comes {times} times over, as in repeated cross-validation. Tests and intervals count its rows as one case.",
+        "Each value of “{}” comes {times} times, or a multiple of that, as in repeated cross-validation. Tests and intervals count its rows as one case.",
         outcome.title()
     );
     announce(text, roles);

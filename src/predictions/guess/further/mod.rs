@@ -43,7 +43,10 @@ pub fn after(
     rivals::guess(reading, ranking, survey, roles);
     rivals::other_outcome(reading, ranking, survey, roles);
     match roles.has_trials() {
-        true => check_one_of("horizons", |name| name.has("horizon"), survey, roles)?,
+        true => {
+            check_one_of("horizons", |name| name.has("horizon"), survey, roles)?;
+            auxiliary::quarters(survey, roles);
+        }
         false => auxiliary::count(reading, survey, roles)?,
     }
     forecasts::dates(reading, survey, roles);

@@ -236,7 +236,7 @@ fn concern(other: &Candidate, reading: &Candidate, survey: &Survey) -> Option<St
             .is_ok_and(|(ours, _)| !Name::is_number(ours) && outcome.name.words.contains(ours));
     let is_of_another = outcome.name.is_subject_of(&reading.columns[0].name)
         && !outcome.name.is_subject_of(name)
-        && names_a_subject
+        && (names_a_subject || swaps_subject)
         && !name.has(MODEL_WORDS)
         && (!other.fit.is_forecast() || swaps_subject);
     let is_no_prediction = name.has("loss lgd ead percentile rank decile") && !reading.is_number()

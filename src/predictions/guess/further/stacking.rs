@@ -26,6 +26,7 @@ const RESAMPLE_WORDS: &str = "resample resamples fold repeat bootstrap boot iter
 /// Under these names, enough whole numbers that each go over the same cases number draws.
 const COUNTER_NAMES: &str = "ensemble parameter number iter runid scenario outputtypeid";
 const FEWEST_COUNTED: usize = 8;
+const MOST_HORIZONS: usize = 6;
 const MOST_LAYERS: usize = 1000;
 
 pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<(), Error> {
@@ -61,7 +62,10 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
         .flatten()
     {
         roles.assign(&MODEL, [model.title()]);
-        announce_models(model, roles);
+        announce_models(model, survey, roles);
+    }
+    if let Some(model) = survey.of(roles, &MODEL).filter(|_| roles.is_given(&MODEL)) {
+        choose_primary(model, survey, roles);
     }
     file.resamples(roles);
     file.check_repeats(reading, roles)?;
@@ -132,12 +136,9 @@ fn take_members(member: &Profile, roles: &mut Roles) {
 
 /// Quantile forecasts can be neither averaged as members nor pooled.
 #[inline(never)]
-fn announce_models(model: &Profile, roles: &mut Roles) {
+fn announce_models(model: &Profile, survey: &Survey, roles: &mut Roles) {
     let (column, names) = (model.title(), model.levels().map_or(&[][..], |levels| &levels.names));
-    if !roles.has(&WHERE) {
-        roles
-            .assign(&PRIMARY, names.iter().find(|name| Name::new(name).has("champion production incumbent")));
-    }
+    choose_primary(model, survey, roles);
     let what = if column == FILE_COLUMN {
         "The files go over the same cases, so each is a model".into()
     } else {
@@ -155,6 +156,33 @@ fn announce_models(model: &Profile, roles: &mut Roles) {
         notice = notice.or(as_members).or(Choice::new("Pool the rows", [(MODEL.name, "")]));
     }
     roles.notices.push(notice);
+}
+
+fn choose_primary(model: &Profile, survey: &Survey, roles: &mut Roles) {
+    let names = model.levels().filter(|_| !roles.has(&WHERE)).map_or(&[][..], |levels| &levels.names);
+    let named = names.iter().find(|name| Name::new(name).has("champion production incumbent"));
+    let primary = named.or_else(|| names.get(successor(model, survey, roles)?));
+    roles.assign(&PRIMARY, primary);
+}
+
+/// The first model that has rows at the end of the dates, if the very first has stopped well before.
+fn successor(model: &Profile, survey: &Survey, roles: &Roles) -> Option<usize> {
+    let dates =
+        survey.profiles.iter().find(|own| own.column.kind() == Kind::Date && !roles.is_long_forecast())?;
+    let (times, levels) = (dates.column.times(&roles.settings).ok()??, model.levels()?);
+    let mut ends = vec![f64::NEG_INFINITY; levels.names.len()];
+    for (row, time) in (0..).zip(times.iter()) {
+        ends.get_mut(levels.at(row) as usize).into_iter().for_each(|end| *end = end.max(*time));
+    }
+    let (first, last) = times.iter().filter(|time| time.is_finite()).minmax().into_option()?;
+    let is_live = |end: &f64| *end >= last - (last - first) / 20.0;
+    let stopped = ends.get(levels.at(0) as usize).filter(|end| !is_live(end))?;
+    // Models that are evaluated one after another never run side by side.
+    let ran_beside = |level: &usize| {
+        roles.is_given(&MODEL)
+            || (0..).zip(times.iter()).any(|(row, time)| levels.at(row) as usize == *level && time < stopped)
+    };
+    ends.iter().position(is_live).filter(ran_beside)
 }
 
 /// Such as the team behind a forecaster. As a part of the case, it would keep any two models from sharing one.
@@ -265,13 +293,14 @@ impl<'a> Stack<'a> {
             .first()
             .filter(|_| roles.is_open(&MODEL) && roles.is_open(&MEMBER_ID) && !roles.has(&CLUSTER));
         let Some(outcome) = outcome.filter(|outcome| !outcome.is_constant()) else { return Ok(()) };
+        let is_censored = reading.kind == PredictionKind::Survival;
         let is_even = |own: &Profile| {
             let could_be = own.column.kind() == Kind::Text
                 || !own.has_over(if own.is_whole() { MOST_LAYERS } else { 50 });
             let levels = could_be.then(|| own.levels()).flatten();
             levels.is_some_and(|levels| (2..=MOST_LAYERS).contains(&levels.names.len()) && levels.counts.iter().all_equal() && levels.counts[0] >= 10)
                 && !own.is_index
-                && !own.name.has("horizon lead leadtime step ahead h origin cutoff day days week month year hour time date visit")
+                && (is_censored || !own.name.has("horizon lead leadtime step ahead h origin cutoff day days week month year hour time date visit"))
         };
         let is_layers = |own: &&'a Profile<'a>| {
             let ids = self.naming_columns(roles, own);
@@ -311,7 +340,12 @@ impl<'a> Stack<'a> {
         let message = format!(
             "Every case comes once for each value of “{name}”, with the same outcome. What are those values?"
         );
-        Err(Error::new(message).with_choices(choices.into_iter().flatten()))
+        let horizons =
+            layers.levels().filter(|_| is_censored && layers.has_numbers()).map_or(&[][..], |own| &own.names);
+        let horizons = horizons.iter().take(MOST_HORIZONS).map(|time| {
+            roles.keeping(&format!("They are horizons: keep the rows for {time}"), name, &[time])
+        });
+        Err(Error::new(message).with_choices(horizons.chain(choices.into_iter().flatten())))
     }
 
     /// Resampling names each row of the data, and repeats it for each tuning candidate and in each resample.

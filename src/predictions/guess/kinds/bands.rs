@@ -74,7 +74,7 @@ impl Band<'_> {
 }
 
 pub fn find<'a>(numbers: &[&'a Profile<'a>], roles: &Roles) -> Vec<Band<'a>> {
-    let usable = those(numbers, |column| !column.name.has(DERIVED_WORDS));
+    let usable = those(numbers, |column| !column.name.has(DERIVED_WORDS) && !column.name.has("bin bucket"));
     let mut all = quantile_sets(&usable);
     all.extend(intervals(&usable, roles));
     all.retain(|band| roles.is_open(if matches!(band.form, Form::Pair(_)) { &LOWER } else { &QUANTILE }));
@@ -307,9 +307,11 @@ fn of_quantiles(family: Family<'_>) -> Option<Band<'_>> {
         };
         (1..=family.len()).map(|rank| Level::new(level(rank))).collect::<Option<Vec<_>>>()
     };
-    let levels: Vec<Level> = stated
-        .clone()
-        .or_else(|| evenly().filter(|_| first.name.has("q quantile quantiles") && family.len() > 1))?;
+    let levels: Vec<Level> = stated.clone().or_else(|| {
+        let is_named = first.name.has("q quantile quantiles")
+            || first.name.has(PREDICTION_WORDS) && family.len() > 2 && !first.is_fraction();
+        evenly().filter(|_| is_named && family.len() > 1)
+    })?;
     let mut rising = family.into_iter().zip(levels).collect_vec();
     rising.order_by_key(|(_, level)| *level);
     let mut columns = rising.iter().map(|(column, _)| *column).collect_vec();

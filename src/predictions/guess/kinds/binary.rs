@@ -64,6 +64,7 @@ pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
             .filter(|outcome| !(is_of_one_class && roles.is_open(&OUTCOME) && is_a_grade(outcome)));
         let others = others.filter(|outcome| !holds(&prediction.columns, outcome));
         all.extend(others.filter_map(|outcome| {
+            let stated = stated.or_else(|| event_of_labels(&prediction.centre, &labels, outcome));
             let own = pair(&prediction, outcome, stated, is_opposed, roles)?;
             Some(if is_of_one_class && is_a_grade(outcome) {
                 Candidate { doubt: Some(not_of_a_grade(&own, survey)), ..own }
@@ -79,6 +80,19 @@ pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
         all.extend((can_stand_alone || roles.has_prediction()).then_some(prediction));
     }
     all
+}
+
+/// The label that the model gives where this probability is high, if the outcomes alone would suggest the other.
+fn event_of_labels<'a>(p: &[f64], labels: &[&'a Profile<'a>], outcome: &Profile) -> Option<&'a String> {
+    let of = |column: &Profile, level: usize| {
+        let is_it = |&code: &u32| if code < 2 { f64::from(code as usize == level) } else { f64::NAN };
+        Fit::of_event(p, &column.codes().iter().map(is_it).collect_vec())
+    };
+    let known = outcome.levels().filter(|_| outcome.level_count() == 2 && !outcome.has_usual_sides())?;
+    labels.iter().filter(|own| own.place != outcome.place).cartesian_product(0..2).find_map(|(own, level)| {
+        let (fit, name) = (of(own, level), own.levels()?.names.get(level)?);
+        (fit.is_perfect && !fit.is_reversed && of(outcome, known.position(name)?).is_reversed).then_some(name)
+    })
 }
 
 fn given<'a>(survey: &'a Survey, roles: &Roles) -> Option<Candidate<'a>> {

@@ -25,6 +25,7 @@ const MOST_CROSSED: usize = 30;
 
 /// With one label in this share of the rows, or scores that sum to 1 in it, they are classes.
 const SHARE_OF_CLASSES: f64 = 0.95;
+const SHARE_OF_OPTIONS: f64 = 0.6;
 
 pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
     let is_wanted = roles.settings.get(&KIND) == Some(PredictionKind::Labels);
@@ -105,9 +106,8 @@ fn outcome_families<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Family<'a>> {
     });
     let is_named =
         |own: &Profile| own.naming.outcome > Grade::Silent || own.name.has("tags genres topics categories");
-    let lists = family::families(&those(&free, |own| own.is_whole() && is_named(own)), &|own| {
-        Some(own.column.element()?.list.clone())
-    });
+    let lists =
+        family::families(&those(&free, |own| is_named(own)), &|own| Some(own.column.element()?.list.clone()));
     let lists = lists.into_iter().filter(|family| are_label_numbers(&columns(family)));
     let texts = those(&free, |own| is_named(own) && own.column.element().is_none() && !own.has_usual_sides());
     let texts = texts.into_iter().take(MOST_FAMILIES).map(|own| vec![own]);
@@ -180,10 +180,17 @@ impl<'a> Paired<'a> {
         let sums = sums.filter(|sum| !sum.is_nan()).collect_vec();
         let single = sums.iter().filter(|sum| **sum == 1.0).count();
         let adds_up = |row: &[f64]| {
-            [1.0, 100.0].iter().any(|all| sums_to_one(row.iter().sum::<f64>() / all, row.len()))
+            let sum = row.iter().sum::<f64>();
+            [sum, sum / 100.0, row.iter().map(|own| own.exp()).sum()]
+                .iter()
+                .any(|sum| sums_to_one(*sum, row.len()))
         };
         let all = [&self.scores[..], &self.unpaired].concat();
-        !sums.is_empty() && single as f64 >= SHARE_OF_CLASSES * sums.len() as f64
+        // A question's options come as log-likelihoods, and some questions accept two.
+        let are_options = all.iter().all(|own| own.is_log_probability()) && !sums.contains(&0.0);
+        !sums.is_empty()
+            && single as f64
+                >= if are_options { SHARE_OF_OPTIONS } else { SHARE_OF_CLASSES } * sums.len() as f64
             || share_of_rows(&all, &adds_up) >= SHARE_OF_CLASSES
     }
 
@@ -261,8 +268,8 @@ impl<'a> Paired<'a> {
             .with(&SCALE, Some(scale).filter(|scale| *scale != Scale::Logit));
         (own.outcome, own.fit) = (self.outcomes.clone(), best);
         let expected_errors: f64 = p.iter().flatten().map(|p| p.min(1.0 - p)).filter(|p| !p.is_nan()).sum();
-        own.fit.is_perfect =
-            2 * count(|fit| fit.is_perfect) > skilled && expected_errors > 20.0 * p.len() as f64;
+        own.fit.is_perfect = (2 * count(|fit| fit.is_perfect) > skilled || self.are_the_top_few(&p))
+            && expected_errors > 20.0 * p.len() as f64;
         own.outcome_named = outcome_named.max(Grade::Qualified);
         own.support = f64::from(self.by == By::Name);
         own.restating = self.unpaired.clone();
@@ -274,6 +281,17 @@ impl<'a> Paired<'a> {
             .or_else(|| self.scale_question(scale, roles))
             .or_else(|| self.main_label_question(survey, roles));
         Some(own)
+    }
+
+    /// Whether each row's labels are just those with its highest scores, as a model's own choice is.
+    fn are_the_top_few(&self, p: &[Vec<f64>]) -> bool {
+        let scores = |row: usize, side: f64| {
+            p.iter().zip(&self.y).filter(move |(_, y)| y[row] == side).map(move |(p, _)| p[row])
+        };
+        let in_order = (0..p[0].len())
+            .filter_map(|row| Some(scores(row, 1.0).reduce(f64::min)? >= scores(row, 0.0).reduce(f64::max)?));
+        let (sorted, all) = in_order.fold((0, 0), |sum, own| (sum.0 + usize::from(own), sum.1 + 1));
+        all >= 100 && sorted == all
     }
 
     /// A row's main label may stand apart from the list of its others.

@@ -184,6 +184,6 @@ impl<'a> Found<'a> {
 
 /// Among models of one outcome, the report is first about the one in use, and about held-out predictions.
 pub fn preference(name: &Name) -> f64 {
-    0.2 * f64::from(name.has("champion production prod incumbent current"))
+    0.2 * f64::from(name.has("champion production prod incumbent current final"))
         + 0.3 * f64::from(name.has("oof oos cv holdout heldout"))
 }

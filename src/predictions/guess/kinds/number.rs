@@ -209,7 +209,8 @@ fn with_point<'a>(point: &'a Profile<'a>, bands: &[Band<'a>], points: &[&'a Prof
     ) {
         (true, _) if !stem.is_empty() => true,
         (true, _) => follows(band),
-        (false, true) if band.stem.is_empty() => follows(band),
+        // A lone median beside named models is one more model.
+        (false, true) if band.stem.is_empty() => follows(band) && band.columns.len() > 1,
         (false, is_named) => {
             (band.stem.is_empty() || is_named && (stem.is_empty() || stem.ends_with(&band.stem)))
                 && lies_around(band)

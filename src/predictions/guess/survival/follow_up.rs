@@ -23,6 +23,9 @@ use crate::{Choice, Error};
 const TIME_WORDS: &str = "time times t duration years year months month days day weeks week yrs hours hrs minutes cycles zeit jahre monate tage";
 pub const MOST_STATUSES: usize = 8;
 const NEARLY_FULL: f64 = 0.95;
+/// The correlation of a column with the prediction less the outcome, which no neglected feature is likely to have.
+const PLAIN_SHORTFALL: f64 = 0.2;
+const MOST_COLUMNS: usize = 100;
 const MOST_TRIED: usize = 20;
 const MOST_ANSWERS: usize = 8;
 
@@ -55,11 +58,11 @@ pub fn sign<'a>(other: Option<&Candidate>, survey: &'a Survey) -> Option<Sign<'a
         || other.is_none_or(Candidate::is_number)
             && survey.profiles.iter().any(|own| is_a_risk(own) && !own.is_whole() && own.is_fraction());
     let is_named_otherwise = other.is_some_and(|own| own.outcome_named >= Grade::Qualified);
-    let mut found = None;
+    // An outcome such as `y_true` is more often settled, and the time a feature that the model neglects.
+    let is_plain = outcome.is_some_and(|own| own.naming.outcome == Grade::Plain);
+    let (least, mut found) = (if is_plain && !is_for_a_horizon { 0.3 } else { 0.1 }, None);
     for (time, grade) in times(survey) {
-        if other.is_some_and(|other| {
-            grade < Grade::Qualified && ends_with_the_event(time, other, is_for_a_horizon)
-        }) {
+        if other.is_some_and(|other| grade < Grade::Qualified && ends_with_the_event(time, other, least)) {
             let is_strong = is_for_a_horizon && grade > Grade::Silent;
             return Some(Sign {
                 time: Some(time),
@@ -105,7 +108,20 @@ pub fn sign<'a>(other: Option<&Candidate>, survey: &'a Survey) -> Option<Sign<'a
                 .then(|| sign(!is_named_otherwise)));
         }
     }
-    found
+    // Under any name, a length of follow-up gives itself away.
+    let is_hidden = |time: &&Profile| {
+        let is_free = time.has_numbers()
+            && time.range().0 >= 0.0
+            && !time.is_fraction()
+            && !time.is_index
+            && time.naming.prediction <= Grade::Silent;
+        is_free && other.is_some_and(|other| ends_with_the_event(time, other, PLAIN_SHORTFALL))
+    };
+    let status = outcome
+        .map(|own| &survey.profiles[own.place])
+        .filter(|own| is_for_a_horizon || is_named_as_status(own));
+    let hidden = status.and_then(|_| survey.profiles.iter().take(MOST_COLUMNS).find(is_hidden));
+    found.or(hidden.map(|time| Sign { time: Some(time), status, is_strong: false, is_outcome: true }))
 }
 
 /// As `event_5y` is from `status`: all its events have one status.
@@ -119,11 +135,9 @@ fn is_taken_at_a_horizon(outcome: &Profile, status: &Profile) -> bool {
 
 /// Whether events come with shorter times than the prediction accounts for, as they do where an event ends the
 /// follow-up. A feature would be in the prediction already, and a log's clock only rises.
-fn ends_with_the_event(time: &Profile, reading: &Candidate, is_for_a_horizon: bool) -> bool {
+fn ends_with_the_event(time: &Profile, reading: &Candidate, least: f64) -> bool {
     let is_open = |own: &&&Profile| horizon::stated(own.title()).is_none();
-    // An outcome such as `y_true` is more often settled, and the time a feature that the model neglects.
-    let is_plain = reading.outcome.first().is_some_and(|own| own.naming.outcome == Grade::Plain);
-    let least = if is_plain && !is_for_a_horizon { 0.3 } else { 0.1 };
+
     let sides = reading.outcome.first().filter(is_open).and_then(|own| own.sides());
     let is_length =
         time.has_numbers() && !reading.uses(time) && !time.numbers.is_sorted() && time.has_over(12);
@@ -357,14 +371,14 @@ pub fn times<'a>(survey: &'a Survey) -> Vec<(&'a Profile<'a>, Grade)> {
 
 fn time_grade(column: &Profile, survey: &Survey) -> Option<Grade> {
     let name = &column.name;
-    let is_follow_up = name.has("futime tte ttd fup followup survtime rfstime ostime pfstime stime lenfol nachbeobachtung beobachtungszeit nachbeobachtungszeit überlebenszeit suivi seguimiento")
+    let is_follow_up = name.has("futime tte ttd fup followup survtime rfstime ostime pfstime stime survt studytime lenfol beobachtungsdauer nachbeobachtung beobachtungszeit nachbeobachtungszeit überlebenszeit suivi seguimiento")
  || name.starts_with("fu") && name.words.len() <= 2 && !name.has("status event")
         || name.has("survival surv follow fu os pfs dfs rfs efs event death censor censoring")
             && name.has(TIME_WORDS)
         || name.starts_with(TIME_WORDS) && name.has("to until")
         || name.has("person patient") && name.has(TIME_WORDS)
         || name.is("py pyr pyears pyrs persontime")
-        || name.has("permth")
+        || name.has("permth") || name.joined().ends_with("atrisk") && name.has(TIME_WORDS)
         || ["time", "timeto", "tto", "tt", "t"].iter().filter_map(|start| name.joined().strip_prefix(start)).any(|event| {
 let is_its_event = |own: &Profile| own.name.joined() == event && own.is_hard();
 event.len() > 1 && survey.profiles.iter().any(is_its_event)
