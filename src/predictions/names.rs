@@ -173,6 +173,14 @@ impl Name {
         self.is_numbered() && self.starts_with("column unnamed")
     }
 
+    /// The 2 of `actual_h2`.
+    pub fn horizon(&self) -> Option<&str> {
+        let is_it = |(word, number): &(&String, &String)| {
+            Self::among(word, "h horizon lead") && Self::is_number(number)
+        };
+        self.words.iter().tuple_windows().find(is_it).map(|(_, number)| number.as_str())
+    }
+
     pub fn is_numbered(&self) -> bool {
         self.numbers().next().is_some()
     }

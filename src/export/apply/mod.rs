@@ -8,16 +8,18 @@ mod probabilities;
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::rows::{Added, Results};
 use super::{Content, Made};
 use crate::Error;
 
+use crate::predictions::names::Name;
 use crate::settings::Settings;
 use crate::settings::columns::{TAKE, WHERE};
 use crate::settings::labels::LABEL;
-use crate::table::{Column, Table};
+use crate::table::{Column, Kind, Table};
 use crate::view::words::{counted, listed};
 use crate::view::{Download, Finding, Panel, Summary, Tone, reading_notes};
 #[cfg(feature = "cli")]
@@ -59,6 +61,8 @@ pub struct Application {
     filter: Vec<String>,
     /// A row with a score in one of these gets no result.
     further: Vec<Column>,
+    /// These may be scores too.
+    unused: Vec<Column>,
 }
 
 /// Whether a file that starts so is one that Plumbline exported, rather than predictions.
@@ -98,9 +102,14 @@ impl Application {
         };
         let (column, value) = (json["fitted_for"]["column"].as_str(), json["fitted_for"]["value"].as_str());
         let group = column.zip(value).map(|(column, value)| format!("{column}={value}"));
-        let further = further_scores(&rule.columns(), &table);
-        let own =
-            Self { table, rule, further, filter: super::filter_of(&json).into_iter().chain(group).collect() };
+        let (further, unused) = further_scores(&rule.columns(), &table);
+        let own = Self {
+            table,
+            rule,
+            further,
+            unused,
+            filter: super::filter_of(&json).into_iter().chain(group).collect(),
+        };
         if (0..own.table.rows()).any(|row| own.result(row).is_ok()) {
             return Ok(own);
         }
@@ -188,7 +197,7 @@ impl Application {
                 .chain(left)
                 .chain(broken)
                 .chain(fallback)
-                .chain(uncut)
+                .chain(uncut).chain(self.unused.first().map(|own| Finding::new(Tone::Warning, format!("“{}” is named like a score, but the map or rule was fitted without it, and leaves it out.", own.name()))))
                 .chain(reading_notes(&self.table))
                 .collect(),
             ..Summary::default()
@@ -198,7 +207,7 @@ impl Application {
     fn result(&self, row: usize) -> Result<Results, Arc<str>> {
         match self.further.iter().all(|column| column.is_missing(row)) {
             true => self.rule.apply(row),
-            false => Err("the list has more scores than any that was fitted on".into()),
+            false => Err("the row has more scores than any that was fitted on".into()),
         }
     }
 
@@ -216,17 +225,24 @@ impl Application {
     }
 }
 
-/// The rest of a list of which a rule takes most.
-fn further_scores(taken: &[String], table: &Table) -> Vec<Column> {
-    let list = |column: &Column| column.element().map(|element| element.list.clone());
-    let own = table
-        .columns()
-        .iter()
-        .find(|column| taken.first().is_some_and(|name| name == column.name()))
-        .and_then(list);
-    let is_left = |column: &&Column| {
-        own.is_some() && list(column) == own && !taken.iter().any(|name| name == column.name())
+/// The columns that are named like the several that a rule takes, and that it does not take. First come the rest of a
+/// list or of some options, which change what the others mean.
+fn further_scores(taken: &[String], table: &Table) -> (Vec<Column>, Vec<Column>) {
+    let stem = |name: &str| {
+        name.rsplit_once(['_', '.', ' '])
+            .map(|(stem, end)| (stem.to_owned(), end.len() == 1 || Name::is_number(end)))
     };
-    let left: Vec<Column> = table.columns().iter().filter(is_left).cloned().collect();
-    if left.len() < taken.len() { left } else { Vec::new() }
+    let Ok(Some((own, are_places))) = taken.iter().map(|name| stem(name)).all_equal_value() else {
+        return Default::default();
+    };
+    let is_left = |column: &&Column| {
+        column.kind() == Kind::Number
+            && stem(column.name()).is_some_and(|(its, _)| its == own)
+            && !taken.iter().any(|name| name == column.name())
+    };
+    let left = table.columns().iter().filter(is_left).cloned().collect_vec();
+    let is_place = |column: &Column| {
+        column.element().is_some() || are_places && stem(column.name()).is_some_and(|(_, is_place)| is_place)
+    };
+    if left.len() < taken.len() { left.into_iter().partition(is_place) } else { Default::default() }
 }

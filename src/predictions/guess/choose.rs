@@ -7,7 +7,7 @@ use super::candidate::Candidate;
 use super::contest::{MARGIN, agree, challenges};
 use super::evidence::family::holds;
 use super::evidence::words::{BASELINE_WORDS, TRUTH_WORDS};
-use super::evidence::{Grade, Survey};
+use super::evidence::{Grade, Profile, Survey};
 use super::suspicion::suspicion;
 use crate::Error;
 use crate::predictions::roles::Roles;
@@ -125,7 +125,11 @@ fn is_tenable(candidate: &Candidate) -> bool {
     let fit = candidate.fit;
     let sides = [candidate.named, candidate.outcome_named];
     let is_named = |grade: &Grade| *grade > Grade::Silent;
+    let horizon = |own: &[&Profile]| Some(own.first()?.name.horizon()?.to_owned());
     !candidate.outcome.is_empty()
+        && horizon(&candidate.columns)
+            .zip(horizon(&candidate.outcome))
+            .is_none_or(|(own, other)| own == other)
         && match sides.iter().filter(|grade| is_named(grade)).count() {
             2 => true,
             1 => {

@@ -113,7 +113,10 @@ fn could_be_the_outcome(other: &Candidate, best: &Candidate) -> bool {
 
 /// A second outcome beside its own prediction.
 fn is_second_task(other: &Candidate, best: &Candidate) -> bool {
-    other.fit.is_forecast()
+    // What fits the training rows may have no skill on the others.
+    let is_held_out = best.columns[0].name.has("train training")
+        && other.named.min(other.outcome_named) >= Grade::Qualified;
+    (other.fit.is_forecast() || is_held_out)
         && other.named >= Grade::Hint
         && other.named.max(other.outcome_named) >= Grade::Qualified
         && other.outcome_named >= Grade::Hint

@@ -102,6 +102,7 @@ fn complete(known: &[KnownLayout], roles: &mut Roles) -> Result<(), Error> {
     }
     refusal::expects_counts(reading, &survey, &given)?;
 
+    refusal::lists_labels_by_row(reading, &survey, roles)?;
     refusal::lacks_classes(reading, &survey, &given)?;
     refusal::takes_one_token(reading, &survey, &given)?;
     refusal::takes_options_singly(reading, &survey, &given)?;

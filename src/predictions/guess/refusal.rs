@@ -15,12 +15,13 @@ use crate::predictions::names::Name;
 use crate::predictions::roles::{Roles, quoted};
 use crate::predictions::rounding::sums_to_one;
 use crate::settings::columns::PROBABILITY;
-use crate::settings::columns::{MEAN, OUTCOME, POSITIVE, PredictionKind, TRIALS};
+use crate::settings::columns::{CLASS_ID, COUNT, MEAN, OUTCOME, POSITIVE, PredictionKind, TRIALS};
 use crate::table::Kind;
 use crate::{Choice, Error};
 
 /// Past this many columns, a button for each is no help.
 const MOST_CHOICES: usize = 6;
+const ROWS_TRIED: usize = 2000;
 
 /// A column that looks meant, but cannot be read without a setting, must not be passed over.
 pub fn unreadable(survey: &Survey, roles: &Roles) -> Result<(), Error> {
@@ -286,4 +287,35 @@ pub fn expects_counts(reading: &Candidate, survey: &Survey, roles: &Roles) -> Re
 "“{}” looks like a count of events among “{1}”. To test their probability, add a column “pd” with “{2}” divided by “{1}”.",
 events.title(), trials.title(), expected.title()
 )).with_choices([reading.choice("Check it as a predicted number", survey, roles)])))
+}
+
+/// A join to a table of tags repeats a case for each of its labels, and each copy would count against the others.
+pub fn lists_labels_by_row(reading: &Candidate, survey: &Survey, roles: &Roles) -> Result<(), Error> {
+    let (score, table) = (reading.columns[0], survey.table);
+    let could_be = !reading.is_number() && !roles.has_any(&[&CLASS_ID, &COUNT]) && !roles.has_trials();
+    let Some(label) = reading
+        .outcome
+        .iter()
+        .exactly_one()
+        .ok()
+        .filter(|own| could_be && own.is_categorical() && own.level_count() > 2)
+    else {
+        return Ok(());
+    };
+    let rows = table.rows().min(ROWS_TRIED);
+    let is_copy = |&row: &usize| {
+        reading.columns.iter().take(3).all(|own| own.column.text(row) == own.column.text(row - 1))
+    };
+    let copies = (1..rows).filter(|&row| !score.column.is_missing(row)).filter(is_copy).collect_vec();
+    let repeats = copies.iter().filter(|&&row| label.column.text(row) == label.column.text(row - 1)).count();
+    let is_table_of_counts =
+        survey.profiles.iter().any(|own| own.name.is("n count counts freq frequency weight"));
+    if copies.len() < (rows / 20).max(30) || repeats * 50 > copies.len() || is_table_of_counts {
+        return Ok(());
+    }
+    Err(Error::new(format!(
+        "Many rows repeat the scores of the row above with another “{}”, as {} does. If a case can have several labels, give it one row that lists them, as in “a;b”.",
+        label.title(),
+        table.place(copies[0])
+    )))
 }

@@ -18,6 +18,7 @@ const UNIT_WORDS: &str = "c f k celsius fahrenheit kelvin ms s sec seconds min m
     in inches ft feet mi miles g kg lb lbs t tonnes w kw mw gw wh kwh mwh gwh mph kmh kph knots usd eur gbp cents pct percent bps";
 /// As a χ².
 const PLAIN_GAIN: f64 = 8.0;
+const TOO_STEEP: f64 = 1.6;
 const ROWS_OF_A_SERIES: usize = 5000;
 const FEWEST_IN_A_SERIES: usize = 50;
 /// As a share of the mean absolute error.
@@ -118,6 +119,16 @@ the side that was picked. Add a column that puts both on the same side."
         () if let Some(other) = other_end(own, survey) => format!(
             "“{outcome}” lies nearer the middle of {prediction} and “{other}”. If they are the ends of a range, choose them as “lower” and “upper”."
         ),
+        () if own.kind == PredictionKind::Binary
+            && own.outcome_named <= Grade::Silent
+            && own.columns[0].naming.is_probability
+            && fit.slope > TOO_STEEP
+            && fit.strength > 0.5 =>
+        {
+            format!(
+                "“{outcome}” follows {prediction} far more closely than those chances allow, as a decision taken on them would."
+            )
+        }
         () if is_a_grade(own) => format!(
             "“{outcome}” is likelier the further {prediction} is from a half, on either side, as if it said whether the pick was right. If it \
              does, add a column with what happened."

@@ -32,7 +32,7 @@ pub struct Period {
 /// Every value is a period, unless `cut` names the column.
 pub(super) fn grouping(cx: &Context) -> Result<Option<Arc<Grouping>>, Error> {
     let found = cx.cached("", || {
-        let column = cx.get(&PERIOD).or_else(|| backtest_period(cx.cases()));
+        let column = cx.get(&PERIOD).or_else(|| cx.predictions.roles.value(&PERIOD).map(String::from)).or_else(|| backtest_period(cx.cases()));
         let Some(column) = column.filter(|column| !column.is_empty()) else { return Ok(None) };
         let column = cx.predictions.column_name(&column)?;
         let cut = cx.get(&CUT).into_iter().rfind(|(name, _)| cx.predictions.column_name(name) == Ok(column));

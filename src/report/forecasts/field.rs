@@ -131,6 +131,23 @@ impl Field {
         (skills[0].rivals > 0).then(|| (skills[0].log - skills[1].log).exp())
     }
 
+    /// Whether two models share so few of the file's dates that what all the series had in common then could make their gap.
+    pub fn share_few_rounds(&self, pair: [usize; 2], rows: Rows) -> bool {
+        self.cases.overlap.as_ref().is_some_and(|overlap| {
+            let is_shared = |case: usize| pair.iter().all(|&model| !self.scores(model)[case].is_nan());
+            let fewest = overlap.lags + LEAST_STRETCHES as usize;
+            let dates = |test: &dyn Fn(usize) -> bool| {
+                rows.iter()
+                    .filter(|row| test(row.at))
+                    .map(|row| overlap.steps[row.at])
+                    .unique()
+                    .take(2 * fewest)
+                    .count()
+            };
+            dates(&is_shared) < fewest && dates(&|_| true) == 2 * fewest
+        })
+    }
+
     /// One skill's logarithm, less another's if there is one, for a test at this level.
     pub fn difference(&self, own: &Skill, other: Option<&Skill>, rows: Rows, level: f64) -> Difference {
         let influence = |case: usize| own.influence[case] - other.map_or(0.0, |other| other.influence[case]);

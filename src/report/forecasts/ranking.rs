@@ -154,6 +154,7 @@ pub(super) fn standings(field: &Field, skills: &[Option<Skill>], rows: Rows, lev
         {
             Standing::Close
         }
+        Some((_, (first, _))) if field.share_few_rounds([model, first], rows) => Standing::Close,
         Some((own, (first, best))) => {
             let [few, fewest] =
                 [model, first].map(|at| field.metric.share_from_few_draws(&field.models[at].model));

@@ -27,7 +27,7 @@ const USED_PER_UNUSED: RangeInclusive<usize> = 3..=9;
 /// Coverage under this share of its target needs no second window.
 const COLLAPSED: f64 = 0.25;
 /// A run of low coverage ends once so much coverage would be this unlikely if the run went on.
-const ENDS_A_RUN: f64 = 0.01;
+const ENDS_A_RUN: f64 = 0.001;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rule {
@@ -211,7 +211,7 @@ impl Alerts {
         let usual: Vec<&Coverage> =
             reference.filter_map(|window| window.reading.as_ref().ok()?.coverage.as_ref().ok()).collect();
         let dispersion = Coverage::dispersion(&usual);
-        // The coverage of the last low window, the rows that can end its run, and those covered and tested since.
+        // The coverage of the last low windows, the rows that can end its run, and those covered and tested since.
         let (mut alert, mut run, mut low, mut enough, mut since) = (None, 0, 0.0, 0, (0, 0));
         let mut streak = (0, 0.0);
         for (place, reading) in windows.all.iter().map(Window::judged).enumerate() {
@@ -228,7 +228,10 @@ impl Alerts {
                     // Rolling windows overlap, so a run steps back to the last one that shares no row with this.
                     let before = place.checked_sub(windows.pooled).map_or(0, |before| self.runs[before]);
                     let length = if is_streak { streak.0 } else { 0 };
-                    (run, low, since) = (length.max(before + 1), coverage.share.value, (0, 0));
+                    // One low window is lower by luck than the fault is.
+                    let lately =
+                        if run > 0 { (low + coverage.share.value) / 2.0 } else { coverage.share.value };
+                    (run, low, since) = (length.max(before + 1), lately, (0, 0));
                     enough = (coverage.tested / 2).max(2 * FEWEST_ROWS);
                     let is_run = alert.is_some()
                         || run >= self.rules.run

@@ -3,13 +3,17 @@
 use itertools::Itertools;
 
 use super::bias::BiasRule;
-use super::shifts::{Aspect, Shift, shifts_between};
+use super::shifts::{Aspect, Shift, shifts_between, widening};
 use super::status::LEVEL_OF_DECLINES;
 use super::{Alerts, FEWEST_ROWS};
 use crate::report::Context;
 use crate::report::calibration::forecasts;
 use crate::stats::calibration::Binned;
-use crate::stats::{cases_at_grades, mean, new_spike, thinned};
+use crate::stats::monitoring::change_p;
+use crate::stats::{cases_at_grades, mean, mean_with_interval, new_spike, thinned};
+
+/// As a ratio of variances.
+const FAILING: f64 = 2.0;
 
 const MANY_VALUES: usize = 100;
 
@@ -89,6 +93,42 @@ impl<'a> Recent<'a> {
         let (grouping, code, _) = changes.max_by(|a, b| a.2.total_cmp(&b.2))?;
         self.is_sound_without(&|case| grouping.code(case) as usize == code, true)
             .then(|| (grouping.column.clone(), grouping.names[code].clone()))
+    }
+
+    /// For a number: the group whose errors have surely come to vary far more, though its outcomes and the other rows' errors have not.
+    pub fn failed_group(&self) -> Option<(String, String)> {
+        let (rows, model) = (self.cx.predictions.rows(), self.cx.predictions.model.numeric()?);
+        let (y, point, groups) = (&model.y, model.mean.as_ref()?, self.cx.groups());
+        let variance = |cases: &[u32], value: &dyn Fn(usize) -> f64| {
+            let rows = Some(rows.pick(cases))
+                .filter(|own| own.total() >= FEWEST_ROWS && !self.cx.is_too_few(own.total()))?;
+            let centre = mean(rows, value).ok()?;
+            mean_with_interval(rows, |case| (value(case) - centre).powi(2)).ok()
+        };
+        let level = LEVEL_OF_DECLINES / groups.iter().map(|own| own.names.len()).sum::<usize>() as f64;
+        groups.iter().find_map(|grouping| {
+            let sets = [&self.reference, &self.recent];
+            let [before, after] = sets
+                .map(|cases| rows.pick(cases).partition(grouping.names.len(), |case| grouping.code(case)));
+            let has_failed = |code: usize| {
+                let error = |case: usize| y[case] - point[case];
+                let growth = |sets: [&[u32]; 2], value: &dyn Fn(usize) -> f64| {
+                    Some(variance(sets[1], value)?.value / variance(sets[0], value)?.value)
+                };
+                let own = [&before[code][..], &after[code]];
+                let grown = growth(own, &error).filter(|own| *own > FAILING)?;
+                let others =
+                    sets.map(|cases| rows.pick(cases).filter(|case| grouping.code(case) as usize != code));
+                let usual = growth([&others[0], &others[1]], &error)?.max(growth(own, &|case| y[case])?);
+                Some(
+                    grown > FAILING * usual
+                        && change_p(variance(own[0], &error)?, variance(own[1], &error)?, widening(self.cx))
+                            < level,
+                )
+            };
+            let code = (0..after.len()).find(|&code| has_failed(code) == Some(true))?;
+            Some((grouping.column.clone(), grouping.names[code].clone()))
+        })
     }
 
     /// Whether these cases alone would raise the alert on the ECE, or on a number's mean error.

@@ -38,8 +38,9 @@ pub struct Diagnosis {
     explains_less: bool,
     /// A column and its value.
     pub stuck_group: Option<(String, String)>,
-    /// A group that is new since the reference, without which nothing has got worse.
-    pub faulty_newcomer: Option<(String, String)>,
+    /// A group that is new since the reference, or whose errors have grown, without which nothing has got worse.
+    pub faulty_group: Option<(String, String)>,
+    pub is_group_new: bool,
     /// The predictions have come to take only a few values.
     pub is_rounded: bool,
     /// The newest rows have no event, or nothing else, where very many of the other kind were expected.
@@ -127,7 +128,10 @@ impl Diagnosis {
             (Aspect::BaseRate, self.has_new_class_mix(cx)),
             (Aspect::Confidence, self.has_worsened(Aspect::Confidence) || has_top_label_drifted),
             (Aspect::GroupGap, has_moved(Aspect::GroupGap)),
-            (Aspect::GroupMix, self.faulty_newcomer.is_some()),
+            (
+                if self.is_group_new { Aspect::GroupMix } else { Aspect::GroupGap },
+                self.faulty_group.is_some(),
+            ),
             (Aspect::BaseRate, has_moved(Aspect::BaseRate) && is_gap_unexplained),
             (Aspect::GroupMix, has_moved(Aspect::GroupMix) && !is_gap_unexplained),
         ];
@@ -220,6 +224,7 @@ pub fn diagnosis(cx: &Context) -> Arc<StatResult<Diagnosis>> {
         let stuck_group = stuck_group(cx, cases);
         let misplaced_class = misplaced_class(cx, cases);
         let worse = Recent::new(cx, cases, &shifts);
+        let newcomer = worse.faulty_newcomer();
         let mut diagnosis = Diagnosis {
             since,
             reference,
@@ -227,7 +232,8 @@ pub fn diagnosis(cx: &Context) -> Arc<StatResult<Diagnosis>> {
             shifts,
             cause: None,
             is_stuck: is_stuck || stuck_group.is_some() || worse.has_fallback(),
-            faulty_newcomer: worse.faulty_newcomer(),
+            is_group_new: newcomer.is_some(),
+            faulty_group: newcomer.or_else(|| worse.failed_group()),
             is_rounded: worse.is_rounded(),
             explains_less: explains_less(cx, cases),
             stuck_group,
@@ -240,7 +246,7 @@ pub fn diagnosis(cx: &Context) -> Arc<StatResult<Diagnosis>> {
         diagnosis.cause = diagnosis.find_cause(cx, cases);
         diagnosis.is_miscalibrated = diagnosis.is_off_now(cx, cases[1]);
         diagnosis.is_off = diagnosis.is_miscalibrated
-            || diagnosis.faulty_newcomer.is_some()
+            || diagnosis.faulty_group.is_some()
             || alerts.calibration.last().is_some_and(Option::is_some);
         Ok(diagnosis)
     })

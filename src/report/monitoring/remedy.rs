@@ -238,8 +238,8 @@ pub fn next_step(cx: &Context) -> NextStep {
     let is_gain_enough = diagnosis.cause.is_some() && !cx.predictions.roles.has(&LEAD);
     match remedy.and_then(Remedy::refit) {
         _ if diagnosis.has_lost_touch(cx) && !is_restored => NextStep::Retrain,
-        // A fix for everyone would leave the new group wrong, and spoil the rest.
-        found if diagnosis.faulty_newcomer.is_some() && found.is_none_or(|own| !own.method.uses_groups()) => {
+        // A fix for everyone would leave that group wrong, and spoil the rest.
+        found if diagnosis.faulty_group.is_some() && found.is_none_or(|own| !own.method.uses_groups()) => {
             NextStep::Wait
         }
         Some(refit) if diagnosis.is_off || is_restored || refit.is_plain_gain && is_gain_enough => {

@@ -24,7 +24,7 @@ pub fn decline(cx: &Context) -> Option<Shift> {
     let worse = || found.shifts.iter().filter(|shift| shift.has_worsened());
     // Predictions that have come to share one value are evidence of their own.
     let plain = worse().filter(|shift| shift.p_value < LEVEL_OF_DECLINES).find(matters);
-    let newcomer = found.faulty_newcomer.as_ref().and(found.shift(Aspect::GroupMix));
+    let newcomer = found.faulty_group.as_ref().and(found.shift(Aspect::GroupMix));
     newcomer.or(plain).or_else(|| worse().find(|_| found.is_stuck)).cloned()
 }
 

@@ -62,6 +62,8 @@ pub enum Fault {
     /// With the slope of the outcome on the prediction.
     Flat(f64),
     Undercovered,
+    /// Its intervals next to never miss.
+    Overcovered,
 }
 
 impl Assessment {

@@ -25,8 +25,10 @@ const SERIOUS_SHORTFALL: f64 = 0.15;
 /// A slope that is surely under this is a fault, if it moves the predictions by this share of the error that a line leaves.
 const FLAT: f64 = 0.3;
 const TOLERATED_TILT: f64 = 0.25;
-/// The share of the level that this test has besides.
+/// The share of the level that this test, and that of the width, each have besides.
 const SHARE_OF_SLOPE: f64 = 0.02;
+/// As a share of the misses that the level allows.
+const FEW_MISSES: f64 = 0.15;
 const FEWEST_FOR_SCALE: usize = 100;
 const MARGIN_OF_SCALE: f64 = 4.0;
 const FEWEST_FOR_SLOPE: usize = 30;
@@ -196,6 +198,28 @@ impl<'a> Numbers<'a> {
         })
     }
 
+    /// Outcomes on a bound count as misses here, since intervals for counts must often hold more than their level.
+    fn try_width(&self, rows: Rows) -> Option<GroupTest> {
+        let bounds = self.bounds.as_ref()?;
+        let (allowed, is_missed) =
+            (1.0 - bounds.level?.value(), |at: usize| bounds.margin(at, self.model.y[at]) <= 0.0);
+        let misses =
+            mean(rows, |at| f64::from(is_missed(at))).ok().filter(|own| *own < FEW_MISSES * allowed)?;
+        let p_against = |share: f64| shortfall_p(rows, is_missed, share) / SHARE_OF_SLOPE;
+        let usual = allowed.min(1.0 - self.coverage);
+        Some(GroupTest {
+            fault: Fault::Overcovered,
+            check: Check {
+                effect: allowed - misses,
+                tolerance: TOLERATED_SHORTFALL,
+                p_value: p_against(allowed),
+            },
+            own_p_value: if misses < FEW_MISSES * usual { p_against(usual) } else { 1.0 },
+            // Any other fault does more harm.
+            evidence: 0.0,
+        })
+    }
+
     fn is_too_few(&self, gap: Estimate, coverage: Option<Estimate>) -> bool {
         let target = self.bounds.as_ref().and_then(|own| own.level).map_or(self.coverage, Level::value);
         if coverage.is_some_and(|own| own.value < target - SERIOUS_SHORTFALL) {
@@ -244,7 +268,7 @@ impl Examiner for Numbers<'_> {
             .chain(coverage.and_then(|coverage| self.try_coverage(rows, coverage.value)))
             .collect();
         let shares = tests.len().max(1) as f64;
-        tests.extend(self.try_slope(rows));
+        tests.extend(self.try_slope(rows).into_iter().chain(self.try_width(rows)));
         let standing = |test: &GroupTest| match () {
             _ if !test.check.fails(level / shares) => Standing::Fine,
             _ if test.own_p_value * shares < level => Standing::StandsOut,

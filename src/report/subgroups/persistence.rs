@@ -1,9 +1,12 @@
 //! Tempers the tests of groups whose errors persist over time, so that their rows count for less.
 
+use itertools::Itertools;
+
 use super::assessment::{Assessment, Examiner, Standing};
 use super::layout::GroupIndex;
 use crate::report::Context;
 use crate::report::calibration::overlap_within;
+use crate::settings::columns::LEAD;
 use crate::stats::calibration::autocorrelation;
 use crate::stats::mean;
 use crate::stats::tails::widened_p;
@@ -11,6 +14,7 @@ use crate::stats::{Rows, StatResult};
 
 /// In standard deviations of the errors, once the group's gap is taken out.
 const BEYOND_LUCK: f64 = 5.0;
+const ROWS_OF_A_HORIZON: usize = 200;
 
 /// Persistence is measured with the group's own gap taken out, so a season that is simply off is still found.
 pub(super) struct Tempered<'a> {
@@ -31,11 +35,16 @@ impl Tempered<'_> {
         let overlap = |rows: Rows, error: &dyn Fn(usize) -> f64| {
             overlap_within(self.cx, rows, error).map_or(1.0, |own| own.widening_at(level))
         };
+        // One horizon's forecasts overlap less than all do, and enough of them show by how much.
+        let leads = self.cx.predictions.roles.value(&LEAD).and_then(|lead| self.cx.predictions.numbers(lead));
+        let stands_alone = rows.len() >= ROWS_OF_A_HORIZON
+            && leads.is_some_and(|leads| rows.iter().map(|row| leads[row.at]).all_equal());
+        let of_all = |error: &dyn Fn(usize) -> f64| if stands_alone { 1.0 } else { overlap(all, error) };
         let own = overlap(rows, &residual)
             .max(autocorrelation(rows, time, &residual).map_or(1.0, |own| own.widening));
         let overall = super::autocorrelation(self.cx).map_or(1.0, |all| all.widening);
         let widened = |factor: f64| 2.0 * widened_p(found.p_value / 2.0, factor);
-        if widened(own.max(overall).max(overlap(all, &residual))) < level {
+        if widened(own.max(overall).max(of_all(&residual))) < level {
             return;
         }
         let mut is_own = vec![false; y.len()];
@@ -49,8 +58,9 @@ impl Tempered<'_> {
             return;
         }
         let left = (overall > 1.0).then(|| autocorrelation(all, time, &error)).flatten();
-        let widening =
-            own.max(overlap(all, &error)).max(left.map_or(1.0, |left| left.of_part(all, rows, time)));
+        let widening = own
+            .max(of_all(&error))
+            .max(left.filter(|_| !stands_alone).map_or(1.0, |left| left.of_part(all, rows, time)));
         found.p_value = widened(widening);
         found.evidence /= widening;
         if found.p_value >= level {

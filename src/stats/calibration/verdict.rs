@@ -15,8 +15,10 @@ const SHARE_OF_TAILS: f64 = 0.01;
 const LEAST_TAIL: f64 = 0.01;
 const FEWEST_IN_TAIL: u64 = 30;
 /// A tail is also off if its rarer outcome comes this many times too often or too seldom. The gap must then be more
-/// than rounding to whole percentages could make, or this share of the whole file's rarer outcome.
-const TAIL_RATIO: f64 = 2.0;
+/// than rounding to three places could make, or this share of the whole file's rarer outcome.
+const TAIL_RATIO: f64 = 1.6;
+const LEAST_GAP: f64 = 0.001;
+const SURE: f64 = 0.05;
 const MISTAKE_RATIO: f64 = 4.0 / 3.0;
 const ROUNDING_GAP: f64 = 0.005;
 /// Predictions may be rounded to twentieths or tenths too.
@@ -112,7 +114,8 @@ impl Binned {
             limits.excellent.min(of_rate(self.total.predicted()))
         });
         let is_off = is_shifted || is_tilted || checks[2].fails(level);
-        let has_more_mistakes = (!is_off).then(|| loose.misjudges_mistakes(SHARE_OF_TAILS * level)).flatten();
+        let has_more_mistakes =
+            (!is_off).then(|| loose.misjudges_mistakes(2.0 * SHARE_OF_TAILS * level)).flatten();
         let is_off = is_off || has_more_mistakes.is_some();
         let tail = (!is_off).then(|| self.failed_tail(limits.poor, SHARE_OF_TAILS * level)).flatten();
         let grade = match is_off || tail.is_some() {
@@ -148,26 +151,30 @@ impl Binned {
     }
 
     /// An accurate model's mistakes are rare events, however common the event is. Gives whether there are too many, if
-    /// they are off by a third on both sides of a half.
+    /// they are off by a third on both sides of a half, among all the predictions or among the surest.
     fn misjudges_mistakes(&self, level: f64) -> Option<bool> {
-        let side = |is_high: bool| {
-            self.bins
-                .iter()
-                .filter(|bin| (bin.predicted() > 0.5) == is_high)
-                .copied()
-                .reduce(|a, b| a.join(&b))
+        let mistakes = |cut: f64| {
+            let side = |test: &dyn Fn(f64) -> bool| {
+                self.bins.iter().filter(|bin| test(bin.predicted())).copied().reduce(|a, b| a.join(&b))
+            };
+            let (low, high) = (side(&|p| p <= cut)?, side(&|p| p > 1.0 - cut)?);
+            let counts = [low.events + high.mass - high.events, low.expected + high.mass - high.expected];
+            Some((
+                counts.map(|own| own.max(0.0)),
+                low.variance() + high.variance(),
+                low.excess() * high.excess() < 0.0,
+            ))
         };
-        let (low, high) = (side(false)?, side(true)?);
-        let (made, promised) =
-            (low.events + high.mass - high.events, low.expected + high.mass - high.expected);
-        let variance = self.bins.iter().map(Bin::variance).sum::<f64>().max(self.total.variance());
-        // The root of a count has a nearly normal law.
-        let z = 2.0 * (made.sqrt() - promised.sqrt()) * (promised / variance).sqrt();
-        let is_on_both_sides = (low.excess() > 0.0) == (high.excess() < 0.0);
-        (is_on_both_sides
-            && !(1.0 / MISTAKE_RATIO..=MISTAKE_RATIO).contains(&(made / promised))
-            && 2.0 * normal_above(z.abs()) < level)
-            .then_some(made > promised)
+        let ([all, _], ..) = mistakes(0.5)?;
+        let widening = self.total.variance() / self.total.independent_variance;
+        [0.5, SURE].into_iter().find_map(|cut| {
+            let ([made, promised], variance, is_on_both_sides) = mistakes(cut)?;
+            // The root of a count has a nearly normal law.
+            let z = 2.0 * (made.sqrt() - promised.sqrt()) * (promised / variance / widening).sqrt();
+            let matters = !(1.0 / MISTAKE_RATIO..=MISTAKE_RATIO).contains(&(made / promised))
+                && (made - promised).abs() > SHARE_OF_OUTCOMES * all;
+            (is_on_both_sides && matters && 2.0 * normal_above(z.abs()) < level).then_some(made > promised)
+        })
     }
 
     fn is_inner(&self, run: &Bin) -> bool {
@@ -189,7 +196,7 @@ impl Binned {
             let p_value = || 4.0 * self.bins.len() as f64 * widened_p(tail.gap_p() / 2.0, widening);
             let rarer = self.total.events.min(self.total.mass - self.total.events);
             let is_ratio_off = !(1.0 / TAIL_RATIO..=TAIL_RATIO).contains(&tail.rarer_ratio())
-                && (effect > ROUNDING_GAP || tail.excess().abs() > SHARE_OF_OUTCOMES * rarer);
+                && (effect > LEAST_GAP || tail.excess().abs() > SHARE_OF_OUTCOMES * rarer);
             (LEAST_TAIL..1.0).contains(&share)
                 && tail.rows >= FEWEST_IN_TAIL
                 && (effect > tolerance && share < 0.5 || is_ratio_off)
@@ -198,7 +205,7 @@ impl Binned {
         let inner = bins.get(1..bins.len() - 1).unwrap_or_default();
         let runs = (0..inner.len()).flat_map(|first| inner[first..].iter().scan(None, join));
         let is_far_off = |run: &Bin| {
-            run.gap().abs() > tolerance
+            (run.gap().abs() > tolerance || run.is_ratio_far_off())
                 && fails(run)
                 && self.is_inner(run)
                 && inner.len().pow(2) as f64 * widened_p(run.gap_p() / 2.0, widening) < level
@@ -278,10 +285,10 @@ impl Binned {
 }
 
 impl Bin {
-    /// Whether the rarer outcome comes twice too often or too seldom, by more than rounding could make.
+    /// Whether the rarer outcome comes far too often or too seldom, by more than rounding could make.
     pub fn is_ratio_far_off(&self) -> bool {
         !(1.0 / TAIL_RATIO..=TAIL_RATIO).contains(&self.rarer_ratio())
-            && self.gap().abs() > ROUNDING_GAP
+            && self.gap().abs() > LEAST_GAP
             && self.predicted().fract() > 0.0
     }
     /// Observed over expected for whichever outcome is predicted less often, so that the choice of the

@@ -99,19 +99,19 @@ impl Rate {
         ((self.nominal - reach).max(0.0), (self.nominal + reach).min(1.0))
     }
 
-    /// What the rows rule out, where a gap over `limit`, or a doubled tail, matters.
+    /// What the rows rule out, where a gap over `limit`, or a tail that is half as large again, matters.
     pub fn clearance(&self, limit: f64) -> Clearance {
         let variance = |rate: f64| rate * (1.0 - rate);
         let error = (variance(self.nominal).max(variance(self.nominal + self.gap())) / self.size).sqrt();
-        Clearance::new(self.gap(), error, limit.min(self.nominal).min(1.0 - self.nominal))
+        Clearance::new(self.gap(), error, limit.min(self.nominal / 2.0).min((1.0 - self.nominal) / 2.0))
     }
 
-    /// A gap matters when it is over `limit`, or when a tail holds twice or half what it should.
+    /// A gap matters when it is over `limit`, or when a tail holds half what it should, or half as much again.
     pub fn matters(&self, limit: f64) -> bool {
         let seen = self.nominal + self.gap();
         let ratio =
             if self.nominal < 0.5 { seen / self.nominal } else { (1.0 - seen) / (1.0 - self.nominal) };
-        self.gap().abs() > limit + 1e-12 || !(0.5..=2.0).contains(&ratio)
+        self.gap().abs() > limit + 1e-12 || !(0.5..=1.5).contains(&ratio)
     }
 }
 

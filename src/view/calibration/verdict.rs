@@ -121,7 +121,7 @@ impl<'a> Judgement<'a> {
                 "No overall fault is beyond what the asset correlation allows".into()
             }
             Grade::TooFew if autocorrelation(self.cx).is_some() => {
-                "Cannot tell whether it is calibrated overall, as its errors change over time".into()
+                "Cannot tell whether it is calibrated overall, as rows close in time err together".into()
             }
             Grade::TooFew => "Too few rows to tell whether it is calibrated".into(),
             Grade::Miscalibrated => format!("Miscalibrated: {direction}"),

@@ -62,9 +62,10 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> String {
             "The model is stuck for {}: many of those predictions now have one value",
             condition(column, value)
         ),
-        (None, ..) if let Some((column, value)) = &diagnosis.faulty_newcomer => format!(
-            "The model fails on the rows with {}, which are new. The other rows are as they were",
-            condition(column, value)
+        (None, ..) if let Some((column, value)) = &diagnosis.faulty_group => format!(
+            "The model fails on the rows with {}, {}. The other rows are as they were",
+            condition(column, value),
+            if diagnosis.is_group_new { "which are new" } else { "whose errors have grown" }
         ),
         (Some(classes), ..) => {
             let [predicted, truth] = classes.map(|class| &cx.predictions.model.class_names()[class]);
@@ -138,7 +139,9 @@ fn kind_of_cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
         Some(Aspect::GroupMix) => "The mix of groups has changed",
         Some(Aspect::Scores) => "The distribution of the predictions has changed",
         Some(Aspect::Coverage) if is_numeric && has_grown => "The errors have grown",
-        Some(Aspect::Coverage) if is_numeric => "The stated uncertainty no longer covers the errors",
+        Some(Aspect::Coverage) if is_numeric => {
+            "The stated uncertainty has changed against the errors, so the reference’s conformal threshold no longer fits"
+        }
         Some(Aspect::Coverage) => "The conformal sets miss the outcome more often",
         Some(Aspect::Intervals) if !diagnosis.has_strayed_from_level(cx) => {
             "The coverage of the model’s intervals has changed"
@@ -261,7 +264,7 @@ fn advice(cx: &Context, diagnosis: &Diagnosis) -> String {
             return "Put the classes back in order where they are logged. A refit would only hide that."
                 .into();
         }
-        NextStep::Retrain | NextStep::Wait if diagnosis.faulty_newcomer.is_some() => {
+        NextStep::Retrain | NextStep::Wait if diagnosis.faulty_group.is_some() => {
             return "Check what serves and feeds those rows, or take them back out. If both are sound, retrain with them.".into();
         }
         _ if diagnosis.is_rounded => return "Check how the predictions are logged before any refit: rounded ones look worse than they are.".into(),

@@ -109,11 +109,10 @@ pub(super) fn raised(cx: &Context) -> Option<Finding> {
 fn declined(cx: &Context) -> Option<Finding> {
     let (shift, found) = (decline(cx)?, diagnosis(cx));
     let found = found.as_ref().as_ref().ok()?;
-    let text = match &found.faulty_newcomer {
-        Some((column, value)) => format!(
-            "A warning is up: the predictions are off for {}, which is new.",
-            condition(column, value)
-        ),
+    let text = match &found.faulty_group {
+        Some((column, value)) => {
+            format!("A warning is up: the predictions fail for {}.", condition(column, value))
+        }
         None => format!(
             "A warning is up: from the reference to the recent rows, {}.",
             super::advice::movement(cx, &shift)

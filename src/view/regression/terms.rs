@@ -13,7 +13,7 @@ pub(in crate::view) const TERMS: &[Term] = &[
              checked at 5%, 10% and so on to 95%.",
             "Each quantile, and each central interval between two, gets a two-sided binomial test, and the \
              tests share 5% with those along the prediction. The model is called miscalibrated when a gap is beyond chance and also over \
-             0.02, or a tail holds twice or half what it should. Over 0.10 is poor. A gap that is explained \
+             0.02, or a tail holds half, or 1.5 times, what it should. Over 0.10 is poor. A gap that is explained \
              by outcomes equal to their quantile does not count.",
             "An interval given only by its two ends is judged on its coverage alone. Where errors persist \
              over time, the tests count the rows for less.",

@@ -90,7 +90,10 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
             && found.widening.of_mean.max(found.widening.of_rates) > 2.0
             && !cx.predictions.roles.has(&LEAD) =>
         {
-            (Tone::Neutral, "Cannot tell whether it is right overall, as its errors change over time".into())
+            (
+                Tone::Neutral,
+                "Cannot tell whether it is right overall, as rows close in time err together".into(),
+            )
         }
         (None, Some(own)) if overall.grade == Grade::TooFew && own.worst.gap() > LOOKS_OFF => {
             (Tone::Neutral, "It looks far off, but too few rows are independent to be sure".into())

@@ -99,10 +99,12 @@ impl Failure<'_> {
                 Tile::new("Weak group's ECE", Value::of(binned.ece()), Format::Score)
                     .detail(format!("by chance: {}", Format::Score.show(*noise)))
             }
-            Detail::Numbers { fault: Some(Fault::Undercovered), coverage: Some(coverage), .. } => {
-                Tile::new("Weak group's coverage", Value::of(coverage), Format::Percent)
-                    .detail(whom(self.conditions))
-            }
+            Detail::Numbers {
+                fault: Some(Fault::Undercovered | Fault::Overcovered),
+                coverage: Some(coverage),
+                ..
+            } => Tile::new("Weak group's coverage", Value::of(coverage), Format::Percent)
+                .detail(whom(self.conditions)),
             &Detail::Numbers { fault: Some(Fault::Quantile { level, is_too_low, share }), .. } => {
                 let (name, allowed) = quantile_words(level, is_too_low);
                 Tile::new("Weak group's outcomes on one side", Value::of(share), Format::Percent)

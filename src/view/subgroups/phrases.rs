@@ -64,6 +64,7 @@ pub(super) fn fault(cx: &Context, assessment: &Assessment) -> &'static str {
         Detail::Numbers { fault: Some(Fault::TooHigh | Fault::Quantile { .. }), .. } => {
             "predictions too high"
         }
+        Detail::Numbers { fault: Some(Fault::Overcovered), .. } => "intervals too wide",
         Detail::Numbers { .. } => "intervals miss too often",
     }
 }
@@ -126,6 +127,10 @@ pub fn finding(cx: &Context, conditions: &Conditions, assessment: &Assessment, n
                 Format::Percent.show(coverage.value)
             )
         }
+        Detail::Numbers { fault: Some(Fault::Overcovered), coverage: Some(coverage), .. } => format!(
+            "The model's intervals cover {} of outcomes for {whom}, far more than they state.",
+            Format::Percent.show(coverage.value)
+        ),
         &Detail::Numbers { fault: Some(Fault::Quantile { level, is_too_low, share }), .. } => {
             let ((name, allowed), side) =
                 (quantile_words(level, is_too_low), if is_too_low { "above" } else { "below" });
@@ -153,6 +158,9 @@ pub(super) fn advice(assessment: &Assessment) -> &'static str {
         }
         Detail::Numbers { fault: Some(Fault::Undercovered), .. } => {
             "These rows need wider intervals. A conformal threshold for each group provides them."
+        }
+        Detail::Numbers { fault: Some(Fault::Overcovered), .. } => {
+            "Narrower intervals would do for these rows. A conformal threshold for each group provides them."
         }
         Detail::Numbers { .. } => {
             "One shift for everyone will not mend this. Give the model what it is missing about these rows."

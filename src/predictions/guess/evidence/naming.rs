@@ -35,7 +35,7 @@ pub mod words {
         logloss lag lagged prev previous prior past rolling roll shap feature features feat emb embedding threshold \
         cutoff cooksd leverage entropy ly enc encoding zscore";
     /// A figure that was set or asked for beforehand. It goes with the outcome, and is not it.
-    pub const INTENT_WORDS: &str = "list listed listing asking budget budgeted plan planned quote quoted initial opening scheduled goal quota msrp";
+    pub const INTENT_WORDS: &str = "list listed listing asking budget budgeted plan planned quote quoted initial opening scheduled goal quota msrp decision action bet pick recommendation";
     /// Traits of a person, which are inputs far more often than outcomes.
     pub const TRAIT_WORDS: &str = "sex gender male female smoker smoking married marital senior partner dependents \
         race ethnicity urban rural education homeowner student";
@@ -125,7 +125,9 @@ impl Naming {
             () if is_derived || is_truth => Grade::Against,
             () if name.has(SCORE_WORDS) && name.ends_with("percentile rank decile") => Grade::Silent,
             () if name.is("oof") => Grade::Qualified,
-            () if is_bare && (name.has(SCORE_WORDS) || name.has(MEAN_WORDS)) => Grade::Qualified,
+            () if is_bare && !name.has("raw") && (name.has(SCORE_WORDS) || name.has(MEAN_WORDS)) => {
+                Grade::Qualified
+            }
             () if name.has(SCORE_WORDS) || name.has(MODEL_WORDS) || name.is("z margin") => Grade::Hint,
             () if name.has(LABEL_WORDS) || name.is("y") || name.is(MEASURE_WORDS) => Grade::Against,
             () => Grade::Silent,

@@ -26,6 +26,7 @@ const RESAMPLE_WORDS: &str = "resample resamples fold repeat bootstrap boot iter
 /// Under these names, enough whole numbers that each go over the same cases number draws.
 const COUNTER_NAMES: &str = "ensemble parameter number iter runid scenario outputtypeid";
 const FEWEST_COUNTED: usize = 8;
+const WEEK: f64 = 7.0 * 86_400.0;
 const MOST_HORIZONS: usize = 6;
 const MOST_LAYERS: usize = 1000;
 
@@ -175,7 +176,7 @@ fn successor(model: &Profile, survey: &Survey, roles: &Roles) -> Option<usize> {
         ends.get_mut(levels.at(row) as usize).into_iter().for_each(|end| *end = end.max(*time));
     }
     let (first, last) = times.iter().filter(|time| time.is_finite()).minmax().into_option()?;
-    let is_live = |end: &f64| *end >= last - (last - first) / 20.0;
+    let is_live = |end: &f64| *end >= last - ((last - first) / 20.0).max(WEEK);
     let stopped = ends.get(levels.at(0) as usize).filter(|end| !is_live(end))?;
     // Models that are evaluated one after another never run side by side.
     let ran_beside = |level: &usize| {

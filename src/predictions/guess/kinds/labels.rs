@@ -291,7 +291,11 @@ impl<'a> Paired<'a> {
         let in_order = (0..p[0].len())
             .filter_map(|row| Some(scores(row, 1.0).reduce(f64::min)? >= scores(row, 0.0).reduce(f64::max)?));
         let (sorted, all) = in_order.fold((0, 0), |sum, own| (sum.0 + usize::from(own), sum.1 + 1));
-        all >= 100 && sorted == all
+        // The rounds of a tournament are always in one order.
+        let tops = (0..p[0].len()).filter_map(|row| {
+            p.iter().position_max_by(|a, b| a[row].total_cmp(&b[row])).filter(|&top| p[top][row] > p[0][row])
+        });
+        all >= 100 && sorted == all && tops.unique().nth(1).is_some()
     }
 
     /// A row's main label may stand apart from the list of its others.

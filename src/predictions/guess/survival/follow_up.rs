@@ -114,14 +114,44 @@ pub fn sign<'a>(other: Option<&Candidate>, survey: &'a Survey) -> Option<Sign<'a
             && time.range().0 >= 0.0
             && !time.is_fraction()
             && !time.is_index
+            && horizon::stated(time.title()).is_none()
             && time.naming.prediction <= Grade::Silent;
-        is_free && other.is_some_and(|other| ends_with_the_event(time, other, PLAIN_SHORTFALL))
+        // Early censoring hides that sign, and puts the mean risk off.
+        let may_be_cut_short = |other: &Candidate| {
+            is_for_a_horizon
+                && time.range().0 < time.range().1 / 20.0
+                && time.has_over(20)
+                && is_off_on_average(other)
+        };
+        is_free
+            && other.is_some_and(|other| {
+                !other.uses(time)
+                    && (ends_with_the_event(
+                        time,
+                        other,
+                        if is_for_a_horizon && time.name.has("los stay") { least } else { PLAIN_SHORTFALL },
+                    ) || may_be_cut_short(other))
+            })
     };
     let status = outcome
         .map(|own| &survey.profiles[own.place])
         .filter(|own| is_for_a_horizon || is_named_as_status(own));
     let hidden = status.and_then(|_| survey.profiles.iter().take(MOST_COLUMNS).find(is_hidden));
     found.or(hidden.map(|time| Sign { time: Some(time), status, is_strong: false, is_outcome: true }))
+}
+
+/// Whether a status has a tenth more events than the risks expect, or fewer, and beyond chance.
+fn is_off_on_average(reading: &Candidate) -> bool {
+    let status = reading.outcome.first().filter(|own| {
+        horizon::stated(own.title()).is_none()
+            && is_named_as_status(own)
+            && reading.kind == PredictionKind::Binary
+    });
+    status.and_then(|own| own.sides()).is_some_and(|sides| {
+        let known = reading.centre.iter().zip(&sides.values).filter(|(p, y)| !(*p + *y).is_nan());
+        let (expected, events) = known.fold((0.0, 0.0), |sum: (f64, f64), (p, y)| (sum.0 + p, sum.1 + y));
+        (events - expected).abs() > (0.1 * expected).max(2.5 * expected.sqrt())
+    })
 }
 
 /// As `event_5y` is from `status`: all its events have one status.
@@ -413,8 +443,9 @@ event.len() > 1 && survey.profiles.iter().any(is_its_event)
                 .split_once([' ', '+'])
                 .is_some_and(|(number, _)| number.parse::<f64>().is_ok())
         };
-        return ((is_follow_up || is_time && !name.is("t")) && survey.sampled.iter().take(20).any(has_units))
-            .then_some(Grade::Qualified);
+        return ((is_follow_up || is_time && !name.is("t") || name.is("surv survival"))
+            && survey.sampled.iter().take(20).any(has_units))
+        .then_some(Grade::Qualified);
     }
     let (low, high) = column.range();
     // `surv_5_years` is a chance. A few negative times are for the reader to refuse.
