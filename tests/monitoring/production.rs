@@ -305,7 +305,9 @@ fn outcomes_that_go_missing_at_random_hide_no_shift() {
 
 #[test]
 fn intervals_that_are_or_grow_too_narrow_are_named_as_that() {
-    for (from, said) in [(0, "intervals hold only"), (25, "no longer covers the errors")] {
+    for (from, said) in
+        [(0, "intervals hold only"), (25, "stated uncertainty has changed against the errors")]
+    {
         let csv = log(1, "y_pred,lower_90,upper_90,y_true", (40, 100), |random, day| {
             let (mean, reach) = (3.0 * normal(random), if day >= from { 0.6 } else { 1.645 });
             [mean, mean - reach, mean + reach, mean + normal(random)]

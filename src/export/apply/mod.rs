@@ -228,21 +228,30 @@ impl Application {
 /// The columns that are named like the several that a rule takes, and that it does not take. First come the rest of a
 /// list or of some options, which change what the others mean.
 fn further_scores(taken: &[String], table: &Table) -> (Vec<Column>, Vec<Column>) {
-    let stem = |name: &str| {
-        name.rsplit_once(['_', '.', ' '])
-            .map(|(stem, end)| (stem.to_owned(), end.len() == 1 || Name::is_number(end)))
-    };
-    let Ok(Some((own, are_places))) = taken.iter().map(|name| stem(name)).all_equal_value() else {
-        return Default::default();
-    };
+    let names = taken.iter().map(|name| Name::new(name).words).collect_vec();
+    let Some(first) = names.first().filter(|_| names.len() > 1) else { return Default::default() };
+    let start = (0..first.len())
+        .rfind(|&count| names.iter().all(|own| own.starts_with(&first[..count])))
+        .unwrap_or(0);
+    let end = (start + 1..=first.len())
+        .find(|&from| names.iter().all(|own| own.ends_with(&first[from..])))
+        .unwrap_or(first.len());
+    let middle =
+        |words: &[String]| Some(words.strip_prefix(&first[..start])?.strip_suffix(&first[end..])?.concat());
+    let is_place =
+        |words: &[String]| middle(words).is_some_and(|own| own.len() == 1 || Name::is_number(&own));
+    let words = |column: &Column| Name::new(column.name()).words;
     let is_left = |column: &&Column| {
-        column.kind() == Kind::Number
-            && stem(column.name()).is_some_and(|(its, _)| its == own)
+        start > 0
+            && column.kind() == Kind::Number
+            && middle(&words(column)).is_some_and(|own| !own.is_empty())
             && !taken.iter().any(|name| name == column.name())
     };
-    let left = table.columns().iter().filter(is_left).cloned().collect_vec();
-    let is_place = |column: &Column| {
-        column.element().is_some() || are_places && stem(column.name()).is_some_and(|(_, is_place)| is_place)
-    };
-    if left.len() < taken.len() { left.into_iter().partition(is_place) } else { Default::default() }
+    let are_places = names.iter().all(|own| is_place(own));
+    table
+        .columns()
+        .iter()
+        .filter(is_left)
+        .cloned()
+        .partition(|column| if are_places { is_place(&words(column)) } else { column.element().is_some() })
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Log;
 use super::bias::BiasRule;
-use super::reading::reference_autocorrelation;
+use super::reading::{Meter, reference_autocorrelation};
 use super::{FEWEST_ROWS, Period, ScoreDrift, Timeline, Window, Windows};
 use crate::predictions::{find_column, folded};
 use crate::report::calibration::forecasts;
@@ -15,7 +15,7 @@ use crate::settings::monitoring::WATCH;
 use crate::settings::monitoring::WINDOW;
 use crate::settings::monitoring::{COVERAGE_MARGIN, COVERAGE_WINDOWS, ECE_CRITICAL, ECE_WARNING};
 use crate::stats::calibration::{Binned, SHARE_OF_RATE};
-use crate::stats::monitoring::{Alert, AlertRules, Coverage, Severity, standing};
+use crate::stats::monitoring::{Alert, AlertRules, Coverage, Fault, Severity, standing};
 use crate::stats::monitoring::{Span, WindowSize};
 use crate::stats::tails::binomial_at_least;
 use itertools::Itertools;
@@ -110,7 +110,7 @@ impl Section for Alerts {
             calibration: standing(&sizes, enough, rules.ece_level(), &test),
             coverage: Vec::new(),
             runs: Vec::new(),
-            scores: drift.alerts.clone(),
+            scores: unless_still_close(cx, &windows, &drift.alerts),
             enough_alone: match rules.size {
                 _ if !cx.raw(COVERAGE_WINDOWS.name).is_empty() => 0.0,
                 WindowSize::Calendar(span)
@@ -137,8 +137,8 @@ impl Section for Alerts {
                 && windows.all[alert.seen.1].period.is_immature;
             alert.fault.severity == Severity::Critical || is_waiting && alert.fault.effect > 2.0 * vouched_for
         };
-        alerts.early = drift
-            .alerts
+        alerts.early = alerts
+            .scores
             .last()
             .copied()
             .flatten()
@@ -147,6 +147,31 @@ impl Section for Alerts {
             .max(alerts.unscored.map(|_| Severity::Warning));
         alerts
     }
+}
+
+/// Predictions of a number that has itself shrunk hardly vary either. Their errors then shrink too, where a stuck model's grow.
+fn unless_still_close(cx: &Context, windows: &Windows, alerts: &[Option<Alert>]) -> Vec<Option<Alert>> {
+    let reference = cx
+        .predictions
+        .model
+        .numeric()
+        .and_then(|_| Meter::without_coverage(cx).read(&windows.timeline.log.reference).ok());
+    let mut is_close = false;
+    let lower = |(window, alert): (&Window, &Option<Alert>)| {
+        let errors = window
+            .judged()
+            .zip(reference.as_ref())
+            .map(|(own, usual)| own.squared_error() < usual.squared_error() / 2.0);
+        is_close = alert.is_some() && errors.unwrap_or(is_close);
+        alert.map(|own| {
+            if is_close {
+                Alert { fault: Fault { severity: Severity::Warning, ..own.fault }, ..own }
+            } else {
+                own
+            }
+        })
+    };
+    windows.all.iter().zip(alerts).map(lower).collect()
 }
 
 /// A model that has stopped writing its predictions leaves no window to judge, and the last one would stand for ever.
@@ -229,8 +254,11 @@ impl Alerts {
                     let before = place.checked_sub(windows.pooled).map_or(0, |before| self.runs[before]);
                     let length = if is_streak { streak.0 } else { 0 };
                     // One low window is lower by luck than the fault is.
-                    let lately =
-                        if run > 0 { (low + coverage.share.value) / 2.0 } else { coverage.share.value };
+                    let lately = if run > 0 {
+                        low + (coverage.share.value - low) / f64::from(run.min(4) + 1)
+                    } else {
+                        coverage.share.value
+                    };
                     (run, low, since) = (length.max(before + 1), lately, (0, 0));
                     enough = (coverage.tested / 2).max(2 * FEWEST_ROWS);
                     let is_run = alert.is_some()

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::bias::BiasRule;
-use super::shifts::{Aspect, Shift, shifts_between, widening};
+use super::shifts::{Aspect, Shift, area_under_curve, shifts_between, widening};
 use super::status::LEVEL_OF_DECLINES;
 use super::{Alerts, FEWEST_ROWS};
 use crate::report::Context;
@@ -14,6 +14,7 @@ use crate::stats::{cases_at_grades, mean, mean_with_interval, new_spike, thinned
 
 /// As a ratio of variances.
 const FAILING: f64 = 2.0;
+const LOST_AUC: f64 = 0.15;
 
 const MANY_VALUES: usize = 100;
 
@@ -95,40 +96,60 @@ impl<'a> Recent<'a> {
             .then(|| (grouping.column.clone(), grouping.names[code].clone()))
     }
 
-    /// For a number: the group whose errors have surely come to vary far more, though its outcomes and the other rows' errors have not.
+    /// The group in which the model has surely lost much of its skill, while the other rows have kept theirs.
     pub fn failed_group(&self) -> Option<(String, String)> {
-        let (rows, model) = (self.cx.predictions.rows(), self.cx.predictions.model.numeric()?);
-        let (y, point, groups) = (&model.y, model.mean.as_ref()?, self.cx.groups());
-        let variance = |cases: &[u32], value: &dyn Fn(usize) -> f64| {
-            let rows = Some(rows.pick(cases))
-                .filter(|own| own.total() >= FEWEST_ROWS && !self.cx.is_too_few(own.total()))?;
-            let centre = mean(rows, value).ok()?;
-            mean_with_interval(rows, |case| (value(case) - centre).powi(2)).ok()
-        };
+        let (rows, groups) = (self.cx.predictions.rows(), self.cx.groups());
         let level = LEVEL_OF_DECLINES / groups.iter().map(|own| own.names.len()).sum::<usize>() as f64;
         groups.iter().find_map(|grouping| {
-            let sets = [&self.reference, &self.recent];
-            let [before, after] = sets
-                .map(|cases| rows.pick(cases).partition(grouping.names.len(), |case| grouping.code(case)));
-            let has_failed = |code: usize| {
-                let error = |case: usize| y[case] - point[case];
-                let growth = |sets: [&[u32]; 2], value: &dyn Fn(usize) -> f64| {
-                    Some(variance(sets[1], value)?.value / variance(sets[0], value)?.value)
-                };
+            let sets = [&self.reference, &self.recent].map(|cases| rows.pick(cases));
+            let [before, after] =
+                sets.map(|rows| rows.partition(grouping.names.len(), |case| grouping.code(case)));
+            let has_failed = |&code: &usize| {
                 let own = [&before[code][..], &after[code]];
-                let grown = growth(own, &error).filter(|own| *own > FAILING)?;
-                let others =
-                    sets.map(|cases| rows.pick(cases).filter(|case| grouping.code(case) as usize != code));
-                let usual = growth([&others[0], &others[1]], &error)?.max(growth(own, &|case| y[case])?);
-                Some(
-                    grown > FAILING * usual
-                        && change_p(variance(own[0], &error)?, variance(own[1], &error)?, widening(self.cx))
-                            < level,
-                )
+                let others = || sets.map(|rows| rows.filter(|case| grouping.code(case) as usize != code));
+                own.iter()
+                    .all(|cases| cases.len() as u64 >= FEWEST_ROWS && !self.cx.is_too_few(cases.len() as u64))
+                    && self.has_lost_skill(own, &others, level) == Some(true)
             };
-            let code = (0..after.len()).find(|&code| has_failed(code) == Some(true))?;
+            let code = (0..after.len()).find(has_failed)?;
             Some((grouping.column.clone(), grouping.names[code].clone()))
         })
+    }
+
+    /// A number's errors vary far more, and its outcomes do not. Or the AUC has fallen, and the probabilities are now off.
+    fn has_lost_skill(
+        &self,
+        own: [&[u32]; 2],
+        others: &dyn Fn() -> [Vec<u32>; 2],
+        level: f64,
+    ) -> Option<bool> {
+        let rows = self.cx.predictions.rows();
+        let Some(model) = self.cx.predictions.model.numeric() else {
+            self.is_off(own[1], level).then_some(())?;
+            let fall = |sets: [&[u32]; 2]| {
+                Some(
+                    area_under_curve(self.cx, sets[0]).ok()?.value
+                        - area_under_curve(self.cx, sets[1]).ok()?.value,
+                )
+            };
+            let (fallen, others) = (fall(own)?, others());
+            return Some(fallen > LOST_AUC && fall([&others[0], &others[1]])? < fallen / 3.0);
+        };
+        let (y, point) = (&model.y, model.mean.as_ref()?);
+        let error = |case: usize| y[case] - point[case];
+        let variance = |cases: &[u32], value: &dyn Fn(usize) -> f64| {
+            let centre = mean(rows.pick(cases), value).ok()?;
+            mean_with_interval(rows.pick(cases), |case| (value(case) - centre).powi(2)).ok()
+        };
+        let growth = |sets: [&[u32]; 2], value: &dyn Fn(usize) -> f64| {
+            Some(variance(sets[1], value)?.value / variance(sets[0], value)?.value)
+        };
+        let (grown, others) = (growth(own, &error).filter(|own| *own > FAILING)?, others());
+        let usual = growth([&others[0], &others[1]], &error)?.max(growth(own, &|case| y[case])?);
+        Some(
+            grown > FAILING * usual
+                && change_p(variance(own[0], &error)?, variance(own[1], &error)?, widening(self.cx)) < level,
+        )
     }
 
     /// Whether these cases alone would raise the alert on the ECE, or on a number's mean error.

@@ -33,7 +33,7 @@ pub use remedy::{
 };
 pub use scores::{Estimates, Record, ScoreDrift};
 pub use shifts::{Aspect, LEVEL, Shift, TOLERATED_PSI, shifts_at_horizon, shifts_between};
-pub use status::{decline, latest_alert, require_log, status};
+pub use status::{Decline, decline, latest_alert, require_log, status};
 pub use timeline::{Period, Timeline};
 pub use windows::{Extras, Window, Windows, immature_bias, latest_by_group};
 

@@ -132,9 +132,8 @@ pub fn remedy(cx: &Context) -> Arc<StatResult<Remedy>> {
             .filter_map(refit);
         let tried =
             [judge(given, Method::None, given, metric, later)?].into_iter().chain(refits).collect_vec();
-        // A shift for everyone gains by luck alone where only the spread has moved, or one group.
-        let needs_plain_gain = diagnosis.is_of_spread(cx)
-            || given.numeric().is_some() && diagnosis.cause == Some(Aspect::GroupGap);
+        // A shift for everyone gains by luck alone where only the spread has moved.
+        let needs_plain_gain = diagnosis.is_of_spread(cx);
         // A fix of one class need not lower the top label's ECE, if it plainly lowers the Brier score.
         let pays = |&place: &usize| {
             let (own, as_given) = (&tried[place], &tried[0]);
@@ -239,7 +238,9 @@ pub fn next_step(cx: &Context) -> NextStep {
     match remedy.and_then(Remedy::refit) {
         _ if diagnosis.has_lost_touch(cx) && !is_restored => NextStep::Retrain,
         // A fix for everyone would leave that group wrong, and spoil the rest.
-        found if diagnosis.faulty_group.is_some() && found.is_none_or(|own| !own.method.uses_groups()) => {
+        _ if diagnosis.faulty_group.is_some()
+            || cx.predictions.model.numeric().is_some() && diagnosis.cause == Some(Aspect::GroupGap) =>
+        {
             NextStep::Wait
         }
         Some(refit) if diagnosis.is_off || is_restored || refit.is_plain_gain && is_gain_enough => {

@@ -1,6 +1,6 @@
 //! The status of a log: the alerts on its windows, and the one on its recent rows.
 
-use super::{Alerts, Aspect, NextStep, ScoreDrift, Severity, Shift, Windows, diagnosis, next_step};
+use super::{Alerts, Aspect, Log, NextStep, ScoreDrift, Severity, Shift, Windows, diagnosis, next_step};
 use crate::Error;
 use crate::report::Context;
 use crate::stats::Defined;
@@ -9,10 +9,19 @@ use crate::stats::Defined;
 pub(super) const LEVEL_OF_DECLINES: f64 = 5e-5;
 /// A class's mean error is a decline when it is over this many times what matters to the diagnosis.
 const OF_A_CLASS: f64 = 2.0;
+const FEWEST_WILD: usize = 3;
 
-/// A plain turn for the worse that the alerts on all the rows can miss: in one group, in one class, or in skill.
-pub fn decline(cx: &Context) -> Option<Shift> {
-    let (found, alerts) = (diagnosis(cx), cx.section::<Alerts>());
+/// A plain turn for the worse that the alerts on the windows can miss.
+pub enum Decline {
+    /// The column and the value of a group that the model has come to fail.
+    Group(String, String),
+    Shift(Shift),
+    /// So many of the later rows have wild errors, where the reference has none.
+    Wild(u64),
+}
+
+pub fn decline(cx: &Context) -> Option<Decline> {
+    let (found, alerts, log) = (diagnosis(cx), cx.section::<Alerts>(), cx.section::<Log>());
     let found = found.defined().ok()?;
     let is_over = |shift: &Shift, limit: f64| shift.after.as_ref().is_ok_and(|gap| gap.value.abs() > limit);
     let matters = |shift: &&Shift| match shift.aspect {
@@ -22,10 +31,15 @@ pub fn decline(cx: &Context) -> Option<Shift> {
         _ => false,
     };
     let worse = || found.shifts.iter().filter(|shift| shift.has_worsened());
-    // Predictions that have come to share one value are evidence of their own.
     let plain = worse().filter(|shift| shift.p_value < LEVEL_OF_DECLINES).find(matters);
-    let newcomer = found.faulty_group.as_ref().and(found.shift(Aspect::GroupMix));
-    newcomer.or(plain).or_else(|| worse().find(|_| found.is_stuck)).cloned()
+    // Predictions that have come to share one value are evidence of their own.
+    let shift = plain.or_else(|| worse().find(|_| found.is_stuck)).cloned().map(Decline::Shift);
+    let is_late = |&case: &u32| {
+        log.replayed.get(log.replayed.len() / 3).is_some_and(|&start| log.time(case) > log.time(start))
+    };
+    let wild = (log.wild.len() >= FEWEST_WILD && log.wild.iter().all(is_late))
+        .then_some(Decline::Wild(log.wild.len() as u64));
+    found.faulty_group.clone().map(|(column, value)| Decline::Group(column, value)).or(shift).or(wild)
 }
 
 /// The worst alert that is up.

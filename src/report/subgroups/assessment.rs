@@ -6,7 +6,7 @@ use super::numbers::Numbers;
 use super::persistence::Tempered;
 use crate::report::Context;
 use crate::report::calibration::risks;
-use crate::stats::calibration::{Binned, Direction};
+use crate::stats::calibration::{Bin, Binned, Direction};
 use crate::stats::{Estimate, Rows, StatResult};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +39,8 @@ pub enum Detail {
         noise: f64,
         direction: Direction,
         is_poor: bool,
+        /// A class that is off, with its sums, where the top label is not.
+        class: Option<(usize, Bin)>,
     },
     Numbers {
         rmse: f64,
@@ -60,7 +62,7 @@ pub enum Fault {
         share: f64,
     },
     /// With the slope of the outcome on the prediction.
-    Flat(f64),
+    Slope(f64),
     Undercovered,
     /// Its intervals next to never miss.
     Overcovered,
@@ -76,7 +78,9 @@ impl Assessment {
         (self.standing, self.evidence) = (of.standing, of.evidence);
         match (&mut self.detail, &of.detail) {
             (Detail::Numbers { fault: own @ None, .. }, Detail::Numbers { fault, .. }) => *own = *fault,
-            (Detail::Events { direction: own, .. }, Detail::Events { direction, .. }) => *own = *direction,
+            (Detail::Events { direction: own, class: its, .. }, Detail::Events { direction, class, .. }) => {
+                (*own, *its) = (*direction, *class)
+            }
             _ => {}
         }
     }
@@ -108,5 +112,9 @@ fn of_kind(cx: &Context) -> StatResult<Box<dyn Examiner + '_>> {
     if let Some(model) = cx.predictions.model.numeric() {
         return Ok(Box::new(Numbers::new(cx, model, rows)?));
     }
-    Ok(Box::new(Events::new(cx, risks(cx)?, rows, (*cx.verdict_binned()).clone()?)))
+    let top = Events::new(cx, risks(cx)?, rows, (*cx.verdict_binned()).clone()?);
+    Ok(match cx.predictions.model.classes().filter(|own| own.names.len() <= super::classes::MOST_CLASSES) {
+        Some(classes) => Box::new(super::classes::EachClass { cx, classes, top }),
+        None => Box::new(top),
+    })
 }

@@ -99,6 +99,7 @@ impl<'a> Events<'a> {
                 direction: verdict.direction,
                 is_poor: verdict.grade == Grade::Poor,
                 binned: shown,
+                class: None,
             },
         }
     }

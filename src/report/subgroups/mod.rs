@@ -1,6 +1,7 @@
 //! The subgroups sections of a report.
 
 mod assessment;
+mod classes;
 mod events;
 mod fairness;
 mod feature;

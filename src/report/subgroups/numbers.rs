@@ -22,8 +22,10 @@ const TOLERATED_IMBALANCE: f64 = 0.04;
 const SERIOUS_BIAS: f64 = 0.5;
 /// Or when its coverage is this far short, and that could still be chance.
 const SERIOUS_SHORTFALL: f64 = 0.15;
-/// A slope that is surely under this is a fault, if it moves the predictions by this share of the error that a line leaves.
-const FLAT: f64 = 0.3;
+/// Groups' slopes are tested where that of all the rows is over this.
+const LEAST_SLOPE: f64 = 0.6;
+/// A slope that is surely off by this is a fault, if it moves the predictions by this share of the error that a line leaves.
+const LEAST_TILT: f64 = 0.15;
 const TOLERATED_TILT: f64 = 0.25;
 /// The share of the level that this test, and that of the width, each have besides.
 const SHARE_OF_SLOPE: f64 = 0.02;
@@ -122,11 +124,16 @@ impl<'a> Numbers<'a> {
         })
     }
 
-    /// Outcomes that follow the predictions in all the rows, and hardly or backwards in these.
+    /// Outcomes that follow the predictions in all the rows, and at another slope in these.
     fn try_slope(&self, rows: Rows) -> Option<GroupTest> {
-        let point =
-            self.model.mean.as_ref().filter(|_| self.slope > 2.0 * FLAT && rows.len() >= FEWEST_FOR_SLOPE)?;
-        (rough_slope(&self.model.y, point, rows) < FLAT).then_some(())?;
+        let point = self
+            .model
+            .mean
+            .as_ref()
+            .filter(|_| self.slope > LEAST_SLOPE && rows.len() >= FEWEST_FOR_SLOPE)?;
+        // The slope is held against whichever is nearer: 1, or that of all the rows.
+        let excess = |slope: f64| (slope - slope.clamp(self.slope.min(1.0), self.slope.max(1.0))).abs();
+        (excess(rough_slope(&self.model.y, point, rows)) > LEAST_TILT).then_some(())?;
         let line = Line::fit(&self.model.y, point, rows, 1.0).ok()?;
         // With skewed outcomes, a group whose highest predictions happen to meet no large one has too small an error of its own.
         let whole =
@@ -136,15 +143,11 @@ impl<'a> Numbers<'a> {
             error(whole) * (self.rows.effective_size() / rows.effective_size()).sqrt() * whole.spread
                 / line.spread;
         let error = error(&line).max(pooled);
-        let high = Some(line.slope.value + Z_95 * error).filter(|high| *high < FLAT)?;
-        let p_value = line.p_value.max(2.0 * normal_above((1.0 - line.slope.value) / error)) / SHARE_OF_SLOPE;
+        let sure = Some(excess(line.slope.value) - Z_95 * error).filter(|sure| *sure > LEAST_TILT)?;
+        let p_value = line.p_value.max(2.0 * normal_above(excess(line.slope.value) / error)) / SHARE_OF_SLOPE;
         Some(GroupTest {
-            fault: Fault::Flat(line.slope.value),
-            check: Check {
-                effect: (1.0 - high) * line.spread,
-                tolerance: TOLERATED_TILT * line.rmse,
-                p_value,
-            },
+            fault: Fault::Slope(line.slope.value),
+            check: Check { effect: sure * line.spread, tolerance: TOLERATED_TILT * line.rmse, p_value },
             own_p_value: p_value,
             evidence: -normal_quantile(p_value.clamp(f64::MIN_POSITIVE, 1.0) / 2.0),
         })

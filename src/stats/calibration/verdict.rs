@@ -16,7 +16,7 @@ const LEAST_TAIL: f64 = 0.01;
 const FEWEST_IN_TAIL: u64 = 30;
 /// A tail is also off if its rarer outcome comes this many times too often or too seldom. The gap must then be more
 /// than rounding to three places could make, or this share of the whole file's rarer outcome.
-const TAIL_RATIO: f64 = 1.6;
+const TAIL_RATIO: f64 = 1.75;
 const LEAST_GAP: f64 = 0.001;
 const SURE: f64 = 0.05;
 const MISTAKE_RATIO: f64 = 4.0 / 3.0;

@@ -131,7 +131,7 @@ pub(super) fn comparison(cx: &Context, fitted: &Fitted) -> Option<Panel> {
     ];
     let headings = headings
         .into_iter()
-        .chain(has_slices.then(|| Heading::number("Least covered group or class", Format::Percent)));
+        .chain(has_slices.then(|| Heading::number("Least covered large group or class", Format::Percent)));
     let row = |found: &Contender| {
         let lowest = found.lowest.as_ref();
         let cells = [

@@ -268,6 +268,7 @@ fn advice(cx: &Context, diagnosis: &Diagnosis) -> String {
             return "Check what serves and feeds those rows, or take them back out. If both are sound, retrain with them.".into();
         }
         _ if diagnosis.is_rounded => return "Check how the predictions are logged before any refit: rounded ones look worse than they are.".into(),
+_ if diagnosis.is_reversed(cx) => return "Check which outcome’s probability is logged. A refit would only hide that.".into(),
 _ if diagnosis.has_new_class(cx) => {
             return "A class has appeared that the reference never had. Retrain with it: no refit can teach the model a class.".into();
         }
@@ -276,7 +277,7 @@ _ if diagnosis.has_new_class(cx) => {
                 .into();
         }
         NextStep::Wait if diagnosis.has_worsened(Aspect::GroupGap) => {
-            return "No refit of all rows has paid. Check that group’s inputs, or watch it and refit for it alone.".into();
+            return "No refit of all rows mends that. Check that group’s inputs, or watch it and refit for it alone.".into();
         }
         NextStep::Wait => {
             return "No remedy has paid on later rows yet. The change may not have settled, or the rows may be too few: \

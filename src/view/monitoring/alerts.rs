@@ -2,11 +2,12 @@
 
 use itertools::Itertools;
 
+use super::advice::movement;
 use super::series::{Series, tone, when};
 use crate::chart::{Axis, Chart, Format, Ink, Mark, MarkKind, Point};
 use crate::report::Context;
 use crate::report::monitoring::{
-    Alerts, Aspect, NextStep, Rule, ScoreDrift, Severity, Windows, decline, diagnosis, next_step,
+    Alerts, Aspect, Decline, NextStep, Rule, ScoreDrift, Severity, Windows, decline, diagnosis, next_step,
 };
 use crate::settings::monitoring::{COVERAGE_MARGIN, COVERAGE_WINDOWS, ECE_CRITICAL, ECE_WARNING, WATCH};
 use crate::stats::Ordered;
@@ -107,19 +108,25 @@ pub(super) fn raised(cx: &Context) -> Option<Finding> {
 }
 
 fn declined(cx: &Context) -> Option<Finding> {
-    let (shift, found) = (decline(cx)?, diagnosis(cx));
-    let found = found.as_ref().as_ref().ok()?;
-    let text = match &found.faulty_group {
-        Some((column, value)) => {
-            format!("A warning is up: the predictions fail for {}.", condition(column, value))
+    let (text, group) = match decline(cx)? {
+        Decline::Group(column, value) => {
+            (format!("the predictions fail for {}", condition(&column, &value)), Some((column, value)))
         }
-        None => format!(
-            "A warning is up: from the reference to the recent rows, {}.",
-            super::advice::movement(cx, &shift)
+        Decline::Shift(shift) => (
+            format!("from the reference to the recent rows, {}", movement(cx, &shift)),
+            shift.subject.filter(|_| shift.aspect == Aspect::GroupGap),
+        ),
+        Decline::Wild(rows) => (
+            format!(
+                "{} of late have errors far beyond any before. The figures below leave them out",
+                counted(rows, "row")
+            ),
+            None,
         ),
     };
-    let finding = Finding::new(Tone::Warning, text).rows(found.recent.rows.min(found.reference.rows));
-    Some(match shift.subject.filter(|_| shift.aspect == Aspect::GroupGap && cx.get(&WATCH).is_none()) {
+    let rows = diagnosis(cx).iter().map(|found| found.recent.rows.min(found.reference.rows)).sum();
+    let finding = Finding::new(Tone::Warning, format!("A warning is up: {text}.")).rows(rows);
+    Some(match group.filter(|_| cx.get(&WATCH).is_none()) {
         Some((column, value)) => {
             finding.action(Action::new("Watch it").set(&WATCH, format!("{column}={value}")))
         }

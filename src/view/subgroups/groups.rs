@@ -143,7 +143,11 @@ fn warnings(cx: &Context, survey: &Survey) -> impl Iterator<Item = Finding> {
     let columns = survey.layout.columns.iter().map(|grouping| &grouping.column);
     let suspects = columns.filter(|column| is_suspect(cx, column)).collect_vec();
     let leak = (!suspects.is_empty()).then(|| {
-        Finding::new(Tone::Warning, format!("The outcome can largely be read from {}.", listed(&suspects))).advice(
+        Finding::new(
+            Tone::Warning,
+            format!("Given the prediction, the outcome can largely be read from {}.", listed(&suspects)),
+        )
+        .advice(
             "Groups defined by something recorded after the event look wrong under any model. Rely on these \
              only if the values were known when the prediction was made.",
         )

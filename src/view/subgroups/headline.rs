@@ -95,6 +95,10 @@ impl Failure<'_> {
 
     fn tile(&self) -> Tile {
         let tile = match &self.assessment.detail {
+            Detail::Events { class: Some(_), .. } => {
+                Tile::new("Weak group's rows", Value::of(self.assessment.rows), Format::Count)
+                    .detail(whom(self.conditions))
+            }
             Detail::Events { binned, noise, .. } => {
                 Tile::new("Weak group's ECE", Value::of(binned.ece()), Format::Score)
                     .detail(format!("by chance: {}", Format::Score.show(*noise)))
@@ -110,7 +114,7 @@ impl Failure<'_> {
                 Tile::new("Weak group's outcomes on one side", Value::of(share), Format::Percent)
                     .detail(format!("of its {name}; should be {allowed}"))
             }
-            Detail::Numbers { fault: Some(Fault::Flat(slope)), .. } => {
+            Detail::Numbers { fault: Some(Fault::Slope(slope)), .. } => {
                 Tile::new("Weak group's slope", Value::of(*slope), Format::Number).detail("should be 1")
             }
             Detail::Numbers { .. } => {

@@ -55,12 +55,17 @@ impl Vocabulary {
 /// "risk understated".
 pub(super) fn fault(cx: &Context, assessment: &Assessment) -> &'static str {
     match assessment.detail {
+        Detail::Events { class: Some(_), .. } => "one class is off",
         Detail::Events { direction: Direction::Mixed, .. } => "miscalibrated",
         Detail::Events { direction, .. } => direction_words(cx, direction),
         Detail::Numbers { fault: Some(Fault::TooLow | Fault::Quantile { is_too_low: true, .. }), .. } => {
             "predictions too low"
         }
-        Detail::Numbers { fault: Some(Fault::Flat(_)), .. } => "outcomes do not follow the predictions",
+        Detail::Numbers { fault: Some(Fault::Slope(slope)), .. } => match slope {
+            ..0.3 => "outcomes do not follow the predictions",
+            ..1.0 => "predictions vary too much",
+            _ => "predictions vary too little",
+        },
         Detail::Numbers { fault: Some(Fault::TooHigh | Fault::Quantile { .. }), .. } => {
             "predictions too high"
         }
@@ -110,6 +115,18 @@ pub fn finding(cx: &Context, conditions: &Conditions, assessment: &Assessment, n
     );
 
     let text = match &assessment.detail {
+        Detail::Events { class: Some((class, sums)), .. } => {
+            let name = &cx.predictions.model.class_names()[*class];
+            let figures = format!(
+                ": it is predicted at {}, and {} is observed",
+                words.value.show(sums.predicted()),
+                words.value.show(sums.observed())
+            );
+            format!(
+                "The probability of “{name}” is off for {whom}{}.",
+                if cx.is_pooled() { "" } else { &figures }
+            )
+        }
         Detail::Events { binned, noise, direction, .. } => {
             let ece = format!(
                 "ECE {}, against {} by chance",
@@ -139,7 +156,7 @@ pub fn finding(cx: &Context, conditions: &Conditions, assessment: &Assessment, n
                 Format::Percent.show(share)
             )
         }
-        Detail::Numbers { fault: Some(Fault::Flat(slope)), .. } => format!(
+        Detail::Numbers { fault: Some(Fault::Slope(slope)), .. } => format!(
             "For {whom}, outcomes move by {} for each unit of prediction, where they should move by 1.",
             Format::Number.show(*slope)
         ),

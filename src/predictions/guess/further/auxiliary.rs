@@ -88,7 +88,7 @@ pub fn count(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
         offer(roles, &WEIGHT, column, "Weight the rows by it");
     }
     let is_count = |column: &Profile| {
-        column.name.is("n count counts cnt freq frequency nrows rows rowcount numrows obligors nobligors")
+        column.name.is("n count counts cnt freq frequency nrows rows rowcount numrows obligors nobligors npatients nsubjects ncases")
             && column.is_whole()
             && is_positive(column)
     };
@@ -129,8 +129,13 @@ pub fn count(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
     let has_measures = others.iter().any(|own| own.has_numbers() && own.has_over(50));
     let repeats = distinct(vec![score]) * 4 <= rows.len() * 3;
     let keys = || {
-        [&reading.columns[..1], &reading.outcome, &others, &survey.all_of(roles, &[&SPLIT, &TIME, &MODEL])]
-            .concat()
+        [
+            &reading.columns[..1],
+            &reading.outcome,
+            &others,
+            &survey.all_of(roles, &[&SPLIT, &TIME, &MODEL, &DURATION]),
+        ]
+        .concat()
     };
     let is_shares = is_a_rate(reading);
     let is_event = reading.kind != PredictionKind::Number;

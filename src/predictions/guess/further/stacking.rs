@@ -416,6 +416,10 @@ impl<'a> Stack<'a> {
         let Some(levels) = layers.levels().filter(|levels| (2..=most).contains(&levels.names.len())) else {
             return false;
         };
+        // A column with another value in nearly every row names the cases.
+        if levels.names.len() * 10 > self.rows.len() * 9 && self.rows.len() > 10 {
+            return false;
+        }
         let ids = self.naming_columns(roles, layers);
         if !ids.is_empty() {
             let is_graded = roles.has(&CONFIDENCE) && !roles.has(&PREDICTED) || roles.has(&ERROR);

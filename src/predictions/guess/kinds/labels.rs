@@ -254,7 +254,11 @@ impl<'a> Paired<'a> {
         let is_in_order = self.by != By::Order || reordered.is_some() || 4 * skilled > 3 * judged;
         let is_one_outcome = self.outcomes.len() == 2 && self.outcomes[0].is_recoding_of(self.outcomes[1]);
         let is_given = roles.has_prediction() && roles.has(&OUTCOME);
-        let is_meant = is_given || !is_one_outcome && is_in_order && (is_told || is_skilled && is_on_scale);
+        let is_meant = is_given
+            || !is_one_outcome
+                && !self.outcomes.iter().all(|own| own.is_constant())
+                && is_in_order
+                && (is_told || is_skilled && is_on_scale);
         if !is_wanted && (!is_meant || are_hard_labels) {
             return None;
         }

@@ -182,6 +182,14 @@ impl<'a> Matched<'a> {
         if !(is_named || labels.has_skill() && is_bounded && kappa > 0.2) {
             return None;
         }
+        // Nor are labels with no telling name, whose matches the confidence does not foresee.
+        if self.outcome.naming.outcome <= Grade::Silent
+            && roles.is_open(&OUTCOME)
+            && on_right.lacks_skill()
+            && self.classes > MOST_LABELS
+        {
+            return None;
+        }
         // Labels that never match are no outcome, unless a name says so.
         if self.hits == 0.0 && self.outcome.naming.outcome < Grade::Qualified && roles.is_open(&OUTCOME) {
             return None;

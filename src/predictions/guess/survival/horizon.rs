@@ -246,7 +246,15 @@ pub fn settle<'a>(
         .zip(clock.unit)
         .filter(|_| is_sure && is_one_horizon && roles.is_open(&HORIZON));
     if let Some((length, unit)) = named {
-        let horizon = length.in_unit(unit, clock.last);
+        let exact = length.in_unit(unit, clock.last);
+        // Two years are 731 days, but a study may close on day 730.
+        let is_closing_day = |day: &f64| {
+            unit.days == 1.0
+                && exact > 300.0
+                && times.iter().filter(|time| *time == day).count() * 20 > times.len()
+        };
+        let horizon =
+            [exact, exact - 1.0, exact - 2.0, exact - 3.0].into_iter().find(is_closing_day).unwrap_or(exact);
         roles.assign(&HORIZON, [horizon]);
         let text = format!(
             "By {} “{}”, the horizon is {horizon} {}.",
