@@ -13,6 +13,8 @@ const NONE_WORDS: &str = "none set nofinding nofindings nolabel nolabels nogenre
 
 /// A label's name may have so many commas of its own.
 const MOST_PARTS: usize = 4;
+/// These part labels only where every part is one.
+const JOINERS: [&str; 12] = [" ", "\n", "\t", "+", "/", "&", " and ", "，", "、", "#", "-", "_"];
 const UNKNOWN: u32 = u32::MAX;
 const ROWS_TRIED: usize = 5000;
 const FEWEST_BARE: usize = 30;
@@ -211,11 +213,14 @@ fn parse(
         };
         let longest = (1..=rest.len().min(MOST_PARTS)).rev().find_map(whole);
         let words = || {
-            first
-                .split_whitespace()
-                .filter(|word| !key(word).is_empty())
-                .map(place)
-                .collect::<Option<Vec<_>>>()
+            let by = |joiner: &&str| {
+                first
+                    .split(joiner)
+                    .filter(|word| !key(word).is_empty())
+                    .map(place)
+                    .collect::<Option<Vec<_>>>()
+            };
+            JOINERS.iter().find_map(by)
         };
         match longest.map(|(_, place)| vec![place]).or_else(words) {
             Some(places) => found.extend(places),

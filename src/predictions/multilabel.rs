@@ -249,7 +249,7 @@ fn read_lists(roles: &mut Roles, names: &[String]) -> Result<(Lists, f64), Error
 
 /// From the outcomes, unless only the scores have names.
 fn label_names(scores: &[String], outcomes: &[String]) -> Vec<String> {
-    let (of_scores, of_outcomes) = (class_names(scores), class_names(outcomes));
+    let (of_scores, of_outcomes) = (as_codes(scores), as_codes(outcomes));
     let are_numbers = |names: &[String]| names.iter().all(|name| Name::is_number(name));
     let keys: FxHashSet<String> = of_scores.iter().map(|name| key(name)).collect();
     match () {
@@ -257,4 +257,18 @@ fn label_names(scores: &[String], outcomes: &[String]) -> Vec<String> {
         () if outcomes.iter().all(|name| keys.contains(&key(name))) => outcomes.to_vec(),
         () => of_outcomes,
     }
+}
+
+/// The labels of `prob_E11` and `prob_E14` keep the capitals that they share.
+fn as_codes(columns: &[String]) -> Vec<String> {
+    let whole = |(column, part): (&String, String)| {
+        let (_, letters) = column.strip_suffix(&part)?.rsplit_once(['_', '.', ' ', '-'])?;
+        letters.bytes().all(|letter| letter.is_ascii_uppercase()).then(|| format!("{letters}{part}"))
+    };
+    columns
+        .iter()
+        .zip(class_names(columns))
+        .map(whole)
+        .collect::<Option<_>>()
+        .unwrap_or_else(|| class_names(columns))
 }

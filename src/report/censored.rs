@@ -54,10 +54,7 @@ pub fn uneven_censoring(cx: &Context) -> Option<UnevenCensoring> {
         let (model, binned) = (cx.predictions.model.censored()?, cx.verdict_binned());
         let (binned, timeline) =
             (binned.defined().ok()?, model.follow_up.timeline(cx.predictions.rows()).ok()?);
-        let observed = [
-            binned.total.observed(),
-            binned.bins.iter().map(|bin| bin.events).sum::<f64>() / binned.total.mass,
-        ];
+        let observed = [binned.total.observed(), binned.summed().total.observed()];
         let (rows, p) = (timeline.rows(), timeline.pack(&model.risk.p));
         let (mut excess, mut sum, mut mass) = (vec![0.0; p.len()], 0.0, 0.0);
         for row in rows.iter().rev() {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::candidate::Candidate;
 use super::evidence::family::holds;
-use super::evidence::words::FUTURE_WORDS;
+use super::evidence::words::{BASELINE_WORDS, FUTURE_WORDS};
 use super::evidence::{Fit, Grade, distance};
 use crate::settings::columns::PredictionKind;
 
@@ -64,8 +64,15 @@ pub fn challenges(other: &Candidate, best: &Candidate) -> bool {
         && other.columns.len() < best.columns.len()
         && other.outcome_named == Grade::Plain;
     let has_the_skill = best.fit.lacks_skill() && other.fit.is_forecast();
+    // A model with no skill must not be passed over for its baseline.
+    let is_the_model = best.columns[0].name.has(BASELINE_WORDS)
+        && !other.columns[0].name.has(BASELINE_WORDS)
+        && other.kind == best.kind
+        && other.outcome[0].place == best.outcome[0].place
+        && (other.named >= Grade::Qualified || other.columns[0].name.is_an_algorithm());
     let is_left_over = is_real
-        && (is_better_named
+        && (is_the_model
+            || is_better_named
             || has_the_truth
             || grades_otherwise
             || has_the_skill

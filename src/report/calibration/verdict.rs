@@ -63,11 +63,9 @@ fn of_event(cx: &Context) -> StatResult<Verdict> {
         model if model.censored().is_some() => LEVEL_IF_CENSORED,
         _ => LEVEL,
     };
-    let mut binned = cx.verdict_binned().defined()?.clone();
-    // Where censoring follows the risk, only rows with like predictions give a fair observed risk.
-    if let Some(found) = uneven_censoring(cx) {
-        binned.total.events = found.observed[1] * binned.total.mass;
-    }
+    let binned = cx.verdict_binned();
+    let binned =
+        if uneven_censoring(cx).is_some() { binned.defined()?.summed() } else { binned.defined()?.clone() };
     let verdict = judge(cx, &binned, level);
     let tail =
         (!verdict.is_miscalibrated()).then(|| *cx.cached("certainty", || false_certainty(cx))).flatten();

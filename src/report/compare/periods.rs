@@ -1,5 +1,7 @@
 //! One model against itself, across the values of the `period` column.
 
+use crate::stats::Ordered;
+use crate::stats::monitoring::Span;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -33,7 +35,8 @@ pub struct Period {
 pub(super) fn grouping(cx: &Context) -> Result<Option<Arc<Grouping>>, Error> {
     let found = cx.cached("", || {
         let column = cx.get(&PERIOD).or_else(|| cx.predictions.roles.value(&PERIOD).map(String::from)).or_else(|| backtest_period(cx.cases()));
-        let Some(column) = column.filter(|column| !column.is_empty()) else { return Ok(None) };
+        let Some(column) = column else { return Ok(by_year(cx.cases()).map(|years| cx.pooled_in_order(&Arc::new(years)))) };
+if column.is_empty() { return Ok(None); }
         let column = cx.predictions.column_name(&column)?;
         let cut = cx.get(&CUT).into_iter().rfind(|(name, _)| cx.predictions.column_name(name) == Ok(column));
         let grouping = cx.predictions.grouping(column, Some(cut.map(|(_, cuts)| cuts).unwrap_or_default()))?;
@@ -79,11 +82,32 @@ fn names_periods(column: &str) -> bool {
     column.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|word| NAMES.contains(&word))
 }
 
+fn is_backtested(cx: &Context) -> bool {
+    cx.predictions.roles.has_trials() || cx.get(&DOCUMENT) == Some(Preset::Rating) || is_rating(cx)
+}
+
+/// Where each case has a date of its own, a backtest's periods are the years.
+fn by_year(cx: &Context) -> Option<Grouping> {
+    let time = cx.predictions.time.as_ref().filter(|time| time.is_calendar && is_backtested(cx))?;
+    let year = |time: &f64| (!time.is_nan()).then(|| Span::Year.period(*time));
+    let years = time.values.iter().map(year).unique().ordered().collect_vec();
+    let name = |year: &Option<i64>| {
+        year.map_or(MISSING_GROUP.into(), |year| {
+            Span::Year.label(Span::Year.start(year)).replace("-01-01", "")
+        })
+    };
+    (2..=MOST_PERIODS).contains(&years.iter().flatten().count()).then(|| Grouping {
+        column: time.column.clone(),
+        names: years.iter().map(name).collect(),
+        codes: time.values.iter().map(|time| years.partition_point(|own| *own < year(time)) as u16).collect(),
+        cuts: None,
+        merged: None,
+    })
+}
+
 /// A table of trials, a rating scale, or a file whose backtest is asked for, is tested by period: by a column that is named so, or holds dates or years.
 fn backtest_period(cx: &Context) -> Option<String> {
-    if !cx.predictions.roles.has_trials() && cx.get(&DOCUMENT) != Some(Preset::Rating) && !is_rating(cx) {
-        return None;
-    }
+    is_backtested(cx).then_some(())?;
     let has_few = |column: &String| {
         let found = cx.predictions.grouping(column, Some(Vec::new()));
         found.is_ok_and(|found| (2..=MOST_PERIODS).contains(&found.names.len()))

@@ -161,7 +161,7 @@ fn unless_still_close(cx: &Context, windows: &Windows, alerts: &[Option<Alert>])
         let errors = window
             .judged()
             .zip(reference.as_ref())
-            .map(|(own, usual)| own.squared_error() < usual.squared_error() / 2.0);
+            .map(|(own, usual)| own.squared_error() < 0.8 * usual.squared_error());
         is_close = alert.is_some() && errors.unwrap_or(is_close);
         alert.map(|own| {
             if is_close {

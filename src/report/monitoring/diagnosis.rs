@@ -21,6 +21,7 @@ use crate::stats::tails::widened_p;
 use crate::stats::{Check, Difference, Estimate, StatResult, Undefined, mean, mean_with_interval};
 
 const TOLERATED_SHORTFALL: f64 = 0.02;
+const CUTS_TRIED: usize = 20;
 const IN_STEP: f64 = 0.9;
 const LEVEL_OF_MIXING: f64 = 0.001;
 
@@ -108,6 +109,15 @@ impl Diagnosis {
     /// It moves accuracy and confidence alike, although the model knows each class as well as before.
     pub(super) fn has_new_class_mix(&self, cx: &Context) -> bool {
         cx.predictions.model.is_about_top_label() && self.moved(Aspect::BaseRate).is_some()
+    }
+
+    /// Whether the fault lies in one group, or in what is logged, so that a refit for everyone would only hide it.
+    pub(super) fn is_past_refitting(&self, cx: &Context) -> bool {
+        self.faulty_group.is_some()
+            || self.misplaced_class.is_some()
+            || self.is_rounded
+            || self.is_reversed(cx)
+            || self.has_new_class(cx)
     }
 
     pub fn has_new_class(&self, cx: &Context) -> bool {
@@ -200,56 +210,91 @@ impl Diagnosis {
 
 pub fn diagnosis(cx: &Context) -> Arc<StatResult<Diagnosis>> {
     cx.cached("", || {
-        let (windows, meter) = (cx.section::<Windows>(), Meter::new(cx));
-        let (alerts, timeline) = (cx.section::<Alerts>(), &windows.timeline);
-        let since = first_recent(cx);
-        let since = since.ok_or(Undefined::new("no later window has enough of its outcomes"))?;
-        let cases = [&timeline.log.reference[..], timeline.judged(since, windows.all.len() - 1)];
-        let read = |cases| {
-            let enough = meter.read(cases).ok().filter(|reading| reading.rows >= FEWEST_ROWS);
-            enough.ok_or_else(|| {
-                Undefined::new(format!("it needs {FEWEST_ROWS} reference rows and as many recent ones"))
-            })
-        };
-        let (reference, recent) = (read(cases[0])?, read(cases[1])?);
-        let mut shifts = shifts(cx, cases[1].len(), [&reference, &recent]).to_vec();
-        shifts.push(coverage_shift(cx, &reference, &recent));
-        shifts.extend(own_intervals(cx, [&reference, &recent]));
-        // Predictions in smaller units hardly vary either, but they tell cases apart as well as ever.
-        let still_ranks = |shift: &Shift| {
-            shift.aspect == Aspect::Discrimination && shift.after.is_ok() && !shift.has_worsened()
-        };
-        let is_stuck = alerts.stuck().is_some_and(|alert| alert.since <= since)
-            && !(numeric(cx).is_some() && shifts.iter().any(still_ranks));
-        let stuck_group = stuck_group(cx, cases);
-        let misplaced_class = misplaced_class(cx, cases);
-        let worse = Recent::new(cx, cases, &shifts);
-        let newcomer = worse.faulty_newcomer();
-        let mut diagnosis = Diagnosis {
-            since,
-            reference,
-            recent,
-            shifts,
-            cause: None,
-            is_stuck: is_stuck || stuck_group.is_some() || worse.has_fallback(),
-            is_group_new: newcomer.is_some(),
-            faulty_group: newcomer.or_else(|| worse.failed_group()),
-            is_rounded: worse.is_rounded(),
-            explains_less: explains_less(cx, cases),
-            stuck_group,
-            has_one_outcome: has_one_outcome(cx, cases[1]) || has_group_of_one_outcome(cx, cases),
-            may_await_events: may_await_events(cx, cases[1]),
-            misplaced_class,
-            is_miscalibrated: false,
-            is_off: false,
-        };
-        diagnosis.cause = diagnosis.find_cause(cx, cases);
-        diagnosis.is_miscalibrated = diagnosis.is_off_now(cx, cases[1]);
-        diagnosis.is_off = diagnosis.is_miscalibrated
-            || diagnosis.faulty_group.is_some()
-            || alerts.calibration.last().is_some_and(Option::is_some);
-        Ok(diagnosis)
+        let found = diagnose(
+            cx,
+            first_recent(cx).ok_or(Undefined::new("no later window has enough of its outcomes"))?,
+        )?;
+        Ok(recovery(cx, &found).and_then(|since| diagnose(cx, since).ok()).unwrap_or(found))
     })
+}
+
+/// The window since which a group that had got worse has been right again. All the rows together may show neither change.
+fn recovery(cx: &Context, found: &Diagnosis) -> Option<usize> {
+    let (column, value) = found.moved(Aspect::GroupGap).filter(|own| own.has_worsened())?.subject.as_ref()?;
+    let (windows, grouping, (predicted, y)) =
+        (cx.section::<Windows>(), cx.grouping(column).ok()?, cx.predicted_and_observed());
+    let (code, last, rows) = (
+        grouping.names.iter().position(|own| own == value)? as u32,
+        windows.all.len() - 1,
+        cx.predictions.rows(),
+    );
+    let gap = |from: usize, to: usize| {
+        let cases = rows.pick(windows.timeline.judged(from, to)).filter(|case| grouping.code(case) == code);
+        mean_with_interval(rows.pick(&cases), |case| y[case] - predicted[case])
+            .ok()
+            .filter(|_| cases.len() as u64 >= FEWEST_ROWS)
+    };
+    let chance = |cut: usize| {
+        let (before, after) = (gap(found.since, cut - 1)?, gap(cut, last)?);
+        (after.value.abs() < before.value.abs() / 3.0).then(|| (cut, change_p(before, after, widening(cx))))
+    };
+    let cuts = (found.since + 1..=last)
+        .step_by((last - found.since) / CUTS_TRIED + 1)
+        .filter(|&cut| windows.all[cut].judged().is_some());
+    cuts.filter_map(chance)
+        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .filter(|own| own.1 < LEVEL_OF_MIXING)
+        .map(|own| own.0)
+}
+
+fn diagnose(cx: &Context, since: usize) -> StatResult<Diagnosis> {
+    let (windows, meter) = (cx.section::<Windows>(), Meter::new(cx));
+    let (alerts, timeline) = (cx.section::<Alerts>(), &windows.timeline);
+    let cases = [&timeline.log.reference[..], timeline.judged(since, windows.all.len() - 1)];
+    let read = |cases| {
+        let enough = meter.read(cases).ok().filter(|reading| reading.rows >= FEWEST_ROWS);
+        enough.ok_or_else(|| {
+            Undefined::new(format!("it needs {FEWEST_ROWS} reference rows and as many recent ones"))
+        })
+    };
+    let (reference, recent) = (read(cases[0])?, read(cases[1])?);
+    let mut shifts = shifts(cx, cases[1].len(), [&reference, &recent]).to_vec();
+    shifts.push(coverage_shift(cx, &reference, &recent));
+    shifts.extend(own_intervals(cx, [&reference, &recent]));
+    // Predictions in smaller units hardly vary either, but they tell cases apart as well as ever.
+    let still_ranks = |shift: &Shift| {
+        shift.aspect == Aspect::Discrimination && shift.after.is_ok() && !shift.has_worsened()
+    };
+    let is_stuck = alerts.stuck().is_some_and(|alert| alert.since <= since)
+        && !(numeric(cx).is_some() && shifts.iter().any(still_ranks));
+    let stuck_group = stuck_group(cx, cases);
+    let misplaced_class = misplaced_class(cx, cases);
+    let worse = Recent::new(cx, cases, &shifts);
+    let newcomer = worse.faulty_newcomer();
+    let mut diagnosis = Diagnosis {
+        since,
+        reference,
+        recent,
+        shifts,
+        cause: None,
+        is_stuck: is_stuck || stuck_group.is_some() || worse.has_fallback(),
+        is_group_new: newcomer.is_some(),
+        faulty_group: newcomer.or_else(|| worse.failed_group()),
+        is_rounded: worse.is_rounded(),
+        explains_less: explains_less(cx, cases),
+        stuck_group,
+        has_one_outcome: has_one_outcome(cx, cases[1]) || has_group_of_one_outcome(cx, cases),
+        may_await_events: may_await_events(cx, cases[1]),
+        misplaced_class,
+        is_miscalibrated: false,
+        is_off: false,
+    };
+    diagnosis.cause = diagnosis.find_cause(cx, cases);
+    diagnosis.is_miscalibrated = diagnosis.is_off_now(cx, cases[1]);
+    diagnosis.is_off = diagnosis.is_miscalibrated
+        || diagnosis.faulty_group.is_some()
+        || alerts.calibration.last().is_some_and(Option::is_some);
+    Ok(diagnosis)
 }
 
 fn explains_less(cx: &Context, cases: [&[u32]; 2]) -> bool {

@@ -259,7 +259,8 @@ pub fn next_step(cx: &Context) -> NextStep {
 
 /// The refit that is advised, or offered as a stopgap.
 pub fn advised_method(cx: &Context) -> Option<Method> {
-    let is_wanted = matches!(next_step(cx), NextStep::Refit | NextStep::Retrain);
+    let is_wanted = matches!(next_step(cx), NextStep::Refit | NextStep::Retrain)
+        && !diagnosis(cx).defined().ok()?.is_past_refitting(cx);
     remedy(cx).defined().ok()?.refit().filter(|_| is_wanted).map(|refit| refit.method)
 }
 
@@ -278,7 +279,7 @@ pub fn has_class_bias(cx: &Context) -> bool {
     };
     cx.predictions.model.classes().is_some()
         && next_step(cx) == NextStep::Refit
-        && advised_method(cx) != Some(Method::Temperature)
+        && advised_method(cx).is_some_and(|method| method != Method::Temperature)
         && diagnosis(cx).defined().is_ok_and(is_new)
 }
 

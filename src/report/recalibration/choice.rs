@@ -148,7 +148,7 @@ fn veto(cx: &Context, method: Method) -> Option<Veto> {
     };
     let raises_ece = after.verdict_ece > before.verdict_ece
         && (overall(cx).ok()?.event.is_miscalibrated()
-            || after.verdict_ece > before.verdict_ece + cx.limits().excellent
+            || after.verdict_ece > before.verdict_ece + cx.limits().excellent / 4.0
             || !is_plain_gain());
     let is_idle = (overall(cx).ok()?.event.tail.is_some() || after.verdict_ece > 0.85 * before.verdict_ece)
         && !method.uses_groups()

@@ -290,7 +290,8 @@ pub fn overall(cx: &Context, model: &Numeric) -> Arc<Overall> {
             0
         };
         let line = of_middle.map_or(line, Ok);
-        let may_be_median = flaw == Some(Flaw::Bias) && is_balanced(rows, &residual);
+        let may_be_median = (flaw == Some(Flaw::Bias) || flaw == Some(Flaw::Slope) && is_biased)
+            && is_balanced(rows, &residual);
         let gaps =
             || parts.iter().filter(|own| matches!(own.0, Quarter::OfWidth(_))).map(|own| own.1.rate().gap());
         let do_widths_cross = gaps().any(|gap| gap > limit / 2.0) && gaps().any(|gap| gap < -limit / 2.0);

@@ -1,10 +1,12 @@
 //! Assessing probabilities.
 
+use std::borrow::Cow;
 use std::cell::{LazyCell, OnceCell};
 
 use super::assessment::{Assessment, Detail, Examiner, Standing};
 use super::layout::GroupIndex;
 use crate::report::Context;
+use crate::report::censored::uneven_censoring;
 use crate::stats::calibration::{Binned, Binning, Bins, Edges, Forecasts, Grade, Limits, Verdict};
 use crate::stats::subgroups::Baseline;
 use crate::stats::{Rows, StatResult, tails::normal_quantile};
@@ -21,6 +23,8 @@ pub(super) struct Events<'a> {
     limits: Limits,
     whole: Binned,
     overall: Verdict,
+    /// Censoring follows the risk.
+    is_uneven: bool,
     /// The predictions less the error that all rows share. Most files never need them.
     adjusted: OnceCell<Vec<f64>>,
 }
@@ -28,8 +32,14 @@ pub(super) struct Events<'a> {
 impl<'a> Events<'a> {
     pub(super) fn new(cx: &Context, forecasts: Forecasts<'a>, rows: Rows<'a>, whole: Binned) -> Self {
         let (bins, limits) = (cx.bins(), cx.limits());
+        let is_uneven = uneven_censoring(cx).is_some();
+        let whole = if is_uneven { whole.summed() } else { whole };
         let overall = whole.judge(limits, 0.05);
-        Self { forecasts, rows, bins, limits, whole, overall, adjusted: OnceCell::new() }
+        Self { forecasts, rows, bins, limits, whole, overall, is_uneven, adjusted: OnceCell::new() }
+    }
+
+    fn fair<'b>(&self, binned: &'b Binned) -> Cow<'b, Binned> {
+        if self.is_uneven { Cow::Owned(binned.summed()) } else { Cow::Borrowed(binned) }
     }
 
     fn adjusted(&self) -> Forecasts<'_> {
@@ -58,6 +68,7 @@ impl<'a> Events<'a> {
             return None;
         }
         let left = left().ok()?;
+        let left = self.fair(&left);
         let verdict = left.judge(self.limits, level);
         let remains = if self.overall.is_miscalibrated() {
             verdict.is_miscalibrated()
@@ -75,6 +86,7 @@ impl<'a> Events<'a> {
         left: impl FnOnce() -> StatResult<Binned>,
         level: f64,
     ) -> Assessment {
+        let binned = &self.fair(binned);
         let verdict = binned.judge(self.limits, level);
         let is_few = binned.total.rows < FEWEST_ROWS;
         let own = (verdict.is_miscalibrated() && !is_few).then(|| self.own_error(binned, left, level));

@@ -14,7 +14,7 @@ use crate::stats::{Rows, StatResult};
 
 /// In standard deviations of the errors, once the group's gap is taken out.
 const BEYOND_LUCK: f64 = 5.0;
-const DATES_OF_A_SERIES: usize = 40;
+const ROWS_OF_A_CLUSTER: usize = 50;
 const ROWS_OF_A_HORIZON: usize = 200;
 
 /// Persistence is measured with the group's own gap taken out, so a season that is simply off is still found.
@@ -28,13 +28,18 @@ impl Tempered<'_> {
         self.cx.predictions.time.as_ref().map(|time| &time.values[..])
     }
 
-    /// One cluster can show nothing, but a long series has as much to say as its own persistence leaves.
-    fn assess_one_series(&self, mut rows: Rows, level: f64) -> Option<Assessment> {
-        let cluster = rows.cluster.take()?;
-        let time = self.time()?;
-        let is_long = rows.iter().map(|row| cluster[row.at]).all_equal()
-            && rows.iter().map(|row| time[row.at].to_bits()).unique().nth(DATES_OF_A_SERIES).is_some();
-        is_long.then(|| self.inner.assess(rows, level).ok())?.filter(Assessment::is_flagged)
+    /// A group that is one large cluster, such as a hospital or a series, is judged on its own rows. Their shared error is
+    /// the very thing in question.
+    fn assess_one_cluster(&self, mut rows: Rows, level: f64) -> Option<Assessment> {
+        let (cluster, (_, y)) = (rows.cluster.take()?, self.cx.predicted_and_observed());
+        let dates = |time: &[f64]| {
+            rows.iter().map(|row| time[row.at].to_bits()).unique().take(ROWS_OF_A_CLUSTER).count()
+        };
+        let is_large = self.time().filter(|_| self.cx.predictions.roles.has(&LEAD)).map_or(rows.len(), dates)
+            >= ROWS_OF_A_CLUSTER;
+        let is_one = rows.iter().map(|row| cluster[row.at]).all_equal()
+            && !rows.iter().map(|row| y[row.at]).all_equal();
+        (is_large && is_one).then(|| self.inner.assess(rows, level).ok())?
     }
 
     fn temper(&self, found: &mut Assessment, rows: Rows, time: &[f64], level: f64) {
@@ -94,10 +99,10 @@ impl Examiner for Tempered<'_> {
 
     fn assess_groups(&self, layout: &GroupIndex, level: f64) -> Vec<StatResult<Assessment>> {
         let (mut all, rows) = (self.inner.assess_groups(layout, level), self.cx.predictions.rows());
-        if self.time().is_some() && rows.cluster.is_some() && self.cx.predictions.model.numeric().is_some() {
+        if rows.cluster.is_some() {
             let mut each = all.iter_mut();
             layout.map(rows, |rows| {
-                each.next().zip(self.assess_one_series(rows, level)).map(|(found, own)| *found = Ok(own))
+                each.next().zip(self.assess_one_cluster(rows, level)).map(|(found, own)| *found = Ok(own))
             });
         }
         let is_flagged = |found: &StatResult<Assessment>| found.as_ref().is_ok_and(Assessment::is_flagged);

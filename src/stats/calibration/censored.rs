@@ -39,6 +39,12 @@ struct Sums {
 }
 
 impl Binned {
+    /// With the bins' events as the total. Where censoring follows the risk, only rows with like predictions give a fair observed risk.
+    pub fn summed(&self) -> Self {
+        let mut own = self.clone();
+        own.total.events = self.bins.iter().map(|bin| bin.events).sum();
+        own
+    }
     /// A bin that is small, or is not followed until the horizon, joins its neighbour. The total is estimated from all
     /// the rows at once, so it is not the sum of the bins.
     pub(super) fn censored(timeline: &Timeline, given: &[f64], edges: &Edges) -> StatResult<Self> {

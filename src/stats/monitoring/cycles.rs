@@ -48,7 +48,10 @@ impl Cycle {
             [steps.values().map(explained).sum(), phases.iter().map(explained).sum()];
         let present = phases.iter().filter(|sums| sums[0] > 0.0).count();
         let unexplained = (by_step - by_phase) / (by_step - whole);
+        // Dates that are a week or more apart only stand for their periods.
+        let span = steps.keys().max()? - steps.keys().min()?;
         let differs = steps.len() >= 2 * self.phases
+            && steps.len() * self.phases * 5 > span as usize * 6
             && present > 1
             && (0.0..=1.0).contains(&unexplained)
             && beta_reg((steps.len() - present) as f64 / 2.0, (present - 1) as f64 / 2.0, unexplained)

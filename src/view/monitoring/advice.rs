@@ -22,7 +22,10 @@ fn whom(shift: &Shift) -> Option<String> {
 pub(super) fn measure(cx: &Context, shift: &Shift) -> (String, Format) {
     let (model, words) = (&cx.predictions.model, Vocabulary::of(cx));
     match whom(shift) {
-        Some(whom) if matches!(shift.aspect, Aspect::GroupGap | Aspect::ClassGap) => {
+        Some(whom) if shift.aspect == Aspect::ClassGap => {
+            return (format!("observed − predicted for {whom}"), words.difference);
+        }
+        Some(whom) if shift.aspect == Aspect::GroupGap => {
             return (format!("{} for {whom}", words.gap.to_lowercase()), words.difference);
         }
         Some(whom) => return (format!("the share of {whom}"), Format::Percent),

@@ -14,6 +14,11 @@ fn interval(windows: &Windows, change: &Change) -> String {
     let (first, last) = change.interval;
     let end = match (windows.timeline.log.size, windows.timeline.times(last)) {
         (WindowSize::Calendar(Span::Week), Some((_, end))) => Format::Date.show(end - 1.0),
+        (WindowSize::Calendar(Span::Quarter), Some((_, end))) => {
+            Span::Month.label(end - 1.0).trim_end_matches("01").trim_end_matches('-').to_owned()
+        }
+        (WindowSize::Rows(_), Some((_, end))) => Format::Date.show(end),
+        (WindowSize::Rows(_), None) if last + 1 < windows.all.len() => when(windows, last + 1),
         _ => when(windows, last),
     };
     format!("{} to {end}", when(windows, first))

@@ -25,6 +25,7 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
     let overall = overall(cx, model);
     let (tone, far) =
         if overall.grade == Grade::Poor { (Tone::Critical, "far ") } else { (Tone::Warning, "") };
+    let as_medians = if overall.may_be_median { ", unless they are medians" } else { "" };
     let (tone, text) = match (overall.flaw, found.verdict) {
         (Some(Flaw::Claims), Some(Verdict { fault, .. })) => {
             let spread = if is_only_of_sd(cx, model, fault) {
@@ -51,7 +52,10 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
             let is_timid = overall.line.as_ref().is_ok_and(|line| line.slope.value > 1.0);
             (
                 tone,
-                format!("Miscalibrated: predictions vary too {}", if is_timid { "little" } else { "much" }),
+                format!(
+                    "Miscalibrated: predictions vary too {}{as_medians}",
+                    if is_timid { "little" } else { "much" }
+                ),
             )
         }
         (Some(Flaw::Spike(_)), _) => (tone, "Far off at one value that many rows share".into()),
@@ -78,7 +82,7 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
         }
         (Some(_), _) => {
             let is_low = found.mean_shift.as_ref().is_ok_and(|shift| shift.value > 0.0);
-            let as_medians = if overall.may_be_median { ", unless they are medians" } else { "" };
+
             (tone, format!("Biased: predictions run too {}{as_medians}", if is_low { "low" } else { "high" }))
         }
         (None, None) if model.interval.is_some() => {
@@ -320,7 +324,7 @@ pub(super) fn remedy(cx: &Context, model: &Numeric) -> &'static str {
         None if matches!(flaw, Some(Flaw::Backwards | Flaw::NoSkill)) => {
             "Check the sign of the predictions, and how outcomes were joined to them."
         }
-        None if flaw == Some(Flaw::Slope) => {
+        None if flaw == Some(Flaw::Slope) && !overall(cx, model).may_be_median => {
             "The predictions are on the wrong scale, and a few extreme ones can make it so. See in the Recalibrate tab whether a straight line helps."
         }
         None if matches!(flaw, Some(Flaw::Spike(_))) => SPIKE_ADVICE,
@@ -336,7 +340,7 @@ pub(super) fn remedy(cx: &Context, model: &Numeric) -> &'static str {
         {
             "Do not take the stated levels at face value. A scale for the widths may mend them."
         }
-        None if flaw != Some(Flaw::Bias) => {
+        None if !matches!(flaw, Some(Flaw::Bias | Flaw::Slope)) => {
             "The fault differs from row to row, so one shift or scale for all of them will not do."
         }
         None if overall(cx, model).may_be_median => {

@@ -10,7 +10,7 @@ pub mod words {
     pub const SCORE_WORDS: &str = "score scores estimate estimated estimates est expected expectation output outputs decision fit guess \
  calc calculated computed projection projections projected proj";
     pub const MEAN_WORDS: &str = "mean mu point loc median";
-    pub const MODEL_WORDS: &str = "model models xgb xgboost lgb lgbm lightgbm catboost gbm rf forest lasso ridge \
+    pub const MODEL_WORDS: &str = "model models xgb xgboost lgb lgbm lightgbm catboost gbm boosting rf forest lasso ridge \
         logistic logreg lr glm ols gam svm svr svc knn mlp nn cnn rnn lstm gru bert transformer regressor classifier \
         regression arima sarima sarimax ets prophet theta ensemble blend champion challenger baseline benchmark naive \
         persistence climatology system pct percent pop ctr xg hazard sim simulated modelled modeled oof";
@@ -161,6 +161,17 @@ impl Naming {
 }
 
 impl Name {
+    /// Whether it names a kind of model and nothing else, as `XGBoost` and `Random Forest` do.
+    pub(in crate::predictions::guess) fn is_an_algorithm(&self) -> bool {
+        self.has(MODEL_WORDS)
+            && (self.is("xgboost") || !self.has("pct percent pop ctr xg hazard system sim"))
+            && (self.is(MODEL_WORDS)
+                || self
+                    .others(&[MODEL_WORDS, PREDICTION_WORDS, PROBABILITY_WORDS, "random gradient linear"])
+                    .len()
+                    == 0)
+    }
+
     /// Whose prediction it is, or of what: `ARIMA-lo-90` and `arima_mean` both give `arima`.
     pub(in crate::predictions::guess) fn stem(&self) -> Vec<&str> {
         const GENERIC: [&str; 9] = [

@@ -184,7 +184,7 @@ fn count_choices(name: &str, reading: &Candidate) -> [Choice; 2] {
         match &reading.outcome[..] {
             [rate]
                 if is_a_rate(reading)
-                    && reading.value(&PROBABILITY).is_some()
+                    && reading.columns[0].is_fraction()
                     && reading.kind == PredictionKind::Binary =>
             {
                 Choice::new(
@@ -296,5 +296,27 @@ pub fn quarters(survey: &Survey, roles: &mut Roles) {
         let both = roles.combine(&[year.title(), quarter.title()]);
         roles.assign(period, [&both]);
         roles.restating.push(both);
+    }
+}
+
+/// Rows in the order of time may have no date, and then nothing allows for errors that persist.
+pub fn runs_of_errors(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
+    let is_open = reading.is_number()
+        && roles.is_open(&TIME)
+        && roles.is_open(&CLUSTER)
+        && survey.sampled.len() == survey.table.rows();
+    let Some(y) = reading.outcome.first().map(|own| &own.numbers).filter(|y| is_open && y.len() > 50) else {
+        return;
+    };
+    let errors = y.iter().zip(&*reading.centre).map(|(y, mean)| y - mean).collect_vec();
+    let is_sorted = |values: &[f64]| values.is_sorted() || values.iter().rev().is_sorted();
+    if !is_sorted(y)
+        && !is_sorted(&errors)
+        && Fit::of_number(&errors[1..], &errors[..errors.len() - 1]).strength > 0.7
+    {
+        let text = "Each row’s error is much like that of the row above, so the rows are not independent, and the margins of error are too narrow.";
+        roles.notices.push(
+            Notice::warning(text).or(Choice::new("The rows are in time order", [(TIME.name, "(row order)")])),
+        );
     }
 }

@@ -1,5 +1,6 @@
 //! Guesses the group columns.
 
+use crate::settings::columns::LEAD;
 use itertools::Itertools;
 
 use crate::Choice;
@@ -16,6 +17,7 @@ use crate::settings::general::GROUP;
 use crate::stats::InOrder;
 use crate::table::Kind;
 
+const MOST_CLUSTERS: usize = 50;
 const MOST_VALUES: usize = 20;
 const MOST_TOPICS: usize = 200;
 const MOST_PAIRED: usize = 60;
@@ -82,6 +84,14 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
         }
     }
     set_aside_outcomes(&later, roles);
+    // Hospitals that differ make a cluster, and the ones that do are the finding.
+    if let [name] = &roles.clustered_by[..]
+        && !roles.has(&LEAD)
+        && !roles.groups.contains(name)
+        && survey.named(name).is_some_and(|own| own.level_count() <= MOST_CLUSTERS.min(rows / 200))
+    {
+        roles.groups.push(name.clone());
+    }
 }
 
 /// Sets aside two columns of which the greater gives the outcome, as a match's scores do.

@@ -299,7 +299,10 @@ fn is_rival(other: &Candidate, reading: &Candidate, roles: &Roles) -> bool {
         other.value(&MEAN).is_some() || other.columns.len() == 1 && other.kind != PredictionKind::Number;
     let is_on_scale = match reading.kind {
         PredictionKind::Number => {
-            !fit.has_skill() || fit.is_on_scale || fit.agreement >= 0.1_f64.min(reading.fit.agreement)
+            column.name.is_an_algorithm()
+                || !fit.has_skill()
+                || fit.is_on_scale
+                || fit.agreement >= 0.1_f64.min(reading.fit.agreement)
         }
         _ if matches!(roles.settings.get(&SCALE), Some(Scale::Log | Scale::NegativeLog))
             || column.is_log_probability() =>
@@ -320,6 +323,7 @@ fn is_rival(other: &Candidate, reading: &Candidate, roles: &Roles) -> bool {
     let is_sibling = column.name.is_numbered() && column.name.pattern() == reading.columns[0].name.pattern();
     let is_model = match other.named {
         _ if is_sibling || column.name.has("naive persistence climatology") && fit.is_on_scale => true,
+        _ if column.name.is_an_algorithm() => true,
         Grade::Plain | Grade::Qualified => !fit.lacks_skill(),
         Grade::Hint => fit.has_skill() && fit.agreement >= 0.2 || column.is_constant(),
         _ => {
@@ -332,7 +336,7 @@ fn is_rival(other: &Candidate, reading: &Candidate, roles: &Roles) -> bool {
         && is_on_scale
         && is_model
         && !fit.is_perfect
-        && fit.is_reversed == reading.fit.is_reversed
+        && (fit.is_reversed == reading.fit.is_reversed || !fit.has_skill())
  // One that falls as the first rises is about the other outcome.
  && (reading.is_number() || Fit::of_number(&other.centre, &reading.centre).strength > -0.5)
         && !column.is_hard()

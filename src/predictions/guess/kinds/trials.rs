@@ -258,6 +258,15 @@ fn readings<'a>(
         (own.outcome_named, own.restating) = (Grade::Plain, restating.clone());
         own.fit.is_perfect = false;
         own.doubt = (!is_sure).then(|| question(&own, events));
+        if events.name.has("cum cumulative") && !score.name.has("cum cumulative") && roles.is_open(&OUTCOME) {
+            let message = format!(
+                "By its name, “{}” is a running total. If so, add a column with each row’s own events.",
+                events.title()
+            );
+            own.doubt = Some(
+                Error::new(message).with_choices([Choice::new::<&str>("Each row’s events are its own", [])]),
+            );
+        }
         Some(own)
     };
     scores.iter().filter(|score| !holds(&restating, score)).filter_map(reading).collect()
