@@ -50,7 +50,10 @@ impl Context {
         if !given.is_empty() {
             return given.iter().filter_map(|column| self.spelling(column)).unique().collect();
         }
-        let searchable = self.searchable_columns();
+        let mut searchable = self.searchable_columns();
+        let ignored = self.get(&IGNORE);
+        searchable
+            .extend(self.predictions.roles.clustered_by.iter().filter(|own| !ignored.contains(own)).cloned());
         let guessed = self.predictions.roles.groups.iter().filter(|column| searchable.contains(column));
         guessed
             .filter(|column| !super::subgroups::is_set_aside(self, column))

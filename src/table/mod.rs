@@ -149,7 +149,9 @@ impl Table {
     pub fn with_column(&self, name: &str, cells: impl IntoIterator<Item = String>) -> Self {
         let (mut table, mut column) = (self.clone(), Builder::default());
         cells.into_iter().for_each(|cell| column.push(&cell));
-        table.columns.push(Column::new(name.to_owned(), column));
+        let mut column = Column::new(name.to_owned(), column);
+        column.is_added = true;
+        table.columns.push(column);
         make_names_unique(&mut table.columns);
         table
     }

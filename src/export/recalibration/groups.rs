@@ -109,6 +109,12 @@ impl GroupColumn {
     /// `named` are the groups that the map has something for.
     pub fn of(predictions: &Predictions, grouping: &Grouping, named: &[&str]) -> Result<Self, Error> {
         let column = find_column(&predictions.table, &grouping.column)?;
+        if column.is_added {
+            return Err(Error::new(format!(
+                "“{}” is worked out here, so no other program would find it. Add it to the file as a column of its own.",
+                grouping.column
+            )));
+        }
         let is_cut = grouping.cuts.is_some();
         let notation = match column.kind() {
             Kind::Number => Notation::of(&[column], &predictions.roles.settings, usize::MAX, true)?,

@@ -102,7 +102,13 @@ fn could_be_the_outcome(other: &Candidate, best: &Candidate) -> bool {
             && column.naming.prediction < Grade::Qualified;
         is_partly_named && fit.is_on_scale && fit.agreement > AS_CLOSE * best.fit.agreement
             || is_unsettled && (is_shifted || fit.agreement > 0.1 && fit.strength > 0.4 * best.fit.strength)
-            || is_weakly_named && fit.is_forecast() && (is_shifted || other.outcome_named == Grade::Hint)
+            || is_weakly_named
+                && fit.is_forecast()
+                && (is_shifted
+                    || other.outcome_named == Grade::Hint
+                    || own.name.is("target")
+                        && best.columns[0].name.has("forecast")
+                        && fit.agreement > 0.5 * best.fit.agreement)
     } else {
         // Features are often coded 1 and 2, and outcomes seldom.
         let is_coded =

@@ -67,7 +67,7 @@ fn complete(known: &[KnownLayout], roles: &mut Roles) -> Result<(), Error> {
         reading.apply(roles);
         return further::beside_errors(&reading, &survey, roles);
     }
-    let ranking = Ranking::new(proposed.clone());
+
     let alone = proposed.iter().filter(|own| own.outcome.is_empty()).rev();
     let alone = alone.max_by(|a, b| a.standing().total_cmp(&b.standing()));
     // Two columns with no telling name, or with the same hint as two teams' scores have, do not
@@ -80,6 +80,12 @@ fn complete(known: &[KnownLayout], roles: &mut Roles) -> Result<(), Error> {
                 own.named >= Grade::Qualified && best.outcome_named <= Grade::Hint || is_its_level
             })
     };
+    let mut ranking = Ranking::new(proposed.clone());
+    if ranking.best(&survey, roles).is_some_and(is_displaced) {
+        let is_named =
+            |own: &&Candidate| own.named >= Grade::Qualified && own.outcome_named >= Grade::Qualified;
+        ranking = Ranking::new(proposed.iter().filter(is_named).cloned().collect());
+    }
     let is_beside_labels = |best: &Candidate| {
         best.named <= Grade::Hint
             && (best.is_number() && best.named <= Grade::Silent
@@ -98,6 +104,7 @@ fn complete(known: &[KnownLayout], roles: &mut Roles) -> Result<(), Error> {
     recognised.complete(roles);
     if reading.columns[0].name.is_log_probability() {
         options::check(&survey.all_of(roles, &[&LOGIT]), roles)?;
+        options::check_order(reading, &survey, roles)?;
         options::mind_fixed_places(reading, &survey, roles);
     }
     refusal::expects_counts(reading, &survey, &given)?;

@@ -72,6 +72,30 @@ pub fn check(options: &[&Profile], roles: &Roles) -> Result<(), Error> {
     Ok(())
 }
 
+/// Options that are lettered in another order on each row would be matched to the wrong scores.
+#[inline(never)]
+pub fn check_order(reading: &Candidate, survey: &Survey, roles: &Roles) -> Result<(), Error> {
+    let is_shuffled = |own: &Profile| {
+        let is_unsorted = |name: &String| {
+            let letters =
+                name.split(|own: char| !own.is_alphanumeric()).filter(|own| !own.is_empty()).collect_vec();
+            letters.len() == reading.columns.len()
+                && letters.iter().all(|own| own.len() == 1)
+                && !letters.is_sorted()
+        };
+        own.name.starts_with("choices options")
+            && !own.has_numbers()
+            && own.levels().is_some_and(|levels| levels.names.iter().any(is_unsorted))
+    };
+    let lists = survey.free_where(roles, |own| {
+        reading.columns.len() > 2
+            && reading.outcome.first().is_some_and(|own| !own.has_numbers())
+            && is_shuffled(own)
+    });
+    lists.first().map_or(Ok(()), |list| Err(Error::new(format!(
+        "“{}” gives the options in another order on some rows. If the scores follow that order, name that list “labels”.", list.title()))))
+}
+
 /// A task that always lists its right option first would be mastered by a fix that favours that place.
 #[inline(never)]
 pub fn mind_fixed_places(reading: &Candidate, survey: &Survey, roles: &mut Roles) {

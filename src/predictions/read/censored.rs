@@ -176,6 +176,23 @@ fn check_times(screen: &mut Screen, time: &Cells, status: &Status, horizon: f64)
         let fault = if time.column.is_missing(row as usize) { "empty" } else { "not a time of 0 or more" };
         screen.reject_cell(case, time.column, row, fault);
     }
+    let is_bound = |&&row: &&u32| {
+        let text = time.column.text(row as usize);
+        text.starts_with(['>', '≥']) || text.ends_with('+')
+    };
+    if let Some(&row) = time
+        .rows
+        .iter()
+        .filter(|&&row| time.values[row as usize].is_nan())
+        .find(is_bound)
+        .filter(|_| !is_skipping)
+    {
+        return Err(Error::new(format!(
+            "“{name}” holds a bound, such as “{}” on line {}. Write it as a plain number, and mark that row as censored there.",
+            time.column.text(row as usize),
+            roles.table.line(row as usize)
+        )));
+    }
     // A time that only the events have, or only the others, would leave a biased sample.
     let [fewer, more] = [lacking[0].min(lacking[1]), lacking[0].max(lacking[1])];
     if more > 5 && more * 200 > time.rows.len() && fewer * 20 < more && !is_skipping {

@@ -62,7 +62,7 @@ struct Sets {
 
 thread_local! {
     /// One case's probabilities and their order, kept so that no case allocates.
-    static SCRATCH: RefCell<(Vec<f64>, Vec<u32>)> = const { RefCell::new((Vec::new(), Vec::new())) };
+    static SCRATCH: RefCell<(Vec<f64>, Vec<u64>)> = const { RefCell::new((Vec::new(), Vec::new())) };
 }
 
 /// The scores that the columns allow, the default first.
@@ -244,7 +244,7 @@ impl Sets {
         if self.rule == SetRule::Lac { 0.0 } else { uniform(self.stream, case) }
     }
 
-    fn with_case<T>(&self, case: usize, work: impl FnOnce(&[f64], &mut Vec<u32>) -> T) -> T {
+    fn with_case<T>(&self, case: usize, work: impl FnOnce(&[f64], &mut Vec<u64>) -> T) -> T {
         if self.classes == 2 && self.rule == SetRule::Lac {
             let mut p = [0.0; 2];
             (self.probabilities)(case, &mut p);

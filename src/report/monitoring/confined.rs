@@ -63,6 +63,18 @@ impl<'a> Recent<'a> {
             })
     }
 
+    /// Whether most of the newest numbers equal their outcomes, as next to none of the reference's do.
+    pub fn is_copied(&self) -> bool {
+        let (rows, (predicted, y)) = (self.cx.predictions.rows(), self.cx.predicted_and_observed());
+        let share = |cases: &[u32]| {
+            mean(rows.pick(cases), |case| f64::from(predicted[case] == y[case] && y[case] != 0.0))
+                .unwrap_or(0.0)
+        };
+        self.cx.predictions.model.numeric().is_some()
+            && share(&self.recent[self.recent.len().saturating_sub(MANY_VALUES)..]) > 0.5
+            && share(&self.reference) < 0.05
+    }
+
     /// Whether the fault is that of rows which have come to share one prediction.
     pub fn has_fallback(&self) -> bool {
         let (rows, (predicted, _)) = (self.cx.predictions.rows(), self.cx.predicted_and_observed());

@@ -44,6 +44,8 @@ pub struct Diagnosis {
     pub is_group_new: bool,
     /// The predictions have come to take only a few values.
     pub is_rounded: bool,
+    /// They have come to equal their outcomes.
+    pub is_copied: bool,
     /// The newest rows have no event, or nothing else, where very many of the other kind were expected.
     pub has_one_outcome: bool,
     /// The newest rows lack their events or their large values, and none waits for its outcome: late ones may be logged as 0, or not yet.
@@ -116,6 +118,7 @@ impl Diagnosis {
         self.faulty_group.is_some()
             || self.misplaced_class.is_some()
             || self.is_rounded
+            || self.is_copied
             || self.is_reversed(cx)
             || self.has_new_class(cx)
     }
@@ -281,6 +284,7 @@ fn diagnose(cx: &Context, since: usize) -> StatResult<Diagnosis> {
         is_group_new: newcomer.is_some(),
         faulty_group: newcomer.or_else(|| worse.failed_group()),
         is_rounded: worse.is_rounded(),
+        is_copied: worse.is_copied(),
         explains_less: explains_less(cx, cases),
         stuck_group,
         has_one_outcome: has_one_outcome(cx, cases[1]) || has_group_of_one_outcome(cx, cases),

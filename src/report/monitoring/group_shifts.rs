@@ -4,7 +4,7 @@ use crate::stats::new_spike;
 use std::sync::Arc;
 
 use super::FEWEST_ROWS;
-use super::shifts::{Aspect, LEVEL, Shift};
+use super::shifts::{Aspect, LEVEL, Shift, tolerated_gap};
 use crate::predictions::Grouping;
 use crate::report::Context;
 use crate::settings::columns::LEAD;
@@ -77,8 +77,19 @@ pub(super) fn group_gap(cx: &Context, sets: [Rows; 2], tolerance: f64, widening:
         own.value.abs().min(2.0 * (own.value - overall).abs()) / half_width.max(f64::MIN_POSITIVE)
     };
     let &(grouping, code, [before, after]) = tried.iter().max_by(|a, b| claim(a.2).total_cmp(&claim(b.2)))?;
-    let others = sets.map(|rows| rows.filter(|case| grouping.code(case) as usize != code));
-    let [own, others] = [[before, after], gaps([&others[0], &others[1]])?].map(|[a, b]| change(a, b));
+    let rest = sets.map(|rows| rows.filter(|case| grouping.code(case) as usize != code));
+    let [own, others] = [[before, after], gaps([&rest[0], &rest[1]])?].map(|[a, b]| change(a, b));
+    // A group of rare events moves by less than the rest do, for the same change in its odds.
+    let rate = |cases: &[u32]| {
+        mean(sets[0].pick(cases), |case| predicted[case]).ok().filter(|_| cx.predictions.model.is_binary())
+    };
+    let rates = rate(&sets[0].filter(|case| grouping.code(case) as usize == code)).zip(rate(&rest[0]));
+    let scale = rates.map_or(1.0, |(own, rest)| (own * (1.0 - own) / (rest * (1.0 - rest))).min(1.0));
+    let others = Estimate {
+        value: scale * others.value,
+        interval: others.interval.map(|(low, high)| (scale * low, scale * high)),
+    };
+    let tolerance = rates.map_or(tolerance, |(own, _)| tolerance.min(tolerated_gap(own)));
     let p_value = change_p(before, after, widening).max(change_p(others, own, widening));
     let check = Check { effect: own.value.abs(), tolerance, p_value };
     Some(Shift {

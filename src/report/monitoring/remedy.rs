@@ -102,7 +102,7 @@ impl Remedy {
     /// Whether the refit of a number brings its errors back to the size that they had.
     fn restores_errors(&self, cx: &Context) -> bool {
         let (model, log) = (&cx.predictions.model, cx.section::<Log>());
-        let usual = || fitting_loss(model).of(model, cx.predictions.rows().pick(&log.reference));
+        let usual = || fitting_loss(cx).of(model, cx.predictions.rows().pick(&log.reference));
         let refit = self.refit().filter(|own| model.numeric().is_some() && own.is_plain_gain);
         refit.is_some_and(|own| usual().is_ok_and(|usual| own.loss <= AS_BEFORE * usual.value))
     }
@@ -116,7 +116,7 @@ pub fn remedy(cx: &Context) -> Arc<StatResult<Remedy>> {
         let halves = [halves.0, halves.1].map(|cases| thinned(rows.pick(&cases), most_rows(cx, MOST_ROWS)));
         let [earlier, later] = halves.each_ref().map(|cases| rows.pick(cases));
         let (given, scores) = (&cx.predictions.model, scores(cx));
-        let metric = if given.numeric().is_some() { fitting_loss(given) } else { BRIER };
+        let metric = if given.numeric().is_some() { fitting_loss(cx) } else { BRIER };
         let refit = |method: Method| {
             let model = Fix::fit(cx, method, earlier).ok()?.model(&cx.predictions, later);
             judge(given, method, &model, metric, later).ok()

@@ -3,12 +3,15 @@
 use super::{Alerts, Aspect, Log, NextStep, ScoreDrift, Severity, Shift, Windows, diagnosis, next_step};
 use crate::Error;
 use crate::report::Context;
+use crate::settings::monitoring::ECE_WARNING;
 use crate::stats::Defined;
 
 /// The recent rows are tested again on every run, so this is far under the level of the diagnosis.
 pub(super) const LEVEL_OF_DECLINES: f64 = 5e-5;
 /// A class's mean error is a decline when it is over this many times what matters to the diagnosis.
 const OF_A_CLASS: f64 = 2.0;
+/// The same for a group, which gives the usual warning limit unless its events are rare.
+const OF_A_GROUP: f64 = 2.5;
 const FEWEST_WILD: usize = 3;
 
 /// A plain turn for the worse that the alerts on the windows can miss.
@@ -18,6 +21,8 @@ pub enum Decline {
     Shift(Shift),
     /// So many of the later rows have wild errors, where the reference has none.
     Wild(u64),
+    /// The newest predictions are copies of their outcomes.
+    Copies,
 }
 
 pub fn decline(cx: &Context) -> Option<Decline> {
@@ -25,6 +30,9 @@ pub fn decline(cx: &Context) -> Option<Decline> {
     let found = found.defined().ok()?;
     let is_over = |shift: &Shift, limit: f64| shift.after.as_ref().is_ok_and(|gap| gap.value.abs() > limit);
     let matters = |shift: &&Shift| match shift.aspect {
+        Aspect::GroupGap if cx.predictions.model.is_binary() && cx.raw(ECE_WARNING.name).is_empty() => {
+            is_over(shift, OF_A_GROUP * shift.tolerance)
+        }
         Aspect::GroupGap => is_over(shift, alerts.bias_limit.unwrap_or(alerts.rules.ece_warning)),
         Aspect::ClassGap => is_over(shift, OF_A_CLASS * shift.tolerance),
         Aspect::Discrimination => next_step(cx) == NextStep::Retrain,
@@ -39,7 +47,13 @@ pub fn decline(cx: &Context) -> Option<Decline> {
     };
     let wild = (log.wild.len() >= FEWEST_WILD && log.wild.iter().all(is_late))
         .then_some(Decline::Wild(log.wild.len() as u64));
-    found.faulty_group.clone().map(|(column, value)| Decline::Group(column, value)).or(shift).or(wild)
+    found
+        .faulty_group
+        .clone()
+        .map(|(column, value)| Decline::Group(column, value))
+        .or(shift)
+        .or(wild)
+        .or(found.is_copied.then_some(Decline::Copies))
 }
 
 /// The worst alert that is up.

@@ -58,6 +58,8 @@ pub struct Assessment {
     pub curves: Curves,
     /// Absent when the model states no uncertainty that can be tested.
     pub verdict: Option<Verdict>,
+    /// The verdict is that the intervals or quantiles that the model states are wrong.
+    pub do_bounds_fail: bool,
     /// Mean outcome minus mean prediction.
     pub mean_shift: StatResult<Estimate>,
     pub rmse: StatResult<Estimate>,
@@ -104,7 +106,10 @@ pub fn assessment(cx: &Context, model: &Numeric) -> Arc<Assessment> {
         let mean_shift = point.and_then(|point| regression::mean_shift(&model.y, point, rows));
         let mean_shift = mean_shift.map(|shift| shift.widened(widening.of_mean));
         let (rmse, z_spread) = (RMSE.of(&cx.predictions.model, rows), z_spread(model, rows));
-        let verdict = verdict(cx, model, &curves, widening).map(|verdict| match z_spread {
+        let found = verdict(cx, model, &curves, widening);
+        let do_bounds_fail = found.is_some_and(|own| own.1);
+        let verdict = found.map(|(verdict, _)| match z_spread {
+            _ if do_bounds_fail => verdict,
             Ok(factor) if is_of_skew(model, verdict, rows) => {
                 let of_width = if factor > 1.0 { Fault::TooNarrow } else { Fault::TooWide };
                 let fault = if NEAR_RIGHT_SPREAD.contains(&factor) { Fault::NotGaussian } else { of_width };
@@ -126,7 +131,7 @@ pub fn assessment(cx: &Context, model: &Numeric) -> Arc<Assessment> {
             _ => verdict,
         });
         let likeness = point_likeness(model, rows, &mean_shift);
-        Assessment { curves, verdict, mean_shift, rmse, z_spread, widening, likeness }
+        Assessment { curves, verdict, mean_shift, rmse, z_spread, widening, likeness, do_bounds_fail }
     })
 }
 
@@ -150,20 +155,30 @@ fn z_spread(model: &Numeric, rows: Rows) -> StatResult<f64> {
     mean(rows, |case| ((model.y[case] - point[case]) / sd[case]).powi(2)).map(f64::sqrt)
 }
 
-fn verdict(cx: &Context, model: &Numeric, curves: &Curves, widening: Widening) -> Option<Verdict> {
+/// With whether it finds a fault in the model's own intervals or quantiles, which come before its standard deviations.
+fn verdict(cx: &Context, model: &Numeric, curves: &Curves, widening: Widening) -> Option<(Verdict, bool)> {
     let has_quantiles = !model.inner_quantiles().is_empty() || cx.predictions.roles.are_bounds_quantiles();
-    if model.interval.is_some() && !has_quantiles && model.sd.is_none() {
-        let coverage = Intervals::of(cx, model, cx.predictions.rows())?.rate?;
-        return judge_interval(
-            coverage.widened(widening.of_rates),
-            &curves.stated,
-            cx.limits(),
-            LEVEL_OF_CLAIMS,
-        );
-    }
+    let has_both = model.sd.is_some() && !curves.stated.is_empty();
+    let (limits, level) = (cx.limits(), LEVEL_OF_CLAIMS / if has_both { 2.0 } else { 1.0 });
     // The ends of an interval are tested as quantiles only where the file says that they are.
-    let stated = if has_quantiles { &curves.stated } else { &[][..] };
-    judge(&[stated, &curves.gaussian], cx.limits(), LEVEL_OF_CLAIMS)
+    let of_stated = match model.interval.as_ref().filter(|_| !has_quantiles) {
+        Some(_) => Intervals::of(cx, model, cx.predictions.rows()).and_then(|given| {
+            judge_interval(given.rate?.widened(widening.of_rates), &curves.stated, limits, level)
+        }),
+        None => judge(&[&curves.stated], limits, level),
+    };
+    match (of_stated, judge(&[&curves.gaussian], limits, level)) {
+        (Some(own), _) if own.grade >= Grade::Miscalibrated => Some((own, true)),
+        (Some(own), Some(other)) => Some((
+            Verdict {
+                grade: own.grade.max(other.grade),
+                clearance: own.clearance.weaker(other.clearance),
+                ..other
+            },
+            false,
+        )),
+        (own, other) => Some((own.or(other)?, false)),
+    }
 }
 
 /// Whether a Gaussian's quantiles are out of place by far more than the mean error accounts for, as with skewed outcomes.

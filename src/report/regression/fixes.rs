@@ -10,7 +10,7 @@ use super::verdict::{Flaw, amounts, overall};
 use crate::predictions::{Model, Numeric, Part, centre};
 use crate::report::Context;
 use crate::report::calibration::LEVEL;
-use crate::report::metrics::NLL;
+use crate::report::metrics::{Metric, NLL};
 use crate::report::subgroups::is_one_groups_gap;
 use crate::stats::recalibration::Method;
 use crate::stats::regression::{largest_gap, pinball};
@@ -54,13 +54,12 @@ pub fn trial(cx: &Context, model: &Numeric, method: Method) -> Arc<StatResult<Ju
             intervals: Intervals::of(cx, &adjusted, test),
             curves: Curves::new(&adjusted, test),
             pinballs: pinballs.collect(),
-            change: change(&cx.predictions.model, &fixed, test),
+            change: change(fitting_loss(cx), [&cx.predictions.model, &fixed], test),
         })
     })
 }
 
-fn change(before: &Model, after: &Model, rows: Rows) -> StatResult<Estimate> {
-    let loss = fitting_loss(before);
+fn change(loss: Metric, [before, after]: [&Model; 2], rows: Rows) -> StatResult<Estimate> {
     Ok(Difference::paired(rows, &loss.by_case(before)?, &loss.by_case(after)?)?.estimate(LEVEL))
 }
 
@@ -77,8 +76,9 @@ pub fn recommended(cx: &Context, model: &Numeric) -> Method {
         let (rows, split) = (cx.predictions.rows(), cx.split());
         let folds = Part::folds(split.calibration.of(rows), 2, &mut cx.random("regression folds"));
         let folds = [folds[0].of(rows), folds[1].of(rows)];
-        let better =
-            |best, method| if beats(model, method, best, folds).unwrap_or(false) { method } else { best };
+        let better = |best, method| {
+            if beats(model, fitting_loss(cx), [method, best], folds).unwrap_or(false) { method } else { best }
+        };
         let winner = methods(model).into_iter().reduce(better).unwrap_or(Method::None);
         let is_proportional = winner == Method::Shift
             && methods(model).contains(&Method::Line)
@@ -114,18 +114,23 @@ pub fn shifts_below_zero(cx: &Context, model: &Numeric) -> bool {
         && mean(rows, is_lost).is_ok_and(|share| share > 0.02)
 }
 
-fn beats(model: &Numeric, method: Method, best: Method, [one, other]: [Rows; 2]) -> StatResult<bool> {
+fn beats(
+    model: &Numeric,
+    loss: Metric,
+    [method, best]: [Method; 2],
+    [one, other]: [Rows; 2],
+) -> StatResult<bool> {
     let (mut gain, mut squared_reach) = (0.0, 0.0);
     for (fit, judge) in [(one, other), (other, one)] {
         let adjusted =
             |method| Adjustment::fit(model, method, fit).map(|found| Model::Numeric(found.apply(model)));
-        let change = change(&adjusted(best)?, &adjusted(method)?, judge)?;
+        let change = change(loss, [&adjusted(best)?, &adjusted(method)?], judge)?;
         let (low, high) = change.interval.ok_or(Undefined::NO_ROWS)?;
         gain -= change.value / 2.0;
         squared_reach += ((high - low) / 4.0).powi(2);
     }
     let given = Model::Numeric(model.clone());
-    let loss = fitting_loss(&given);
+
     let scale = if loss == NLL { 1.0 } else { mean(one, loss.by_case(&given)?)? };
     Ok(gain > squared_reach.sqrt().max(GAIN_THAT_MATTERS * scale))
 }

@@ -1,6 +1,7 @@
 //! The losses that a numeric model's columns allow.
 
 use crate::predictions::{Model, Numeric};
+use crate::report::Context;
 use crate::report::metrics::{Metric, NLL, PINBALL, RMSE};
 use crate::stats::{Estimate, InOrder, Level, Rows, StatResult};
 use crate::table::Values;
@@ -29,8 +30,13 @@ pub fn scored_quantiles(model: &Numeric) -> Vec<(Level, &Values)> {
 }
 
 /// The proper score that judges the most of what the model states, by which fixes are chosen.
-pub fn fitting_loss(model: &Model) -> Metric {
-    [NLL, PINBALL].into_iter().find(|loss| loss.applies_to(model)).unwrap_or(RMSE)
+pub fn fitting_loss(cx: &Context) -> Metric {
+    let model = &cx.predictions.model;
+    let do_bounds_fail = model.numeric().is_some_and(|own| super::assessment(cx, own).do_bounds_fail);
+    if do_bounds_fail { [PINBALL, NLL] } else { [NLL, PINBALL] }
+        .into_iter()
+        .find(|loss| loss.applies_to(model))
+        .unwrap_or(RMSE)
 }
 
 /// Every loss of one model on some rows.

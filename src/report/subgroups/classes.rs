@@ -15,6 +15,7 @@ use crate::stats::tails::normal_quantile;
 use crate::stats::{Check, Rows, StatResult, thinned};
 
 pub(super) const MOST_CLASSES: usize = 20;
+const FEWEST_ROWS: u64 = 200;
 const MOST_ROWS: usize = 4_000;
 /// The share of the level that these tests have besides.
 const SHARE_OF_LEVEL: f64 = 0.05;
@@ -55,7 +56,10 @@ impl Examiner for EachClass<'_> {
         let usual = LazyCell::new(|| self.totals(&mut ClassColumns::new(self.cx, self.classes), everyone));
         let level = SHARE_OF_LEVEL * level / self.classes.names.len() as f64;
         layout.map(everyone, |rows| {
-            let Some(found) = each.next().and_then(|own| own.as_mut().ok()).filter(|own| !own.is_flagged())
+            let Some(found) = each
+                .next()
+                .and_then(|own| own.as_mut().ok())
+                .filter(|own| !own.is_flagged() && own.rows >= FEWEST_ROWS)
             else {
                 return;
             };

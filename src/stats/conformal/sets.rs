@@ -4,7 +4,9 @@
 use rand::{RngExt, SeedableRng};
 
 use crate::stats::random::Generator;
-use crate::stats::{complement, lanes};
+use crate::stats::{InOrder, complement, lanes};
+
+const CLASS_BITS: u64 = (1 << 24) - 1;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SetRule {
@@ -22,7 +24,7 @@ pub fn uniform(stream: u64, row: usize) -> f64 {
 
 impl SetRule {
     /// The score of one class. `ranked` is scratch space.
-    pub fn score(self, p: &[f64], u: f64, class: usize, ranked: &mut Vec<u32>) -> f64 {
+    pub fn score(self, p: &[f64], u: f64, class: usize, ranked: &mut Vec<u64>) -> f64 {
         if self == Self::Lac {
             return complement(p[class]);
         }
@@ -42,7 +44,7 @@ impl SetRule {
         p: &[f64],
         u: f64,
         limits: &[f64],
-        ranked: &mut Vec<u32>,
+        ranked: &mut Vec<u64>,
         mut visit: impl FnMut(usize),
     ) {
         let threshold = |class: usize| limits[class.min(limits.len() - 1)];
@@ -67,15 +69,22 @@ impl SetRule {
     }
 
     /// Scores the classes whose probability reaches `floor`, likeliest first.
-    fn walk(self, p: &[f64], u: f64, floor: f64, ranked: &mut Vec<u32>, mut visit: impl FnMut(usize, f64)) {
+    fn walk(self, p: &[f64], u: f64, floor: f64, ranked: &mut Vec<u64>, mut visit: impl FnMut(usize, f64)) {
         let Self::Adaptive { penalty, free_ranks } = self else { return };
         ranked.clear();
-        ranked.extend((0..p.len() as u32).filter(|&class| p[class as usize] >= floor));
-        ranked.sort_by(|&a, &b| (p[b as usize] + 0.0).total_cmp(&(p[a as usize] + 0.0)));
+        // Whole numbers sort several times faster. Each holds its probability's leading bits and then its class, and the
+        // second sort only mends near ties.
+        let key = |(class, own): (usize, &f64)| !(own + 0.0).to_bits() & !CLASS_BITS | class as u64;
+        let class = |key: &u64| (key & CLASS_BITS) as usize;
+        ranked.extend(p.iter().enumerate().filter(|(_, own)| **own >= floor).map(key));
+        ranked.sort_unstable();
+        for run in ranked.chunk_by_mut(|a, b| a | CLASS_BITS == b | CLASS_BITS).filter(|run| run.len() > 1) {
+            run.order_by(|a, b| (p[class(b)] + 0.0).total_cmp(&(p[class(a)] + 0.0)));
+        }
         let mut above = 0.0;
-        for (rank, &class) in (1u32..).zip(ranked.iter()) {
-            let own = p[class as usize];
-            visit(class as usize, above + u * own + penalty * f64::from(rank.saturating_sub(free_ranks)));
+        for (rank, class) in (1u32..).zip(ranked.iter().map(class)) {
+            let own = p[class];
+            visit(class, above + u * own + penalty * f64::from(rank.saturating_sub(free_ranks)));
             above += own;
         }
     }

@@ -44,6 +44,8 @@ pub enum Kind {
 pub struct Column {
     pub(super) name: String,
     pub(super) element: Option<Element>,
+    /// It was worked out from other columns, and is not in the file.
+    pub is_added: bool,
     /// Where its cells are from, if it was joined on from another file.
     pub(super) lines: Option<Arc<Lines>>,
     /// One for each file that the table was stacked from.
@@ -81,8 +83,15 @@ impl Column {
     pub(super) fn new(name: String, cells: Builder) -> Self {
         let part = Part::new(cells);
         let ends = vec![part.cells.len()];
-        Self { name: String::new(), element: None, lines: None, ends, parts: vec![part.into()] }
-            .named(name, None)
+        Self {
+            name: String::new(),
+            element: None,
+            is_added: false,
+            lines: None,
+            ends,
+            parts: vec![part.into()],
+        }
+        .named(name, None)
     }
 
     pub(super) fn named(mut self, name: String, element: Option<Element>) -> Self {
@@ -188,7 +197,7 @@ impl Column {
             rows += part.cells.len();
             rows
         });
-        Self { name: String::new(), element: None, lines: None, ends: ends.collect(), parts }
+        Self { name: String::new(), element: None, is_added: false, lines: None, ends: ends.collect(), parts }
     }
 
     /// The cells of these rows. Those past the end are empty.

@@ -272,19 +272,20 @@ Grade::TooFew => finding(against_chance).advice(format!(
     fn side_of(&self, tail: &Bin) -> &'static str {
         match () {
             () if self.verdict.is_tail_inner => {
-                let is_under = |bin: &&Bin| bin.predicted() < tail.predicted();
-                let under: f64 = self
-                    .cx
-                    .verdict_binned()
-                    .iter()
-                    .flat_map(|all| &all.bins)
-                    .filter(is_under)
-                    .map(|bin| bin.mass)
-                    .sum();
-                match under / self.binned.total.mass {
-                    share if share > 0.75 || tail.predicted() > 0.9 => "higher",
-                    ..0.25 => "lower",
-                    _ => "middling",
+                let share = |test: &dyn Fn(&&Bin) -> bool| {
+                    self.cx
+                        .verdict_binned()
+                        .iter()
+                        .flat_map(|all| &all.bins)
+                        .filter(test)
+                        .map(|bin| bin.mass)
+                        .sum::<f64>()
+                        / self.binned.total.mass
+                };
+                match () {
+                    () if tail.predicted() > 0.9 || share(&|bin| bin.low >= tail.high) < 0.03 => "higher",
+                    () if share(&|bin| bin.high <= tail.low) < 0.03 => "lower",
+                    () => "middling",
                 }
             }
             () if tail.predicted() > self.binned.total.predicted() => "highest",

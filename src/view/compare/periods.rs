@@ -18,7 +18,10 @@ use crate::view::{Control, Finding, Heading, Input, Panel, Tone, Value};
 const FEWEST_ROWS: u64 = 30;
 
 pub(super) fn panel(cx: &Context) -> Panel {
-    let (periods, column) = (periods(cx), cx.get(&PERIOD).unwrap_or_default());
+    let (periods, column) = (
+        periods(cx),
+        crate::report::compare::period_column(cx).map(|own| own.column.clone()).unwrap_or_default(),
+    );
     let named = periods.iter().map(|period| (period.name.as_str(), &period.cx)).collect_vec();
     let alone = || {
         Finding::new(

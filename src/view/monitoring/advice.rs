@@ -103,6 +103,9 @@ fn kind_of_cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
     let is_off = matches!(step, NextStep::Refit | NextStep::Wait);
     match diagnosis.cause {
         _ if diagnosis.is_stuck => "The model is stuck: its predictions hardly vary, or many have one value",
+        _ if diagnosis.is_copied => {
+            "The predictions have come to equal their outcomes, as if those had overwritten them"
+        }
         _ if diagnosis.is_rounded => {
             "The predictions have come to take only a few values, as if they were rounded"
         }
@@ -194,10 +197,11 @@ pub(super) fn summary(cx: &Context, windows: &Windows, diagnosis: &Diagnosis) ->
         .map(|reading| Value::of(reading.share_covered()).show(Format::Percent));
     let text = format!(
         "{}.{} From the reference to the recent rows ({} on), {name} went from {before} to {after}, and conformal \
-         coverage from {covered_before} to {covered}.",
+         coverage from {covered_before} to {covered}.{}",
         cause(cx, diagnosis),
         beginning(cx, false).map_or(String::new(), |sentence| format!(" {sentence}")),
         when(windows, diagnosis.since),
+        setback(cx).unwrap_or_default()
     );
     let tone = match next_step(cx) {
         NextStep::Nothing => Tone::Neutral,
@@ -217,6 +221,14 @@ pub(super) fn summary(cx: &Context, windows: &Windows, diagnosis: &Diagnosis) ->
     Finding::new(tone, text)
         .advice(format!("{question}{}", advice(cx, diagnosis)))
         .rows(diagnosis.recent.rows.min(diagnosis.reference.rows))
+}
+
+/// A model that had improved on the reference can break, and still be better than that.
+fn setback(cx: &Context) -> Option<String> {
+    let [.., _, (Symptom::Size, last)] = &cx.section::<Changes>().0[..] else { return None };
+    let times = Format::Number.show(last.after / last.before);
+    (last.after > 1.5 * last.before && !last.is_return)
+        .then(|| format!(" At the latest change, the errors grew to {times} times their size."))
 }
 
 /// Within a sentence.
@@ -272,6 +284,7 @@ fn advice(cx: &Context, diagnosis: &Diagnosis) -> String {
         }
         _ if diagnosis.is_rounded => return "Check how the predictions are logged before any refit: rounded ones look worse than they are.".into(),
 _ if diagnosis.is_reversed(cx) => return "Check which outcome’s probability is logged. A refit would only hide that.".into(),
+_ if diagnosis.is_copied => return "Check how outcomes are joined to predictions.".into(),
 _ if diagnosis.has_new_class(cx) => {
             return "A class has appeared that the reference never had. Retrain with it: no refit can teach the model a class.".into();
         }

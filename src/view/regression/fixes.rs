@@ -33,7 +33,7 @@ pub fn method_name(method: Method) -> &'static str {
 pub(super) fn effect(cx: &Context, model: &Numeric, method: Method) -> Option<String> {
     let trials = [Method::None, method].map(|method| trial(cx, model, method));
     let [Ok(before), Ok(after)] = trials.each_ref().map(Arc::as_ref) else { return None };
-    let loss = fitting_loss(&cx.predictions.model);
+    let loss = fitting_loss(cx);
     let of = |trial: &JudgedFix| Value::of(trial.losses.get(loss)).show(Format::Number);
     let label = metric_words(loss);
     let mut text = format!(
@@ -57,7 +57,7 @@ pub(super) fn effect(cx: &Context, model: &Numeric, method: Method) -> Option<St
 pub(super) fn choice(cx: &Context, model: &Numeric) -> Panel {
     let (best, chosen) = (recommended(cx, model), cx.get(&RECALIBRATE));
     let panel = Panel::new("regression-fix", "Can a simple fix help?").methods(&["shift-and-scale"]);
-    if !fitting_loss(&cx.predictions.model).applies_to(&cx.predictions.model) {
+    if !fitting_loss(cx).applies_to(&cx.predictions.model) {
         let text = "An interval can be adjusted only when its level is known.";
         let action = Action::new("State the level").go(Tab::Calibration, "quantile-calibration");
         return panel.finding(Finding::new(Tone::Neutral, text).action(action));
@@ -178,7 +178,7 @@ fn table(cx: &Context, model: &Numeric, best: Method) -> Table {
             Heading::number("Mean width", Format::Number),
         ]);
     }
-    let proper = fitting_loss(&cx.predictions.model);
+    let proper = fitting_loss(cx);
     headings.push(Heading::number(format!("{} change", proper.before_root().label), Format::Number));
     let row = |method: Method| {
         let mut cells = vec![Value::text(method_name(method))];

@@ -28,7 +28,7 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
     let as_medians = if overall.may_be_median { ", unless they are medians" } else { "" };
     let (tone, text) = match (overall.flaw, found.verdict) {
         (Some(Flaw::Claims), Some(Verdict { fault, .. })) => {
-            let spread = if is_only_of_sd(cx, model, fault) {
+            let spread = if is_only_of_sd(cx, model) {
                 ["standard deviations are", "small", "large"]
             } else {
                 ["intervals are", "narrow", "wide"]
@@ -120,14 +120,10 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
     Finding::new(tone, text + &scope.unwrap_or_default())
 }
 
-/// Whether the model's own intervals do not share the fault of width that its standard deviations have.
-fn is_only_of_sd(cx: &Context, model: &Numeric, fault: Fault) -> bool {
-    let given = intervals(cx, model);
-    let has_own = model.interval.is_some() || !model.quantiles.is_empty();
-    let rate = (*given).as_ref().and_then(|given| given.rate).filter(|_| has_own && model.sd.is_some());
-    rate.is_some_and(|rate| {
-        !rate.matters(cx.limits().excellent) || (rate.gap() > 0.0) != (fault == Fault::TooWide)
-    })
+/// Whether the fault is in the standard deviations, beside intervals or quantiles that show none.
+fn is_only_of_sd(cx: &Context, model: &Numeric) -> bool {
+    let found = assessment(cx, model);
+    overall(cx, model).flaw == Some(Flaw::Claims) && !found.do_bounds_fail && !found.curves.stated.is_empty()
 }
 
 /// The side of a single interval on which over three quarters of the misses lie.
@@ -179,9 +175,7 @@ pub(super) fn evidence(cx: &Context, model: &Numeric) -> String {
         let level = (*given).as_ref().and_then(|given| given.level);
         level.is_some_and(|level| (level.value() - rate.nominal).abs() < 1e-9)
     };
-    let is_of_sd = found.verdict.is_some_and(|own| {
-        overall(cx, model).flaw == Some(Flaw::Claims) && is_only_of_sd(cx, model, own.fault)
-    });
+    let is_of_sd = is_only_of_sd(cx, model);
     let says = |claim: Claim| match claim {
         Claim::Interval(rate) if is_of_sd => format!(
             "The {} intervals that the standard deviations imply hold {} of outcomes.",

@@ -122,10 +122,7 @@ pub fn finding(cx: &Context, conditions: &Conditions, assessment: &Assessment, n
                 words.value.show(sums.predicted()),
                 words.value.show(sums.observed())
             );
-            format!(
-                "The probability of “{name}” is off for {whom}{}.",
-                if cx.is_pooled() { "" } else { &figures }
-            )
+            format!("The probability of “{name}” is off for {whom}{figures}.")
         }
         Detail::Events { binned, noise, direction, .. } => {
             let ece = format!(

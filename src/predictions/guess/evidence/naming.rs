@@ -140,6 +140,7 @@ impl Naming {
             () if is_derived
                 || is_predicted && !is_truth
                 || name.is("model modelname")
+                || name.starts_with("choices options")
                 || name.has("champion challenger") && name.has(SCORE_WORDS) =>
             {
                 Grade::Against

@@ -142,7 +142,7 @@ pub fn count(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<
     let [counted, once] = count_choices(name, reading);
     let is_aggregated = is_event && !has_measures && repeats && distinct(keys()) == rows.len();
     let is_asked = match named {
-        Some(_) => is_event && !has_measures && (is_shares || column.name.is("count")),
+        Some(_) => is_event && (is_shares || !has_measures && column.name.is("count")),
         None if is_shares && is_event => {
             column.name.has("obligors trials accounts loans customers patients cases total")
         }

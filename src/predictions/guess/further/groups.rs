@@ -79,7 +79,11 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
             && (cuts_outcome(column, &margins) || names_the_closer(column, &margins))
         {
             later.push(column.title());
-        } else if varies && is_grouping && bands(column, &reading.columns[0].numbers).is_none() {
+        } else if varies
+            && is_grouping
+            && (reading.is_number() && column.name.has("product store item sku site region country category")
+                || bands(column, &reading.columns[0].numbers).is_none())
+        {
             roles.groups.push(column.title().into());
         }
     }

@@ -162,7 +162,11 @@ fn announce_models(model: &Profile, survey: &Survey, roles: &mut Roles) {
 fn choose_primary(model: &Profile, survey: &Survey, roles: &mut Roles) {
     let names = model.levels().filter(|_| !roles.has(&WHERE)).map_or(&[][..], |levels| &levels.names);
     let named = names.iter().find(|name| Name::new(name).has("champion production incumbent"));
-    let is_baseline = |name: &&String| Name::new(name).has("baseline naive persistence climatology dummy");
+    let is_baseline = |name: &&String| {
+        let name = Name::new(name);
+        name.has("baseline naive persistence climatology dummy majority constant") && !name.has("bayes")
+            || name.is("random")
+    };
     let first = model.levels().and_then(|levels| names.get(levels.at(0) as usize));
     let other = || first.filter(is_baseline).and(names.iter().find(|name| !is_baseline(name)));
     let primary = named.or_else(|| names.get(successor(model, survey, roles)?)).or_else(other);

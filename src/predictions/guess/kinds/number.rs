@@ -226,6 +226,13 @@ fn with_point<'a>(point: &'a Profile<'a>, bands: &[Band<'a>], points: &[&'a Prof
     let Some(mut band) = own_bands.iter().min_by_key(rank).map(|band| (*band).clone()) else {
         return (own.with(&MEAN, [point.title()]), None);
     };
+    // A median beside a central interval is a third quantile, and is scored as one.
+    if let Form::Pair(Some(level)) = band.form
+        && point.name.has("median")
+        && let Some(tail) = Level::new(level.complement().value() / 2.0)
+    {
+        band.form = Form::Quantiles(vec![(band.columns[0], tail), (band.columns[1], tail.complement())]);
+    }
     match &mut band.form {
         Form::Quantiles(all)
             if point.name.has("median") && all.iter().all(|(_, level)| *level != level.complement()) =>

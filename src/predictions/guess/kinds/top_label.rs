@@ -223,6 +223,16 @@ impl<'a> Matched<'a> {
             .with(&PREDICTED, [self.label.title()])
             .with(&SCALE, score.is_log_probability().then_some(Scale::Log))
             .against(&[self.outcome], fit, roles);
+        if self.classes == 2 && !is_bounded && !is_given && under * 5 > own.centre.len() {
+            let message = format!(
+                "“{}” is often under a half, which the chance of the likelier of two labels cannot be. If it is a margin, such as 2 × |p − ½|, add a column with (1 + it) / 2.",
+                score.title()
+            );
+            own.doubt = Some(
+                crate::Error::new(message)
+                    .with_choices([crate::Choice::new::<&str>("It is the chance of being right", [])]),
+            );
+        }
         if is_label_of(self.outcome, score) && !is_named && roles.is_open(&OUTCOME) {
             own.outcome_named = Grade::Silent;
         }

@@ -260,6 +260,9 @@ pub fn choose<'a>(
             is_named_as_status(own)
                 || own.naming.outcome >= Grade::Qualified
                 || times.iter().any(|time| are_a_pair(time, own))
+                || own.is_hard()
+                    && own.naming.prediction <= Grade::Silent
+                    && risks.iter().all(|risk| own.name.is_subject_of(&risk.name))
         };
         statuses = survey.free_where(roles, |own| is_signed(own) || is_named(own) && could_be_status(own));
     }
@@ -279,11 +282,26 @@ pub fn choose<'a>(
             let mut subject = own.name.others(&[TIME_WORDS, "y"]);
             subject.any(|word| risks.iter().all(|risk| risk.name.words.iter().any(|own| own == word)))
         };
-        (with_risk(time) && with_risk(status), status.name.words_shared_with(&time.name) > 0)
+        (with_risk(status), with_risk(time) && with_risk(status))
     };
     let pairs = pairs.collect_vec();
     let closest = pairs.iter().map(kinship).max();
     let pairs = pairs.into_iter().filter(|pair| Some(kinship(pair)) == closest).collect_vec();
+    // A time that is named for one status is no other's, and that status has no other time.
+    let are_namesakes = |(time, status): &(&Profile, &Profile)| status.name.words_shared_with(&time.name) > 0;
+    let is_claimed = |pair: &(&Profile, &Profile)| {
+        pairs.iter().any(|other| {
+            are_namesakes(other) && (other.1.place == pair.1.place || other.0.place == pair.0.place)
+        })
+    };
+    let is_for_another = |time: &Profile| survey.profiles.iter().any(|other| are_a_pair(time, other));
+    let pairs = pairs
+        .iter()
+        .copied()
+        .filter(|pair| {
+            are_namesakes(pair) || are_a_pair(pair.0, pair.1) || !is_claimed(pair) && !is_for_another(pair.0)
+        })
+        .collect_vec();
     match pairs[..] {
         [only] if is_named || survey.profiles.len() <= 4 => Ok(only),
         [] => Err(Error::new("There is no status column. Add one that says how each row’s follow-up ended.")),
@@ -344,6 +362,7 @@ pub fn set_aside(status: &Profile, survey: &Survey, roles: &mut Roles) {
     };
     let later = survey.free_where(roles, |own| {
         follows(own)
+            || own.name.has("ipcw pseudo")
             || time_grade(own, survey) == Some(Grade::Qualified)
                 && (!own.name.has("to until") || survey.profiles.iter().any(|other| are_a_pair(own, other)))
     });
