@@ -40,7 +40,7 @@ pub(super) fn withheld_figures(out: &mut Figures) {
     WITHHELD.into_iter().for_each(|name| _ = out.add(name, StatResult::<f64>::Err(UNKNOWN)));
 }
 
-/// Censoring that goes with the predicted risk, by enough to move the observed risk.
+/// Censoring that goes with the predicted risk, by enough to move the observed risk or the scores.
 #[derive(Clone, Copy)]
 pub struct UnevenCensoring {
     pub takes_high_risks: bool,
@@ -65,8 +65,13 @@ pub fn uneven_censoring(cx: &Context) -> Option<UnevenCensoring> {
         let difference = Difference::paired(rows.pick(&censored), &|_| 0.0, &|place| excess[place]).ok()?;
         let rate = mean(rows, |place| p[place]).ok()?;
         let tolerance = (0.25 * cx.limits().excellent).min(0.05 * rate.min(1.0 - rate));
-        let check =
-            Check { effect: (observed[0] - observed[1]).abs(), tolerance, p_value: difference.p_value() };
+        // The weights of the AUC and the Brier score should give back the mean prediction.
+        let reweighted = (timeline.reweighted_mean(&p).ok()? - rate).abs();
+        let check = Check {
+            effect: (observed[0] - observed[1]).abs().max(reweighted),
+            tolerance,
+            p_value: difference.p_value(),
+        };
         check.fails(LEVEL).then_some(UnevenCensoring { takes_high_risks: difference.value > 0.0, observed })
     })
 }

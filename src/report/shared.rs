@@ -52,8 +52,13 @@ impl Context {
         }
         let mut searchable = self.searchable_columns();
         let ignored = self.get(&IGNORE);
-        searchable
-            .extend(self.predictions.roles.clustered_by.iter().filter(|own| !ignored.contains(own)).cloned());
+        searchable.extend(
+            self.predictions
+                .roles
+                .value(&crate::settings::columns::CLUSTER)
+                .map(String::from)
+                .filter(|own| !ignored.contains(own)),
+        );
         let guessed = self.predictions.roles.groups.iter().filter(|column| searchable.contains(column));
         guessed
             .filter(|column| !super::subgroups::is_set_aside(self, column))

@@ -42,7 +42,7 @@ pub use mean::{
     clustered_variance, few_clusters_factor, hoeffding_reach, independent_rows, likeness, mean,
     mean_with_interval, rate, rate_size, size_given_likeness, units_in_variance, variance_of_sum,
 };
-pub use order::{InOrder, Ordered, kth_smallest, part_of, percentiles, quantile_cuts, sorted_by};
+pub use order::{InOrder, Ordered, kth_smallest, part_of, percentiles, quantile_cuts, select, sorted_by};
 pub use rows::{Row, Rows};
 pub use sampling::thinned;
 pub use spikes::{cases_at_grades, cases_at_spikes, new_spike};

@@ -24,8 +24,7 @@ pub fn kth_smallest(values: &[f64], rows: Rows, k: u64) -> Option<f64> {
         return None;
     }
     if rows.count.is_none() {
-        let mut picked: Vec<f64> = rows.iter().map(|row| values[row.at]).collect();
-        return Some(*picked.select_nth_unstable_by(k as usize - 1, f64::total_cmp).1);
+        return select(&mut rows.iter().map(|row| values[row.at]).collect::<Vec<_>>(), k);
     }
     let order = sorted_by(values, rows);
     let mut seen = 0;
@@ -34,6 +33,13 @@ pub fn kth_smallest(values: &[f64], rows: Rows, k: u64) -> Option<f64> {
         seen >= k
     });
     found.map(|row| values[row.at])
+}
+
+/// The k-th smallest of these values, which it leaves in another order.
+pub fn select(values: &mut [f64], k: u64) -> Option<f64> {
+    (1..=values.len() as u64)
+        .contains(&k)
+        .then(|| *values.select_nth_unstable_by(k as usize - 1, f64::total_cmp).1)
 }
 
 /// The quantiles at these rising levels, interpolated as R and NumPy do by default. Takes at least one row, by rising

@@ -95,7 +95,7 @@ fn unfollowed(cx: &Context) -> Option<Finding> {
 fn uneven(cx: &Context) -> Option<Finding> {
     let found = uneven_censoring(cx)?;
     let text = format!(
-        "Rows with {} risks are censored more often, which biases the observed risk: it is {} over all rows at once, but {} \
+        "Rows with {} risks are censored more often, which can bias the AUC, the Brier score and the observed risk. That is {} over all rows at once, and {} \
          when put together from rows with like predictions.",
         if found.takes_high_risks { "higher" } else { "lower" },
         percent(found.observed[0]),

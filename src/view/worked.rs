@@ -135,7 +135,7 @@ pub(super) fn threshold(cx: &Context, fitted: &Fitted) -> Option<Piece> {
     let (design, mut panel) = (&fitted.design, Panel::new("worked-threshold", "The threshold by hand"));
     let strata = design.calibration().zip(&fitted.thresholds).enumerate();
     for (at, (rows, &threshold)) in strata.filter(|(_, (rows, _))| is_small(cx) && !rows.is_empty()) {
-        let mut table = rank_table(&design.scores.values, rows, threshold, &|case| row_number(cx, case));
+        let mut table = rank_table(design.scores.values(), rows, threshold, &|case| row_number(cx, case));
         if let Some((column, names)) = design.named_strata() {
             table.id += &format!("-{}", at + 1);
             table.caption += &format!(", where {column} is {}", names[at]);

@@ -183,11 +183,20 @@ fn points_elsewhere(own: &Candidate, survey: &Survey, roles: &Roles) -> bool {
                 || own.is_number() && !survey.numbers_where(roles, is_other).is_empty())
 }
 
-/// Equal on a fifth of the rows, where the values are too varied for that to be skill.
+/// Equal on a fifth of the rows, or on far more than are nearly so, where the values are too varied for that to be skill.
 fn is_partly_copied(own: &Candidate) -> bool {
     let pairs = own.columns[0].numbers.iter().zip(&own.outcome[0].numbers);
     let copies = pairs.filter(|(a, b)| a == b && a.fract() != 0.0).map(|(a, _)| a.to_bits()).unique().count();
-    copies >= 20 && copies * 5 > own.centre.len()
+    let near = distance(&own.columns[0].numbers, &own.outcome[0].numbers) / 50.0;
+    let nearly = own.columns[0]
+        .numbers
+        .iter()
+        .zip(&own.outcome[0].numbers)
+        .filter(|(a, b)| a != b && (*a - *b).abs() < near)
+        .count();
+    copies >= 20
+        && (copies * 5 > own.centre.len()
+            || copies * 25 > own.centre.len() && nearly > 0 && copies > 2 * nearly)
 }
 
 pub fn other_scale(own: &Candidate) -> Option<String> {

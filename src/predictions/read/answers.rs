@@ -38,7 +38,14 @@ pub(super) fn check(
                     .chain([&**right])
                     .any(|alias| bare(alias).is_some_and(|alias| Some(alias) == bare(answer)))
         };
-        !classes.contains(&said[own]) && names_an_option() || is_restyled()
+        let is_in_a_sentence = || {
+            right.len() > 2
+                && right.starts_with(char::is_alphabetic)
+                && bare(answer)
+                    .zip(bare(right))
+                    .is_some_and(|(answer, right)| answer.ends_with(&format!(" is {right}")))
+        };
+        !classes.contains(&said[own]) && (names_an_option() || is_in_a_sentence()) || is_restyled()
     };
     let unparsed = pairs.into_iter().filter(|(pair, _)| is_unparsed(pair)).sorted().collect_vec();
     let count: usize = unparsed.iter().map(|(_, rows)| rows).sum();

@@ -177,6 +177,9 @@ impl Pair {
         metric: Metric,
         rows: Rows,
     ) -> StatResult<([f64; 2], Difference)> {
+        if crate::report::censored::uneven_censoring(&self.sides[0]).is_some() {
+            return Err(Undefined::new("censoring goes with the risk, which can favour either model"));
+        }
         let (timeline, risks) = (models[0].follow_up.timeline(rows)?, models.map(|model| &model.risk.p[..]));
         let (scores, mut difference) = match metric {
             _ if metric == BRIER => timeline.brier_difference(risks)?,

@@ -33,7 +33,7 @@ impl Section for Curve {
             percents.iter().filter_map(|&alpha| Level::new(f64::from(alpha) / 100.0)).collect();
         let stratum = |case| design.stratum(case);
         let achieved =
-            coverage_at_levels(&design.scores.values, design.calibration(), design.test(), stratum, &alphas);
+            coverage_at_levels(design.scores.values(), design.calibration(), design.test(), stratum, &alphas);
         let target = |(alpha, achieved): (Level, f64)| Target {
             wanted: alpha.complement().value(),
             achieved,
@@ -71,7 +71,7 @@ impl Section for ScoreHistogram {
         let rows = design.calibration().next().map(|rows| rows.pick(&cases));
         Self(
             rows.and_then(|rows| {
-                Histogram::new(rows, BARS, cx.least_rows(), |case| design.scores.values[case])
+                Histogram::new(rows, BARS, cx.least_rows(), |case| design.scores.value(case))
             }),
         )
     }

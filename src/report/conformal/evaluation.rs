@@ -61,11 +61,11 @@ pub(super) struct Results {
 impl Results {
     fn new(cx: &Context, fitted: Arc<Fitted>) -> Self {
         let (scores, test) = (&fitted.design.scores, fitted.design.test());
-        let mut covered = vec![false; scores.values.len()];
+        let mut covered = vec![false; scores.cases()];
         test.iter().for_each(|row| covered[row.at] = fitted.covered(row.at) == Some(true));
         let fits = u16::try_from(cx.predictions.model.class_names().len()).is_ok();
         let set_sizes = (scores.measure == Measure::SetSize && fits).then(|| {
-            let mut sizes = vec![0; scores.values.len()];
+            let mut sizes = vec![0; scores.cases()];
             test.iter().for_each(|row| sizes[row.at] = fitted.size(row.at) as u16);
             sizes
         });

@@ -77,7 +77,7 @@ impl Design {
         let predictions = Arc::clone(&cx.predictions);
         let strata = Strata::chosen(cx).unwrap_or(Strata::Pooled);
         let rows = cx.predictions.rows();
-        let has_draws = scores.values.iter().any(|score| score.is_nan());
+        let has_draws = scores.has_draws();
         let [calibration, test] =
             [&split.calibration, &split.test].map(|part| has_draws.then(|| scores.usable(part.of(rows))));
         let mut design = Self { scores, strata, predictions, split, calibration: Vec::new(), test };
@@ -136,7 +136,7 @@ impl Design {
 impl Fitted {
     pub(super) fn new(design: Arc<Design>, alpha: Level) -> Self {
         let thresholds: Vec<Threshold> =
-            design.calibration().map(|rows| Threshold::fit(&design.scores.values, rows, alpha)).collect();
+            design.calibration().map(|rows| design.scores.threshold(rows, alpha)).collect();
         let limits = thresholds.iter().map(|threshold| threshold.value).collect();
         Self { design, alpha, thresholds, limits }
     }
@@ -177,7 +177,8 @@ impl Fitted {
 
     /// Whether a case's outcome is in its set or interval. `None` for a draw, or with no outcome.
     pub fn covered(&self, case: usize) -> Option<bool> {
-        let score = self.design.scores.values.get(case).filter(|score| !score.is_nan())?;
+        let scores = &self.design.scores;
+        let score = &(case < scores.cases()).then(|| scores.value(case)).filter(|score| !score.is_nan())?;
         Some(self.thresholds[self.design.stratum(case)].covers(*score))
     }
 

@@ -1,7 +1,7 @@
 //! Each case's nonconformity score, and its set or interval at any threshold.
 
 use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rand::RngExt;
 
@@ -11,9 +11,11 @@ use crate::report::forecasts::{nearest_interval, stated_intervals};
 use crate::report::regression::{Band, centre};
 use crate::settings::conformal::{ALPHA, CQR_LEVEL, RAPS_PENALTY, RAPS_RANK, SCORE, Score};
 use crate::stats::InOrder;
-use crate::stats::Rows;
-use crate::stats::conformal::{SetRule, uniform};
+use crate::stats::conformal::{SetRule, Threshold, uniform};
+use crate::stats::{Level, Rows};
 use crate::table::Values;
+
+const MOST_STORED: usize = 2_000_000;
 
 /// What the size of a prediction means.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,8 +42,10 @@ pub enum Region {
 pub struct Scores {
     pub score: Score,
     pub measure: Measure,
-    /// By case with an outcome; NaN for a draw, which is in neither class.
-    pub values: Vec<f64>,
+    /// By case with an outcome. A very large binary file does without, for as long as single scores will do.
+    stored: OnceLock<Vec<f64>>,
+    /// The outcomes that those are worked out from meanwhile.
+    outcomes: Values,
     maker: Maker,
 }
 
@@ -114,7 +118,11 @@ pub(super) fn scores_by(cx: &Context, score: Score) -> Arc<Scores> {
 
 impl Scores {
     fn new(cx: &Context, score: Score) -> Self {
-        let (model, cases) = (&cx.predictions.model, 0..cx.predictions.known);
+        let (model, known) = (&cx.predictions.model, cx.predictions.known);
+        let spared = model
+            .binary()
+            .filter(|_| known > MOST_STORED && score == Score::Lac && cx.predictions.count.is_none());
+        let cases = 0..if spared.is_some() { 0 } else { known };
         let of_sets = |probabilities: Arc<FillCase>| {
             let sets = Sets::new(cx, probabilities, score);
             let kept = |case| model.classes().filter(|_| score == Score::Lac)?.scores.kept(case);
@@ -124,7 +132,7 @@ impl Scores {
             };
             (Measure::SetSize, cases.clone().map(of_truth).collect(), Maker::Sets(sets))
         };
-        let (measure, values, maker) = match model {
+        let (measure, values, maker): (_, Vec<f64>, _) = match model {
             Model::Binary(binary) => {
                 let p = Arc::clone(&binary.event.p);
                 of_sets(Arc::new(move |case, out| (out[0], out[1]) = (1.0 - p[case], p[case])))
@@ -162,12 +170,51 @@ impl Scores {
                 (Measure::Width, values, Maker::Intervals(band))
             }
         };
-        Self { score, measure, values, maker }
+        let (stored, outcomes) = match spared {
+            Some(binary) => (OnceLock::new(), Arc::clone(&binary.event.y)),
+            None => (OnceLock::from(values), Values::default()),
+        };
+        Self { score, measure, stored, outcomes, maker }
+    }
+
+    /// How many cases have an outcome.
+    pub fn cases(&self) -> usize {
+        self.stored.get().map_or(self.outcomes.len(), Vec::len)
+    }
+
+    /// The score of a case that has an outcome; NaN for a draw, which is in neither class.
+    #[inline]
+    pub fn value(&self, case: usize) -> f64 {
+        match (self.stored.get(), &self.maker) {
+            (Some(all), _) => all[case],
+            (None, Maker::Sets(sets)) if self.outcomes[case].fract() == 0.0 => {
+                sets.score(case, self.outcomes[case] as usize)
+            }
+            (None, _) => f64::NAN,
+        }
+    }
+
+    pub fn values(&self) -> &[f64] {
+        self.stored.get_or_init(|| (0..self.cases()).map(|case| self.value(case)).collect())
+    }
+
+    pub fn has_draws(&self) -> bool {
+        self.stored.get().map_or_else(
+            || self.outcomes.iter().any(|y| y.fract() != 0.0),
+            |all| all.iter().any(|score| score.is_nan()),
+        )
+    }
+
+    pub fn threshold(&self, calibration: Rows, alpha: Level) -> Threshold {
+        match self.stored.get() {
+            Some(all) => Threshold::fit(all, calibration, alpha),
+            None => Threshold::of_scores(calibration.iter().map(|row| self.value(row.at)).collect(), alpha),
+        }
     }
 
     /// The positions of these rows that have a score.
     pub fn usable(&self, rows: Rows) -> Vec<u32> {
-        rows.filter(|case| !self.values[case].is_nan())
+        rows.filter(|case| !self.value(case).is_nan())
     }
 
     /// The size of any case's prediction, at a threshold that may be infinite.

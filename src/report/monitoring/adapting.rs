@@ -104,13 +104,13 @@ pub fn adapting(cx: &Context) -> Arc<StatResult<Adapting>> {
             return Err(Undefined::new(format!("a replay takes at most {MOST_STEPS} rows, counts included")));
         }
         let scored = scores.usable(whole_reference);
-        let (reference, score) = (rows.pick(&scored), |case: usize| scores.values[case]);
+        let (reference, score) = (rows.pick(&scored), |case: usize| scores.value(case));
         // An unbounded interval scores −∞, which says nothing of the scale of the scores.
         let finite = reference.filter(|case| score(case).is_finite());
         let middle = mean(rows.pick(&finite), score).map_err(|_| Undefined::new("no reference rows"))?;
         let variance = mean(rows.pick(&finite), |case| (score(case) - middle).powi(2))?;
         let step = cx.get(&STEP).unwrap_or_else(|| Tracker::default_step(variance));
-        let (sorted, mut fixed) = (SortedScores::new(&scores.values, reference), static_threshold(cx));
+        let (sorted, mut fixed) = (SortedScores::new(scores.values(), reference), static_threshold(cx));
         // An infinite threshold could never come down, so with too few rows tracking starts at the largest score.
         let start = Some(fixed.value.min(sorted.kth(sorted.rows()))).filter(|start| start.is_finite());
         let mut tracker = Tracker::new(start.unwrap_or(middle), step, alpha);
@@ -164,11 +164,11 @@ impl Replay<'_> {
             }
         };
         let mut tally = ReplaySums::default();
-        for row in self.rows.pick(cases).iter().filter(|row| !self.scores.values[row.at].is_nan()) {
+        for row in self.rows.pick(cases).iter().filter(|row| !self.scores.value(row.at).is_nan()) {
             for _ in 0..row.count as u64 {
                 let threshold = online.threshold();
                 tally.rows += 1;
-                tally.covered += u64::from(online.meet(self.scores.values[row.at]));
+                tally.covered += u64::from(online.meet(self.scores.value(row.at)));
                 tally.unbounded += u64::from(threshold == f64::INFINITY);
                 add_if_finite(&mut tally.thresholds, threshold);
                 add_if_finite(&mut tally.sizes, self.scores.size(row.at, threshold));

@@ -63,16 +63,22 @@ impl<'a> Recent<'a> {
             })
     }
 
-    /// Whether most of the newest numbers equal their outcomes, as next to none of the reference's do.
+    /// Whether the newest predictions know their outcomes, as the reference's did not: many numbers equal them, or scores part them fully.
     pub fn is_copied(&self) -> bool {
         let (rows, (predicted, y)) = (self.cx.predictions.rows(), self.cx.predicted_and_observed());
+        let newest = &self.recent[self.recent.len().saturating_sub(3 * MANY_VALUES)..];
+        if self.cx.predictions.model.numeric().is_none() {
+            let auc = |cases: &[u32]| area_under_curve(self.cx, cases).map_or(0.0, |own| own.value);
+            let events: f64 = newest.iter().map(|&case| y[case as usize]).sum();
+            return events.min(newest.len() as f64 - events) >= 20.0
+                && auc(newest) > 0.999
+                && auc(&self.reference) < 0.95;
+        }
         let share = |cases: &[u32]| {
             mean(rows.pick(cases), |case| f64::from(predicted[case] == y[case] && y[case] != 0.0))
                 .unwrap_or(0.0)
         };
-        self.cx.predictions.model.numeric().is_some()
-            && share(&self.recent[self.recent.len().saturating_sub(MANY_VALUES)..]) > 0.5
-            && share(&self.reference) < 0.05
+        share(newest) > 0.15 && share(&self.reference) < 0.02
     }
 
     /// Whether the fault is that of rows which have come to share one prediction.

@@ -65,7 +65,7 @@ pub fn static_threshold(cx: &Context) -> Threshold {
     *cx.cached("monitoring", || {
         let (scores, rows) = (scores(cx), cx.predictions.rows());
         let reference = scores.usable(rows.pick(&cx.section::<Log>().whole_reference));
-        Threshold::fit(&scores.values, rows.pick(&reference), cx.get(&ALPHA))
+        Threshold::fit(scores.values(), rows.pick(&reference), cx.get(&ALPHA))
     })
 }
 
@@ -119,7 +119,7 @@ impl<'a> Meter<'a> {
         let (scores, threshold, rows) = (scores(cx), static_threshold(cx), cx.predictions.rows());
         let weighted_coverage = rows.weight.and_then(|_| {
             let reference = scores.usable(rows.pick(&cx.section::<Log>().whole_reference));
-            mean(rows.pick(&reference), |case| f64::from(threshold.covers(scores.values[case]))).ok()
+            mean(rows.pick(&reference), |case| f64::from(threshold.covers(scores.value(case)))).ok()
         });
         Self { conformal: Some((scores, threshold)), weighted_coverage, ..Self::without_coverage(cx) }
     }
@@ -134,9 +134,9 @@ impl<'a> Meter<'a> {
         let rows = self.cx.predictions.rows().pick(cases);
         let conformal = self.conformal.as_ref().ok_or(Undefined::new("no threshold"));
         let coverage = conformal.and_then(|(scores, threshold)| {
-            let counted = Coverage::new(&scores.values, rows, threshold)?;
+            let counted = Coverage::new(scores.values(), rows, threshold)?;
             Ok(match self.weighted_coverage {
-                Some(usual) => counted.allowing_for_weights(&scores.values, rows, threshold, usual),
+                Some(usual) => counted.allowing_for_weights(scores.values(), rows, threshold, usual),
                 None => counted,
             })
         });

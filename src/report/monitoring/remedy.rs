@@ -144,7 +144,11 @@ pub fn remedy(cx: &Context) -> Arc<StatResult<Remedy>> {
                     || own.gap.abs() > tolerated_gap(own.observed).max(as_given.gap.abs() / 2.0));
             // Errors of groups can cancel in the ECE of the whole.
             let mends_a_group = own.method.uses_groups() && diagnosis.has_worsened(Aspect::GroupGap);
+            // The errors of an amount grow with it, so noise can hide that only a line mends them.
+            let is_too_stiff = own.method == Method::Shift
+                && tried.iter().any(|line| line.method == Method::Line && line.loss < 0.95 * own.loss);
             !leaves_gap
+                && !is_too_stiff
                 && own.loss < as_given.loss
                 && (!needs_plain_gain || own.is_plain_gain)
                 && (given.numeric().is_some()
@@ -155,8 +159,8 @@ pub fn remedy(cx: &Context) -> Arc<StatResult<Remedy>> {
         let paying = (1..tried.len()).filter(pays).collect_vec();
         let mut contest = Contest::new(paying.len());
         contest.add_fold(later, &paying.iter().map(|&place| tried[place].by_row.clone()).collect_vec());
-        let renewed = Threshold::fit(&scores.values, rows.pick(&scores.usable(earlier)), cx.get(&ALPHA));
-        let covered = |threshold| Coverage::new(&scores.values, later, &threshold).map(|found| found.share);
+        let renewed = Threshold::fit(scores.values(), rows.pick(&scores.usable(earlier)), cx.get(&ALPHA));
+        let covered = |threshold| Coverage::new(scores.values(), later, &threshold).map(|found| found.share);
         Ok(Remedy {
             fitted_on: earlier.total(),
             judged_on: later.total(),

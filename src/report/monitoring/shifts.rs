@@ -17,8 +17,8 @@ use crate::stats::calibration::{Binned, SHARE_OF_RATE, auc, slope};
 use crate::stats::monitoring::{Line, Mix, change_p};
 use crate::stats::tails::wilson;
 use crate::stats::{
-    Check, Defined, Estimate, Rows, StatResult, Undefined, kth_smallest, part_of, quantile_cuts, sorted_by,
-    thinned,
+    Check, Defined, Estimate, Rows, StatResult, Undefined, kth_smallest, mean, part_of, quantile_cuts,
+    sorted_by, thinned,
 };
 
 /// No log has more than nine aspects, and they share a 5% chance of a false alarm.
@@ -146,6 +146,15 @@ pub(super) fn area_under_curve(cx: &Context, cases: &[u32]) -> StatResult<Estima
     auc(event.forecasts(), rows.pick(&sorted_by(event.ranking(), rows)))
 }
 
+/// An AUC of 1 shows no spread, so the rule of three bounds it.
+fn with_interval(cx: &Context, cases: &[u32]) -> StatResult<Estimate> {
+    let (found, rows, (_, y)) =
+        (area_under_curve(cx, cases)?, cx.predictions.rows().pick(cases), cx.predicted_and_observed());
+    let rate = mean(rows, |case| y[case])?;
+    let least = 1.0 - 3.0 / (rows.effective_size() * rate.min(1.0 - rate));
+    Ok(if found.value == 1.0 { Estimate::between(1.0, least.max(0.0), 1.0) } else { found })
+}
+
 pub(super) fn tolerated_gap(rate: f64) -> f64 {
     (SHARE_OF_RATE * rate.min(1.0 - rate)).min(0.02)
 }
@@ -223,7 +232,7 @@ fn compare(cx: &Context, cases: [&[u32]; 2], readings: [&Reading; 2], widening: 
     let (slopes, discrimination, base_rate) = match model {
         Model::Binary(Binary { event, .. }) => (
             sets.map(|rows| slope(event.forecasts(), rows)),
-            or_none(cases.map(|cases| area_under_curve(cx, cases)), 0.5),
+            or_none(cases.map(|cases| with_interval(cx, cases)), 0.5),
             between(Aspect::BaseRate, observed, tolerated),
         ),
         Model::Classes(Classes { top: event, .. }) | Model::TopLabel(TopLabel { top: event, .. }) => {

@@ -8,7 +8,7 @@ use crate::predictions::{Grouping, MISSING_GROUP};
 use crate::report::Context;
 use crate::stats::subgroups::{Condition, Levels};
 use crate::stats::{Rows, part_of, quantile_cuts, thinned};
-use crate::table::Kind;
+use crate::table::{Column, Kind};
 
 const PARTS: usize = 12;
 const ROWS_FOR_CUTS: usize = 20_000;
@@ -52,6 +52,7 @@ impl Feature {
                             .filter(|found| (2..=most).contains(&found.names.len()))?,
                     )
                 }
+                Kind::Number if counts_rows(column, cx.predictions.table.rows()) => return None,
                 Kind::Number => {
                     Coding::Numbers(Ranges::of(&cx.predictions.numbers(name)?[..cx.predictions.known])?)
                 }
@@ -125,6 +126,13 @@ impl Ranges {
             (None, None) => "(not missing)".into(),
         }
     }
+}
+
+/// Tells from a sample, since a long column of ids is held narrow, and would take far more room as numbers.
+fn counts_rows(column: &Column, rows: usize) -> bool {
+    let sample = || (0..rows).step_by(rows / ROWS_FOR_CUTS).map(|row| column.text(row).parse::<u64>().ok());
+    rows > 10 * ROWS_FOR_CUTS
+        && sample().tuple_windows().all(|(before, after)| before.is_some() && before < after)
 }
 
 /// Whole numbers that count the rows, or that never repeat although measurements this dense would.

@@ -131,6 +131,10 @@ impl<'a> Numbers<'a> {
             .mean
             .as_ref()
             .filter(|_| self.slope > LEAST_SLOPE && rows.len() >= FEWEST_FOR_SLOPE)?;
+        // The middle of a few draws moves by chance alone, and a skewed outcome's median need not move with its mean.
+        (self.model.draws.is_none()
+            && (self.has_mean || rough_slope(&self.model.y, point, rows) < LEAST_SLOPE / 2.0))
+            .then_some(())?;
         // The slope is held against whichever is nearer: 1, or that of all the rows.
         let excess = |slope: f64| (slope - slope.clamp(self.slope.min(1.0), self.slope.max(1.0))).abs();
         (excess(rough_slope(&self.model.y, point, rows)) > LEAST_TILT).then_some(())?;

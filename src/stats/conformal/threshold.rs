@@ -3,7 +3,7 @@
 //! Rows are repeated by their counts. Weights play no part, since the guarantee rests on ranks alone.
 
 use super::beta_binomial;
-use crate::stats::{Level, Rows, kth_smallest, sorted_by};
+use crate::stats::{Level, Rows, kth_smallest, select, sorted_by};
 
 /// ⌈(n + 1)(1 − α)⌉, in exact arithmetic.
 pub fn rank(rows: u64, alpha: Level) -> u64 {
@@ -38,6 +38,12 @@ impl Threshold {
     pub fn fit(scores: &[f64], calibration: Rows, alpha: Level) -> Self {
         let blank = Self::of_rows(calibration.total(), alpha);
         Self { value: kth_smallest(scores, calibration, blank.rank).unwrap_or(blank.value), ..blank }
+    }
+
+    /// The same for scores that each count once.
+    pub fn of_scores(mut scores: Vec<f64>, alpha: Level) -> Self {
+        let blank = Self::of_rows(scores.len() as u64, alpha);
+        Self { value: select(&mut scores, blank.rank).unwrap_or(blank.value), ..blank }
     }
 
     /// The rank alone, which is all that the law of coverage depends on.

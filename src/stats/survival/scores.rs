@@ -37,6 +37,11 @@ impl Timeline<'_> {
         self.pseudo_values(&|place, y| (y - p[place]).powi(2))
     }
 
+    /// The mean of values by place, over the rows whose outcome is known, under their weights.
+    pub fn reweighted_mean(&self, values: &[f64]) -> StatResult<f64> {
+        mean(Complete::new(self).rows(self), |place| values[place])
+    }
+
     pub fn brier(&self, p: &[f64]) -> StatResult<Estimate> {
         let briers = self.briers(p);
         mean_with_interval(self.rows(), |place| briers[place])

@@ -104,7 +104,7 @@ fn kind_of_cause(cx: &Context, diagnosis: &Diagnosis) -> &'static str {
     match diagnosis.cause {
         _ if diagnosis.is_stuck => "The model is stuck: its predictions hardly vary, or many have one value",
         _ if diagnosis.is_copied => {
-            "The predictions have come to equal their outcomes, as if those had overwritten them"
+            "The predictions have come to know their outcomes, as if those had leaked into them"
         }
         _ if diagnosis.is_rounded => {
             "The predictions have come to take only a few values, as if they were rounded"

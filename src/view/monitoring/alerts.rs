@@ -116,7 +116,7 @@ fn declined(cx: &Context) -> Option<Finding> {
             format!("from the reference to the recent rows, {}", movement(cx, &shift)),
             shift.subject.filter(|_| shift.aspect == Aspect::GroupGap),
         ),
-        Decline::Copies => ("the newest predictions equal their outcomes".into(), None),
+        Decline::Copies => ("the newest predictions match their outcomes too well".into(), None),
         Decline::Wild(rows) => (
             format!(
                 "{} of late have errors far beyond any before. The figures below leave them out",

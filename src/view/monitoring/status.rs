@@ -65,7 +65,11 @@ fn headline_as_watched(cx: &Context, depth: Depth) -> Headline {
             .rows(found.recent.rows.min(found.reference.rows))
     });
     let cyclic = if depth == Depth::Full { cycles::findings(cx) } else { Vec::new() };
-    let verdict = (depth == Depth::Full).then(|| cycles::verdict(cx)).flatten();
+    let is_failing = || {
+        change.is_some_and(|found| found.is_miscalibrated) && crate::report::monitoring::status(cx).is_some()
+    };
+    let lately = is_failing().then(|| Finding::new(Tone::Warning, "its recent rows"));
+    let verdict = lately.or_else(|| (depth == Depth::Full).then(|| cycles::verdict(cx))?);
     let findings = finding.into_iter().chain(cyclic).chain(early_events(cx)).map(|finding| {
         about_the_watched(cx, finding).action(Action::new("See it over time").go(Tab::Monitor, "monitor"))
     });

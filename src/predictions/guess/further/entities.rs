@@ -33,6 +33,8 @@ const LIKE_PREDICTIONS: f64 = 0.4;
 const MOST_UNNAMED: usize = 4;
 const MOST_IN_A_NAME: usize = 8;
 const MOST_PARTS_DROPPED: usize = 3;
+const MOST_LABELS_TRIED: usize = 4;
+const FEWEST_CAMPAIGNS: usize = 40;
 const MOST_ROWS: usize = 20_000;
 const FEWEST_COPIES: usize = 200;
 const FEWEST_RELOADED: usize = 30;
@@ -409,4 +411,47 @@ fn errors(reading: &Candidate, rows: &[u32], survey: &Survey, roles: &Roles) -> 
     let finite = predicted.iter().filter(|value| value.is_finite());
     let centre = finite.clone().sum::<f64>() / finite.count() as f64;
     Some([errors, predicted.iter().map(|value| value - centre).collect()])
+}
+
+/// Some labels may belong to the patient, though the first belongs to the image.
+pub fn by_other_labels(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
+    let labels =
+        reading.columns.iter().zip(&reading.outcome).filter(|_| reading.kind == PredictionKind::Labels);
+    for (&score, &outcome) in labels.skip(1).take(MOST_LABELS_TRIED) {
+        if roles.clustered_by.is_empty() {
+            guess(
+                &Candidate { columns: vec![score], outcome: vec![outcome], ..reading.clone() },
+                survey,
+                roles,
+            );
+        }
+    }
+}
+
+/// Where each row of trials has a prediction of its own, as a campaign has, its true rate may scatter around that. Its
+/// trials then err together.
+pub fn rows_of_trials(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Option<()> {
+    let (score, events, trials) = (reading.columns[0], *reading.outcome.first()?, survey.of(roles, &TRIALS)?);
+    (roles.is_open(&CLUSTER)
+        && events.is_whole()
+        && score.has_over(FEWEST_CAMPAIGNS.max(score.numbers.len() / 2)))
+    .then_some(())?;
+    let square = |((p, events), trials): ((&f64, &f64), &f64)| {
+        (events - p * trials).powi(2) / (trials * p * (1.0 - p))
+    };
+    let squares = reading
+        .centre
+        .iter()
+        .zip(&events.numbers)
+        .zip(&trials.numbers)
+        .map(square)
+        .filter(|own| own.is_finite())
+        .collect_vec();
+    // Half of such squares are under 0.455, if trials are independent.
+    let over = squares.iter().filter(|own| **own > 0.455).count() as f64 - squares.len() as f64 / 2.0;
+    (over > (squares.len() as f64).sqrt() && squares.iter().sum::<f64>() > 2.0 * squares.len() as f64)
+        .then_some(())?;
+    roles.clustered_by = [score, trials].map(|own| own.title().to_owned()).into();
+    announce("The rows’ rates scatter more than independent trials would, so tests and intervals take each row as one cluster.".into(), roles);
+    Some(())
 }

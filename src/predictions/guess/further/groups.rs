@@ -1,6 +1,6 @@
 //! Guesses the group columns.
 
-use crate::settings::columns::LEAD;
+use crate::settings::columns::{CLUSTER, LEAD};
 use itertools::Itertools;
 
 use crate::Choice;
@@ -42,6 +42,7 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
         }
         if (is_another_outcome(column)
             || is_outcome_at_another_time(column, reading)
+            || is_a_later_rating(column, reading, survey)
             || comes_with_one_outcome(column, reading, survey))
             && !column.is_constant()
             && !right.as_ref().is_some_and(|right| marks(column, right))
@@ -89,13 +90,11 @@ pub fn guess(reading: &Candidate, survey: &Survey, roles: &mut Roles) {
     }
     set_aside_outcomes(&later, roles);
     // Hospitals that differ make a cluster, and the ones that do are the finding.
-    if let [name] = &roles.clustered_by[..]
-        && !roles.has(&LEAD)
-        && !roles.groups.contains(name)
-        && survey.named(name).is_some_and(|own| own.level_count() <= MOST_CLUSTERS.min(rows / 200))
-    {
-        roles.groups.push(name.clone());
-    }
+    let clusters =
+        survey.of(roles, &CLUSTER).filter(|own| own.level_count() <= MOST_CLUSTERS.min(rows / 200));
+    roles.groups.extend(
+        clusters.filter(|_| !roles.has(&LEAD) && !roles.is_given(&CLUSTER)).map(|own| own.title().to_owned()),
+    );
 }
 
 /// Sets aside two columns of which the greater gives the outcome, as a match's scores do.
@@ -164,6 +163,24 @@ fn comes_with_one_outcome(column: &Profile, reading: &Candidate, survey: &Survey
     column.has_over(15)
         && is_one_sided(&|at| column.numbers[at] > 0.0)
         && column.share(|amount| amount > 0.0) < 0.95
+}
+
+/// Beside the rating that gives the prediction, another is the current one, which follows the outcome.
+fn is_a_later_rating(column: &Profile, reading: &Candidate, survey: &Survey) -> bool {
+    let is_rating = |own: &Profile| {
+        own.name.has("rating grade") && own.is_categorical() && reading.kind == PredictionKind::Binary
+    };
+    let gives_it = |own: &Profile| {
+        own.codes()
+            .into_iter()
+            .zip(reading.centre.iter().map(|p| p.to_bits()))
+            .unique()
+            .map(|pair| pair.0)
+            .all_unique()
+    };
+    is_rating(column)
+        && !gives_it(column)
+        && survey.profiles.iter().any(|own| is_rating(own) && gives_it(own))
 }
 
 /// Any model looks wrong on rows that are chosen by what happened to them.

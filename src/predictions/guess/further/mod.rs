@@ -53,6 +53,8 @@ pub fn after(
     auxiliary::time(reading, survey, roles);
     mismatch::check_renaming(survey, roles)?;
     entities::guess(reading, survey, roles);
+    entities::by_other_labels(reading, survey, roles);
+    entities::rows_of_trials(reading, survey, roles);
     auxiliary::runs_of_errors(reading, survey, roles);
     groups::guess(reading, survey, roles);
     forecasts::series(reading, survey, roles)

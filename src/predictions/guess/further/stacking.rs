@@ -241,7 +241,18 @@ impl<'a> Stack<'a> {
                 && (is_named(own) || counts_draws(own))
                 && roles.value(&MODEL) != Some(own.title())
                 && self.repeats_cases(roles, own, true)
+                || could_be && names_draws(&own.name) && self.numbers_every_draw(roles, own)
         })
+    }
+
+    /// Draws may be numbered across the whole file. The other columns then name each case many times over, with one outcome.
+    fn numbers_every_draw(&self, roles: &Roles, draws: &Profile) -> bool {
+        let mut ids = case_columns(self.survey, roles, None);
+        ids.retain(|own| own.place != draws.place);
+        let has_dates = ids.iter().any(|own| own.column.kind() == Kind::Date);
+        has_dates
+            && self.distinct(&ids) * FEWEST_COUNTED <= self.rows.len()
+            && self.has_one_outcome(roles, &ids)
     }
 
     fn member_column(&self, roles: &Roles) -> Option<&'a Profile<'a>> {

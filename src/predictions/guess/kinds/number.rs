@@ -77,6 +77,7 @@ pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
         let finish = |mut own: Candidate<'a>| {
             if has_spread {
                 spread::attach(&mut own, &spreads, has_features, roles);
+                own.doubt = own.doubt.take().or_else(|| whose_spread(&own));
             } else if roles.has(&MEAN) && own.columns.len() == 1 {
                 let mut whole = with_point(own.columns[0], &bands, &[]).0;
                 whole.outcome.clone_from(&own.outcome);
@@ -103,6 +104,24 @@ pub fn propose<'a>(survey: &'a Survey, roles: &Roles) -> Vec<Candidate<'a>> {
         }
     }
     all
+}
+
+/// A bare `sd` that follows the outcome, and comes before the prediction, is as likely that of repeated measurements.
+fn whose_spread(own: &Candidate) -> Option<Error> {
+    let (name, outcome) = (own.value(&SD)?, own.outcome.first()?);
+    let sd = own.columns.iter().find(|column| column.title() == name)?;
+    (sd.place == outcome.place + 1 && sd.place < own.columns[0].place && sd.name.words.len() == 1).then(
+        || {
+            Error::new(format!(
+                "Is “{name}” the uncertainty of the prediction, or the spread of “{}”?",
+                outcome.title()
+            ))
+            .with_choices([
+                Choice::new::<&str>("The prediction’s", []),
+                Choice::new("The outcome’s: leave it out", [(SD.name, "")]),
+            ])
+        },
+    )
 }
 
 /// A point that the user named is read alone. `whole` is what would have been guessed with it.
