@@ -27,7 +27,13 @@ pub(super) fn level_in_name(levels: &Levels, column: &str) -> Option<usize> {
     let rest = Name::new(column)
         .others(&[PROBABILITY_WORDS, PREDICTION_WORDS, "y class of is score logit"])
         .join("");
-    levels.names.iter().position(|label| !rest.is_empty() && Name::new(label).joined() == rest)
+    let with_ending = |ending: &str| {
+        levels.names.iter().position(|label| {
+            !rest.is_empty() && Name::new(label).joined().strip_prefix(&rest) == Some(ending)
+        })
+    };
+    // `churn_probability` is about “Churned”.
+    ["", "ed", "d"].into_iter().take(if rest.len() > 3 { 3 } else { 1 }).find_map(with_ending)
 }
 
 /// For each class column, which of the outcome's columns is named for the same class, if all are.

@@ -17,6 +17,7 @@ mod questions;
 mod reading;
 mod requirements;
 mod shapes;
+mod signs;
 mod simulated;
 mod splits;
 mod statistics;

@@ -620,3 +620,36 @@ fn a_retired_model_is_not_the_one_monitored() {
     assert_eq!(context(&csv, &[("model", "")]).predictions.rows_used(), 9000);
     assert_eq!(context(&csv, &[("model", "model")]).predictions.name, "new");
 }
+
+#[test]
+fn a_fault_of_one_group_or_of_the_logging_gets_a_warning_and_no_refit() {
+    let of_groups = |is_new: bool| {
+        log(1, "p,y,country", (120, 200), |random, day| {
+            let (z, is_it) = (1.5 * normal(random), random.random_bool(0.1) && (day >= 90 || !is_new));
+            format!(
+                "{},{}",
+                forecast(random, z, if is_it && day >= 90 { -z } else { z }),
+                if is_it { "jp" } else { "us" }
+            )
+        })
+    };
+    let leak = log(1, "p,y", (120, 200), |random, day| {
+        let (z, y) = (normal(random), random.random_bool(0.4));
+        if day >= 100 {
+            format!("{:.4},{}", sigmoid(z / 4.0 + if y { 4.0 } else { -4.0 }), u8::from(y))
+        } else {
+            forecast(random, z, z)
+        }
+    });
+    for (csv, said) in
+        [(of_groups(true), "which are new"), (of_groups(false), "whose errors have grown"), (leak, "leaked")]
+    {
+        let cx = context(&csv, &[]);
+        assert!(words(&cx, Tab::Monitor).contains(said), "{said}");
+        assert!(
+            latest_alert(&cx).unwrap().is_some()
+                && plumbline::report::monitoring::advised_method(&cx).is_none(),
+            "{said}"
+        );
+    }
+}

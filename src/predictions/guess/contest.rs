@@ -129,7 +129,9 @@ fn is_second_task(other: &Candidate, best: &Candidate) -> bool {
     // What fits the training rows may have no skill on the others.
     let is_held_out = best.columns[0].name.has("train training")
         && other.named.min(other.outcome_named) >= Grade::Qualified;
-    (other.fit.is_forecast() || is_held_out)
+    (other.fit.is_forecast()
+        || is_held_out
+        || other.fit.has_skill() && other.named >= Grade::Qualified && other.outcome_named == Grade::Plain)
         && other.named >= Grade::Hint
         && other.named.max(other.outcome_named) >= Grade::Qualified
         && other.outcome_named >= Grade::Hint

@@ -303,9 +303,8 @@ pub fn lists_labels_by_row(reading: &Candidate, survey: &Survey, roles: &Roles) 
         return Ok(());
     };
     let rows = table.rows().min(ROWS_TRIED);
-    let is_copy = |&row: &usize| {
-        reading.columns.iter().take(3).all(|own| own.column.text(row) == own.column.text(row - 1))
-    };
+    let is_copy =
+        |&row: &usize| reading.columns.iter().all(|own| own.column.text(row) == own.column.text(row - 1));
     let copies = (1..rows).filter(|&row| !score.column.is_missing(row)).filter(is_copy).collect_vec();
     let repeats = copies.iter().filter(|&&row| label.column.text(row) == label.column.text(row - 1)).count();
     let is_table_of_counts =

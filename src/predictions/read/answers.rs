@@ -1,5 +1,6 @@
 //! Written answers that would count as wrong for their form alone.
 
+use crate::predictions::names::Name;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -34,7 +35,9 @@ pub(super) fn check(
                     && all_said.contains(&truths[truth])
                     && classes.len() <= MOST_OPTIONS)
                 && right
-                    .split(['|', ';'])
+                    .split(['|', ';', ',', '/'])
+                    .flat_map(|part| part.split(" or "))
+                    .filter(|part| !Name::is_number(part))
                     .chain([&**right])
                     .any(|alias| bare(alias).is_some_and(|alias| Some(alias) == bare(answer)))
         };

@@ -168,6 +168,15 @@ fn check_times(screen: &mut Screen, time: &Cells, status: &Status, horizon: f64)
         let skip = Choice::new("Leave those rows out", [(BAD_ROWS.name, BadRows::Skip)]);
         return Err(Error::new(message).with_choices(as_code.into_iter().chain([skip])));
     }
+    codes::check(time.column, &time.values, roles)?;
+    let of_censored = time.rows.iter().filter(|&&row| status.at(row) == Some(End::Censored));
+    let (at_zero, censored) = of_censored
+        .fold((0, 0), |sum, &row| (sum.0 + usize::from(time.values[row as usize] == 0.0), sum.1 + 1));
+    if at_zero > 5 && at_zero * 10 > censored * 9 {
+        return Err(Error::new(format!(
+            "“{name}” is 0 for {at_zero} of the {censored} rows with no event. Those need the time of their last contact, in the same column."
+        )));
+    }
     let is_usable = |time: f64| (0.0..f64::INFINITY).contains(&time);
     let mut lacking = [0; 2];
     for (case, &row) in time.rows.iter().enumerate().filter(|&(case, _)| !is_usable(time.at(case))) {

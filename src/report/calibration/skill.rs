@@ -50,7 +50,15 @@ pub fn unskilled(cx: &Context) -> Option<Unskilled> {
                     })
                 };
                 let is_slight = || auc.interval.is_some_and(|(_, high)| high < SLIGHT_AUC) && is_bold();
-                by_auc(auc, rows.total()).or_else(|| is_slight().then_some(Unskilled::Slight))
+                // A model that promises little needs many rows to be shown to have nothing.
+                let is_shown = |found: &Unskilled| {
+                    *found != Unskilled::Chance
+                        || !has_little_spread(cx)
+                        || auc.interval.is_none_or(|(_, high)| high < SLIGHT_AUC)
+                };
+                by_auc(auc, rows.total())
+                    .filter(is_shown)
+                    .or_else(|| is_slight().then_some(Unskilled::Slight))
             }
             Model::Classes(classes) => {
                 let scores = cx.section::<Scores>();
@@ -71,17 +79,25 @@ pub fn unskilled(cx: &Context) -> Option<Unskilled> {
     })
 }
 
+/// The mean prediction and its standard deviation.
+fn spread(cx: &Context) -> Option<(f64, f64)> {
+    let (event, rows) = (cx.predictions.model.risk()?, cx.predictions.rows());
+    let usual = mean(rows, |case| event.p[case]).ok()?;
+    Some((usual, mean(rows, |case| (event.p[case] - usual).powi(2)).ok()?.sqrt()))
+}
+
+fn has_little_spread(cx: &Context) -> bool {
+    spread(cx)
+        .is_some_and(|(usual, sd)| sd < LEAST_SPREAD * (usual * (1.0 - usual)).sqrt() && sd < usual / 2.0)
+}
+
 /// Whether a filter has left rows that no model could tell apart: with like predictions, or of one class.
 fn is_narrowed(cx: &Context) -> bool {
-    let (predictions, rows) = (&cx.predictions, cx.predictions.rows());
-    let Some(event) = predictions.model.risk().filter(|_| predictions.roles.has(&WHERE)) else {
-        return false;
-    };
-    let usual = mean(rows, |case| event.p[case]).unwrap_or(0.0);
-    let variance = mean(rows, |case| (event.p[case] - usual).powi(2)).unwrap_or(0.0);
-    let mut classes = rows.iter().map(|row| predictions.model.true_class(row.at));
-    variance < LEAST_SPREAD.powi(2) * usual * (1.0 - usual) && variance.sqrt() < usual / 2.0
-        || classes.all_equal_value().is_ok_and(|class| class.is_some())
+    let predictions = &cx.predictions;
+    let mut classes = predictions.rows().iter().map(|row| predictions.model.true_class(row.at));
+    predictions.roles.has(&WHERE)
+        && predictions.model.risk().is_some()
+        && (has_little_spread(cx) || classes.all_equal_value().is_ok_and(|class| class.is_some()))
 }
 
 fn by_auc(auc: Estimate, rows: u64) -> Option<Unskilled> {

@@ -1,5 +1,6 @@
 //! Two models on the same cases, and the paired difference in one score.
 
+use crate::report::censored::uneven_censoring;
 use std::sync::Arc;
 
 use crate::predictions::{Censored, Model, Pairing};
@@ -109,6 +110,7 @@ impl Pair {
             Some(interval) if interval.level.is_none() => {
                 "the intervals have no stated level to score them by"
             }
+            _ if uneven_censoring(&self.sides[0]).is_some() => UNEVEN,
             _ => "no proper score is finite for both",
         })))
     }
@@ -177,8 +179,8 @@ impl Pair {
         metric: Metric,
         rows: Rows,
     ) -> StatResult<([f64; 2], Difference)> {
-        if crate::report::censored::uneven_censoring(&self.sides[0]).is_some() {
-            return Err(Undefined::new("censoring goes with the risk, which can favour either model"));
+        if uneven_censoring(&self.sides[0]).is_some() {
+            return Err(Undefined::new(UNEVEN));
         }
         let (timeline, risks) = (models[0].follow_up.timeline(rows)?, models.map(|model| &model.risk.p[..]));
         let (scores, mut difference) = match metric {
@@ -244,3 +246,5 @@ impl Contrast {
         if self.check.effect == 0.0 { 0.0 } else { self.check.effect / self.scores[0].abs() }
     }
 }
+
+const UNEVEN: &str = "censoring goes with the risk, which can favour either model";

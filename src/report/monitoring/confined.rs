@@ -7,7 +7,8 @@ use super::shifts::{Aspect, Shift, area_under_curve, shifts_between, widening};
 use super::status::LEVEL_OF_DECLINES;
 use super::{Alerts, FEWEST_ROWS};
 use crate::report::Context;
-use crate::report::calibration::forecasts;
+use crate::report::calibration::{ClassColumns, forecasts};
+use crate::report::recalibration::MOST_CLASSES;
 use crate::stats::calibration::Binned;
 use crate::stats::monitoring::change_p;
 use crate::stats::{cases_at_grades, mean, mean_with_interval, new_spike, thinned};
@@ -79,6 +80,23 @@ impl<'a> Recent<'a> {
                 .unwrap_or(0.0)
         };
         share(newest) > 0.15 && share(&self.reference) < 0.02
+    }
+
+    /// A class that the newest rows give no chance, though it still comes true and the reference predicted it.
+    pub fn lost_class(&self) -> Option<usize> {
+        let (classes, rows) = (
+            self.cx.predictions.model.classes().filter(|own| own.names.len() <= MOST_CLASSES)?,
+            self.cx.predictions.rows(),
+        );
+        let mut columns = ClassColumns::new(self.cx, classes);
+        let mut sums = |class: usize, cases: &[u32]| {
+            let own = columns.against_rest(class, rows.pick(cases));
+            [own.p, own.y].map(|values| cases.iter().map(|&case| values[case as usize]).sum::<f64>())
+        };
+        (0..classes.names.len()).find(|&class| {
+            let [expected, events] = sums(class, &self.recent[self.recent.len() / 2..]);
+            expected < 1e-3 && events >= 5.0 && sums(class, &self.reference)[0] >= 5.0
+        })
     }
 
     /// Whether the fault is that of rows which have come to share one prediction.

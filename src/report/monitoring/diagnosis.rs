@@ -16,7 +16,7 @@ use crate::settings::conformal::ALPHA;
 use crate::settings::monitoring::COVERAGE_MARGIN;
 use crate::stats::calibration::Binned;
 use crate::stats::monitoring::Severity;
-use crate::stats::monitoring::change_p;
+use crate::stats::monitoring::{Line, change_p};
 use crate::stats::tails::widened_p;
 use crate::stats::{Check, Difference, Estimate, StatResult, Undefined, mean, mean_with_interval};
 
@@ -37,11 +37,15 @@ pub struct Diagnosis {
     pub is_stuck: bool,
     /// A number's errors have grown, and its outcomes have not grown more varied with them, as harder cases would.
     explains_less: bool,
+    /// Every risk has moved by about as many points. That lowers the AUC, and leaves the ranking as good as any.
+    is_only_lifted: bool,
     /// A column and its value.
     pub stuck_group: Option<(String, String)>,
     /// A group that is new since the reference, or whose errors have grown, without which nothing has got worse.
     pub faulty_group: Option<(String, String)>,
     pub is_group_new: bool,
+    /// A class that has come to get a probability of 0.
+    pub lost_class: Option<usize>,
     /// The predictions have come to take only a few values.
     pub is_rounded: bool,
     /// They have come to equal their outcomes.
@@ -81,7 +85,11 @@ impl Diagnosis {
         let has_slipped = self.has_fallen(Aspect::Discrimination) && self.has_fallen(sign);
         self.is_stuck
             || self.explains_less && self.has_fallen(Aspect::Discrimination)
-            || has_slipped && self.has_worsened(sign) && !self.has_new_class_mix(cx) && !self.is_rescaled(cx)
+            || has_slipped
+                && self.has_worsened(sign)
+                && !self.is_only_lifted
+                && !self.has_new_class_mix(cx)
+                && !self.is_rescaled(cx)
     }
 
     /// Whether a number's slope has only fallen in step with its mean. Smaller counts are noisier, and rank as well as ever.
@@ -139,7 +147,9 @@ impl Diagnosis {
         let causes = [
             (Aspect::Discrimination, self.has_lost_touch(cx)),
             (Aspect::BaseRate, self.has_new_class_mix(cx)),
-            (Aspect::Confidence, self.has_worsened(Aspect::Confidence) || has_top_label_drifted),
+            (Aspect::Confidence, self.has_worsened(Aspect::Confidence)),
+            (Aspect::ClassGap, self.has_worsened(Aspect::ClassGap) && has_top_label_drifted),
+            (Aspect::Confidence, has_top_label_drifted),
             (Aspect::GroupGap, has_moved(Aspect::GroupGap)),
             (
                 if self.is_group_new { Aspect::GroupMix } else { Aspect::GroupGap },
@@ -270,22 +280,26 @@ fn diagnose(cx: &Context, since: usize) -> StatResult<Diagnosis> {
     };
     let is_stuck = alerts.stuck().is_some_and(|alert| alert.since <= since)
         && !(numeric(cx).is_some() && shifts.iter().any(still_ranks));
+    let is_only_lifted =
+        shifts.iter().any(|own| own.aspect == Aspect::Gap && own.has_moved) && keeps_its_line(cx, cases);
     let stuck_group = stuck_group(cx, cases);
     let misplaced_class = misplaced_class(cx, cases);
     let worse = Recent::new(cx, cases, &shifts);
-    let newcomer = worse.faulty_newcomer();
+    let (newcomer, lost_class) = (worse.faulty_newcomer(), worse.lost_class());
     let mut diagnosis = Diagnosis {
         since,
         reference,
         recent,
         shifts,
         cause: None,
-        is_stuck: is_stuck || stuck_group.is_some() || worse.has_fallback(),
+        lost_class,
+        is_stuck: is_stuck || lost_class.is_some() || stuck_group.is_some() || worse.has_fallback(),
         is_group_new: newcomer.is_some(),
         faulty_group: newcomer.or_else(|| worse.failed_group()),
         is_rounded: worse.is_rounded(),
         is_copied: worse.is_copied(),
         explains_less: explains_less(cx, cases),
+        is_only_lifted,
         stuck_group,
         has_one_outcome: has_one_outcome(cx, cases[1]) || has_group_of_one_outcome(cx, cases),
         may_await_events: may_await_events(cx, cases[1]),
@@ -318,6 +332,18 @@ fn explains_less(cx: &Context, cases: [&[u32]; 2]) -> bool {
     // The spread of a series that wanders says nothing of its cases.
     let wanders = || crate::report::calibration::autocorrelation(cx, |case| point[case]).is_some();
     lost > before.value && growth.value < lost / 2.0 && growth.value + 2.0 * growth.error < lost && !wanders()
+}
+
+/// Whether events rise with a probability about as steeply as they did.
+fn keeps_its_line(cx: &Context, cases: [&[u32]; 2]) -> bool {
+    cx.predictions.model.binary().is_some_and(|model| {
+        let [before, after] =
+            cases.map(|cases| Line::fit(&model.event.p, &model.event.y, cx.predictions.rows().pick(cases)));
+        before
+            .iter()
+            .zip(&after)
+            .any(|(before, after)| after.slope.value > IN_STEP * before.slope.value.min(1.0))
+    })
 }
 
 fn may_await_events(cx: &Context, recent: &[u32]) -> bool {

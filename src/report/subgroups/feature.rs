@@ -130,9 +130,9 @@ impl Ranges {
 
 /// Tells from a sample, since a long column of ids is held narrow, and would take far more room as numbers.
 fn counts_rows(column: &Column, rows: usize) -> bool {
-    let sample = || (0..rows).step_by(rows / ROWS_FOR_CUTS).map(|row| column.text(row).parse::<u64>().ok());
-    rows > 10 * ROWS_FOR_CUTS
-        && sample().tuple_windows().all(|(before, after)| before.is_some() && before < after)
+    let sample =
+        || (0..rows).step_by(rows.div_ceil(ROWS_FOR_CUTS)).map(|row| column.text(row).parse::<u64>().ok());
+    rows > 10 * PARTS && sample().tuple_windows().all(|(before, after)| before.is_some() && before < after)
 }
 
 /// Whole numbers that count the rows, or that never repeat although measurements this dense would.

@@ -8,13 +8,15 @@ use crate::report::Context;
 use crate::report::calibration::overlap_within;
 use crate::settings::columns::LEAD;
 use crate::stats::calibration::autocorrelation;
-use crate::stats::mean;
 use crate::stats::tails::widened_p;
 use crate::stats::{Rows, StatResult};
+use crate::stats::{mean, sorted_by};
 
 /// In standard deviations of the errors, once the group's gap is taken out.
 const BEYOND_LUCK: f64 = 5.0;
 const ROWS_OF_A_CLUSTER: usize = 50;
+/// As the correlation of successive errors.
+const PERSISTENT: f64 = 0.3;
 const ROWS_OF_A_HORIZON: usize = 200;
 
 /// Persistence is measured with the group's own gap taken out, so a season that is simply off is still found.
@@ -31,7 +33,7 @@ impl Tempered<'_> {
     /// A group that is one large cluster, such as a hospital or a series, is judged on its own rows. Their shared error is
     /// the very thing in question.
     fn assess_one_cluster(&self, mut rows: Rows, level: f64) -> Option<Assessment> {
-        let (cluster, (_, y)) = (rows.cluster.take()?, self.cx.predicted_and_observed());
+        let (cluster, (predicted, y)) = (rows.cluster.take()?, self.cx.predicted_and_observed());
         let dates = |time: &[f64]| {
             rows.iter().map(|row| time[row.at].to_bits()).unique().take(ROWS_OF_A_CLUSTER).count()
         };
@@ -39,7 +41,23 @@ impl Tempered<'_> {
             >= ROWS_OF_A_CLUSTER;
         let is_one = rows.iter().map(|row| cluster[row.at]).all_equal()
             && !rows.iter().map(|row| y[row.at]).all_equal();
-        (is_large && is_one).then(|| self.inner.assess(rows, level).ok())?
+        // A series whose errors persist may hold only a few independent paths.
+        let persists = |time: &[f64]| {
+            let by_time = sorted_by(time, rows.pick(&rows.filter(|case| !time[case].is_nan())));
+            let errors =
+                by_time.iter().map(|&case| y[case as usize] - predicted[case as usize]).collect_vec();
+            let centre = errors.iter().sum::<f64>() / errors.len() as f64;
+            let products = |lag: usize| {
+                errors
+                    .iter()
+                    .zip(errors.iter().skip(lag))
+                    .map(|(a, b)| (a - centre) * (b - centre))
+                    .sum::<f64>()
+            };
+            products(1) > PERSISTENT * products(0)
+        };
+        (is_large && is_one && !self.time().is_some_and(persists))
+            .then(|| self.inner.assess(rows, level).ok())?
     }
 
     fn temper(&self, found: &mut Assessment, rows: Rows, time: &[f64], level: f64) {

@@ -123,6 +123,9 @@ pub fn judge(curves: &[&[Rate]], limits: Limits, level: f64) -> Option<Verdict> 
         curve.iter().any(|rate| rate.nominal == 0.5 && rate.p_value() > level / all.len() as f64);
     let fault = match (fault(curve), worst) {
         (Fault::TooHigh | Fault::TooLow, Claim::Interval(_)) if has_sound_median => Fault::Mixed,
+        // Chance gaps at sound levels must not outvote the one that fails.
+        (Fault::TooHigh, Claim::Quantile(own)) if own.gap() < 0.0 => Fault::TooLow,
+        (Fault::TooLow, Claim::Quantile(own)) if own.gap() > 0.0 => Fault::TooHigh,
         (fault, _) => fault,
     };
     Some(Verdict { grade, fault, worst, clearance })

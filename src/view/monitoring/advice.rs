@@ -61,6 +61,9 @@ pub(super) fn cause(cx: &Context, diagnosis: &Diagnosis) -> String {
     let is_new = |shift: &&Shift| shift.before.as_ref().is_ok_and(|share| share.value == 0.0);
     let new = diagnosis.moved(Aspect::GroupMix).filter(is_new).and_then(whom);
     match (diagnosis.misplaced_class, diagnosis.moved(Aspect::GroupGap).and_then(whom), new) {
+        _ if let Some(class) = diagnosis.lost_class => {
+            format!("The model has stopped giving “{}” any chance", cx.predictions.model.class_names()[class])
+        }
         _ if let Some((column, value)) = &diagnosis.stuck_group => format!(
             "The model is stuck for {}: many of those predictions now have one value",
             condition(column, value)

@@ -118,6 +118,7 @@ impl Naming {
             () if is_probability && name.starts_with("outcome") && name.ends_with(PROBABILITY_WORDS) => {
                 Grade::Qualified
             }
+            () if name.starts_with("n num") && name.has("forecasts predictions") => Grade::Against,
             () if is_strong && (is_derived || is_truth && !is_predicted) => Grade::Hint,
             () if is_strong && is_bare => Grade::Plain,
             () if is_strong && name.ends_with(MEASURE_WORDS) => Grade::Hint,
@@ -135,7 +136,9 @@ impl Naming {
 
         let known = [TRUTH_WORDS, FILLER_WORDS, "id ids idx index name"];
         let is_bare = name.others(&known).next().is_none();
-        let is_named = name.has(TRUTH_WORDS) || name.has(LABEL_WORDS) || name.is("y ytest yval");
+        let is_named = name.has(TRUTH_WORDS)
+            || name.has(LABEL_WORDS) && !name.joined().ends_with("ontarget") && !name.has("pseudo")
+            || name.is("y ytest yval");
         let outcome = match () {
             () if is_derived
                 || is_predicted && !is_truth

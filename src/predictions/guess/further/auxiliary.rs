@@ -72,9 +72,9 @@ fn offer(roles: &mut Roles, key: &dyn Spec, column: &Profile, label: &str) {
 /// Rows that were aggregated repeat their predictions, and no two are alike. A count beside predictions that all
 /// differ is as often a feature.
 pub fn count(reading: &Candidate, survey: &Survey, roles: &mut Roles) -> Result<(), Error> {
-    if let Some(column) =
-        survey.find_for(roles, &WEIGHT, |own| own.name.is("weight weights wt w") && is_positive(own))
-    {
+    if let Some(column) = survey.find_for(roles, &WEIGHT, |own| {
+        (own.name.is("weight weights wt w") || own.name.has("ipw iptw ipsw svy")) && is_positive(own)
+    }) {
         if follows_from_outcome(column, reading) {
             let name = column.title();
             let message = format!(

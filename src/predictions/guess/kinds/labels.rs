@@ -283,8 +283,18 @@ impl<'a> Paired<'a> {
         own.doubt = reordered
             .map(|order| self.order_question(&order))
             .or_else(|| self.scale_question(scale, roles))
-            .or_else(|| self.main_label_question(survey, roles));
+            .or_else(|| self.main_label_question(survey, roles))
+            .or_else(|| self.confidence_question(roles));
         Some(own)
+    }
+
+    /// The confidence in each label's own yes or no is never under a half.
+    fn confidence_question(&self, roles: &Roles) -> Option<Error> {
+        let first = self.scores[0].title();
+        (!roles.has_prediction() && self.scores.iter().all(|own| own.is_fraction() && own.range().0 >= 0.5)).then(|| {
+        Error::new(format!("“{first}” and its like are never under a half, as the confidence in each label’s own yes or no would be. If so, give each label’s probability: 1 minus the confidence where it says no."))
+            .with_choices([Choice::new::<&str>("They are the labels’ probabilities", [])])
+    })
     }
 
     /// Whether each row's labels are just those with its highest scores, as a model's own choice is.
