@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 
 const SAMPLES = ["credit.csv", "rare-defaults.csv", "digits.csv", "delivery.csv"];
-const FILES = 240;
+const FILES = 162;
 /** The first few are over a megabyte, which is read and fingerprinted in pieces. */
 const [LARGE_FILES, LARGE_ROWS] = [2, 60_000];
 
@@ -88,8 +88,11 @@ function simulated(file) {
 
 export function ordinaryFiles() {
   const name = (/** @type {number} */ file) => ["data.csv", `test_predictions_${file}.csv`, "Model Output.txt"][file % 3];
-  return [
+  const files = [
     ...SAMPLES.map((name) => ({ name, bytes: readFileSync(new URL(`../../public/samples/${name}`, import.meta.url)) })),
     ...Array.from({ length: FILES }, (_, file) => ({ name: name(file), bytes: simulated(file) })),
   ];
+  // The first sample, the large files, and those with one probability and no times.
+  const isPlain = (/** @type {Buffer} */ bytes) => /^(?!.*(date|time|year)).*(y_prob|score)/i.test(bytes.toString().split("\n")[0]);
+  return files.map((own, at) => ({ ...own, isPlain: at === 0 || own.bytes.length > 1 << 20 || isPlain(own.bytes) }));
 }

@@ -1,5 +1,5 @@
 // Splits the everyday worker, in place, into what first reports need and the rest. The first part has every function
-// that is called for the Overview of some ordinary file.
+// that is called for the first panels of some ordinary file, or for the whole Overview of a plain one.
 // Usage: node split_worker.mjs FOLDER    (as Trunk wrote it)
 
 import { execFileSync } from "node:child_process";
@@ -79,10 +79,10 @@ wasmSplit("--instrument", "--output", inScratch("instrumented.wasm"));
 const instrumented = new WebAssembly.Module(readFileSync(inScratch("instrumented.wasm")));
 const files = ordinaryFiles();
 const contents = [...files.map(({ name, bytes }) => ({ Files: [new File([bytes], name)] })), "Rehearsal"];
-// The diagnosis of a log follows its first report, and is large.
-const isLog = (/** @type {number} */ at) => /date|time/.test(files[at]?.bytes.toString().split("\n")[0] ?? "");
+// What follows the first panels is kept only for the plainest files: it can wait for the second part.
+const isBrief = (/** @type {number} */ at) => files[at]?.isPlain === false;
 const profiles = contents.map((_, at) => inScratch(`${at}.profile`));
-for (const [at, content] of contents.entries()) writeFileSync(profiles[at], await profile(instrumented, content, isLog(at)));
+for (const [at, content] of contents.entries()) writeFileSync(profiles[at], await profile(instrumented, content, isBrief(at)));
 execFileSync("wasm-split", ["--merge-profiles", ...profiles, "--output", inScratch("all.profile")]);
 const uncalled = wasmSplit(`--print-profile=${inScratch("all.profile")}`).match(/(?<=^- ).*/gm) ?? [];
 writeFileSync(inScratch("later"), uncalled.join("\n"));

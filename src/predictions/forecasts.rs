@@ -37,7 +37,12 @@ impl Roles {
 
     /// A prediction or an outcome in the file's own units.
     pub fn as_in_file(&self) -> fn(f64) -> f64 {
-        if self.is_on_log_scale() { f64::exp_m1 } else { |value| value }
+        // A count comes back a hair off, and a bound would then shut out the outcome that lies on it.
+        let back = |log: f64| {
+            let (value, whole) = (log.exp_m1(), log.exp_m1().round());
+            if (value - whole).abs() < 1e-12 * whole.max(1.0) { whole + 0.0 } else { value }
+        };
+        if self.is_on_log_scale() { back } else { |value| value }
     }
 
     /// A number for each of these table rows, equal where these columns are.

@@ -33,8 +33,7 @@ pub(super) fn are_label_numbers(columns: &[&Column]) -> bool {
             .labels(usize::MAX)
             .is_some_and(|own| own.names.iter().any(|name| name.parse().is_ok_and(|code: f64| code > 1.0)))
     };
-    columns.iter().all(|column| column.element().is_some())
-        && columns.iter().take(2).any(|own| passes_one(&own))
+    columns.iter().all(|column| column.element().is_some()) && columns.iter().take(2).any(passes_one)
 }
 
 pub(super) struct Lists {

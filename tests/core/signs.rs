@@ -105,7 +105,7 @@ fn a_right_answer_in_another_form_is_not_counted_as_wrong() {
     let forms: [fn(&str) -> [String; 2]; 3] = [
         |own| [format!("**{own}**"), own.into()],
         |own| [own.into(), format!("{own} or E")],
-        |own| [format!("{own}."), own.into()],
+        |own| [format!("`{own}`"), own.into()],
     ];
     for form in forms {
         let csv = file("prediction,gold,confidence", |row, _, (_, p, y)| {
@@ -166,7 +166,8 @@ fn faults_within_a_group_or_a_band_reach_the_headline() {
         } else {
             "c"
         };
-        format!("{top:.4},{0:.4},{0:.4},{label},{1}", (1.0 - top) / 2.0, side(row).0)
+        let share = (1.0 - top) * random.random_range(0.48..0.52);
+        format!("{top:.4},{share:.4},{:.4},{label},{}", 1.0 - top - share, side(row).0)
     });
     let bounds = file("y,mean,sd,lower_95,upper_95", |_, random, (z, ..)| {
         format!("{:.3},{:.3},1,{:.3},{:.3}", 5.0 * z + normal(random), 5.0 * z, 5.0 * z - 1.0, 5.0 * z + 1.0)
@@ -180,5 +181,36 @@ fn faults_within_a_group_or_a_band_reach_the_headline() {
     for (csv, said) in cases {
         let text = words(&context(&csv, &[]), Tab::Overview);
         assert!(text.contains(said), "{said}: {}", &text[..400]);
+    }
+}
+
+#[test]
+fn a_summary_of_the_draws_defines_no_weak_group() {
+    let names = (0..10).map(|at| format!("sample_{at},")).collect::<String>();
+    let csv = file(&format!("{names}sd,observed"), |_, random, (z, ..)| {
+        let draws = [(); 10].map(|()| 5.0 * z + normal(random));
+        let mean = draws.iter().sum::<f64>() / 10.0;
+        let sd = (draws.iter().map(|own| (own - mean).powi(2)).sum::<f64>() / 9.0).sqrt();
+        format!("{}{sd:.3},{:.3}", draws.map(|own| format!("{own:.3},")).concat(), 5.0 * z + normal(random))
+    });
+    assert!(!words(&context(&csv, &[]), Tab::Overview).contains("for sd"));
+}
+
+#[test]
+fn angles_that_wrap_round_are_refused() {
+    let csv = file("wind_dir_forecast,wind_dir_observed", |_, random, _| {
+        let forecast = random.random_range(0.0..360.0);
+        format!("{forecast:.1},{:.1}", f64::rem_euclid(forecast + 20.0 * normal(random), 360.0))
+    });
+    asks(&csv, "wraps round");
+}
+
+#[test]
+fn the_names_of_benchmarks_are_no_split() {
+    for (sets, is_split) in [(["boolq_valid", "sciq_test"], false), (["sciq_valid", "sciq_test"], true)] {
+        let csv = file("probability,outcome,dataset", |row, _, (_, p, y)| {
+            format!("{p:.4},{},{}", u8::from(y), sets[row % 2])
+        });
+        assert_eq!(context(&csv, &[]).predictions.roles.has(&plumbline::settings::columns::SPLIT), is_split);
     }
 }

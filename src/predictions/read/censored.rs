@@ -170,11 +170,19 @@ fn check_times(screen: &mut Screen, time: &Cells, status: &Status, horizon: f64)
     }
     codes::check(time.column, &time.values, roles)?;
     let of_censored = time.rows.iter().filter(|&&row| status.at(row) == Some(End::Censored));
-    let (at_zero, censored) = of_censored
-        .fold((0, 0), |sum, &row| (sum.0 + usize::from(time.values[row as usize] == 0.0), sum.1 + 1));
-    if at_zero > 5 && at_zero * 10 > censored * 9 {
+    let is_filler = |time: f64| {
+        time == 0.0 || codes::is_code(time) && time > 2.0 * horizon || time == 99.0 && time > 5.0 * horizon
+    };
+    let (mut filler, mut filled, mut censored) = (0.0, 0, 0);
+    for own in of_censored.map(|&row| time.values[row as usize]) {
+        censored += 1;
+        if is_filler(own) {
+            (filler, filled) = (own, filled + 1);
+        }
+    }
+    if filled > 5 && filled * 10 > censored * 9 {
         return Err(Error::new(format!(
-            "“{name}” is 0 for {at_zero} of the {censored} rows with no event. Those need the time of their last contact, in the same column."
+            "“{name}” is {filler} for {filled} of the {censored} rows with no event. Those need the time of their last contact, in the same column."
         )));
     }
     let is_usable = |time: f64| (0.0..f64::INFINITY).contains(&time);

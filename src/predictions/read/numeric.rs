@@ -75,6 +75,9 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
     }
     let predicted = || means.iter().chain(quantiles.iter().map(|(_, cells)| cells)).chain(&bounds);
     let outcome = outcome_cells(screen, &mut predicted(), means.first())?;
+    if let Some((mean, outcome)) = means.first().zip(outcome.as_ref()) {
+        check_angles(mean, outcome)?;
+    }
     let scaling = Scaling::new(screen, &mut predicted().chain(&outcome))?;
     if scaling.is_log && !means.is_empty() {
         screen.notices.push(Notice::note(
@@ -123,6 +126,25 @@ pub(super) fn read<'r>(screen: &mut Screen<'r>) -> Result<GatherModel<'r>, Error
             members.map(|names| Ensemble { names, members: Members::Numeric { means, variances } }),
         )
     }))
+}
+
+/// Directions wrap round, so that errors near a whole turn are commoner than those near half of one.
+fn check_angles(mean: &Cells, outcome: &Cells) -> Result<(), Error> {
+    let names = "dir direction wd wdir bearing heading azimuth angle deg degrees longitude lon";
+    if ![mean, outcome].iter().any(|cells| Name::new(cells.column.name()).has(names)) {
+        return Ok(());
+    }
+    let near = |size: f64| {
+        mean.iter().zip(outcome.iter()).filter(|(a, b)| ((a - b).abs() - size).abs() <= 30.0).count()
+    };
+    let wrapped = near(330.0);
+    if wrapped <= 2 + 2 * near(180.0) {
+        return Ok(());
+    }
+    Err(Error::new(format!(
+        "“{}” looks like an angle that wraps round: in {wrapped} rows it is nearly 360 from its prediction. Add or take away 360 so that each outcome is within 180 of its prediction.",
+        outcome.column.name()
+    )))
 }
 
 /// The outcome, once it and the predictions have been searched for codes and totals.

@@ -132,7 +132,10 @@ pub(super) fn claims_by_part(cx: &Context, model: &Numeric, found: &Assessment) 
         };
         claims.extend(far_short("very narrowest intervals", slivers(cx, &width).first()));
         let parts = equal_bins(rows, QUARTERS, width);
-        let each = parts.iter().enumerate();
+        // Ties leave fewer parts, and the last is still the widest.
+        let each = parts.iter().enumerate().map(|(place, part)| {
+            (if place > 0 && place + 1 == parts.len() { QUARTERS - 1 } else { place }, part)
+        });
         claims.extend(
             each.filter_map(|(place, part)| Some((Quarter::OfWidth(place), covered(rows.pick(part))?))),
         );
@@ -159,9 +162,11 @@ pub(super) fn curve(cx: &Context, model: &Numeric, found: &Assessment, scale: f6
     let all = profiles.residuals.iter().map(|part| part.rows as f64).sum::<f64>();
     let (mut statistic, mut squares) = (0.0, 0.0);
     let (rows, point) = (cx.predictions.rows(), centre(model));
-    let clustered = (found.likeness > 0.0)
-        .then(|| equal_bins(rows, profiles.residuals.len(), |case| point[case]))
-        .unwrap_or_default();
+    let clustered = if found.likeness > 0.0 {
+        equal_bins(rows, profiles.residuals.len(), |case| point[case])
+    } else {
+        Vec::new()
+    };
     for (place, part) in profiles.residuals.iter().enumerate() {
         let size = clustered
             .get(place)

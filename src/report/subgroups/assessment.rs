@@ -40,7 +40,7 @@ pub enum Detail {
         direction: Direction,
         is_poor: bool,
         /// A class that is off, with its sums, where the top label is not.
-        class: Option<(usize, Bin)>,
+        class: Option<(usize, Box<Bin>)>,
     },
     Numbers {
         rmse: f64,
@@ -79,7 +79,7 @@ impl Assessment {
         match (&mut self.detail, &of.detail) {
             (Detail::Numbers { fault: own @ None, .. }, Detail::Numbers { fault, .. }) => *own = *fault,
             (Detail::Events { direction: own, class: its, .. }, Detail::Events { direction, class, .. }) => {
-                (*own, *its) = (*direction, *class)
+                (*own, *its) = (*direction, class.clone())
             }
             _ => {}
         }

@@ -77,7 +77,7 @@ impl Examiner for EachClass<'_> {
                 (Standing::StandsOut, worst.1.gap_p() * self.classes.names.len() as f64 / SHARE_OF_LEVEL);
             found.evidence = -normal_quantile(worst.1.gap_p().max(f64::MIN_POSITIVE) / 2.0);
             if let Detail::Events { class, .. } = &mut found.detail {
-                *class = Some(worst);
+                *class = Some((worst.0, Box::new(worst.1)));
             }
         });
         all

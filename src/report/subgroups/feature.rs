@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::predictions::{Grouping, MISSING_GROUP};
 use crate::report::Context;
 use crate::stats::subgroups::{Condition, Levels};
-use crate::stats::{Rows, part_of, quantile_cuts, thinned};
+use crate::stats::{Rows, correlation, part_of, quantile_cuts, thinned};
 use crate::table::{Column, Kind};
 
 const PARTS: usize = 12;
@@ -53,6 +53,7 @@ impl Feature {
                     )
                 }
                 Kind::Number if counts_rows(column, cx.predictions.table.rows()) => return None,
+                Kind::Number if sums_up_draws(cx, name) => return None,
                 Kind::Number => {
                     Coding::Numbers(Ranges::of(&cx.predictions.numbers(name)?[..cx.predictions.known])?)
                 }
@@ -126,6 +127,25 @@ impl Ranges {
             (None, None) => "(not missing)".into(),
         }
     }
+}
+
+/// Whether a column is the mean, spread or range of each row's own draws. Sorting by their luck would fault fair draws.
+fn sums_up_draws(cx: &Context, name: &str) -> bool {
+    let Some(draws) = cx.predictions.model.numeric().and_then(|model| model.draws.as_ref()) else {
+        return false;
+    };
+    let Some(values) = cx.predictions.numbers(name) else { return false };
+    let cases = (0..cx.predictions.known)
+        .filter(|&case| values[case].is_finite())
+        .take(ROWS_FOR_CUTS / 10)
+        .collect_vec();
+    let of = |value: &dyn Fn(usize) -> f64| cases.iter().copied().map(value).collect_vec();
+    let summaries: [&dyn Fn(usize) -> f64; 4] =
+        [&|case| draws.mean(case), &|case| draws.sd(case), &|case| draws.sd(case).powi(2), &|case| {
+            draws.of(case)[draws.of(case).len() - 1] - draws.of(case)[0]
+        }];
+    let own = of(&|case| values[case]);
+    summaries.into_iter().any(|summary| correlation(&own, &of(summary)).is_some_and(|found| found > 0.995))
 }
 
 /// Tells from a sample, since a long column of ids is held narrow, and would take far more room as numbers.

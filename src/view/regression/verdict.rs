@@ -78,7 +78,7 @@ pub fn verdict(cx: &Context, model: &Numeric) -> Finding {
             ),
         ),
         (Some(Flaw::Part(Quarter::OfWidth(_), _)), _) => {
-            (tone, "Miscalibrated: the widths do not follow the errors".into())
+            (tone, "Miscalibrated: some intervals are too wide, and others too narrow".into())
         }
         (Some(_), _) => {
             let is_low = found.mean_shift.as_ref().is_ok_and(|shift| shift.value > 0.0);

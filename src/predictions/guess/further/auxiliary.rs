@@ -1,5 +1,6 @@
 //! Guesses the split, weights, counts and the time.
 
+use crate::predictions::names::Name;
 use itertools::Itertools;
 
 use crate::predictions::Side;
@@ -35,6 +36,9 @@ pub fn split(survey: &Survey, roles: &mut Roles) {
         let sides = levels.names.iter().map(|name| Side::named(name)).collect_vec();
         let is_all_sides = levels.nearly_all(|level| sides[level] != Side::Neither);
         let has_test = sides.contains(&Side::Test);
+        if column.title() != FILE_COLUMN && are_datasets(&levels.names, &sides) {
+            return false;
+        }
         !sides.iter().filter(|&&side| side != Side::Neither).all_equal()
             && (is_all_sides && (is_named(column) || has_test)
                 || is_named(column) && has_test && column.title() != FILE_COLUMN)
@@ -49,6 +53,21 @@ pub fn split(survey: &Survey, roles: &mut Roles) {
             quoted(column.levels().iter().flat_map(|levels| &levels.names))
         )));
     }
+}
+
+/// Whether the two sides are parts of different things, as `boolq_valid` and `sciq_test` are.
+fn are_datasets(labels: &[impl AsRef<str>], sides: &[Side]) -> bool {
+    let subject = |label: &str| {
+        let name = Name::new(label);
+        let words =
+            name.others(&["set data split part fold held hold out final inner outer internal external"]);
+        words.filter(|word| !Name::is_number(word) && Side::named(word) == Side::Neither).join(" ")
+    };
+    let [fitted, judged] = [Side::Calibration, Side::Test].map(|side| {
+        labels.iter().zip(sides).filter(|own| *own.1 == side).map(|own| subject(own.0.as_ref())).collect_vec()
+    });
+    [&fitted, &judged].iter().all(|own| !own.is_empty() && !own.contains(&String::new()))
+        && !fitted.iter().any(|own| judged.contains(own))
 }
 
 /// A plain `weight` is as often a patient's or a parcel's, so it is only offered.

@@ -361,9 +361,10 @@ impl<'a> Stack<'a> {
         );
         let horizons =
             layers.levels().filter(|_| is_censored && layers.has_numbers()).map_or(&[][..], |own| &own.names);
-        let horizons = horizons.iter().take(MOST_HORIZONS).map(|time| {
-            roles.keeping(&format!("They are horizons: keep the rows for {time}"), name, &[time])
-        });
+        let horizons = horizons
+            .iter()
+            .take(MOST_HORIZONS)
+            .map(|time| roles.keeping(format!("They are horizons: keep the rows for {time}"), name, &[time]));
         Err(Error::new(message).with_choices(horizons.chain(choices.into_iter().flatten())))
     }
 
