@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 
 const SAMPLES = ["credit.csv", "rare-defaults.csv", "digits.csv", "delivery.csv"];
-const FILES = 162;
+const FILES = 240;
 /** The first few are over a megabyte, which is read and fingerprinted in pieces. */
 const [LARGE_FILES, LARGE_ROWS] = [2, 60_000];
 
@@ -16,12 +16,10 @@ const LAYOUTS = [
   "default=y pd=rare",
   "obs=word pred=says No=q Yes=p",
   "target=y score=p",
-  "actual=animal predicted=top probability=top_p",
   "price=size prediction=mean rooms=age",
   "y_true=y y_pred=label confidence=sure correct=right",
   "species=animal p_cat=cat p_dog=dog p_emu=emu predicted=top",
   "label=class logit_0=cat_z logit_1=dog_z logit_2=emu_z",
-  "true=animal top1=top top1_prob=top_p",
   "actual=size predicted=mean residual=error",
   "y=size mean=mean std=sd",
   "y=size yhat=mean yhat_lower=low yhat_upper=high",
@@ -57,7 +55,7 @@ function cells(file, row) {
   return {
     ...{ y, label, p, q: 1 - p, z, rare: p / 9, sure: Math.max(p, 1 - p) },
     ...{ word: y ? "Yes" : "No", says: label ? "Yes" : "No", right: y === label ? "True" : "False" },
-    ...{ percent: `${(100 * p).toFixed(1)}%`, class: own, animal: named[own], top: named[top], top_p: classes[top] },
+    ...{ percent: `${(100 * p).toFixed(1)}%`, class: own, animal: named[own], top: named[top] },
     ...Object.fromEntries(named.flatMap((name, at) => [[name, classes[at]], [`${name}_z`, Math.log(classes[at]) + 1]])),
     ...{ size, mean, sd, error: size - mean, low: mean - 1.6 * sd, high: mean + 1.6 * sd },
     ...{ row, town, id: `C-${row}`, user: row >> 2, age: Math.floor(18 + 60 * draw(5)), sex: "FM"[row % 2] },
