@@ -118,7 +118,7 @@ fn each_fault_gets_its_own_words() {
         ("lower_90,upper_90,y_true", "too high", |_, x, e, _| {
             vec![9.0 * x + 0.4, 9.0 * x + 3.7, 9.0 * x + e]
         }),
-        ("lower_90,upper_90,y_true", "widths do not follow", |_, x, e, other| {
+        ("lower_90,upper_90,y_true", "too wide, and others too narrow", |_, x, e, other| {
             let reach = if other > 0.0 { 1.28 } else { 4.0 };
             vec![9.0 * x - reach, 9.0 * x + reach, 9.0 * x + e]
         }),
