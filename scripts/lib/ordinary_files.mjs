@@ -17,7 +17,7 @@ const LAYOUTS = [
   "obs=word pred=says No=q Yes=p",
   "target=y score=p",
   "price=size prediction=mean rooms=age",
-  "y_true=y y_pred=label confidence=sure correct=right",
+  "outcome=y probability=p",
   "species=animal p_cat=cat p_dog=dog p_emu=emu predicted=top",
   "label=class logit_0=cat_z logit_1=dog_z logit_2=emu_z",
   "actual=size predicted=mean residual=error",
@@ -53,8 +53,8 @@ function cells(file, row) {
   const size = mean + sd * (3.5 * (draw(3) - 0.5) * (1 + (file % 3) / 3) + fault);
   const named = ["cat", "dog", "emu"];
   return {
-    ...{ y, label, p, q: 1 - p, z, rare: p / 9, sure: Math.max(p, 1 - p) },
-    ...{ word: y ? "Yes" : "No", says: label ? "Yes" : "No", right: y === label ? "True" : "False" },
+    ...{ y, label, p, q: 1 - p, z, rare: p / 9 },
+    ...{ word: y ? "Yes" : "No", says: label ? "Yes" : "No" },
     ...{ percent: `${(100 * p).toFixed(1)}%`, class: own, animal: named[own], top: named[top] },
     ...Object.fromEntries(named.flatMap((name, at) => [[name, classes[at]], [`${name}_z`, Math.log(classes[at]) + 1]])),
     ...{ size, mean, sd, error: size - mean, low: mean - 1.6 * sd, high: mean + 1.6 * sd },
